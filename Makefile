@@ -1,0 +1,39 @@
+# `make` builds build/pmulab. Each file in mk/ adds the targets of one job.
+
+BUILD ?= build
+CFLAGS ?= -O2 -g
+
+WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
+LANGUAGE := -std=gnu11 -D_GNU_SOURCE -I. -Isrc
+LIBRARIES := -lyaml -ljson-c -lm
+
+files_in = $(sort $(shell find $(wildcard $(1)) -name '$(2)'))
+objects_of = $(patsubst %.c,$(BUILD)/%.o,$(1))
+
+SOURCES := $(call files_in,src backend,*.c)
+CLI_SOURCES := $(filter src/cli/%,$(SOURCES))
+CORE_SOURCES := $(filter-out src/cli/% backend/fake/preload/%,$(SOURCES))
+PROGRAM := $(BUILD)/pmulab
+CORE := $(BUILD)/libpmulab.a
+
+.PHONY: all clean
+.DELETE_ON_ERROR:
+all: $(PROGRAM)
+
+$(PROGRAM): $(call objects_of,$(CLI_SOURCES)) $(CORE)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES) $(LDLIBS)
+
+$(CORE): $(call objects_of,$(CORE_SOURCES))
+	@rm -f $@
+	@$(AR) rcs $@ $^
+
+$(BUILD)/%.o: %.c
+	@mkdir -p $(@D)
+	@echo "CC $<"
+	@$(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+clean:
+	rm -rf $(BUILD) coverage/html coverage/*.info
+
+include $(sort $(wildcard mk/*.mk))
+-include $(patsubst %.c,$(BUILD)/%.d,$(SOURCES) $(TEST_SOURCES))

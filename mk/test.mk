@@ -1,0 +1,20 @@
+# Each tests/*/NAME_test.c is one cmocka program, run from the top folder.
+
+TEST_SOURCES := $(call files_in,tests,*.c)
+TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(filter %_test.c,$(TEST_SOURCES)))
+TEST_SUPPORT := $(BUILD)/tests/libsupport.a
+
+$(BUILD)/tests/%.o: LANGUAGE += -Itests -DBUILD_FOLDER='"$(BUILD)"'
+$(BUILD)/tests/%.o: WARNINGS := -Wall -Wextra -Wno-missing-field-initializers
+
+$(TEST_SUPPORT): $(call objects_of,$(filter tests/support/%,$(TEST_SOURCES)))
+	@rm -f $@
+	@$(AR) rcs $@ $^
+
+$(TEST_PROGRAMS): %: %.o $(TEST_SUPPORT) $(CORE)
+	@echo "LD $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(TEST_SUPPORT) $(CORE) -lcmocka $(LIBRARIES) $(LDLIBS)
+
+.PHONY: test
+test: $(TEST_PROGRAMS)
+	@set -e; for program in $(TEST_PROGRAMS); do $$program; done

@@ -1,0 +1,27 @@
+/* common.h: the few definitions that every file needs. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Sums of 64-bit counts over many CPUs, and products of a count and a time, need more than 64 bits. */
+typedef unsigned __int128 uint128;
+
+#define NS_PER_US UINT64_C(1000)
+#define NS_PER_MS UINT64_C(1000000)
+#define NS_PER_SECOND UINT64_C(1000000000)
+
+#define PRINTF_LIKE(format_arg) __attribute__((format(printf, format_arg, (format_arg) + 1)))
+#define UNUSED __attribute__((unused))
+
+#define ARRAY_LENGTH(array) (sizeof(array) / sizeof *(array))
+
+/* Declares `item` as a pointer to each element of a fixed array in turn. */
+#define array_each(item, array) \
+	for (__typeof__ (&(array)[0])(item) = (array); (item) < (array) + ARRAY_LENGTH(array); (item)++)
+
+/* -1, 0 or 1, for qsort. */
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+#define CONTAINER_OF(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))

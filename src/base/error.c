@@ -1,0 +1,67 @@
+#include "base/error.h"
+
+#include "base/buffer.h"
+#include "base/text.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+bool error_set(struct error *err, int cause, const char *format, ...)
+{
+	struct error fresh = { .cause = cause };
+	va_list args;
+	va_start(args, format);
+	vsnprintf(fresh.what, sizeof fresh.what, format, args);
+	va_end(args);
+	*err = fresh;
+	return false;
+}
+
+bool error_usage(struct error *err, const char *format, ...)
+{
+	struct error fresh = { .usage = true };
+	va_list args;
+	va_start(args, format);
+	vsnprintf(fresh.what, sizeof fresh.what, format, args);
+	va_end(args);
+	*err = fresh;
+	return false;
+}
+
+bool error_hint(struct error *err, const char *format, ...)
+{
+	va_list args;
+	va_start(args, format);
+	vsnprintf(err->hint, sizeof err->hint, format, args);
+	va_end(args);
+	return false;
+}
+
+bool error_prefix(struct error *err, const char *format, ...)
+{
+	char joined[sizeof err->what];
+	va_list args;
+	va_start(args, format);
+	vsnprintf(joined, sizeof joined, format, args);
+	va_end(args);
+	strncat(joined, err->what, sizeof joined - strlen(joined) - 1);
+	memcpy(err->what, joined, sizeof joined);
+	return false;
+}
+
+int error_exit_status(const struct error *err)
+{
+	return err->usage ? EXIT_USAGE : EXIT_TROUBLE;
+}
+
+void error_describe(const struct error *err, struct buffer *out)
+{
+	text_put_printable(out, err->what);
+	if (err->cause)
+		buffer_printf(out, ": %s", strerror(err->cause));
+	if (err->hint[0]) {
+		buffer_put(out, "\n  ");
+		text_put_printable(out, err->hint);
+	}
+}

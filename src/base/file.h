@@ -1,0 +1,16 @@
+/* file.h: the user's own files: fixtures, tables, reports. The machine's files come through the backend instead. */
+#pragma once
+
+#include "base/buffer.h"
+
+/* Appends the rest of `fd` to *out. Returns 0 or -errno; -EFBIG past `limit` bytes. */
+int file_read_fd(int fd, size_t limit, struct buffer *out);
+/* Appends the whole file, or fails with an error that names it. */
+bool file_read(const char *path, size_t limit, struct buffer *out, struct error *err);
+/* Writes everything, in one call if the kernel takes it. Returns 0 or -errno. */
+int file_write_fd(int fd, const void *bytes, size_t length);
+/* Replaces the file at once: a reader sees the old contents or the new, and a failure leaves the old.
+ * What is not a regular file, such as /dev/stdout, is simply written to. */
+bool file_replace(const char *path, const void *bytes, size_t length, struct error *err);
+/* Opens a file that `pool` closes. Returns the descriptor or -errno. */
+int file_open(struct pool *pool, const char *path, int flags);

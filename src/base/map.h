@@ -1,0 +1,36 @@
+/* map.h: a hash table from bytes to an index. Start one as `{ .pool = pool }`.
+ * Keys are copied. A struct used as a key must have no padding. */
+#pragma once
+
+#include "base/buffer.h"
+
+#define MAP_ABSENT SIZE_MAX
+
+struct map {
+	struct pool *pool;
+	struct map_entry *entries;
+	size_t n, room;
+	struct buffer keys;
+};
+
+/* The index stored under the key, or MAP_ABSENT. */
+size_t map_find(const struct map *map, const void *key, size_t key_size);
+/* The index stored under the key. A new key gets `index`, which must not be MAP_ABSENT. */
+size_t map_intern(struct map *map, const void *key, size_t key_size, size_t index);
+
+static inline size_t map_find_text(const struct map *map, const char *key)
+{
+	return map_find(map, key, strlen(key));
+}
+
+static inline size_t map_intern_text(struct map *map, const char *key, size_t index)
+{
+	return map_intern(map, key, strlen(key), index);
+}
+
+/* Uses the map as a set: true if the key was not in it yet. */
+static inline bool map_add(struct map *map, const void *key, size_t key_size)
+{
+	size_t before = map->n;
+	return map_intern(map, key, key_size, before) == before;
+}

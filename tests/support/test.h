@@ -1,0 +1,50 @@
+/* test.h: cmocka, and what every test program needs beside it. */
+#pragma once
+
+/* cmocka.h needs these first. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/text.h"
+
+#include <cmocka.h>
+
+/* A pool that is emptied after each test. */
+struct pool *test_pool(void);
+
+/* Adds a test to those that run_added_tests() runs. */
+void add_test(const char *name, CMUnitTestFunction function, const void *state);
+#define ADD_TEST(function) add_test(#function, function, NULL)
+/* Adds one test for each row of a table. A row has a `name`, and reaches the test as *state. */
+#define ADD_TABLE(function, rows) \
+	array_each (row_, rows)   \
+	add_test(row_->name, function, row_)
+/* Returns main's status. */
+int run_added_tests(const char *group);
+
+/* Fails with the error's own words unless `ok`. */
+#define assert_ok(ok, err)                                              \
+	do {                                                            \
+		if (!(ok))                                              \
+			fail_with("%s (%s)", (err)->what, (err)->hint); \
+	} while (0)
+#define assert_contains(text, part)                                       \
+	do {                                                              \
+		const char *text_ = (text), *part_ = (part);              \
+		if (!strstr(text_, part_))                                \
+			fail_with("\"%s\" is not in:\n%s", part_, text_); \
+	} while (0)
+/* As fail_msg, but the compiler and the analyzer know that it does not return. */
+#define fail_with(...)                   \
+	do {                             \
+		fail_msg(__VA_ARGS__);   \
+		__builtin_unreachable(); \
+	} while (0)
+
+/* A new folder that goes, with all that is in it, when the test ends. */
+const char *test_folder(void);
+/* Writes a file, and the folders above it, below `folder`. Returns its path. */
+const char *test_write(const char *folder, const char *name, const char *text);
+const char *test_read(const char *path);
