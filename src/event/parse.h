@@ -1,0 +1,36 @@
+/* parse.h: perf's event syntax, resolved against a machine. */
+#pragma once
+
+#include "event/event.h"
+
+struct tables;
+
+/* What names are resolved against. */
+struct event_context {
+	struct machine *machine;
+	const char *cputype; /* --cputype: of the core PMUs use only this one. Or NULL */
+	/* Where the vendor tables may be, best first. They are opened only for a name that is not otherwise known. */
+	const char *const *table_folders;
+	size_t n_table_folders;
+	struct tables *tables; /* NULL until then */
+	bool tables_missed;    /* a name was not found, and this CPU's tables are not installed */
+};
+
+/* Appends the events of one -e argument. A bad one is a usage error that suggests the nearest name. */
+bool events_parse(struct event_context *context, const char *text, struct event_list *list, struct error *err);
+/* Appends the events of one --pfm-events argument. */
+bool events_parse_pfm(struct event_context *context, const char *text, struct event_list *list, struct error *err);
+
+/* Appends the default set, less its metrics. Its clock is cpu-clock for CPUs and task-clock for tasks. */
+bool events_add_default(struct event_context *context, bool for_cpus, struct event_list *list, struct error *err);
+/* Appends what -d adds when given `level` times. */
+bool events_add_detailed(struct event_context *context, int level, struct event_list *list, struct error *err);
+
+/* --filter: applies to the events of the last origin, which must be able to take one. */
+bool events_set_filter(struct event_list *list, const char *filter, struct error *err);
+
+enum privilege_level { USER_MODE, KERNEL_MODE };
+/* --all-user and --all-kernel. Names stay as they are. */
+void events_keep_to_mode(struct event_list *list, enum privilege_level mode);
+/* For the unprivileged fallback: the event counts user mode alone, and its names say so. */
+void event_fall_back_to_user(struct pool *pool, struct event *event);

@@ -1,0 +1,17 @@
+/* cgroup.h: the cgroup tree that perf events use. A cgroup's name is its path below the root, which is named "/". */
+#pragma once
+
+#include "base/text.h"
+#include "machine/machine.h"
+
+/* Opens a cgroup by name, with or without a leading slash. The error names it and the next step; its cause is ENOENT
+ * if there is no such cgroup. */
+bool cgroup_open(struct machine *machine, const char *name, struct handle *handle, struct error *err);
+
+/* Whether the argument of --for-each-cgroup is a list of patterns and not of names. */
+bool cgroup_is_pattern(const char *list);
+/* Appends the cgroups that --for-each-cgroup's list stands for, each once, to a vector in `pool`: names in the order
+ * given, or the matches of its patterns. With `must_match`, a pattern that matches nothing is an error.
+ * With `watch`, the backend's folders_changed() will tell when it is worth asking again. */
+bool cgroup_expand(struct machine *machine, const char *list, bool must_match, bool watch, struct pool *pool,
+		   string_vec *names, struct error *err);

@@ -1,0 +1,18 @@
+/* number.h: numbers as text, quickly and whatever the locale. */
+#pragma once
+
+#include "base/buffer.h"
+#include "report/report.h"
+
+void number_put_integer(struct buffer *out, uint128 number);
+/* The digits of printf's "%.*f". */
+void number_put_fixed(struct buffer *out, double number, int decimals);
+/* Seconds, with nine decimals. */
+void number_put_seconds(struct buffer *out, uint64_t ns);
+
+/* How many decimals text and CSV give a series: two if its scale is not a whole number, else none. */
+int number_count_decimals(const struct series *series);
+/* A count times its series' scale. Every digit is exact if the scale is a whole number. */
+void number_put_count(struct buffer *out, uint128 count, const struct series *series, int decimals);
+/* The share of the enabled time that was spent running, as a percentage. 0 of 0 is 100. */
+double number_share_running(const struct total *total);

@@ -1,0 +1,132 @@
+/* report.h: the rows of one interval or one whole run, free of any format. Every output starts from here.
+ * A report and all that it points to are valid only during the call that receives it. */
+#pragma once
+
+#include "base/cpuset.h"
+#include "count/count.h"
+
+#include <sys/types.h>
+
+enum place_kind {
+	PLACE_WHOLE, /* everything that is counted: no label */
+	PLACE_CPU,
+	PLACE_SOCKET,
+	PLACE_DIE,
+	PLACE_CLUSTER,
+	PLACE_CACHE,
+	PLACE_CORE,
+	PLACE_NODE,
+	PLACE_THREAD,
+};
+
+/* Where a row's counts come from. */
+struct place {
+	enum place_kind kind;
+	const char *label; /* "", "CPU18", "S1-D0-C3", "worker-101" */
+	struct cpu cpu;    /* its first chosen CPU; ANY_CPU for the whole and for a thread */
+	const char *comm;  /* a thread's name, else NULL */
+	pid_t tid;
+	/* For drawing the machine: filled in if the request asks for it, else 0. */
+	int socket, die, core;
+};
+
+/* An event as the report names it: the same on several PMUs where those are merged. */
+struct series {
+	const char *name;
+	const char *unit;   /* or "" */
+	const char *cgroup; /* or NULL */
+	double scale;       /* what is shown is the count times this */
+	bool snapshot;      /* a level, which is not added up over time */
+	bool percore; /* percore=1 is in force: with -A its places are cores, or CPUs that show their core's sum */
+};
+
+enum threshold {
+	THRESHOLD_UNKNOWN,
+	THRESHOLD_GOOD,
+	THRESHOLD_BAD,
+};
+
+/* Why a figure has no value. */
+enum figure_gap {
+	FIGURE_HAS_VALUE,
+	FIGURE_NO_PARTNER,    /* a built-in ratio whose other event was not asked for, or that does not apply */
+	FIGURE_INPUT_MISSING, /* an input has no count here: `state` says why */
+	FIGURE_DIVIDED_BY_ZERO,
+	FIGURE_NOT_A_NUMBER, /* the expression itself gives NaN or an infinity */
+};
+
+/* What a figure is, whatever its value. */
+struct figure_style {
+	enum {
+		FIGURE_RATIO,   /* "1.39  insn per cycle", "3.104 GHz" */
+		FIGURE_PERCENT, /* "2.18% of all branches" */
+		FIGURE_RATE,    /* "52.000 K/sec", "0.875 CPUs utilized": --metric-only drops these */
+		FIGURE_METRIC,  /* from an expression: "61.4 MB/s  memory_bandwidth_total" */
+	} kind;
+	const char *name; /* "insn per cycle", "of all branches", "K/sec", "memory_bandwidth_total" */
+	const char *unit; /* a metric's: "MB/s", "%"; else "" */
+	int decimals;     /* in text and CSV */
+	/* A metric of the Default group stands under a heading, such as "TopdownL1", in place of its events. Else NULL.
+	 */
+	const char *heading;
+};
+
+/* A built-in ratio or a metric, for one row. */
+struct figure {
+	const struct figure_style *style; /* a rate's changes with its size: /sec, K/sec, M/sec, G/sec */
+	double value;                     /* finite; in the style's unit; 0 if there is a gap */
+	enum figure_gap gap;
+	enum count_state state; /* the worst of its inputs */
+	bool partial;           /* an input is */
+	enum threshold threshold;
+};
+
+struct row {
+	const struct place *place;
+	const struct series *series;
+	const struct total *total; /* with -r the value is the mean, and the times are the last run's */
+	struct figure *figures;    /* the first shares the row's line; each other one that has a value gets its own */
+	uint32_t n_figures;
+	uint32_t cpus; /* how many CPUs' readings go into it */
+	double spread; /* with -r: the standard error of the mean, as a percentage of the mean */
+	bool hidden;   /* left out of this report, as a zero is with -a --per-thread */
+};
+
+/* The time that the runs of -r took. */
+struct run_times {
+	const uint64_t *each_ns;
+	double mean_seconds, error_seconds; /* the error is that of the mean */
+};
+
+struct plan;
+
+struct report {
+	enum report_kind {
+		REPORT_INTERVAL,
+		REPORT_SUMMARY, /* the whole run, after its intervals */
+		REPORT_TOTAL,   /* the whole run, or the mean of the runs */
+	} kind;
+	enum place_kind places; /* the aggregation mode */
+	const char *subject;    /* "'system wide'", "'ls -l'", "process id '100'": the text's heading ends with it */
+	bool has_cgroups;       /* some series has one, so every row has the column */
+
+	const struct row *rows; /* in the order of printing, hidden ones included */
+	size_t n_rows;
+	/* While this stays the same, so do the rows' number, order, places, series and cpus, and the number of their
+	 * figures. So a writer can prepare its labels once. Never 0. */
+	uint64_t layout;
+
+	uint64_t stamp_ns;          /* from the start of counting to this reading */
+	uint64_t span_ns;           /* what the counts cover; with -r the mean */
+	uint32_t runs;              /* 1 without -r */
+	struct run_times run_times; /* if runs > 1 */
+	bool has_workload_times;    /* a single run that counts the command itself */
+	uint64_t user_ns, system_ns;
+
+	const struct plan *plan; /* the readings behind the rows, for those that may see it */
+};
+
+/* Receives each report. Returning false, with *err set, ends the run. */
+struct report_sink {
+	bool (*receive)(struct report_sink *sink, const struct report *report, struct error *err);
+};
