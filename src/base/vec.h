@@ -28,7 +28,7 @@ void *vec_make_room(struct pool *pool, void *items, size_t *room, size_t wanted,
 
 /* Declares `item` as a pointer to each element in turn. The vector must not grow meanwhile. */
 #define vec_each(item, vec) \
-	for (__typeof__ (&(vec)->at[0])(item) = (vec)->at; (item) && (item) < (vec)->at + (vec)->n; (item)++)
+	for (__typeof__(*(vec)->at) *(item) = (vec)->at; (item) && (item) < (vec)->at + (vec)->n; (item)++)
 
 #define vec_last(vec) (&(vec)->at[(vec)->n - 1])
 
