@@ -16,3 +16,5 @@ int number_count_decimals(const struct series *series);
 void number_put_count(struct buffer *out, uint128 count, const struct series *series, int decimals);
 /* The share of the enabled time that was spent running, as a percentage. 0 of 0 is 100. */
 double number_share_running(const struct total *total);
+/* A count times its series' scale, for drawing and for sums that need not be exact. */
+double number_scaled_count(uint128 count, const struct series *series);

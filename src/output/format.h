@@ -1,0 +1,136 @@
+/* format.h: what writer.c and the three formats share. Private to them.
+ *
+ * Whatever stays the same from one interval to the next is escaped and padded once for each layout, into a label.
+ * A row is then a few labels and a few numbers. */
+#pragma once
+
+#include "output/writer.h"
+
+/* A stretch of the layout's text. */
+struct label {
+	uint32_t start, length;
+};
+
+struct row_labels {
+	struct label place, series;
+	uint32_t first_figure; /* in the layout's `figures` */
+	uint8_t decimals;
+	bool under_heading; /* it shows its figures under their heading, and no count */
+};
+
+struct figure_labels {
+	struct label name; /* empty for a rate, whose name changes with its size */
+	struct label heading;
+};
+
+/* With --metric-only: a line for each cgroup and place, a column for each figure. */
+struct grid {
+	struct grid_column {
+		const char *name;
+		struct label label;
+		size_t width;
+	} * columns;
+	size_t n_columns;
+	struct grid_line {
+		struct label label;
+		size_t index; /* of its cells, and in `shown` */
+	} * lines;
+	size_t n_lines;
+	struct grid_cell {
+		uint32_t row, figure; /* row is NO_ROW where the line has no such figure */
+	} * cells;
+	uint32_t *line_of_row;
+	bool *shown;
+	struct label heading; /* the names of the columns */
+};
+
+#define NO_ROW UINT32_MAX
+
+struct layout {
+	uint64_t id;
+	struct pool *pool;
+	struct buffer text;
+	enum place_kind mode;
+	bool has_cgroups;
+	size_t unit_width;
+	struct row_labels *rows;
+	struct figure_labels *figures;
+	struct grid grid;
+};
+
+struct writer {
+	struct pool *pool;
+	struct output_style style;
+	const struct format *format;
+	struct layout layout;
+	struct buffer stamp;        /* what each line of this report begins with */
+	struct buffer scratch;      /* for a field that is written a second time */
+	struct buffer last_heading; /* of the columns */
+	bool new_columns;           /* they differ from those of the last report */
+	uint64_t intervals;         /* written so far */
+	size_t separator_length;
+	bool separator_is_plain; /* it cannot occur in a number or in our own words */
+};
+
+struct format {
+	/* These make labels. */
+	void (*label_place)(struct writer *writer, const struct row *row, struct buffer *out);
+	void (*label_series)(struct writer *writer, const struct series *series, struct buffer *out);
+	void (*label_figure)(struct writer *writer, const char *name, struct buffer *out);
+	void (*label_heading)(struct writer *writer, const char *heading, struct buffer *out);
+	void (*label_cgroup)(struct writer *writer, const char *cgroup, struct buffer *out);
+	void (*label_column)(struct writer *writer, struct grid_column *column, struct buffer *out);
+
+	/* Fills the stamp, and appends what stands above the rows. */
+	void (*begin)(struct writer *writer, const struct report *report, struct buffer *out);
+	void (*put_row)(struct writer *writer, const struct report *report, size_t index, struct buffer *out);
+	void (*put_grid_line)(struct writer *writer, const struct report *report, const struct grid_line *line,
+			      struct buffer *out);
+	/* May be NULL. */
+	void (*end)(struct writer *writer, const struct report *report, struct buffer *out);
+};
+
+extern const struct format text_format, csv_format, json_format;
+
+/* Makes the labels, or with --metric-only the grid, of a new layout. */
+void layout_prepare(struct writer *writer, const struct report *report);
+void grid_prepare(struct writer *writer, const struct report *report);
+
+/* The label made of what was appended to the layout's text since it had the length `start`. */
+static inline struct label label_since(const struct layout *layout, size_t start)
+{
+	if (layout->text.length > UINT32_MAX)
+		pool_exhausted(layout->pool);
+	return (struct label){ (uint32_t)start, (uint32_t)(layout->text.length - start) };
+}
+
+static inline void put_label(const struct writer *writer, struct label label, struct buffer *out)
+{
+	buffer_add(out, writer->layout.text.data + label.start, label.length);
+}
+
+/* The time and the place. */
+static inline void put_line_start(const struct writer *writer, struct label place, struct buffer *out)
+{
+	buffer_add(out, writer->stamp.data, writer->stamp.length);
+	put_label(writer, place, out);
+}
+
+/* A metric was asked for by name, so the name shows even with no number. A built-in ratio just stays away. */
+static inline bool figure_is_shown(const struct figure *figure, const struct row_labels *labels)
+{
+	if (labels->under_heading)
+		return figure->style->heading != NULL;
+	return figure->gap == FIGURE_HAS_VALUE || figure->style->kind == FIGURE_METRIC;
+}
+
+/* The figure in one column of a line, or NULL if it has no value there. */
+static inline const struct figure *grid_figure(const struct grid *grid, const struct report *report,
+					       const struct grid_line *line, size_t column)
+{
+	struct grid_cell cell = grid->cells[line->index * grid->n_columns + column];
+	if (cell.row == NO_ROW)
+		return NULL;
+	const struct figure *figure = &report->rows[cell.row].figures[cell.figure];
+	return figure->gap == FIGURE_HAS_VALUE ? figure : NULL;
+}

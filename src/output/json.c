@@ -1,0 +1,163 @@
+/* The report as one JSON object a line, with perf's keys and types. Each member but the last brings its comma. */
+#include "base/text.h"
+#include "output/format.h"
+#include "output/naming.h"
+#include "output/number.h"
+
+enum { DECIMALS = 6 };
+
+static void put_text_member(const char *key, const char *text, struct buffer *out)
+{
+	buffer_printf(out, "\"%s\" : ", key);
+	text_put_json(out, text);
+	buffer_put(out, ", ");
+}
+
+static void label_place(struct writer *writer, const struct row *row, struct buffer *out)
+{
+	const struct place *place = row->place;
+	if (place->kind == PLACE_CPU)
+		buffer_printf(out, "\"cpu\" : \"%d\", ", place->cpu.number);
+	else if (place->kind != PLACE_WHOLE)
+		put_text_member(naming_place_kind(place->kind), place->label, out);
+	if (naming_shows_cpus(writer->layout.mode))
+		buffer_printf(out, "\"aggregate-number\" : %u, ", row->cpus);
+}
+
+static void label_cgroup(struct writer *writer UNUSED, const char *cgroup, struct buffer *out)
+{
+	put_text_member("cgroup", cgroup, out);
+}
+
+static void label_series(struct writer *writer, const struct series *series, struct buffer *out)
+{
+	buffer_put(out, "\", ");
+	put_text_member("unit", series->unit, out);
+	put_text_member("event", series->name, out);
+	if (writer->layout.has_cgroups)
+		label_cgroup(writer, series->cgroup ? series->cgroup : "", out);
+}
+
+static void label_figure(struct writer *writer UNUSED, const char *name, struct buffer *out)
+{
+	text_put_json(out, name);
+}
+
+static void label_heading(struct writer *writer UNUSED, const char *heading, struct buffer *out)
+{
+	buffer_put(out, "\"metricgroup\" : ");
+	text_put_json(out, heading);
+	buffer_put(out, "}\n");
+}
+
+static void label_column(struct writer *writer UNUSED, struct grid_column *column, struct buffer *out)
+{
+	text_put_json(out, column->name);
+	buffer_put(out, " : \"");
+}
+
+static void begin(struct writer *writer, const struct report *report, struct buffer *out UNUSED)
+{
+	buffer_put_char(&writer->stamp, '{');
+	if (report->kind == REPORT_INTERVAL) {
+		buffer_put(&writer->stamp, "\"interval\" : ");
+		number_put_seconds(&writer->stamp, report->stamp_ns);
+		buffer_put(&writer->stamp, ", ");
+	}
+}
+
+static void put_times(const struct report *report, const struct row *row, struct buffer *out)
+{
+	if (report->runs > 1) {
+		buffer_put(out, "\"variance\" : ");
+		number_put_fixed(out, row->spread, 2);
+		buffer_put(out, ", ");
+	}
+	buffer_put(out, "\"event-runtime\" : ");
+	number_put_integer(out, row->total->running_ns);
+	buffer_put(out, ", \"pcnt-running\" : ");
+	number_put_fixed(out, number_share_running(row->total), 2);
+	buffer_put(out, ", ");
+}
+
+static void put_figure(const struct writer *writer, const struct figure *figure, struct label name, struct buffer *out)
+{
+	buffer_put(out, "\"metric-value\" : \"");
+	number_put_fixed(out, figure->value, DECIMALS);
+	buffer_put(out, "\", \"metric-unit\" : ");
+	if (figure->style->kind == FIGURE_RATE) {
+		buffer_put_char(out, '"');
+		buffer_put(out, figure->style->name);
+		buffer_put_char(out, '"');
+	} else {
+		put_label(writer, name, out);
+	}
+	buffer_put(out, "}\n");
+}
+
+static void put_row(struct writer *writer, const struct report *report, size_t index, struct buffer *out)
+{
+	const struct row *row = &report->rows[index];
+	const struct row_labels *labels = &writer->layout.rows[index];
+	const struct figure_labels *names = &writer->layout.figures[labels->first_figure];
+	bool line_is_open = !labels->under_heading;
+	if (line_is_open) {
+		put_line_start(writer, labels->place, out);
+		buffer_put(out, "\"counter-value\" : \"");
+		if (count_has_value(row->total->state))
+			number_put_count(out, row->total->value, row->series, DECIMALS);
+		else
+			buffer_put(out, naming_missing_count(row->total->state));
+		put_label(writer, labels->series, out);
+		put_times(report, row, out);
+	}
+	for (uint32_t i = 0; i < row->n_figures; i++) {
+		const struct figure *figure = &row->figures[i];
+		if (names[i].heading.length) {
+			put_line_start(writer, labels->place, out);
+			put_times(report, row, out);
+			put_label(writer, names[i].heading, out);
+		}
+		if (figure->gap != FIGURE_HAS_VALUE || !figure_is_shown(figure, labels))
+			continue;
+		if (!line_is_open)
+			put_line_start(writer, labels->place, out);
+		put_figure(writer, figure, names[i].name, out);
+		line_is_open = false;
+	}
+	/* perf's linter wants both keys, and a number. The empty unit says that it is none. */
+	if (line_is_open)
+		buffer_put(out, "\"metric-value\" : \"0.000000\", \"metric-unit\" : \"\"}\n");
+}
+
+static void put_grid_line(struct writer *writer, const struct report *report, const struct grid_line *line,
+			  struct buffer *out)
+{
+	const struct grid *grid = &writer->layout.grid;
+	bool empty = true;
+	put_line_start(writer, line->label, out);
+	for (size_t i = 0; i < grid->n_columns; i++) {
+		const struct figure *figure = grid_figure(grid, report, line, i);
+		if (!figure)
+			continue;
+		if (!empty)
+			buffer_put(out, ", ");
+		put_label(writer, grid->columns[i].label, out);
+		number_put_fixed(out, figure->value, figure->style->decimals);
+		buffer_put_char(out, '"');
+		empty = false;
+	}
+	buffer_put(out, empty ? "\"metric-value\" : \"none\"}\n" : "}\n");
+}
+
+const struct format json_format = {
+	.label_place = label_place,
+	.label_series = label_series,
+	.label_figure = label_figure,
+	.label_heading = label_heading,
+	.label_cgroup = label_cgroup,
+	.label_column = label_column,
+	.begin = begin,
+	.put_row = put_row,
+	.put_grid_line = put_grid_line,
+};

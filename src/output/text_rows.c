@@ -1,0 +1,188 @@
+/* The rows of the text report. The widths are perf's, down to the spaces at the end of a line. */
+#include "base/text.h"
+#include "output/naming.h"
+#include "output/number.h"
+#include "output/text_frame.h"
+#include "output/width.h"
+
+enum {
+	CPUS_WIDTH = 4,
+	EVENT_WIDTH = 32,
+	FIGURE_WIDTH = 8,
+	FIGURE_NAME_WIDTH = 26,
+	FIGURE_INDENT = 49, /* of a figure with no count beside it */
+	CPU_MODE_INDENT = 8,
+	COLUMN_WIDTH = 20,
+};
+
+static void label_place(struct writer *writer, const struct row *row, struct buffer *out)
+{
+	const struct place *place = row->place;
+	size_t start = out->length;
+	if (place->kind == PLACE_WHOLE)
+		return;
+	if (place->kind == PLACE_THREAD)
+		width_fill(out, width_of_name(place->comm ? place->comm : place->label, &writer->scratch), COMM_WIDTH);
+	text_put_printable(out, place->label);
+	width_fill(out, width_since(out, start), text_place_width(place->kind));
+	buffer_put_char(out, ' ');
+	if (naming_shows_cpus(writer->layout.mode))
+		buffer_printf(out, "%*u ", CPUS_WIDTH, row->cpus);
+}
+
+static void label_cgroup(struct writer *writer UNUSED, const char *cgroup, struct buffer *out)
+{
+	buffer_put_char(out, ' ');
+	width_put_name(out, cgroup, CGROUP_WIDTH);
+}
+
+static void label_series(struct writer *writer, const struct series *series, struct buffer *out)
+{
+	buffer_put_char(out, ' ');
+	width_put_name(out, series->unit, writer->layout.unit_width);
+	buffer_put_char(out, ' ');
+	width_put_name(out, series->name, EVENT_WIDTH);
+	if (writer->layout.has_cgroups)
+		label_cgroup(writer, series->cgroup ? series->cgroup : "", out);
+}
+
+static void label_figure(struct writer *writer UNUSED, const char *name, struct buffer *out)
+{
+	text_put_printable(out, name);
+}
+
+static void label_heading(struct writer *writer, const char *heading, struct buffer *out)
+{
+	size_t start = out->length;
+	buffer_put_char(out, ' ');
+	width_fill(out, width_of_name(heading, &writer->scratch), EVENT_WIDTH);
+	text_put_printable(out, heading);
+	width_fill(out, width_since(out, start), FIGURE_INDENT);
+}
+
+static void label_column(struct writer *writer, struct grid_column *column, struct buffer *out)
+{
+	size_t width = width_of_name(column->name, &writer->scratch);
+	column->width = width > COLUMN_WIDTH ? width + 1 : COLUMN_WIDTH;
+	width_fill(out, width, COLUMN_WIDTH);
+	text_put_printable(out, column->name);
+	buffer_put_char(out, ' ');
+}
+
+static void put_count(struct writer *writer, const struct row *row, int decimals, struct buffer *out)
+{
+	size_t start = out->length, used;
+	if (count_has_value(row->total->state)) {
+		number_put_count(out, row->total->value, row->series, decimals);
+		used = width_localize(out, start, &writer->style.numbers, true, &writer->scratch);
+	} else {
+		buffer_put(out, naming_missing_count(row->total->state));
+		used = out->length - start;
+	}
+	width_align_right(out, start, used, COUNT_WIDTH);
+}
+
+/* Returns the width, which is at least FIGURE_WIDTH. */
+static size_t put_value(struct writer *writer, const struct figure *figure, struct buffer *out)
+{
+	const struct figure_style *style = figure->style;
+	bool coloured = writer->style.colour && figure->threshold != THRESHOLD_UNKNOWN;
+	/* A percent sign, or a space in its stead, keeps the points of built-in ratios in one column. */
+	bool has_sign = style->kind == FIGURE_PERCENT || (style->kind == FIGURE_RATIO && style->decimals == 2);
+	if (coloured)
+		buffer_put(out, figure->threshold == THRESHOLD_BAD ? "\033[31m" : "\033[32m");
+	size_t used = text_put_number(writer, figure->value, style->decimals, FIGURE_WIDTH - has_sign, out);
+	if (has_sign)
+		buffer_put_char(out, style->kind == FIGURE_PERCENT ? '%' : ' ');
+	if (coloured)
+		buffer_put(out, "\033[m");
+	return used + has_sign;
+}
+
+static void put_figure(struct writer *writer, const struct figure *figure, struct label name, struct buffer *out)
+{
+	size_t used = FIGURE_WIDTH;
+	buffer_put(out, " # ");
+	if (figure->gap == FIGURE_HAS_VALUE)
+		used = put_value(writer, figure, out);
+	else
+		buffer_fill(out, ' ', FIGURE_WIDTH);
+	buffer_put_char(out, ' ');
+	size_t start = out->length;
+	if (figure->style->kind == FIGURE_RATE)
+		buffer_put(out, figure->style->name);
+	else
+		put_label(writer, name, out);
+	width_fill(out, used + out->length - start, FIGURE_WIDTH + FIGURE_NAME_WIDTH);
+}
+
+static void put_figures(struct writer *writer, const struct row *row, const struct row_labels *labels,
+			struct buffer *out)
+{
+	const struct figure_labels *names = &writer->layout.figures[labels->first_figure];
+	bool first = true;
+	for (uint32_t i = 0; i < row->n_figures; i++) {
+		if (!figure_is_shown(&row->figures[i], labels))
+			continue;
+		if (!first) {
+			buffer_put_char(out, '\n');
+			put_line_start(writer, labels->place, out);
+		}
+		if (names[i].heading.length)
+			put_label(writer, names[i].heading, out);
+		else if (!first)
+			buffer_fill(out, ' ', FIGURE_INDENT + (writer->layout.mode == PLACE_CPU ? CPU_MODE_INDENT : 0));
+		put_figure(writer, &row->figures[i], names[i].name, out);
+		first = false;
+	}
+	if (first)
+		buffer_fill(out, ' ', sizeof " # " + FIGURE_WIDTH + FIGURE_NAME_WIDTH);
+}
+
+static void put_row(struct writer *writer, const struct report *report, size_t index, struct buffer *out)
+{
+	const struct row *row = &report->rows[index];
+	const struct row_labels *labels = &writer->layout.rows[index];
+	put_line_start(writer, labels->place, out);
+	if (!labels->under_heading) {
+		put_count(writer, row, labels->decimals, out);
+		put_label(writer, labels->series, out);
+	}
+	put_figures(writer, row, labels, out);
+	if (report->runs > 1)
+		text_put_spread(writer, row->spread, out);
+	if (row->total->running_ns != row->total->enabled_ns) {
+		buffer_put(out, "  (");
+		text_put_number(writer, number_share_running(row->total), 2, 0, out);
+		buffer_put(out, "%)");
+	}
+	buffer_put_char(out, '\n');
+}
+
+static void put_grid_line(struct writer *writer, const struct report *report, const struct grid_line *line,
+			  struct buffer *out)
+{
+	const struct grid *grid = &writer->layout.grid;
+	put_line_start(writer, line->label, out);
+	for (size_t i = 0; i < grid->n_columns; i++) {
+		const struct figure *figure = grid_figure(grid, report, line, i);
+		size_t start = out->length;
+		size_t used = figure ? put_value(writer, figure, out) : 0;
+		width_align_right(out, start, used, grid->columns[i].width);
+		buffer_put_char(out, ' ');
+	}
+	buffer_put_char(out, '\n');
+}
+
+const struct format text_format = {
+	.label_place = label_place,
+	.label_series = label_series,
+	.label_figure = label_figure,
+	.label_heading = label_heading,
+	.label_cgroup = label_cgroup,
+	.label_column = label_column,
+	.begin = text_begin,
+	.put_row = put_row,
+	.put_grid_line = put_grid_line,
+	.end = text_end,
+};
