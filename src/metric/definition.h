@@ -14,6 +14,7 @@ struct metric_definition {
 	int decimals;          /* 0 stands for perf's choice: one with a unit, two without */
 	const char *threshold; /* an expression that is true when the value is bad */
 	const char *pmu;       /* the core PMU that it is for, on a hybrid machine */
+	const char *compat;    /* for a system PMU, which `pmu` then names: a pattern for its `identifier` file */
 	const char *constraint;
 	const char *groups_not_grouped; /* asked for through one of these groups, its events form no kernel group */
 	const char *default_heading;

@@ -1,0 +1,84 @@
+#include "metric/formula.h"
+
+#include <math.h>
+
+static struct outcome of_number(double value)
+{
+	return (struct outcome){ .value = value, .gap = isfinite(value) ? FIGURE_HAS_VALUE : FIGURE_NOT_A_NUMBER };
+}
+
+static struct outcome of_input(const struct metric_input *input, double value)
+{
+	struct outcome outcome = of_number(value);
+	if (!count_has_value(input->state))
+		outcome.gap = FIGURE_INPUT_MISSING;
+	outcome.state = input->state;
+	outcome.partial = input->partial;
+	return outcome;
+}
+
+/* The value of `a`, no better known than `b` is. Of two gaps, a missing input is the one to report. */
+static struct outcome depending_on(struct outcome a, struct outcome b)
+{
+	if (!a.gap || b.gap == FIGURE_INPUT_MISSING)
+		a.gap = b.gap;
+	if (b.state > a.state)
+		a.state = b.state;
+	a.partial |= b.partial;
+	return a;
+}
+
+static struct outcome take_step(const struct step *step, const struct outcome *earlier,
+				const struct metric_input *inputs)
+{
+	struct outcome outcome = earlier[step->operands[0]];
+	switch (step->kind) {
+	case STEP_NUMBER:
+		return of_number(step->number);
+	case STEP_UNKNOWN:
+		return (struct outcome){ .gap = FIGURE_INPUT_MISSING, .state = COUNT_UNSUPPORTED };
+	case STEP_INPUT:
+		return of_input(&inputs[step->input], inputs[step->input].value);
+	case STEP_SOURCE_COUNT:
+		return of_input(&inputs[step->input], inputs[step->input].sources);
+	case STEP_NEGATION:
+		outcome.value = -outcome.value;
+		break;
+	case STEP_OPERATION:
+		outcome = depending_on(outcome, earlier[step->operands[1]]);
+		if (!outcome.gap)
+			outcome.gap = operation_apply(step->operation, outcome.value, earlier[step->operands[1]].value,
+						      &outcome.value);
+		break;
+	case STEP_CHOICE:
+		if (!outcome.gap)
+			outcome = depending_on(earlier[step->operands[outcome.value != 0 ? 1 : 2]], outcome);
+		break;
+	}
+	return outcome;
+}
+
+static struct outcome evaluate(const struct formula *formula, const struct metric_input *inputs)
+{
+	for (size_t i = 0; i < formula->n_steps; i++)
+		formula->outcomes[i] = take_step(&formula->steps[i], formula->outcomes, inputs);
+	return formula->outcomes[formula->n_steps - 1];
+}
+
+void metric_evaluate(const struct metric *metric, const struct metric_input *inputs, struct figure *figure)
+{
+	struct outcome outcome = evaluate(metric->formula, inputs);
+	outcome = depending_on(of_number(outcome.gap ? 0 : outcome.value * metric->scale), outcome);
+	*figure = (struct figure){
+		.style = &metric->style,
+		.value = outcome.gap || outcome.value == 0 ? 0 : outcome.value, /* never -0 */
+		.gap = outcome.gap,
+		.state = outcome.state,
+		.partial = outcome.partial,
+	};
+	if (outcome.gap || !metric->threshold)
+		return;
+	struct outcome passed = evaluate(metric->threshold, inputs);
+	if (!passed.gap)
+		figure->threshold = passed.value != 0 ? THRESHOLD_BAD : THRESHOLD_GOOD;
+}
