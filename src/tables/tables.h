@@ -36,3 +36,23 @@ bool tables_installed(const struct tables *tables);
 bool tables_find_events(struct tables *tables, const char *name, vendor_events *found, struct error *err);
 bool tables_all_events(struct tables *tables, const vendor_events **events, struct error *err);
 bool tables_all_metrics(struct tables *tables, const metric_definitions **metrics, struct error *err);
+
+/* What a metric group is for. *description is NULL if the tables do not say. */
+bool tables_group_description(struct tables *tables, const char *group, const char **description, struct error *err);
+
+/* Whether a vendor_event's `pmu` means this PMU of sysfs: "uncore_imc" means uncore_imc_3, "imx8_ddr" imx8_ddr0,
+ * "ali_drw" ali_drw_2a000, and "hisi_sccl,ddrc" hisi_sccl1_ddrc0. */
+bool tables_pmu_matches(const char *pmu, const char *sysfs_name);
+/* Whether a vendor_event's `compat` matches the whole of a PMU's `identifier`, given without its newline. */
+bool tables_compat_matches(struct pool *pool, const char *compat, const char *identifier);
+/* Whether a pattern of mapfile.csv covers a CPU. On arm64 it is a MIDR, which covers that revision and later ones. */
+bool tables_cpuid_matches(struct pool *pool, const char *arch, const char *pattern, const char *cpuid);
+
+/* For going through a whole folder: appends each model that an architecture's mapfile names, once ("skylakex"). */
+bool tables_models(struct pool *pool, const char *folder, const char *arch, struct notes *notes, string_vec *models,
+		   struct error *err);
+/* As tables_new(), for one of those. */
+struct tables *tables_of_model(struct pool *pool, const char *folder, const char *arch, const char *model,
+			       struct notes *notes);
+/* The folder of this user's own tables, or NULL if the environment names no home. */
+const char *tables_user_folder(struct pool *pool);

@@ -1,0 +1,97 @@
+#include "tables/source.h"
+
+#include "base/file.h"
+
+#include <errno.h>
+#include <glob.h>
+#include <json-c/json_tokener.h>
+#include <json-c/json_util.h>
+#include <sys/stat.h>
+
+/* The largest of Linux 6.12's has 0.8 MB. */
+enum { FILE_LIMIT = 64 << 20 };
+
+static void release_glob(void *found)
+{
+	globfree(found);
+}
+
+void source_glob(struct pool *pool, const char *folder, const char *pattern, string_vec *paths)
+{
+	struct pool *scratch = pool_new(pool);
+	struct buffer whole = { .pool = scratch };
+	for (const char *at = folder; *at; at++) {
+		if (strchr("*?[\\", *at))
+			buffer_put_char(&whole, '\\');
+		buffer_put_char(&whole, *at);
+	}
+	buffer_printf(&whole, "/%s", pattern);
+	glob_t *found = pool_one(scratch, glob_t);
+	pool_defer(scratch, release_glob, found);
+	if (glob(buffer_text(&whole), 0, NULL, found) == GLOB_NOSPACE)
+		pool_exhausted(pool);
+	for (size_t i = 0; i < found->gl_pathc; i++)
+		vec_add(pool, paths, pool_strdup(pool, found->gl_pathv[i]));
+	pool_free(scratch);
+}
+
+bool source_read(struct pool *pool, const char *path, const char **text, struct error *err)
+{
+	struct stat status;
+	if (stat(path, &status) != 0)
+		return error_set(err, errno, "cannot read %s", path);
+	if (!S_ISREG(status.st_mode))
+		return error_set(err, 0, "%s: not a regular file", path);
+	struct buffer contents = { .pool = pool };
+	if (!file_read(path, FILE_LIMIT, &contents, err))
+		return false;
+	const char *start = buffer_text(&contents), *after_mark = text_after(start, "\xef\xbb\xbf");
+	if (strlen(start) != contents.length) {
+		error_set(err, 0, "%s: not UTF-8 text: byte %zu is zero", path, strlen(start) + 1);
+		return error_hint(err, "if it was saved as UTF-16, save it as UTF-8");
+	}
+	*text = after_mark ? after_mark : start;
+	return true;
+}
+
+static void release_json(void *json)
+{
+	json_object_put(json);
+}
+
+static bool fail_at(const char *name, const char *text, size_t offset, const char *why, struct error *err)
+{
+	size_t line = 1, column = 1;
+	for (size_t i = 0; i < offset && text[i]; i++) {
+		line += text[i] == '\n';
+		column = text[i] == '\n' ? 1 : column + 1;
+	}
+	return error_set(err, 0, "%s:%zu:%zu: bad JSON: %s", name, line, column, why);
+}
+
+bool source_parse(struct pool *pool, const char *name, const char *text, json_type type, json_object **json,
+		  struct error *err)
+{
+	json_tokener *tokener = json_tokener_new();
+	if (!tokener)
+		pool_exhausted(pool);
+	json_tokener_set_flags(tokener, JSON_TOKENER_STRICT);
+	errno = 0;
+	*json = json_tokener_parse_ex(tokener, text, -1);
+	bool exhausted = errno == ENOMEM;
+	enum json_tokener_error failure = json_tokener_get_error(tokener);
+	size_t offset = json_tokener_get_parse_end(tokener);
+	json_tokener_free(tokener);
+	pool_defer(pool, release_json, *json);
+	if (exhausted)
+		pool_exhausted(pool);
+	if (failure != json_tokener_success)
+		return fail_at(name, text, offset, json_tokener_error_desc(failure), err);
+	return json_object_is_type(*json, type) ||
+	       error_set(err, 0, "%s: expected a JSON %s", name, json_type_to_name(type));
+}
+
+const char *source_member(json_object *object, const char *key)
+{
+	return json_object_get_string(json_object_object_get(object, key));
+}

@@ -1,0 +1,260 @@
+#include "tables/tables.h"
+
+#include "tables/mapfile.h"
+#include "tables/match.h"
+#include "tables/topic.h"
+
+#include <errno.h>
+#include <strings.h>
+#include <unistd.h>
+
+#define GROUPS_FILE "metricgroups.json"
+
+/* That a topic may have an event of some name. Those of one name form a chain, in the order of the topics. */
+struct mention {
+	size_t topic, next;
+};
+
+struct tables {
+	struct pool *pool;
+	struct architecture architecture; /* its folder is NULL if none is installed */
+	const char *model_folder;         /* NULL if no mapfile covers the CPU */
+	bool broken;                      /* a mapfile is, and `failure` says how */
+	struct error failure;
+
+	bool topics_read;
+	VEC(struct topic) topics;
+	const char *groups_path; /* or NULL */
+	json_object *groups;
+
+	bool indexed;
+	struct map first_mentions; /* by name; the key "" is for names that only parsing can tell */
+	VEC(struct mention) mentions;
+	struct buffer key;
+
+	bool have_events, have_metrics;
+	vendor_events events;
+	metric_definitions metrics;
+};
+
+static struct tables *empty_tables(struct pool *pool, const char *arch, struct notes *notes)
+{
+	struct tables *tables = pool_one(pool, struct tables);
+	tables->pool = tables->first_mentions.pool = tables->key.pool = pool;
+	tables->architecture = (struct architecture){ .pool = pool, .notes = notes, .name = pool_strdup(pool, arch) };
+	return tables;
+}
+
+/* Takes this folder's tables if its mapfile covers the CPU. */
+static bool try_folder(struct tables *tables, const char *folder, const char *cpuid, struct error *err)
+{
+	struct architecture *architecture = &tables->architecture;
+	const char *arch_folder = pool_printf(tables->pool, "%s/%s", folder, architecture->name);
+	const char *mapfile = pool_printf(tables->pool, "%s/" MAPFILE_NAME, arch_folder);
+	if (access(mapfile, F_OK) != 0)
+		return true;
+	if (!architecture->folder)
+		architecture->folder = arch_folder;
+	mapfile_rows rows = { 0 };
+	if (!mapfile_read(tables->pool, mapfile, architecture->notes, &rows, err))
+		return false;
+	vec_each (row, &rows) {
+		enum match match = match_cpuid(tables->pool, architecture->name, row->pattern, cpuid);
+		if (match == BAD_PATTERN)
+			notes_add(architecture->notes, "%s:%zu: left out: '%s' is not a valid pattern", mapfile,
+				  row->line, row->pattern);
+		if (match != MATCH)
+			continue;
+		architecture->folder = arch_folder;
+		tables->model_folder = pool_printf(tables->pool, "%s/%s", arch_folder, row->model);
+		return access(tables->model_folder, R_OK | X_OK) == 0 ||
+		       error_set(err, errno, "%s:%zu: cannot open the folder %s", mapfile, row->line, row->model);
+	}
+	return true;
+}
+
+struct tables *tables_new(struct pool *pool, const char *const *folders, size_t n_folders, const char *arch,
+			  const char *cpuid, struct notes *notes)
+{
+	struct tables *tables = empty_tables(pool, arch, notes);
+	for (size_t i = 0; i < n_folders && !tables->model_folder && !tables->broken; i++)
+		tables->broken = !try_folder(tables, folders[i], cpuid, &tables->failure);
+	return tables;
+}
+
+struct tables *tables_of_model(struct pool *pool, const char *folder, const char *arch, const char *model,
+			       struct notes *notes)
+{
+	struct tables *tables = empty_tables(pool, arch, notes);
+	tables->architecture.folder = pool_printf(pool, "%s/%s", folder, arch);
+	tables->model_folder = pool_printf(pool, "%s/%s/%s", folder, arch, model);
+	if (access(tables->model_folder, R_OK | X_OK) != 0)
+		tables->broken = !error_set(&tables->failure, errno, "cannot open the folder %s", tables->model_folder);
+	return tables;
+}
+
+bool tables_models(struct pool *pool, const char *folder, const char *arch, struct notes *notes, string_vec *models,
+		   struct error *err)
+{
+	mapfile_rows rows = { 0 };
+	if (!mapfile_read(pool, pool_printf(pool, "%s/%s/" MAPFILE_NAME, folder, arch), notes, &rows, err))
+		return false;
+	struct map seen = { .pool = pool };
+	vec_each (row, &rows)
+		if (map_add(&seen, row->model, strlen(row->model)))
+			vec_add(pool, models, row->model);
+	return true;
+}
+
+bool tables_installed(const struct tables *tables)
+{
+	return tables->architecture.folder != NULL;
+}
+
+static bool read_topics(struct tables *tables, struct error *err)
+{
+	if (tables->broken) {
+		*err = tables->failure;
+		return false;
+	}
+	if (tables->topics_read || !tables_installed(tables))
+		return true;
+	string_vec paths = { 0 };
+	if (tables->model_folder)
+		source_glob(tables->pool, tables->model_folder, "*.json", &paths);
+	/* System PMUs do not go with a CPU, so no mapfile names their folders. */
+	source_glob(tables->pool, tables->architecture.folder, "*/sys/*.json", &paths);
+	source_glob(tables->pool, tables->architecture.folder, "*/*/sys/*.json", &paths);
+	tables->topics.n = 0;
+	vec_each (path, &paths) {
+		struct topic topic = { .path = *path };
+		if (text_ends_with(*path, "/" GROUPS_FILE))
+			tables->groups_path = tables->groups_path ? tables->groups_path : *path;
+		else if (source_read(tables->pool, *path, &topic.text, err))
+			vec_add(tables->pool, &tables->topics, topic);
+		else
+			return false;
+	}
+	tables->topics_read = true;
+	return true;
+}
+
+struct indexing {
+	struct tables *tables;
+	size_t topic;
+};
+
+static void add_mention(void *context, const char *name, size_t length)
+{
+	const struct indexing *indexing = context;
+	struct tables *tables = indexing->tables;
+	size_t added = tables->mentions.n;
+	size_t last = map_intern_text(&tables->first_mentions, name ? name_key(&tables->key, name, length) : "", added);
+	if (last != added) {
+		while (tables->mentions.at[last].next != MAP_ABSENT)
+			last = tables->mentions.at[last].next;
+		if (tables->mentions.at[last].topic == indexing->topic)
+			return;
+		tables->mentions.at[last].next = added;
+	}
+	vec_add(tables->pool, &tables->mentions, (struct mention){ indexing->topic, MAP_ABSENT });
+}
+
+/* Whether one of `events`, from `first` on, is for the same PMU. */
+static bool pmu_is_served(const vendor_events *events, size_t first, const struct vendor_event *event)
+{
+	for (size_t i = first; i < events->n; i++)
+		if (text_same(events->at[i]->pmu, event->pmu) && text_same(events->at[i]->compat, event->compat))
+			return true;
+	return false;
+}
+
+bool tables_find_events(struct tables *tables, const char *name, vendor_events *found, struct error *err)
+{
+	if (!read_topics(tables, err))
+		return false;
+	for (size_t i = 0; !tables->indexed && i < tables->topics.n; i++)
+		topic_scan_names(&tables->topics.at[i], add_mention, &(struct indexing){ tables, i });
+	tables->indexed = true;
+
+	size_t first = found->n;
+	const size_t chains[] = { map_find_text(&tables->first_mentions, name_key(&tables->key, name, strlen(name))),
+				  map_find_text(&tables->first_mentions, "") };
+	array_each (chain, chains)
+		for (size_t at = *chain; at != MAP_ABSENT; at = tables->mentions.at[at].next) {
+			struct topic *topic = &tables->topics.at[tables->mentions.at[at].topic];
+			if (!topic_parse(&tables->architecture, topic, err))
+				return false;
+			vec_each (event, &topic->events)
+				if (!strcasecmp(event->name, name) && !pmu_is_served(found, first, event))
+					vec_add(tables->pool, found, event);
+		}
+	return true;
+}
+
+/* As in a lookup, the first of one name for one PMU counts. */
+static void collect_events(struct tables *tables)
+{
+	struct pool *scratch = pool_new(tables->pool);
+	struct map seen = { .pool = scratch };
+	vec_each (topic, &tables->topics)
+		vec_each (event, &topic->events) {
+			name_key(&tables->key, event->name, strlen(event->name));
+			buffer_printf(&tables->key, "/%s/%s", event->pmu ? event->pmu : "",
+				      event->compat ? event->compat : "");
+			if (map_add(&seen, tables->key.data, tables->key.length))
+				vec_add(tables->pool, &tables->events, event);
+		}
+	pool_free(scratch);
+}
+
+bool tables_all_events(struct tables *tables, const vendor_events **events, struct error *err)
+{
+	*events = &tables->events;
+	if (tables->have_events)
+		return true;
+	if (!read_topics(tables, err))
+		return false;
+	vec_each (topic, &tables->topics)
+		if (!topic_parse(&tables->architecture, topic, err))
+			return false;
+	collect_events(tables);
+	tables->have_events = true;
+	return true;
+}
+
+bool tables_all_metrics(struct tables *tables, const metric_definitions **metrics, struct error *err)
+{
+	*metrics = &tables->metrics;
+	if (tables->have_metrics)
+		return true;
+	if (!read_topics(tables, err))
+		return false;
+	vec_each (topic, &tables->topics)
+		if (topic_may_have_metrics(topic) && !topic_parse(&tables->architecture, topic, err))
+			return false;
+	vec_each (topic, &tables->topics)
+		vec_each (metric, &topic->metrics)
+			vec_add(tables->pool, &tables->metrics, *metric);
+	tables->have_metrics = true;
+	return true;
+}
+
+bool tables_group_description(struct tables *tables, const char *group, const char **description, struct error *err)
+{
+	*description = NULL;
+	if (!read_topics(tables, err))
+		return false;
+	if (!tables->groups_path)
+		return true;
+	if (!tables->groups) {
+		const char *text;
+		json_object *groups;
+		if (!source_read(tables->pool, tables->groups_path, &text, err) ||
+		    !source_parse(tables->pool, tables->groups_path, text, json_type_object, &groups, err))
+			return false;
+		tables->groups = groups;
+	}
+	*description = source_member(tables->groups, group);
+	return true;
+}
