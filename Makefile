@@ -3,9 +3,9 @@
 BUILD ?= build
 CFLAGS ?= -O2 -g
 
-WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
+WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wno-missing-field-initializers
 LANGUAGE := -std=gnu11 -D_GNU_SOURCE -I. -Isrc
-LIBRARIES := -lyaml -ljson-c -lm
+LIBRARIES := -Wl,--gc-sections -lyaml -ljson-c -lm
 
 files_in = $(sort $(shell find $(wildcard $(1)) -name '$(2)'))
 objects_of = $(patsubst %.c,$(BUILD)/%.o,$(1))
@@ -30,7 +30,7 @@ $(CORE): $(call objects_of,$(CORE_SOURCES))
 $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
 	@echo "CC $<"
-	@$(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+	@$(CC) $(LANGUAGE) $(WARNINGS) -ffunction-sections $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 clean:
 	rm -rf $(BUILD) coverage/html coverage/*.info

@@ -94,11 +94,13 @@ struct wakeup {
 		WAKE_TASKS_GONE,     /* the last of the watched tasks has exited; comes once */
 		WAKE_SIGNAL,         /* SIGINT, SIGTERM or SIGHUP */
 		WAKE_CONTROL,        /* bytes came on the control channel */
+		WAKE_CPU_CHANGED,    /* a CPU went offline or came online, after watch_cpus() */
 		WAKE_REPLAY_ENDED,   /* a recording holds nothing later: time stands still from here on */
 	} cause;
 	struct workload_end workload;
 	int signal;
 	bool signal_reached_workload; /* the terminal sent it to the whole process group */
+	struct cpu cpu;               /* the one that changed; ANY_CPU if several may have */
 	char control[512];
 	size_t control_length;
 };
@@ -141,6 +143,8 @@ struct backend_ops {
 	int (*catch_signals)(struct backend *backend);
 	/* Adds a process, or one thread, to those that WAKE_TASKS_GONE waits for. */
 	int (*watch_task)(struct backend *backend, pid_t id, bool whole_process);
+	/* Asks for WAKE_CPU_CHANGED. */
+	int (*watch_cpus)(struct backend *backend);
 	/* Returns 1 if commands may come, else 0. A fixture can hold commands even with CONTROL_NONE. */
 	int (*open_control)(struct backend *backend, const struct control_channel *channel);
 	int (*reply)(struct backend *backend, const void *bytes, size_t length);

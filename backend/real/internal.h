@@ -1,0 +1,82 @@
+/* internal.h: the state of the real backend, and its operations by file. */
+#pragma once
+
+#include "backend/backend.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <sys/resource.h>
+
+struct watched_task {
+	pid_t id;
+	int pidfd; /* -1 where the kernel has none for it: then /proc is polled */
+};
+
+struct real {
+	struct backend backend;
+	struct pool *pool;
+
+	VEC(bool) is_ours; /* by descriptor */
+	int unlisted_fd;   /* ours too, while is_ours grows */
+	int signal_fd, timer_fd, uevent_fd, inotify_fd, command_fd, reply_fd;
+	VEC(struct watched_task) watched;
+
+	/* What we were given, and what a workload gets back. */
+	sigset_t given_mask;
+	bool child_signal_was_ignored, descriptor_limit_was_raised;
+	struct rlimit given_descriptor_limit;
+
+	pid_t child;    /* 0 if there is none to reap */
+	int release_fd; /* a held child waits for a byte here */
+	int exec_fd;    /* gives the errno of a failed exec, or closes */
+	struct workload_end last_end;
+
+	struct buffer scratch;
+	struct buffer cpu_stat; /* /proc/stat, kept until the clock is next read */
+};
+
+static inline struct real *real_of(struct backend *backend)
+{
+	return CONTAINER_OF(backend, struct real, backend);
+}
+
+/* From a system call's result to 0 or -errno. */
+static inline int real_status(long result)
+{
+	return result < 0 ? -errno : 0;
+}
+
+/* Takes the result of a call that makes a descriptor. Returns it, to be closed with the backend, or -errno. */
+int real_adopt(struct real *real, long result);
+/* Closes *fd if it is open, and sets it to -1. */
+void real_close_fd(struct real *real, int *fd);
+
+int real_read_file(struct backend *backend, const char *path, struct buffer *out);
+/* The whole file, valid until the next one. NULL sets *rc. */
+const char *real_read_text(struct real *real, const char *path, int *rc);
+int real_write_file(struct backend *backend, const char *path, const char *text);
+int real_list_folder(struct backend *backend, const char *path, struct pool *pool, folder_listing *out);
+int real_watch_folder(struct backend *backend, const char *path);
+bool real_folders_changed(struct backend *backend);
+
+int real_identify_cpu(struct backend *backend, struct cpu cpu, struct cpu_identity *out);
+
+int real_read_times(struct backend *backend, struct time_owner owner, struct cpu_times *out);
+bool real_task_is_alive(struct real *real, pid_t id);
+
+uint64_t real_now_ns(struct backend *backend);
+int real_catch_signals(struct backend *backend);
+void real_release_signals(struct real *real);
+int real_watch_task(struct backend *backend, pid_t id, bool whole_process);
+int real_watch_cpus(struct backend *backend);
+int real_open_control(struct backend *backend, const struct control_channel *channel);
+int real_reply(struct backend *backend, const void *bytes, size_t length);
+int real_wait(struct backend *backend, uint64_t deadline_ns, struct wakeup *out);
+
+int real_hold_workload(struct backend *backend, const char *const *argv, pid_t *pid);
+int real_start_workload(struct backend *backend, const char *const *argv, bool silent);
+int real_signal_workload(struct backend *backend, int signal);
+int real_run_hook(struct backend *backend, const char *command, struct workload_end *out);
+/* True once the workload has ended: then last_end says how. */
+bool real_reap_workload(struct real *real, int wait_options);
+void real_abandon_workload(struct real *real);
