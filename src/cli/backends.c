@@ -1,0 +1,79 @@
+/* The choice between the real kernel and a fixture. */
+#include "cli/cli.h"
+
+#include "backend/fake/fixture/fixture.h"
+#include "backend/real/real.h"
+#include "base/suggest.h"
+
+#include <errno.h>
+#include <glob.h>
+#include <limits.h>
+#include <unistd.h>
+
+const char *cli_own_file(struct pool *pool, const char *name, const char *installed_name)
+{
+	char program[PATH_MAX];
+	if (!realpath("/proc/self/exe", program))
+		return NULL;
+	*strrchr(program, '/') = '\0';
+	const char *beside = pool_printf(pool, "%s/%s", program, name);
+	const char *installed = pool_printf(pool, "%s/../%s", program, installed_name);
+	if (access(beside, F_OK) == 0)
+		return beside;
+	return access(installed, F_OK) == 0 ? installed : NULL;
+}
+
+static void release_glob(void *found)
+{
+	globfree(found);
+}
+
+static string_vec ready_machines(struct pool *pool, const char *folder)
+{
+	string_vec names = { 0 };
+	glob_t *found = pool_one(pool, glob_t);
+	pool_defer(pool, release_glob, found);
+	glob(pool_printf(pool, "%s/*.yaml", folder), 0, NULL, found);
+	for (size_t i = 0; i < found->gl_pathc; i++) {
+		const char *file = strrchr(found->gl_pathv[i], '/') + 1;
+		vec_add(pool, &names, pool_strndup(pool, file, strlen(file) - strlen(".yaml")));
+	}
+	return names;
+}
+
+bool cli_find_fixture(struct invocation *invocation, const char *name, const char **path, struct error *err)
+{
+	struct pool *pool = invocation->pool;
+	*path = name;
+	if (strchr(name, '/') || access(name, F_OK) == 0)
+		return true;
+	error_set(err, ENOENT, "cannot read the fixture %s", name);
+	const char *folder = cli_own_file(pool, "machines", "share/pmulab/machines");
+	if (!folder)
+		return false;
+	*path = pool_printf(pool, "%s/%s.yaml", folder, name);
+	if (access(*path, F_OK) == 0)
+		return true;
+	string_vec names = ready_machines(pool, folder);
+	return error_hint(err, "name a file, or a ready machine: %s", text_join(pool, names.at, names.n, ", "));
+}
+
+bool cli_choose_backend(struct invocation *invocation, const char *name, struct chosen_backend *chosen,
+			struct error *err)
+{
+	const char *path;
+	name = name ?: getenv("PMULAB_FIXTURE");
+	if (!name || !*name) {
+		*chosen = (struct chosen_backend){ real_backend_new(invocation->pool), NULL };
+		return true;
+	}
+	if (!cli_find_fixture(invocation, name, &path, err))
+		return false;
+	chosen->fixture = fixture_load(invocation->pool, path, err);
+	if (!chosen->fixture)
+		return false;
+	chosen->backend = fake_backend_new(invocation->pool, chosen->fixture->model);
+	if (isatty(STDERR_FILENO))
+		notes_add(&invocation->notes, "this is the fixture %s, not this machine", name);
+	return true;
+}

@@ -1,0 +1,59 @@
+#include "cli/perf.h"
+
+#include "base/text.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define VERSION "0.1.0"
+#define DIALECT "6.12"
+
+/* Set to our pid when we hand over, so that two copies of us, or a script that leads back, cannot pass it round. */
+#define HANDED_OVER "PMULAB_HANDED_OVER"
+
+static const char *const perf_subcommands[] = {
+	"annotate", "archive", "bench",  "buildid-cache", "buildid-list", "c2c",       "config", "daemon", "data",
+	"evlist",   "ftrace",  "inject", "iostat",        "kallsyms",     "kmem",      "kvm",    "kwork",  "lock",
+	"mem",      "probe",   "record", "sched",         "test",         "timechart", "top",    "trace",
+};
+
+void perf_put_version(const char *program_name, struct buffer *out)
+{
+	bool as_perf = text_equal(program_name, "perf");
+	buffer_printf(out, "%s version " DIALECT " (pmulab " VERSION ")\n", as_perf ? "perf" : "pmulab");
+}
+
+bool perf_has_subcommand(const char *subcommand)
+{
+	array_each (name, perf_subcommands)
+		if (text_equal(*name, subcommand))
+			return true;
+	return false;
+}
+
+static bool is_another_program(const char *path)
+{
+	struct stat other, self;
+	if (access(path, X_OK) || stat(path, &other) || !S_ISREG(other.st_mode))
+		return false;
+	return stat("/proc/self/exe", &self) || other.st_dev != self.st_dev || other.st_ino != self.st_ino;
+}
+
+bool perf_hand_over(struct pool *pool, const char *const *words, size_t n_words, struct error *err)
+{
+	const char **argv = pool_array(pool, n_words + 2, const char *);
+	memcpy(argv + 1, words, n_words * sizeof *words);
+	const char *pid = pool_printf(pool, "%d:", getpid());
+	const char *tried = text_after(getenv(HANDED_OVER) ?: "", pid) ?: "";
+	string_vec folders = text_split(pool, getenv("PATH") ?: "", ':');
+	vec_each (folder, &folders) {
+		argv[0] = pool_printf(pool, "%s/perf", **folder ? *folder : ".");
+		const char *entry = pool_printf(pool, "[%s]", argv[0]);
+		if (strstr(tried, entry) || !is_another_program(argv[0]))
+			continue;
+		setenv(HANDED_OVER, pool_printf(pool, "%s%s%s", pid, tried, entry), true);
+		execv(argv[0], (char *const *)argv);
+	}
+	error_usage(err, "this use of '%s' needs perf itself, and there is no other perf on PATH", words[0]);
+	return error_hint(err, "pmulab only counts; on Debian, the package linux-perf has the rest");
+}

@@ -1,0 +1,5 @@
+#include "cli/subcommands.h"
+
+const struct subcommand *const subcommands[] = {
+	NULL,
+};

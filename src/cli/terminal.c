@@ -1,0 +1,43 @@
+/* Standard output and standard error. */
+#include "cli/cli.h"
+
+#include "base/file.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <unistd.h>
+
+bool cli_print(struct buffer *text, struct error *err)
+{
+	int rc = file_write_fd(STDOUT_FILENO, text->data, text->length);
+	buffer_clear(text);
+	return rc == 0 || error_set(err, -rc, "cannot write to standard output");
+}
+
+void cli_say(struct invocation *invocation, const char *format, ...)
+{
+	char message[2048];
+	va_list args;
+	va_start(args, format);
+	vsnprintf(message, sizeof message, format, args);
+	va_end(args);
+
+	struct buffer line = { .pool = invocation->pool };
+	buffer_put(&line, "pmulab: ");
+	text_put_printable(&line, message);
+	buffer_put_char(&line, '\n');
+	file_write_fd(STDERR_FILENO, line.data, line.length);
+	pool_release(line.data);
+}
+
+void cli_progress(const char *line)
+{
+	if (isatty(STDERR_FILENO))
+		dprintf(STDERR_FILENO, "\r%s\033[K", line);
+}
+
+bool cli_wants_colour(int fd)
+{
+	const char *no_colour = getenv("NO_COLOR");
+	return !(no_colour && *no_colour) && !text_same(getenv("TERM"), "dumb") && isatty(fd);
+}
