@@ -68,6 +68,7 @@ struct event_list {
 	VEC(struct event) events; /* in the order of printing */
 	VEC(struct metric_use) metrics;
 	uint32_t n_origins, n_groups;
+	size_t last_argument; /* where the events of the latest -e argument begin */
 };
 
 /* Whether it belongs to a core PMU, named or not. */

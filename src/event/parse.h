@@ -18,6 +18,27 @@ struct event_context {
 
 /* Appends the events of one -e argument. A bad one is a usage error that suggests the nearest name. */
 bool events_parse(struct event_context *context, const char *text, struct event_list *list, struct error *err);
+
+/* How a metric wants one of its events. */
+struct event_choice {
+	const struct pmu *core;   /* of the core PMUs use only this one; NULL for all, or for --cputype's */
+	const char *display_name; /* shown in place of the text; NULL to echo the text */
+};
+
+/* As events_parse(), for a metric's input: it makes no note, and leaves top-down events to the two calls below.
+ * An unknown name is a usage error. After any failure the list is as it was. */
+bool events_parse_as(struct event_context *context, const char *text, struct event_choice choice,
+		     struct event_list *list, struct error *err);
+/* Makes one group of the events from `first` on, as {...} or {...}:W would. They may change places, and `slots` may
+ * join them with an origin of its own. */
+bool events_group(struct event_context *context, struct event_list *list, size_t first, bool weak, struct error *err);
+/* From `first` on, puts the top-down events that are in no group behind `slots`: the kernel counts them no other way. */
+bool events_lead_topdown(struct event_context *context, struct event_list *list, size_t first, struct error *err);
+/* Whether `text` names something that this machine has. Leaves no trace. `core` is as in struct event_choice. */
+bool events_resolve(struct event_context *context, const char *text, const struct pmu *core);
+/* This CPU's vendor tables, which may be empty. The first call opens them. */
+bool events_tables(struct event_context *context, struct tables **tables, struct error *err);
+
 /* Appends the events of one --pfm-events argument. */
 bool events_parse_pfm(struct event_context *context, const char *text, struct event_list *list, struct error *err);
 
@@ -26,7 +47,7 @@ bool events_add_default(struct event_context *context, bool for_cpus, struct eve
 /* Appends what -d adds when given `level` times. */
 bool events_add_detailed(struct event_context *context, int level, struct event_list *list, struct error *err);
 
-/* --filter: applies to the events of the last origin, which must be able to take one. */
+/* --filter: applies to the tracepoints of the latest -e argument, which must end with one. */
 bool events_set_filter(struct event_list *list, const char *filter, struct error *err);
 
 enum privilege_level { USER_MODE, KERNEL_MODE };

@@ -1,0 +1,149 @@
+#include "machine/cgroup.h"
+
+#include <errno.h>
+#include <regex.h>
+
+/* Where version 1 has the perf_event controller, version 2 lacks it. */
+static bool find_root(struct machine *machine, struct error *err)
+{
+	const char **root = &machine->cgroup_root;
+	if (!*root && !machine_find_mount(machine, "cgroup", "perf_event", root, err))
+		return false;
+	if (!*root && !machine_find_mount(machine, "cgroup2", NULL, root, err))
+		return false;
+	if (*root)
+		return true;
+	error_set(err, 0, "no cgroup file system for perf events is mounted");
+	return error_hint(err, "mount one: sudo mount -t cgroup2 none /sys/fs/cgroup");
+}
+
+/* The name less the slashes that change nothing: "" for the root, else "/a/b". */
+static char *path_below_root(struct pool *pool, const char *name)
+{
+	struct buffer path = { .pool = pool };
+	string_vec parts = text_split(pool, name, '/');
+	vec_each (part, &parts)
+		if (**part)
+			buffer_printf(&path, "/%s", *part);
+	return buffer_text(&path);
+}
+
+bool cgroup_open(struct machine *machine, const char *name, struct handle *handle, struct error *err)
+{
+	if (!find_root(machine, err))
+		return false;
+	struct pool *pool = pool_new(machine->pool);
+	const char *path = pool_printf(pool, "%s%s", machine->cgroup_root, path_below_root(pool, name));
+	int rc = backend_call(machine->backend, open_cgroup, path, handle);
+	pool_free(pool);
+	if (rc >= 0)
+		return true;
+	if (rc != -ENOENT && rc != -ENOTDIR)
+		return error_set(err, -rc, "cannot open the cgroup '%.300s' in %s", name, machine->cgroup_root);
+	error_set(err, ENOENT, "cannot find the cgroup '%.300s'", name);
+	return error_hint(err, "name it by its path below %s; /proc/PID/cgroup shows that of a process",
+			  machine->cgroup_root);
+}
+
+bool cgroup_is_pattern(const char *list)
+{
+	return strpbrk(list, "{}[]()|*+?^$") != NULL;
+}
+
+static void watch_for_children(struct machine *machine, const char *path)
+{
+	int rc = backend_call(machine->backend, watch_folder, path);
+	if (rc < 0 && rc != -ENOENT)
+		notes_add(machine->notes, "new cgroups may be missed: cannot watch all of %s (%s)",
+			  machine->cgroup_root, strerror(-rc));
+}
+
+/* Every cgroup's path, with no leading slash. The root's is "". */
+static bool list_tree(struct machine *machine, bool watch, struct pool *pool, string_vec *paths, struct error *err)
+{
+	vec_add(pool, paths, "");
+	for (size_t i = 0; i < paths->n; i++) {
+		const char *parent = paths->at[i], *slash = *parent ? "/" : "";
+		struct pool *listing = pool_new(pool);
+		const char *folder = pool_printf(listing, "%s%s%s", machine->cgroup_root, slash, parent);
+		folder_listing entries;
+		/* Watch first, so that no child is made unseen between the two calls. */
+		if (watch)
+			watch_for_children(machine, folder);
+		if (!machine_list(machine, listing, &entries, err, "%s", folder))
+			return false;
+		vec_each (entry, &entries)
+			if (entry->is_folder)
+				vec_add(pool, paths, pool_printf(pool, "%s%s%s", parent, slash, entry->name));
+		pool_free(listing);
+	}
+	vec_sort(paths, text_compare);
+	return true;
+}
+
+static void free_regex(void *regex)
+{
+	regfree(regex);
+}
+
+static bool mark_matches(struct pool *pool, const char *pattern, const string_vec *paths, bool must_match, bool *marks,
+			 struct error *err)
+{
+	regex_t *regex = pool_one(pool, regex_t);
+	int rc = regcomp(regex, pattern, REG_NOSUB);
+	if (rc == REG_ESPACE)
+		pool_exhausted(pool);
+	if (rc != 0) {
+		char reason[128];
+		regerror(rc, regex, reason, sizeof reason);
+		return error_usage(err, "the cgroup pattern '%.300s' is not a regular expression: %s", pattern, reason);
+	}
+	pool_defer(pool, free_regex, regex);
+	bool matched = false;
+	for (size_t i = 0; i < paths->n; i++)
+		if (regexec(regex, paths->at[i], 0, NULL, 0) == 0)
+			matched = marks[i] = true;
+	if (matched || !must_match)
+		return true;
+	error_set(err, 0, "no cgroup matches '%.300s'", pattern);
+	return error_hint(err,
+			  "a pattern is a basic regular expression for a path with no leading slash, as in '^web/.*'");
+}
+
+static bool add_matches(struct machine *machine, const string_vec *patterns, bool must_match, bool watch,
+			struct pool *scratch, string_vec *found, struct error *err)
+{
+	string_vec paths = { 0 };
+	if (!find_root(machine, err) || !list_tree(machine, watch, scratch, &paths, err))
+		return false;
+	bool *marks = pool_array(scratch, paths.n, bool);
+	vec_each (pattern, patterns)
+		if (**pattern && !mark_matches(scratch, *pattern, &paths, must_match, marks, err))
+			return false;
+	for (size_t i = 0; i < paths.n; i++)
+		if (marks[i])
+			vec_add(scratch, found, *paths.at[i] ? paths.at[i] : "/");
+	return true;
+}
+
+bool cgroup_expand(struct machine *machine, const char *list, bool must_match, bool watch, struct pool *pool,
+		   string_vec *names, struct error *err)
+{
+	if (!list[strspn(list, ",")])
+		return error_usage(err, "--for-each-cgroup needs the name of a cgroup");
+	struct pool *scratch = pool_new(pool);
+	string_vec words = text_split(scratch, list, ','), found = { 0 };
+	bool ok = true;
+	if (cgroup_is_pattern(list))
+		ok = add_matches(machine, &words, must_match, watch, scratch, &found, err);
+	else
+		found = words;
+	struct map seen = { .pool = scratch };
+	vec_each (name, &found) {
+		const char *path = path_below_root(scratch, *name);
+		if (**name && map_add(&seen, path, strlen(path) + 1))
+			vec_add(pool, names, pool_strdup(pool, *name));
+	}
+	pool_free(scratch);
+	return ok;
+}
