@@ -14,6 +14,7 @@ struct event_context {
 	size_t n_table_folders;
 	struct tables *tables; /* NULL until then */
 	bool tables_missed;    /* a name was not found, and this CPU's tables are not installed */
+	bool quiet;            /* nobody will read the error: make no note, and search for no nearest name */
 };
 
 /* Appends the events of one -e argument. A bad one is a usage error that suggests the nearest name. */
@@ -32,7 +33,8 @@ bool events_parse_as(struct event_context *context, const char *text, struct eve
 /* Makes one group of the events from `first` on, as {...} or {...}:W would. They may change places, and `slots` may
  * join them with an origin of its own. */
 bool events_group(struct event_context *context, struct event_list *list, size_t first, bool weak, struct error *err);
-/* From `first` on, puts the top-down events that are in no group behind `slots`: the kernel counts them no other way. */
+/* From `first` on, puts the top-down events that are in no group behind `slots`: the kernel counts them no other way.
+ */
 bool events_lead_topdown(struct event_context *context, struct event_list *list, size_t first, struct error *err);
 /* Whether `text` names something that this machine has. Leaves no trace. `core` is as in struct event_choice. */
 bool events_resolve(struct event_context *context, const char *text, const struct pmu *core);

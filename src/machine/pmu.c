@@ -186,18 +186,14 @@ static bool read_second_name(struct machine *machine, const struct pmu *pmu, str
 	return true;
 }
 
-bool pmu_matching(struct machine *machine, const char *pattern, struct pool *pool, pmu_list *found, struct error *err)
+bool pmu_select(struct machine *machine, pmu_name_test *matches, const char *pattern, struct pool *pool,
+		pmu_list *found, struct error *err)
 {
-	const struct pmu *exact;
 	size_t before = found->n;
-	if (!pmu_find(machine, pattern, &exact, err))
+	if (!list_names(machine, err))
 		return false;
-	if (exact) {
-		vec_add(pool, found, exact);
-		return true;
-	}
 	vec_each (pmu, &machine->pmus->pmus)
-		if (pmu_name_matches(pattern, pmu->name) && !add_loaded(machine, pmu, pool, found, err))
+		if (matches(pattern, pmu->name) && !add_loaded(machine, pmu, pool, found, err))
 			return false;
 	if (found->n > before)
 		return true;
@@ -205,9 +201,20 @@ bool pmu_matching(struct machine *machine, const char *pattern, struct pool *poo
 		if (!read_second_name(machine, pmu, err))
 			return false;
 		const char *name = pmu->details->second_name;
-		if (name && pmu_name_matches(pattern, name) && !add_loaded(machine, pmu, pool, found, err))
+		if (name && matches(pattern, name) && !add_loaded(machine, pmu, pool, found, err))
 			return false;
 	}
+	return true;
+}
+
+bool pmu_matching(struct machine *machine, const char *pattern, struct pool *pool, pmu_list *found, struct error *err)
+{
+	const struct pmu *exact;
+	if (!pmu_find(machine, pattern, &exact, err))
+		return false;
+	if (!exact)
+		return pmu_select(machine, pmu_name_matches, pattern, pool, found, err);
+	vec_add(pool, found, exact);
 	return true;
 }
 

@@ -30,8 +30,11 @@ bool pmu_refresh_cpus(struct machine *machine, struct error *err);
 bool pmu_all(struct machine *machine, const pmu_list **all, struct error *err);
 /* The PMU of exactly this name, or NULL. */
 bool pmu_find(struct machine *machine, const char *name, const struct pmu **pmu, struct error *err);
-/* Appends the PMUs that `pattern/.../` stands for: the one of that name; else those for which pmu_name_matches(); else
- * those whose `alias` file matches. */
+typedef bool pmu_name_test(const char *pattern, const char *name);
+/* Appends the PMUs whose name passes the test or, if there are none, those whose `alias` file does. */
+bool pmu_select(struct machine *machine, pmu_name_test *matches, const char *pattern, struct pool *pool,
+		pmu_list *found, struct error *err);
+/* Appends the PMUs that `pattern/.../` stands for: the one of that name, or else those that pmu_name_matches(). */
 bool pmu_matching(struct machine *machine, const char *pattern, struct pool *pool, pmu_list *found, struct error *err);
 /* Appends the PMUs that have an alias of this name, in any case. */
 bool pmu_with_alias(struct machine *machine, const char *alias, struct pool *pool, pmu_list *found, struct error *err);

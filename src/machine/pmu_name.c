@@ -24,17 +24,10 @@ static bool matches_with_suffix(const char *pattern, const char *name)
 {
 	if (strpbrk(pattern, "*?["))
 		return fnmatch(pattern, name, 0) == 0;
-	bool ends_in_digit = false;
-	for (; *pattern; pattern++) {
-		ends_in_digit = isdigit((unsigned char)*pattern);
-		if (*pattern == ',') {
-			name += strspn(name, DIGITS);
-			name += *name == '_';
-		} else if (*pattern != *name++) {
-			return false;
-		}
-	}
-	return !*name || is_box_suffix(name) || (!ends_in_digit && is_number(name));
+	const char *rest = text_after(name, pattern);
+	if (!rest || rest == name)
+		return false;
+	return !*rest || is_box_suffix(rest) || (!isdigit((unsigned char)rest[-1]) && is_number(rest));
 }
 
 bool pmu_name_matches(const char *pattern, const char *name)

@@ -4,7 +4,7 @@
 #include "base/common.h"
 
 /* Whether `name` is `pattern`, with or without "uncore_" before it and a box's number or address after it.
- * The pattern may be a glob. A comma in it stands for a number, as in the vendor tables' "hisi_sccl,ddrc". */
+ * The pattern may be a glob. */
 bool pmu_name_matches(const char *pattern, const char *name);
 /* The length of the name less the "_3" or "_87e1b0000000" that tells its box from the others. */
 size_t pmu_name_stem(const char *name);

@@ -309,7 +309,7 @@ static bool place_sharers(struct machine *machine, struct pool *pool, struct cpu
 		return false;
 	sharers = cpuset_intersect(pool, &sharers, &machine->topology->online);
 	cpuset_add(pool, &sharers, cpu);
-	struct cache_place place = { true, index < 0 ? wanted : level, text ? sharers.at[0].number : UNKNOWN_ID };
+	struct cache_place place = { true, index < 0 ? UNKNOWN_ID : level, text ? sharers.at[0].number : UNKNOWN_ID };
 	/* A CPU that comes online later joins the place that its neighbours have. */
 	vec_each (sharer, &sharers) {
 		const struct cache_place *known = &facts_of(machine, *sharer)->caches[wanted];
@@ -325,7 +325,7 @@ static bool place_sharers(struct machine *machine, struct pool *pool, struct cpu
 static bool locate_cache(struct machine *machine, struct pool *pool, struct cpu cpu, int wanted,
 			 struct location *location, struct error *err)
 {
-	struct cache_place place = { .level = wanted, .id = UNKNOWN_ID };
+	struct cache_place place = { .level = UNKNOWN_ID, .id = UNKNOWN_ID };
 	if (wanted >= 0 && wanted <= MOST_CACHE_LEVELS) {
 		if (!facts_of(machine, cpu)->caches[wanted].known && !place_sharers(machine, pool, cpu, wanted, err))
 			return false;

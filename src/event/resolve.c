@@ -1,0 +1,319 @@
+/* resolve.c: finds what a name stands for, and makes one event for each PMU that has it.
+ * A bare name is a generic event, a raw code, an alias in sysfs or a vendor's event, in that order. */
+#include "base/text.h"
+#include "event/generic.h"
+#include "event/resolver.h"
+
+enum { EXTENDED_TYPE_SHIFT = 32 };
+
+static bool is_clock(const struct event *event)
+{
+	const struct perf_event_attr *attr = &event->attr.base;
+	return event->source == SOURCE_COUNTER && attr->type == PERF_TYPE_SOFTWARE &&
+	       (attr->config == PERF_COUNT_SW_CPU_CLOCK || attr->config == PERF_COUNT_SW_TASK_CLOCK);
+}
+
+/* A retire latency comes from samples. It becomes a software event that no kernel has, so that it is shown as not
+ * supported; counting the event itself would give a number of the wrong kind. */
+static void make_uncountable(struct resolver *resolver, struct event *event)
+{
+	event->attr = (union counter_attr){ .base = { .type = PERF_TYPE_SOFTWARE, .config = UINT32_MAX } };
+	event->pmu = NULL;
+	event->source = SOURCE_COUNTER;
+	event->optional = true;
+	if (!resolver->context->quiet)
+		notes_add(resolver->machine->notes, "%s: a retire latency needs sampling, which pmulab does not do",
+			  event->name);
+}
+
+bool resolver_add(struct resolver *resolver, struct event *event)
+{
+	struct event_list *list = resolver->list;
+	const struct modifiers *own = &resolver->syntax->modifiers, *group = resolver->group_modifiers;
+	if (list->events.n >= EVENT_LIMIT)
+		return error_usage(resolver->err, "more than %d events, counting one for each PMU", EVENT_LIMIT);
+	event->origin = (struct origin){ list->n_origins };
+	if (is_clock(event)) {
+		event->unit = "msec";
+		event->scale = 1e-6;
+	} else if (event->source != SOURCE_COUNTER) {
+		event->unit = "ns";
+	}
+	modifiers_apply(own, group, event);
+	if (own->retire_latency || group->retire_latency)
+		make_uncountable(resolver, event);
+	if ((own->bpf || group->bpf) && !resolver->context->quiet)
+		notes_add(resolver->machine->notes, "the modifier 'b' is ignored: events are counted without BPF");
+	vec_add(list->pool, &list->events, *event);
+	return true;
+}
+
+static bool is_cputype(const char *cputype, const struct pmu *pmu)
+{
+	return text_equal(pmu->name, cputype) || text_same(text_after(pmu->name, "cpu_"), cputype);
+}
+
+static bool is_chosen(const struct resolver *resolver, const struct pmu *pmu)
+{
+	const char *cputype = resolver->context->cputype;
+	if (pmu->kind != PMU_CORE)
+		return true;
+	return resolver->choice.core ? pmu == resolver->choice.core : !cputype || is_cputype(cputype, pmu);
+}
+
+bool resolver_cores(struct resolver *resolver, pmu_list *cores)
+{
+	const pmu_list *all;
+	string_vec names = { 0 };
+	*cores = (pmu_list){ 0 };
+	if (!pmu_cores(resolver->machine, &all, resolver->err))
+		return false;
+	vec_each (pmu, all) {
+		vec_add(resolver->scratch, &names, (*pmu)->name);
+		if (is_chosen(resolver, *pmu))
+			vec_add(resolver->scratch, cores, *pmu);
+	}
+	if (cores->n || !resolver->context->cputype)
+		return true;
+	error_usage(resolver->err, "--cputype: this machine has no core PMU '%.80s'", resolver->context->cputype);
+	return names.n &&
+	       error_hint(resolver->err, "it has %s", text_join(resolver->scratch, names.at, names.n, " and "));
+}
+
+/* How the typed text led to a PMU. */
+enum route { BY_EVENT_NAME, BY_PMU_NAME };
+
+static const char *unique_name(const struct resolver *resolver, const char *name, const struct pmu *pmu,
+			       enum route route)
+{
+	struct pool *pool = resolver->list->pool;
+	const struct event_syntax *syntax = resolver->syntax;
+	const char *slash = strchr(name, '/');
+	if (!pmu)
+		return name;
+	if (route == BY_PMU_NAME && slash)
+		return pool_printf(pool, "%s%s", pmu->name, slash);
+	if (pmu->hybrid && slash && syntax->terms_text)
+		return pool_printf(pool, "%s/%s%s%s/%s", pmu->name, syntax->head, syntax->terms.n ? "," : "",
+				   syntax->terms_text, syntax->modifiers_text);
+	if (pmu->hybrid)
+		return pool_printf(pool, "%s/%s/", pmu->name, name);
+	return pmu->kind == PMU_UNCORE ? pool_printf(pool, "%s [%s]", name, pmu->name) : name;
+}
+
+static struct event new_event(const struct resolver *resolver, const struct pmu *pmu, enum route route)
+{
+	const char *shown = resolver->choice.display_name ? resolver->choice.display_name : resolver->syntax->text;
+	const char *name = pool_strdup(resolver->list->pool, shown);
+	return (struct event){
+		.name = name, .unique_name = unique_name(resolver, name, pmu, route), .pmu = pmu, .unit = "", .scale = 1
+	};
+}
+
+/* `pmu` is a core PMU, or NULL where the type is enough. */
+static bool add_generic_on(struct resolver *resolver, const struct generic_event *generic, const struct pmu *pmu,
+			   enum route route, const term_list *terms)
+{
+	struct event event = new_event(resolver, pmu, route);
+	event.source = generic->source;
+	event.attr.base.type = generic->type;
+	event.attr.base.config = generic->config;
+	if (!encode_terms(resolver, NULL, NULL, terms, &event))
+		return false;
+	if (pmu && pmu->hybrid && generic->type == PERF_TYPE_RAW)
+		event.attr.base.type = pmu->type;
+	else if (pmu && pmu->hybrid)
+		event.attr.base.config |= (uint64_t)pmu->type << EXTENDED_TYPE_SHIFT;
+	return resolver_add(resolver, &event);
+}
+
+static bool add_generic(struct resolver *resolver, const struct generic_event *generic)
+{
+	const term_list *terms = &resolver->syntax->terms;
+	pmu_list cores = { 0 };
+	if (generic_is_core(generic) && !resolver_cores(resolver, &cores))
+		return false;
+	if (!cores.n || !cores.at[0]->hybrid)
+		return add_generic_on(resolver, generic, NULL, BY_EVENT_NAME, terms);
+	vec_each (pmu, &cores)
+		if (!add_generic_on(resolver, generic, *pmu, BY_EVENT_NAME, terms))
+			return false;
+	return true;
+}
+
+static bool add_on_pmu(struct resolver *resolver, const struct pmu *pmu, const struct pmu_alias *alias,
+		       enum route route, const term_list *terms)
+{
+	struct event event = new_event(resolver, pmu, route);
+	event.attr.base.type = pmu->type;
+	return encode_terms(resolver, pmu, alias, terms, &event) && resolver_add(resolver, &event);
+}
+
+static bool sysfs_definitions(struct resolver *resolver, const char *name, definition_list *found)
+{
+	pmu_list pmus = { 0 };
+	if (!pmu_with_alias(resolver->machine, name, resolver->scratch, &pmus, resolver->err))
+		return false;
+	vec_each (pmu, &pmus) {
+		const struct pmu_alias *alias;
+		if (!pmu_alias(resolver->machine, *pmu, name, &alias, resolver->err))
+			return false;
+		vec_add(resolver->scratch, found, (struct definition){ *pmu, *alias });
+	}
+	return true;
+}
+
+static void keep_chosen(const struct resolver *resolver, definition_list *definitions)
+{
+	size_t kept = 0;
+	vec_each (definition, definitions)
+		if (is_chosen(resolver, definition->pmu))
+			definitions->at[kept++] = *definition;
+	definitions->n = kept;
+}
+
+static bool add_by_event_name(struct resolver *resolver)
+{
+	const struct event_syntax *syntax = resolver->syntax;
+	definition_list found = { 0 };
+	if (!sysfs_definitions(resolver, syntax->head, &found))
+		return false;
+	keep_chosen(resolver, &found);
+	if (!found.n && !vendor_definitions(resolver, syntax->head, NULL, &found))
+		return false;
+	keep_chosen(resolver, &found);
+	if (!found.n)
+		return unknown_event(resolver, syntax->head, syntax->terms_text != NULL);
+	vec_each (definition, &found)
+		if (!add_on_pmu(resolver, definition->pmu, &definition->alias, BY_EVENT_NAME, &syntax->terms))
+			return false;
+	return true;
+}
+
+/* The terms between the slashes, as one PMU understands them. */
+struct sorted_terms {
+	const char *event_name; /* a term that is none of the PMU's formats, so it must name an event. Or NULL */
+	const char *unknown;    /* a term that can be nothing on this PMU. Or NULL */
+	term_list others;
+};
+
+static bool sort_terms(struct resolver *resolver, const struct pmu *pmu, struct sorted_terms *sorted)
+{
+	vec_each (term, &resolver->syntax->terms) {
+		const struct pmu_format *format = NULL;
+		const struct pmu_alias *alias = NULL;
+		uint64_t code;
+		bool built_in = term_is_built_in(term->name),
+		     raw = !term->value && generic_raw(term->name, true, &code);
+		if (!built_in && !pmu_format(resolver->machine, pmu, term->name, &format, resolver->err))
+			return false;
+		/* An alias such as "read" is also a raw code. */
+		if (raw && !pmu_alias(resolver->machine, pmu, term->name, &alias, resolver->err))
+			return false;
+		const char *name = NULL;
+		if (text_equal(term->name, "event") && term->value && !strchr("0123456789-?", *term->value))
+			name = term->value;
+		else if (built_in || format || (raw && !alias))
+			vec_add(resolver->scratch, &sorted->others, *term);
+		else if (!term->value || text_equal(term->value, "1"))
+			name = term->name;
+		else if (!sorted->unknown)
+			sorted->unknown = term->name;
+		if (name && !sorted->event_name)
+			sorted->event_name = name;
+		else if (name && !sorted->unknown)
+			sorted->unknown = name;
+	}
+	return true;
+}
+
+enum search { IN_SYSFS, IN_TABLES };
+
+/* Adds nothing, and sets *lacking, if the PMU does not know one of the terms. */
+static bool try_pmu(struct resolver *resolver, const struct pmu *pmu, enum search search, const char **lacking)
+{
+	struct sorted_terms terms = { 0 };
+	const struct pmu_alias *alias = NULL;
+	struct generic_event generic;
+	definition_list vendors = { 0 };
+	if (!sort_terms(resolver, pmu, &terms))
+		return false;
+	if (terms.unknown) {
+		*lacking = terms.unknown;
+		return true;
+	}
+	const char *name = terms.event_name;
+	if (name && !pmu_alias(resolver->machine, pmu, name, &alias, resolver->err))
+		return false;
+	if (!name || alias)
+		return add_on_pmu(resolver, pmu, alias, BY_PMU_NAME, &terms.others);
+	if (pmu->kind == PMU_CORE && generic_find(name, &generic) && generic_is_core(&generic))
+		return add_generic_on(resolver, &generic, pmu, BY_PMU_NAME, &terms.others);
+	if (search == IN_TABLES && !vendor_definitions(resolver, name, pmu, &vendors))
+		return false;
+	if (vendors.n)
+		return add_on_pmu(resolver, pmu, &vendors.at[0].alias, BY_PMU_NAME, &terms.others);
+	*lacking = name;
+	return true;
+}
+
+static bool has_number(const struct event_syntax *syntax, const char *name)
+{
+	vec_each (term, &syntax->terms)
+		if (term->value && text_equal(term->name, name))
+			return true;
+	return false;
+}
+
+/* Of several PMUs, those that lack the event are left out: *imc* also matches the free-running counters. */
+static bool add_by_pmu_name(struct resolver *resolver, const pmu_list *pmus)
+{
+	size_t before = resolver->list->events.n;
+	const char *lacking = NULL;
+	const struct pmu *tried = NULL;
+	for (enum search search = IN_SYSFS; search <= IN_TABLES && resolver->list->events.n == before; search++) {
+		vec_each (pmu, pmus) {
+			if (pmus->n > 1 && !is_chosen(resolver, *pmu))
+				continue;
+			tried = *pmu;
+			if (!try_pmu(resolver, *pmu, search, &lacking))
+				return false;
+		}
+	}
+	if (resolver->list->events.n > before)
+		return true;
+	if (!tried)
+		return error_usage(resolver->err, "'%.80s' matches no PMU of the chosen kind of core",
+				   resolver->syntax->head);
+	return unknown_term(resolver, tried, lacking, !has_number(resolver->syntax, lacking));
+}
+
+static bool add_by_name(struct resolver *resolver)
+{
+	const struct event_syntax *syntax = resolver->syntax;
+	struct generic_event generic = { .type = PERF_TYPE_RAW };
+	pmu_list pmus = { 0 };
+	if (generic_find(syntax->head, &generic))
+		return add_generic(resolver, &generic);
+	if (syntax->terms_text &&
+	    !pmu_matching(resolver->machine, syntax->head, resolver->scratch, &pmus, resolver->err))
+		return false;
+	if (pmus.n)
+		return add_by_pmu_name(resolver, &pmus);
+	if (!generic_raw(syntax->head, false, &generic.config))
+		return add_by_event_name(resolver);
+	/* A name such as "read" is an alias if some PMU has it. */
+	bool is_word = !strpbrk(syntax->head, "0123456789");
+	if (is_word && !pmu_with_alias(resolver->machine, syntax->head, resolver->scratch, &pmus, resolver->err))
+		return false;
+	return pmus.n ? add_by_event_name(resolver) : add_generic(resolver, &generic);
+}
+
+bool resolve_event(struct resolver *resolver)
+{
+	if (resolver->syntax->form == FORM_TRACEPOINT)
+		return resolve_tracepoints(resolver);
+	bool ok = resolver->syntax->form == FORM_BREAKPOINT ? resolve_breakpoint(resolver) : add_by_name(resolver);
+	resolver->list->n_origins++;
+	return ok;
+}
