@@ -45,14 +45,17 @@ static const char *without_period(struct pool *pool, const char *encoding)
 
 static void add_event(struct conversion *conversion, json_object *entry)
 {
-	static const char *const kept[] = { "EventName",        "Topic", "ScaleUnit", "Deprecated", "BriefDescription",
+	static const char *const kept[] = { "Topic", "ScaleUnit", "Deprecated", "BriefDescription",
 					    "PublicDescription" };
-	const char *encoding = source_member(entry, "Encoding");
+	const char *name = source_member(entry, "EventName"), *encoding = source_member(entry, "Encoding");
 	/* Only the events of perf's tables have a topic; the others come from the kernel. */
-	if (!encoding || !source_member(entry, "Topic"))
+	if (!name || !encoding || !source_member(entry, "Topic"))
 		return;
 	conversion->hybrid |= text_after(encoding, "cpu_") != NULL;
+	/* An event without a description is listed as PMU/NAME/. */
+	string_vec parts = text_split(conversion->pool, name, '/');
 	start_entry(&conversion->events);
+	put_field(&conversion->events, "EventName", parts.at[parts.n > 1]);
 	array_each (key, kept)
 		put_field(&conversion->events, *key, source_member(entry, *key));
 	put_field(&conversion->events, "Encoding", without_period(conversion->pool, encoding));
