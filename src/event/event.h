@@ -52,6 +52,7 @@ struct event {
 	 * or core PMUs has been split into one for each. */
 	struct group_id group;
 	bool weak; /* its group may fall apart */
+	enum topdown_role { NOT_TOPDOWN, TOPDOWN_SLOTS, TOPDOWN_METRIC /* counts only behind slots */ } topdown;
 
 	const char *cgroup; /* from -G, or NULL */
 };
@@ -90,4 +91,11 @@ static inline bool event_is_uncore(const struct event *event)
 static inline bool event_is_hybrid(const struct event *event)
 {
 	return event->pmu && event->pmu->hybrid;
+}
+
+/* Whether it is Intel's `slots`, or an event that needs that as its leader. These stay together when a group falls
+ * apart. */
+static inline bool event_is_topdown(const struct event *event)
+{
+	return event->topdown != NOT_TOPDOWN;
 }

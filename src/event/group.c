@@ -5,41 +5,26 @@
 /* Intel's top-down events: event 0, with these umasks. */
 enum { SLOTS_CODE = 0x0400, FIRST_METRIC_CODE = 0x8000, LAST_METRIC_CODE = 0x8700, CODE_BITS = 0xffff };
 
-static bool is_raw_on_core(const struct event *event)
-{
-	uint32_t type = event->attr.base.type;
-	return event_is_core(event) && type != PERF_TYPE_HARDWARE && type != PERF_TYPE_HW_CACHE;
-}
-
 static uint64_t code_of(const struct event *event)
 {
 	return event->attr.base.config & CODE_BITS;
 }
 
-static bool is_slots(const struct event *event)
-{
-	return is_raw_on_core(event) && code_of(event) == SLOTS_CODE;
-}
-
-static bool has_metric_code(const struct event *event)
-{
-	uint64_t code = code_of(event);
-	return is_raw_on_core(event) && code >= FIRST_METRIC_CODE && code <= LAST_METRIC_CODE && !(code & 0xff);
-}
-
 /* Atom's top-down events are ordinary ones, and so are these codes on other vendors' PMUs: those have no `slots`. */
-static bool needs_slots(struct machine *machine, const struct event *event, bool *needs, struct error *err)
+bool group_find_topdown_role(struct machine *machine, struct event *event, struct error *err)
 {
+	uint32_t type = event->attr.base.type;
+	uint64_t code = code_of(event);
+	bool is_metric = code >= FIRST_METRIC_CODE && code <= LAST_METRIC_CODE && !(code & 0xff);
 	const struct pmu *pmu = event->pmu;
 	const struct pmu_alias *slots = NULL;
-	*needs = false;
-	if (!has_metric_code(event))
+	if (!event_is_core(event) || type == PERF_TYPE_HARDWARE || type == PERF_TYPE_HW_CACHE ||
+	    (!is_metric && code != SLOTS_CODE))
 		return true;
-	if (!pmu && !pmu_find(machine, "cpu", &pmu, err))
+	if ((!pmu && !pmu_find(machine, "cpu", &pmu, err)) || (pmu && !pmu_alias(machine, pmu, "slots", &slots, err)))
 		return false;
-	if (pmu && !pmu_alias(machine, pmu, "slots", &slots, err))
-		return false;
-	*needs = slots != NULL;
+	if (slots)
+		event->topdown = is_metric ? TOPDOWN_METRIC : TOPDOWN_SLOTS;
 	return true;
 }
 
@@ -61,31 +46,30 @@ static void add_slots(struct event_list *list, struct event slots)
 	slots.unit = "";
 	slots.scale = 1;
 	slots.named = false;
+	slots.topdown = TOPDOWN_SLOTS;
 	vec_add(list->pool, &list->events, slots);
 }
 
-/* Puts `slots` first among the events from `first` to *end, if one of them needs it. */
-static bool lead_with_slots(struct machine *machine, struct event_list *list, size_t first, size_t *end,
-			    struct error *err)
+static size_t find_role(const struct event_list *list, size_t first, size_t end, enum topdown_role role)
 {
-	size_t follower = first, leader = first;
-	for (bool needs = false; follower < *end; follower++) {
-		if (!needs_slots(machine, &list->events.at[follower], &needs, err))
-			return false;
-		if (needs)
-			break;
-	}
+	while (first < end && list->events.at[first].topdown != role)
+		first++;
+	return first;
+}
+
+/* Puts `slots` first among the events from `first` to *end, if one of them needs it. */
+static void lead_with_slots(struct event_list *list, size_t first, size_t *end)
+{
+	size_t follower = find_role(list, first, *end, TOPDOWN_METRIC),
+	       leader = find_role(list, first, *end, TOPDOWN_SLOTS);
 	if (follower == *end)
-		return true;
-	while (leader < *end && !is_slots(&list->events.at[leader]))
-		leader++;
+		return;
 	if (leader == *end) {
 		add_slots(list, list->events.at[follower]);
 		leader = list->events.n - 1;
 		++*end;
 	}
 	move_up(list->events.at, leader, first);
-	return true;
 }
 
 /* A group is split into parts: one for each box, one for each kind of core, and one for all that runs on any CPU. */
@@ -146,43 +130,41 @@ static void join(struct event_list *list, size_t first, size_t end, bool alone, 
 	}
 }
 
-bool group_form(struct event_context *context, struct event_list *list, size_t first, const struct modifiers *modifiers,
-		bool *split, struct error *err)
+bool group_form(struct event_list *list, size_t first, const struct modifiers *modifiers)
 {
 	size_t n = list->events.n - first;
-	*split = false;
-	if (!n)
-		return true;
+	bool split = false;
 	struct pool *scratch = pool_new(list->pool);
 	size_t n_origins = count_origins(scratch, &list->events.at[first], n);
 	const struct member *members = sort_members(scratch, &list->events.at[first], n);
-	bool ok = true;
 	list->events.n = first;
-	for (size_t next = 0; ok && next < n;) {
+	for (size_t next = 0; next < n;) {
 		size_t start = list->events.n;
 		for (const struct member *head = &members[next]; next < n && by_part(head, &members[next]) == 0; next++)
 			vec_add(list->pool, &list->events, members[next].event);
 		size_t end = list->events.n, n_counters = count_origins(scratch, &list->events.at[start], end - start);
 		bool is_partial = n_counters < n_origins;
-		*split = *split || (is_partial && n_counters);
-		ok = lead_with_slots(context->machine, list, start, &end, err);
+		split = split || (is_partial && n_counters);
+		lead_with_slots(list, start, &end);
 		join(list, start, end, !n_counters || (is_partial && end - start == 1), modifiers);
 	}
 	pool_free(scratch);
-	return ok;
+	return split;
 }
 
-bool events_group(struct event_context *context, struct event_list *list, size_t first, bool weak, struct error *err)
+bool events_group(struct event_context *context UNUSED, struct event_list *list, size_t first, bool weak,
+		  struct error *err UNUSED)
 {
-	bool split;
-	return group_form(context, list, first, &(struct modifiers){ .weak = weak }, &split, err);
+	if (first < list->events.n)
+		group_form(list, first, &(struct modifiers){ .weak = weak });
+	return true;
 }
 
 static bool can_share_slots(const struct event *a, const struct event *b)
 {
 	const struct perf_event_attr *x = &a->attr.base, *y = &b->attr.base;
-	return !b->group.id && (is_slots(b) || has_metric_code(b)) && x->type == y->type &&
-	       x->exclude_user == y->exclude_user && x->exclude_kernel == y->exclude_kernel;
+	return !b->group.id && event_is_topdown(b) && x->type == y->type && x->exclude_user == y->exclude_user &&
+	       x->exclude_kernel == y->exclude_kernel;
 }
 
 /* Moves the events that can be in one group with `model` up to the first of them. Each code has one counter, so an
@@ -202,20 +184,22 @@ static void gather_topdown(struct event_list *list, struct event model, size_t *
 	}
 }
 
-bool events_lead_topdown(struct event_context *context, struct event_list *list, size_t first, struct error *err)
+void group_lone_topdown(struct event_list *list, size_t first)
 {
 	for (size_t i = first; i < list->events.n; i++) {
-		bool needs = false;
-		if (!list->events.at[i].group.id && !needs_slots(context->machine, &list->events.at[i], &needs, err))
-			return false;
-		if (!needs)
+		if (list->events.at[i].group.id || list->events.at[i].topdown != TOPDOWN_METRIC)
 			continue;
 		size_t start = first, end;
 		gather_topdown(list, list->events.at[i], &start, &end);
-		if (!lead_with_slots(context->machine, list, start, &end, err))
-			return false;
+		lead_with_slots(list, start, &end);
 		join(list, start, end, false, &(struct modifiers){ 0 });
 		i = start;
 	}
+}
+
+bool events_lead_topdown(struct event_context *context UNUSED, struct event_list *list, size_t first,
+			 struct error *err UNUSED)
+{
+	group_lone_topdown(list, first);
 	return true;
 }

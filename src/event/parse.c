@@ -14,11 +14,7 @@ static bool add_item(struct resolver *resolver, const char *argument, const stru
 		bool is_whole = text_equal(syntax->text, argument) && !syntax->terms_text;
 		return resolver->err->usage && !is_whole && syntax_point_at(argument, syntax->offset, resolver->err);
 	}
-	bool split = false;
-	if (item->is_group &&
-	    !group_form(resolver->context, resolver->list, first, &item->modifiers, &split, resolver->err))
-		return false;
-	if (split && with_notes)
+	if (item->is_group && group_form(resolver->list, first, &item->modifiers) && with_notes)
 		notes_add(resolver->machine->notes,
 			  "the group that begins with %s was regrouped: its events are on PMUs that cannot count "
 			  "together",
@@ -55,7 +51,8 @@ bool events_parse(struct event_context *context, const char *text, struct event_
 	if (!add_argument(&resolver, text, !context->quiet))
 		return false;
 	list->last_argument = first;
-	return events_lead_topdown(context, list, first, err);
+	group_lone_topdown(list, first);
+	return true;
 }
 
 bool events_parse_as(struct event_context *context, const char *text, struct event_choice choice,

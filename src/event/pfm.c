@@ -102,9 +102,10 @@ static bool add_events(struct resolver *resolver, const struct libpfm *pfm, cons
 		if (!*name || strpbrk(name, "{}"))
 			return error_usage(resolver->err, "--pfm-events: '%.200s' is not a list of events and {groups}",
 					   text);
-		if (!add_event(resolver, pfm, text_trim(name)) ||
-		    (ends_group && !events_group(resolver->context, resolver->list, first, false, resolver->err)))
+		if (!add_event(resolver, pfm, text_trim(name)))
 			return false;
+		if (ends_group)
+			group_form(resolver->list, first, resolver->group_modifiers);
 		in_group = in_group && !ends_group;
 	}
 	return !in_group || error_usage(resolver->err, "--pfm-events: the '}' that ends the group is missing");
@@ -120,8 +121,8 @@ bool events_parse_pfm(struct event_context *context, const char *text, struct ev
 				     .group_modifiers = &(struct modifiers){ 0 },
 				     .err = err };
 	list->last_argument = list->events.n;
-	bool ok = load(&pfm, err) && add_events(&resolver, &pfm, text) &&
-		  events_lead_topdown(context, list, list->last_argument, err);
+	bool ok = load(&pfm, err) && add_events(&resolver, &pfm, text);
+	group_lone_topdown(list, list->last_argument);
 	pool_free(resolver.scratch);
 	return ok;
 }

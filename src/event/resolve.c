@@ -44,8 +44,7 @@ bool resolver_add(struct resolver *resolver, struct event *event)
 		make_uncountable(resolver, event);
 	if ((own->bpf || group->bpf) && !resolver->context->quiet)
 		notes_add(resolver->machine->notes, "the modifier 'b' is ignored: events are counted without BPF");
-	vec_add(list->pool, &list->events, *event);
-	return true;
+	return group_find_topdown_role(resolver->machine, vec_add(list->pool, &list->events, *event), resolver->err);
 }
 
 static bool is_cputype(const char *cputype, const struct pmu *pmu)

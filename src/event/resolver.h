@@ -49,6 +49,10 @@ bool vendor_definitions(struct resolver *resolver, const char *name, const struc
 bool unknown_event(struct resolver *resolver, const char *name, bool may_be_pmu);
 bool unknown_term(struct resolver *resolver, const struct pmu *pmu, const char *name, bool may_be_event);
 
-/* group.c: as events_group(), with all the modifiers of a group. *split says that a member had to leave it. */
-bool group_form(struct event_context *context, struct event_list *list, size_t first, const struct modifiers *modifiers,
-		bool *split, struct error *err);
+/* group.c */
+bool group_find_topdown_role(struct machine *machine, struct event *event, struct error *err);
+/* Makes a group of the events from `first` on, of which there is one at least. True if a member had to leave it. */
+bool group_form(struct event_list *list, size_t first, const struct modifiers *modifiers);
+/* From `first` on, puts the top-down events that are in no group behind `slots`: the kernel counts them no other way.
+ */
+void group_lone_topdown(struct event_list *list, size_t first);
