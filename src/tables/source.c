@@ -10,6 +10,8 @@
 
 /* The largest of Linux 6.12's has 0.8 MB. */
 enum { FILE_LIMIT = 64 << 20 };
+/* Room for the read that finds the end, so that the text is never moved. */
+enum { READ_AHEAD = 8192 };
 
 static void release_glob(void *found)
 {
@@ -43,6 +45,7 @@ bool source_read(struct pool *pool, const char *path, const char **text, struct 
 	if (!S_ISREG(status.st_mode))
 		return error_set(err, 0, "%s: not a regular file", path);
 	struct buffer contents = { .pool = pool };
+	buffer_reserve(&contents, status.st_size < FILE_LIMIT ? (size_t)status.st_size + READ_AHEAD : 0);
 	if (!file_read(path, FILE_LIMIT, &contents, err))
 		return false;
 	const char *start = buffer_text(&contents), *after_mark = text_after(start, "\xef\xbb\xbf");
@@ -69,26 +72,49 @@ static bool fail_at(const char *name, const char *text, size_t offset, const cha
 	return error_set(err, 0, "%s:%zu:%zu: bad JSON: %s", name, line, column, why);
 }
 
-bool source_parse(struct pool *pool, const char *name, const char *text, json_type type, json_object **json,
-		  struct error *err)
+struct parsed {
+	json_object *json;
+	enum json_tokener_error failure;
+	size_t end;
+};
+
+static struct parsed parse(struct pool *pool, const char *text, int flags)
 {
 	json_tokener *tokener = json_tokener_new();
 	if (!tokener)
 		pool_exhausted(pool);
-	json_tokener_set_flags(tokener, JSON_TOKENER_STRICT);
+	json_tokener_set_flags(tokener, JSON_TOKENER_STRICT | flags);
 	errno = 0;
-	*json = json_tokener_parse_ex(tokener, text, -1);
+	struct parsed parsed = { .json = json_tokener_parse_ex(tokener, text, -1) };
 	bool exhausted = errno == ENOMEM;
-	enum json_tokener_error failure = json_tokener_get_error(tokener);
-	size_t offset = json_tokener_get_parse_end(tokener);
+	parsed.failure = json_tokener_get_error(tokener);
+	parsed.end = json_tokener_get_parse_end(tokener);
 	json_tokener_free(tokener);
-	pool_defer(pool, release_json, *json);
+	pool_defer(pool, release_json, parsed.json);
 	if (exhausted)
 		pool_exhausted(pool);
-	if (failure != json_tokener_success)
-		return fail_at(name, text, offset, json_tokener_error_desc(failure), err);
+	return parsed;
+}
+
+bool source_parse(struct pool *pool, const char *name, const char *text, json_type type, json_object **json,
+		  struct error *err)
+{
+	struct parsed parsed = parse(pool, text, 0);
+	*json = parsed.json;
+	if (parsed.failure != json_tokener_success)
+		return fail_at(name, text, parsed.end, json_tokener_error_desc(parsed.failure), err);
 	return json_object_is_type(*json, type) ||
 	       error_set(err, 0, "%s: expected a JSON %s", name, json_type_to_name(type));
+}
+
+json_object *source_parse_around(struct pool *pool, const char *text, const char *inside)
+{
+	/* The nearest brace may stand in a string. What follows it is then no object, or one that ends too soon. */
+	const char *brace = memrchr(text, '{', (size_t)(inside - text));
+	if (!brace)
+		return NULL;
+	struct parsed parsed = parse(pool, brace, JSON_TOKENER_ALLOW_TRAILING_CHARS);
+	return brace + parsed.end > inside ? parsed.json : NULL;
 }
 
 const char *source_member(json_object *object, const char *key)

@@ -10,9 +10,12 @@
 
 #define GROUPS_FILE "metricgroups.json"
 
-/* That a topic may have an event of some name. Those of one name form a chain, in the order of the topics. */
+/* A place where a topic may have an event of some name. Those of one name form a chain, in the order of the topics. */
 struct mention {
-	size_t topic, next;
+	struct topic *topic;
+	const char *name;                 /* in its text; NULL if only parsing can tell */
+	const struct vendor_event *event; /* once it has been parsed by itself */
+	size_t next, last;                /* only the first of a chain knows the last */
 };
 
 struct tables {
@@ -128,12 +131,14 @@ static bool read_topics(struct tables *tables, struct error *err)
 	tables->topics.n = 0;
 	vec_each (path, &paths) {
 		struct topic topic = { .path = *path };
-		if (text_ends_with(*path, "/" GROUPS_FILE))
+		if (text_ends_with(*path, "/" GROUPS_FILE)) {
 			tables->groups_path = tables->groups_path ? tables->groups_path : *path;
-		else if (source_read(tables->pool, *path, &topic.text, err))
-			vec_add(tables->pool, &tables->topics, topic);
-		else
+			continue;
+		}
+		if (!source_read(tables->pool, *path, &topic.text, err))
 			return false;
+		topic.size = strlen(topic.text);
+		vec_add(tables->pool, &tables->topics, topic);
 	}
 	tables->topics_read = true;
 	return true;
@@ -141,7 +146,7 @@ static bool read_topics(struct tables *tables, struct error *err)
 
 struct indexing {
 	struct tables *tables;
-	size_t topic;
+	struct topic *topic;
 };
 
 static void add_mention(void *context, const char *name, size_t length)
@@ -149,47 +154,65 @@ static void add_mention(void *context, const char *name, size_t length)
 	const struct indexing *indexing = context;
 	struct tables *tables = indexing->tables;
 	size_t added = tables->mentions.n;
-	size_t last = map_intern_text(&tables->first_mentions, name ? name_key(&tables->key, name, length) : "", added);
-	if (last != added) {
-		while (tables->mentions.at[last].next != MAP_ABSENT)
-			last = tables->mentions.at[last].next;
-		if (tables->mentions.at[last].topic == indexing->topic)
-			return;
-		tables->mentions.at[last].next = added;
-	}
-	vec_add(tables->pool, &tables->mentions, (struct mention){ indexing->topic, MAP_ABSENT });
+	size_t index =
+		map_intern_text(&tables->first_mentions, name ? name_key(&tables->key, name, length) : "", added);
+	vec_add(tables->pool, &tables->mentions, (struct mention){ indexing->topic, name, NULL, MAP_ABSENT, added });
+	struct mention *first = &tables->mentions.at[index];
+	if (index != added)
+		tables->mentions.at[first->last].next = added;
+	first->last = added;
 }
 
-/* Whether one of `events`, from `first` on, is for the same PMU. */
-static bool pmu_is_served(const vendor_events *events, size_t first, const struct vendor_event *event)
+struct lookup {
+	const char *name;
+	vendor_events *found;
+	size_t first; /* in `found` */
+};
+
+/* Takes the event if it has the name, and is the first for its PMU. */
+static void offer(struct pool *pool, const struct lookup *lookup, const struct vendor_event *event)
 {
-	for (size_t i = first; i < events->n; i++)
-		if (text_same(events->at[i]->pmu, event->pmu) && text_same(events->at[i]->compat, event->compat))
-			return true;
-	return false;
+	if (strcasecmp(event->name, lookup->name) != 0)
+		return;
+	for (size_t i = lookup->first; i < lookup->found->n; i++)
+		if (text_same(lookup->found->at[i]->pmu, event->pmu) &&
+		    text_same(lookup->found->at[i]->compat, event->compat))
+			return;
+	vec_add(pool, lookup->found, event);
+}
+
+static bool follow_mentions(struct tables *tables, const char *key, const struct lookup *lookup, struct error *err)
+{
+	const struct topic *searched = NULL;
+	for (size_t at = map_find_text(&tables->first_mentions, key); at != MAP_ABSENT;
+	     at = tables->mentions.at[at].next) {
+		struct mention *mention = &tables->mentions.at[at];
+		if (mention->name && !mention->event)
+			mention->event = topic_parse_event(&tables->architecture, mention->topic, mention->name);
+		if (mention->event) {
+			offer(tables->pool, lookup, mention->event);
+		} else if (mention->topic != searched) {
+			if (!topic_parse(&tables->architecture, mention->topic, err))
+				return false;
+			searched = mention->topic;
+			vec_each (event, &searched->events)
+				offer(tables->pool, lookup, event);
+		}
+	}
+	return true;
 }
 
 bool tables_find_events(struct tables *tables, const char *name, vendor_events *found, struct error *err)
 {
 	if (!read_topics(tables, err))
 		return false;
-	for (size_t i = 0; !tables->indexed && i < tables->topics.n; i++)
-		topic_scan_names(&tables->topics.at[i], add_mention, &(struct indexing){ tables, i });
+	if (!tables->indexed)
+		vec_each (topic, &tables->topics)
+			topic_scan_names(topic, add_mention, &(struct indexing){ tables, topic });
 	tables->indexed = true;
-
-	size_t first = found->n;
-	const size_t chains[] = { map_find_text(&tables->first_mentions, name_key(&tables->key, name, strlen(name))),
-				  map_find_text(&tables->first_mentions, "") };
-	array_each (chain, chains)
-		for (size_t at = *chain; at != MAP_ABSENT; at = tables->mentions.at[at].next) {
-			struct topic *topic = &tables->topics.at[tables->mentions.at[at].topic];
-			if (!topic_parse(&tables->architecture, topic, err))
-				return false;
-			vec_each (event, &topic->events)
-				if (!strcasecmp(event->name, name) && !pmu_is_served(found, first, event))
-					vec_add(tables->pool, found, event);
-		}
-	return true;
+	struct lookup lookup = { name, found, found->n };
+	return follow_mentions(tables, name_key(&tables->key, name, strlen(name)), &lookup, err) &&
+	       follow_mentions(tables, "", &lookup, err);
 }
 
 /* As in a lookup, the first of one name for one PMU counts. */

@@ -2,6 +2,9 @@
 
 #include <ctype.h>
 
+/* Below this, parsing a whole file costs next to nothing, and finds its faults. */
+enum { SMALL_FILE = 16384 };
+
 const char *name_key(struct buffer *key, const char *name, size_t length)
 {
 	buffer_clear(key);
@@ -149,4 +152,20 @@ bool topic_parse(struct architecture *architecture, struct topic *topic, struct 
 	topic->parsed = parse_entries(architecture, topic, scratch, err);
 	pool_free(scratch);
 	return topic->parsed;
+}
+
+const struct vendor_event *topic_parse_event(struct architecture *architecture, const struct topic *topic,
+					     const char *name)
+{
+	if (topic->parsed || topic->size < SMALL_FILE)
+		return NULL;
+	struct pool *pool = architecture->pool, *scratch = pool_new(pool);
+	struct entry entry = { source_parse_around(scratch, topic->text, name), NULL, architecture->name, topic->path,
+			       title_of(pool, topic->path) };
+	struct vendor_event *event = pool_one(pool, struct vendor_event);
+	struct error ignored;
+	bool made = entry_field(&entry, "EventName") && !entry_field(&entry, "ArchStdEvent") &&
+		    entry_to_event(pool, &entry, event, &ignored);
+	pool_free(scratch);
+	return made ? event : NULL;
 }

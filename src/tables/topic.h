@@ -17,6 +17,7 @@ struct architecture {
 
 struct topic {
 	const char *path, *text;
+	size_t size;
 	bool parsed;
 	VEC(struct vendor_event) events;
 	metric_definitions metrics;
@@ -24,6 +25,11 @@ struct topic {
 
 /* Fills in its events and metrics, once. A broken entry is noted and left out. */
 bool topic_parse(struct architecture *architecture, struct topic *topic, struct error *err);
+
+/* Makes the one event whose name topic_scan_names() found at `name`, where that saves parsing a large file.
+ * NULL in every other case, and on any fault: topic_parse() then has the answer, or the words for the fault. */
+const struct vendor_event *topic_parse_event(struct architecture *architecture, const struct topic *topic,
+					     const char *name);
 
 /* These two look at the text alone, at a small part of the cost of parsing. They may say too much, never too little. */
 bool topic_may_have_metrics(const struct topic *topic);

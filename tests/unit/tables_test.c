@@ -158,6 +158,23 @@ static void reads_file(void **state)
 	assert_contains(all_notes(), row->note ? row->note : "");
 }
 
+/* Each topic is made large, so that its entries are parsed one at a time where that is safe. */
+static const struct file_row large_rows[] = {
+	{ "a fault far from the entry", MAPFILE, TOPIC " oops", FOUND },
+	{ "a fault in the entry", MAPFILE, "[{\"EventName\": \"e\" oops}]", "a.json:1:20: bad JSON" },
+	{ "a brace in a string", MAPFILE, "[{\"EventCode\": \"1\", \"A\": \"{\", \"EventName\": \"e\"}]", FOUND },
+	{ "an object before the name", MAPFILE, "[{\"EventCode\": \"1\", \"A\": {}, \"EventName\": \"e\"}]", FOUND },
+	{ "no object", MAPFILE, "[\"EventName\": \"e\"]", "a.json:1:13: bad JSON" },
+	{ "a bad field", MAPFILE, "[{\"EventName\": \"e\", \"UMask\": \"x\"}]", "", "entry 1 (e) is left out" },
+};
+
+static void reads_large_file(void **state)
+{
+	struct file_row row = *(const struct file_row *)*state;
+	row.topic = pool_printf(test_pool(), "%s%20000s", row.topic, "");
+	reads_file(&(void *){ &row });
+}
+
 static void a_broken_file_fails_only_questions_that_need_it(void **state UNUSED)
 {
 	const char *folder = folder_with(MAPFILE, TOPIC);
@@ -324,6 +341,7 @@ int main(void)
 	ADD_TABLE(finds_event, lookup_rows);
 	ADD_TABLE(encodes_fields, field_rows);
 	ADD_TABLE(reads_file, file_rows);
+	ADD_TABLE(reads_large_file, large_rows);
 	ADD_TEST(a_broken_file_fails_only_questions_that_need_it);
 	ADD_TEST(a_pipe_is_not_waited_for);
 	ADD_TEST(describes_events);
