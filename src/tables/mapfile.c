@@ -28,13 +28,20 @@ static bool parse_row(struct pool *pool, const char *line, struct mapfile_row *r
 	return *row->pattern && *row->model && (!strcasecmp(type, "core") || !strcasecmp(type, "uncore"));
 }
 
+/* Above the first row may stand a title and the columns' names. A cpuid has digits, and more cells follow it. */
+static bool may_be_heading(const char *line)
+{
+	size_t first_cell = strcspn(line, ",");
+	return strcspn(line, "0123456789") >= first_cell || !line[first_cell + strspn(line + first_cell, ", \t\r")];
+}
+
 bool mapfile_read(struct pool *pool, const char *path, struct notes *notes, mapfile_rows *rows, struct error *err)
 {
-	static const char form[] = "expected CPUID,VERSION,FOLDER,core";
+	static const char form[] = "expected CPUID,VERSION,FOLDER,core with commas between them";
 	const char *text;
 	if (!source_read(pool, path, &text, err))
 		return false;
-	string_vec lines = text_split(pool, text, '\n');
+	string_vec lines = text_split(pool, text, strchr(text, '\n') ? '\n' : '\r');
 	size_t last_unread = 0;
 	for (size_t i = 0; i < lines.n; i++) {
 		const char *line = lines.at[i] + strspn(lines.at[i], " \t\r,");
@@ -43,7 +50,7 @@ bool mapfile_read(struct pool *pool, const char *path, struct notes *notes, mapf
 			continue;
 		if (parse_row(pool, lines.at[i], &row))
 			vec_add(pool, rows, row);
-		else if (rows->n) /* what stands above the first row is a heading */
+		else if (rows->n || !may_be_heading(line))
 			notes_add(notes, "%s:%zu: left out: %s", path, row.line, form);
 		else
 			last_unread = row.line;

@@ -5,7 +5,8 @@
 
 #define SERVER "GenuineIntel-6-55-4"
 #define ARM "0x00000000410fd490"
-#define MAPFILE "CPUID,Version,Folder,Type\nGenuineIntel-6-55,v1,model,core\n"
+#define MAPFILE_ROW "GenuineIntel-6-55,v1,model,core\n"
+#define MAPFILE "CPUID,Version,Folder,Type\n" MAPFILE_ROW
 
 static const char *const samples = "tests/data/tables";
 static struct notes notes;
@@ -137,6 +138,8 @@ static const struct file_row {
 	  "\xef\xbb\xbf[\r\n{\"EventName\"\r\n:\r\n\"e\", \"EventCode\": \"1\"}\r\n]\r\n", FOUND },
 	{ "a mapfile from a spreadsheet", "Our CPUs,,,\nA,B,C,D\n,,,\n\"genuineintel-6-55\", v1, model ,Core", TOPIC,
 	  FOUND },
+	{ "CR alone, and a title", "CPUs of 2025,,\rA,B,C,D\rGenuineIntel-6-55,v1,model,core\r", TOPIC, FOUND },
+	{ "a broken first row", "GenuineIntel-6-56,v1\n" MAPFILE_ROW, TOPIC, FOUND, "mapfile.csv:1: left out" },
 	{ "a broken row", MAPFILE "GenuineIntel-6-56,v1\n", TOPIC, FOUND, "mapfile.csv:3: left out" },
 	{ "a broken pattern", "(,v1,other,core\nGenuineIntel-6-55,v1,model,core", TOPIC, FOUND,
 	  "mapfile.csv:1: left out" },
