@@ -7,3 +7,26 @@ struct fake_model;
 
 /* Boots the model's machine at time 0. The model is borrowed and never changed, so it can serve many runs. */
 struct backend *fake_backend_new(struct pool *pool, const struct fake_model *model);
+
+/* The rest is for those who stand in for the kernel or test against it. `backend` must come from fake_backend_new(). */
+
+/* Moves the clock on to that time, never back. What falls due on the way is reported by the next waits. */
+void fake_advance(struct backend *backend, uint64_t time_ns);
+/* Everything that was passed to reply(). */
+const struct buffer *fake_replies(struct backend *backend);
+
+struct fake_path {
+	enum fake_path_kind { FAKE_ABSENT, FAKE_FILE, FAKE_FOLDER, FAKE_LINK } kind;
+	const char *target;    /* of a link, as readlink gives it */
+	const char *real_path; /* with no link among its folders */
+};
+
+/* What lies at an absolute path. With `follow` it is never a link. The strings are in `pool`. */
+struct fake_path fake_describe_path(struct backend *backend, const char *path, bool follow, struct pool *pool);
+
+/* The system call: a handle's `fd`, or -errno. `group_fd`, and `pid` with PERF_FLAG_PID_CGROUP, are handles' too.
+ * E2BIG writes the kernel's size to attr->size. The fields for sampling are ignored. */
+int fake_perf_event_open(struct backend *backend, struct perf_event_attr *attr, pid_t pid, int cpu, int group_fd,
+			 unsigned long flags);
+/* PERF_EVENT_IOC_ENABLE, DISABLE, RESET, ID and SET_FILTER. Returns 0 or -errno: -ENOTTY for any other request. */
+int fake_ioctl(struct backend *backend, struct handle counter, unsigned long request, void *argument);

@@ -1,0 +1,192 @@
+/* kernel.h: the state of one boot of the fake kernel, and what its parts call in each other. Times are in ns. */
+#pragma once
+
+#include "backend/fake/model.h"
+
+#include <errno.h>
+
+#define CGROUP_MOUNT "/sys/fs/cgroup"
+#define TRACEFS_MOUNT "/sys/kernel/tracing"
+
+/* The handles below this are the caller's standard streams. */
+enum { FIRST_HANDLE = 3 };
+
+/* One run of the workload. */
+struct run {
+	pid_t pid;
+	uint64_t number;     /* counted from 1 */
+	uint64_t repeat;     /* the same, among the runs of this command line */
+	const char *command; /* its words, with spaces between */
+	const char *comm;
+	const struct model_workload *plan;
+	enum { RUN_HELD, RUN_STARTED, RUN_REAPED } state;
+	struct span life;        /* both NEVER while it is held */
+	uint64_t full_duration;  /* if no signal comes */
+	struct workload_end end; /* with the times of the full duration */
+};
+
+/* What one task, or one CPU, gives to a counter. An inherited counter has a part for each later child too. */
+struct counter_part {
+	const struct model_entry *entry; /* or NULL */
+	const struct model_task *task;   /* NULL for a CPU and for the workload's first thread */
+	uint64_t on_time;                /* up to the counter's `settled`, since the entry was chosen */
+	struct counter_reading banked;   /* under the entries of earlier runs */
+	uint64_t zero;                   /* the value at the last reset */
+	double factor;                   /* this run's noise */
+};
+
+struct counter {
+	union counter_attr attr;
+	uint64_t id;
+	const struct model_pmu *pmu;
+	size_t events[2];      /* the two ways in which an entry can name it: from `event_index`, or MAP_ABSENT */
+	enum target_kind kind; /* never TARGET_ALL */
+	bool on_caller;        /* opened on pid 0 */
+	struct cpu cpu;        /* where the kernel put it */
+	struct cpu entry_cpu;  /* whose entry it follows */
+	struct cpu *holder;    /* of an uncore counter: its place in the cpumask */
+	const struct model_cgroup *cgroup;
+	const struct run *run; /* that it counts, or NULL */
+	char *filter;
+
+	struct counter *leader, *next_member;
+	bool enabled;
+	bool starved;  /* of a leader: its group never gets the hardware */
+	bool orphaned; /* a top-down metric that has lost its leader */
+	uint64_t opened, settled, frozen;
+	uint64_t failures; /* calls that its entry has made fail */
+	struct counter_part own;
+	VEC(struct counter_part) children;
+};
+
+/* A free one has neither. */
+struct descriptor {
+	struct counter *counter;
+	const struct model_cgroup *cgroup;
+};
+
+struct kernel {
+	struct backend backend;
+	struct pool *pool;
+	const struct fake_model *model;
+	uint64_t now;
+	int paranoid;
+	bool nmi_watchdog;
+
+	bool *online;         /* as the model's `cpus` */
+	struct cpu **holders; /* by PMU, then as its cpumask: the CPU that reads the counter now, or ANY_CPU */
+	size_t next_hotplug;
+	bool watching_cpus;
+	VEC(struct cpu) changed_cpus; /* since watch_cpus() */
+	size_t next_changed_cpu;
+
+	VEC(struct descriptor) descriptors;
+	VEC(int) free_handles;
+	uint64_t descriptor_limit, last_id;
+	uint64_t *open_failures; /* by entry */
+	struct map breakpoint_index;
+	VEC(uint64_t) breakpoints_used;
+
+	struct run *run; /* the latest, or NULL */
+	struct cpu_times earlier_runs;
+	struct map command_index;
+	VEC(uint64_t) repeats; /* by `command_index` */
+	bool watching;
+	uint64_t watched_until;
+	size_t next_interruption;
+	struct buffer replies;
+
+	struct map written_index; /* by path */
+	string_vec written;
+	bool *watched_cgroups;
+	uint64_t folders_checked;
+};
+
+static inline struct kernel *kernel_of(struct backend *backend)
+{
+	return CONTAINER_OF(backend, struct kernel, backend);
+}
+
+/* cpus.c */
+void cpus_boot(struct kernel *kernel);
+bool cpu_is_online(const struct kernel *kernel, const struct model_cpu *cpu);
+/* Of the PMU's `cpus`, or with NULL of the machine. ANY_CPU if there is none. */
+struct cpu first_online_cpu(const struct kernel *kernel, const struct model_pmu *pmu);
+/* The place in an uncore PMU's cpumask that stands for this CPU, or NULL. */
+struct cpu *uncore_holder(const struct kernel *kernel, const struct model_pmu *pmu, const struct model_cpu *cpu);
+/* The CPU that the fixture lists at that place. */
+struct cpu listed_holder(const struct kernel *kernel, const struct model_pmu *pmu, const struct cpu *holder);
+int set_cpu_online(struct kernel *kernel, const struct model_cpu *cpu, bool online);
+
+/* open.c */
+struct descriptor *find_descriptor(const struct kernel *kernel, int fd);
+int fake_open_counter(struct backend *backend, const struct counter_request *request, struct handle *out);
+int fake_open_cgroup(struct backend *backend, const char *path, struct handle *out);
+void fake_close(struct backend *backend, struct handle handle);
+
+/* pmu_rules.c */
+/* Finds the counter's PMU, which may refuse it or move it to another CPU. `leader` may be NULL. */
+int pmu_accept(struct kernel *kernel, struct counter *counter, const struct counter *leader);
+/* Whether the counter may join the group, which then may never run. */
+int pmu_accept_member(const struct counter *counter, const struct counter *leader);
+bool group_starves(const struct kernel *kernel, const struct counter *leader);
+bool is_topdown_metric(const struct counter *counter);
+
+/* counter.c */
+/* The last entry that covers the counter on that task, or with NULL on its own CPU or workload. */
+const struct model_entry *find_entry(const struct kernel *kernel, const struct counter *counter,
+				     const struct model_task *task);
+bool entry_names_cpu(const struct kernel *kernel, const struct counter *counter, struct cpu cpu);
+void choose_entries(struct kernel *kernel, struct counter *counter);
+/* Books the time so far. Call it before anything changes whether the counter counts. */
+void settle(const struct kernel *kernel, struct counter *counter);
+void set_enabled(const struct kernel *kernel, struct counter *counter, bool enabled);
+void leave_group(const struct kernel *kernel, struct counter *counter);
+/* Whether the failure applies now. If so, *count goes up. */
+bool failure_strikes(const struct kernel *kernel, const struct model_failure *fail, uint64_t *count);
+size_t read_size(uint64_t read_format, size_t group_size);
+ssize_t fake_read_counter(struct backend *backend, struct handle handle, void *bytes, size_t size);
+
+/* workload.c */
+struct span task_life(const struct model_task *task, const struct run *run);
+/* The workload's process while it is in /proc, or NULL. */
+const struct run *live_run(const struct kernel *kernel);
+/* The times of the latest run so far. */
+struct cpu_times run_times(const struct kernel *kernel);
+struct cpu_times cpu_times_of(const struct kernel *kernel, struct cpu cpu);
+struct cpu_times task_times(const struct kernel *kernel, const struct model_task *task);
+/* About 1, with a standard deviation of `noise`. The same for the same seed and keys. */
+double noise_factor(const struct kernel *kernel, double noise, const uint64_t *keys, size_t n_keys);
+int fake_hold_workload(struct backend *backend, const char *const *argv, pid_t *pid);
+int fake_start_workload(struct backend *backend, const char *const *argv, bool silent);
+int fake_signal_workload(struct backend *backend, int signal);
+int fake_run_hook(struct backend *backend, const char *command, struct workload_end *out);
+int fake_read_times(struct backend *backend, struct time_owner owner, struct cpu_times *out);
+
+/* clock.c */
+int fake_wait(struct backend *backend, uint64_t deadline_ns, struct wakeup *out);
+int fake_watch_task(struct backend *backend, pid_t id, bool whole_process);
+int fake_watch_cpus(struct backend *backend);
+bool fake_may_interrupt(struct backend *backend);
+
+/* files.c */
+int fake_read_file(struct backend *backend, const char *path, struct buffer *out);
+int fake_write_file(struct backend *backend, const char *path, const char *text);
+int fake_list_folder(struct backend *backend, const char *path, struct pool *pool, folder_listing *out);
+int fake_watch_folder(struct backend *backend, const char *path);
+bool fake_folders_changed(struct backend *backend);
+/* The cgroup whose folder this is now, or NULL. */
+const struct model_cgroup *cgroup_at(const struct kernel *kernel, const char *path);
+
+static inline uint64_t share_of(uint64_t whole, struct decimal share)
+{
+	return share.digits == share.divisor ? whole : (uint64_t)((uint128)whole * share.digits / share.divisor);
+}
+
+/* How much of the span lies from `from` to `until`. */
+static inline uint64_t span_overlap(struct span span, uint64_t from, uint64_t until)
+{
+	from = span.from > from ? span.from : from;
+	until = span.until < until ? span.until : until;
+	return until > from ? until - from : 0;
+}

@@ -1,0 +1,247 @@
+/* model.h: what a fixture says of a machine. The loader builds it; the fake kernel only reads it. Times are in ns. */
+#pragma once
+
+#include "backend/fake/fake.h"
+#include "base/map.h"
+#include "base/text.h"
+
+#include <limits.h>
+
+#define NEVER UINT64_MAX
+
+/* From `from` on, up to but not at `until`. */
+struct span {
+	uint64_t from, until;
+};
+
+static inline bool span_has(struct span span, uint64_t time)
+{
+	return span.from <= time && time < span.until;
+}
+
+/* A sum of times that stops at NEVER. */
+static inline uint64_t time_plus(uint64_t a, uint64_t b)
+{
+	return a > NEVER - b ? NEVER : a + b;
+}
+
+/* Exactly digits / divisor, which is a power of ten. */
+struct decimal {
+	uint64_t digits, divisor;
+};
+
+/* What CPUs can share, narrowest first. */
+enum sharing { SHARE_CORE, SHARE_L2, SHARE_CLUSTER, SHARE_L3, SHARE_NODE, SHARE_DIE, SHARE_SOCKET, N_SHARINGS };
+
+/* An id for which sysfs has no file. */
+#define NO_ID INT_MIN
+
+struct model_cpu {
+	struct cpu cpu;
+	int id[N_SHARINGS];
+	/* The CPUs that share a thing form a chain in rising order. Two CPUs share it if `first` is the same. */
+	const struct model_cpu *first[N_SHARINGS], *next[N_SHARINGS];
+	int core_serial;   /* counts up across the machine */
+	const char *cpuid; /* or NULL for the machine's */
+	bool offline;      /* at time 0 */
+};
+
+struct model_node {
+	int id;
+	const struct model_cpu *first; /* NULL if it has only memory */
+};
+
+/* An event as it reaches the kernel. It is a map's key. */
+struct event_numbers {
+	uint64_t type, config[4];
+};
+
+struct named_text {
+	const char *name, *text;
+};
+
+typedef VEC(struct named_text) named_texts;
+
+struct model_term {
+	const char *name, *text;
+	unsigned word; /* which of config[] */
+	uint64_t bits;
+};
+
+struct model_alias {
+	const char *name, *terms;
+	const char *scale, *unit; /* or NULL */
+	bool per_package, snapshot;
+};
+
+struct model_pmu {
+	const char *name;
+	uint32_t type;
+	bool is_core, has_cpus, is_uncore;
+	cpuset cpus; /* its `cpus` or its `cpumask` */
+	bool has_domain;
+	enum sharing domain;
+	enum pmu_driver { DRIVER_PLAIN, DRIVER_MSR, DRIVER_ARM, DRIVER_TOPDOWN } driver;
+	uint64_t slots;
+	VEC(struct model_term) terms;
+	VEC(struct model_alias) aliases;
+	struct map term_index, alias_index;
+	VEC(uint64_t) known_configs; /* all that DRIVER_MSR opens */
+	named_texts caps;
+	const char *identifier, *second_name; /* or NULL */
+};
+
+struct model_tracepoint {
+	const char *system, *name;
+	uint64_t id;
+};
+
+/* The pid of a thread of the workload. Its times count from the start of each run. */
+enum { WORKLOAD_PID = 0 };
+
+struct model_task {
+	pid_t pid, tid;
+	const char *comm;
+	struct span life;
+	bool foreign; /* another user's */
+	struct decimal user_share, system_share;
+	const struct model_task *first_child, *next_sibling; /* the tasks that it creates */
+};
+
+struct model_process {
+	pid_t pid;
+	const struct model_task *threads;
+	size_t n_threads;
+	struct span life;
+};
+
+struct model_cgroup {
+	const char *path, *name; /* the root's are "" */
+	struct span life;
+	size_t parent, first_child, next_sibling; /* the last two are 0 for none */
+};
+
+/* Also stands for a hook, which uses only `command`, `duration` and `end`. */
+struct model_workload {
+	const char *command; /* text that the command line must contain, or NULL */
+	uint64_t duration;
+	struct workload_end end;
+	int exec_error;
+	double noise;
+	/* After a signal that can be caught it lives this much longer, then exits or, with -1, dies of the signal. */
+	uint64_t linger;
+	int exit_on_signal;
+};
+
+struct happening {
+	uint64_t time;
+	enum { HAPPEN_SIGNAL, HAPPEN_CONTROL, HAPPEN_OFFLINE, HAPPEN_ONLINE } kind;
+	size_t order; /* in the file */
+	int signal;
+	bool from_terminal;
+	const char *control;
+	cpuset cpus;
+};
+
+typedef VEC(struct happening) happenings;
+
+struct counter_reading {
+	uint64_t value, enabled, running;
+};
+
+struct timed_reading {
+	uint64_t time;
+	struct counter_reading reading;
+};
+
+/* Ways for a read to fail that are no errno. */
+enum { READ_EMPTY = -1, READ_SHORT = -2 };
+
+struct model_failure {
+	int open, read, enable, filter; /* an errno, or 0 */
+	struct span when;
+	uint64_t times; /* NEVER for no limit */
+};
+
+struct model_entry {
+	const char *command, *filter; /* conditions, or NULL */
+	uint64_t run;                 /* a condition too: counted from 1, or 0 */
+	bool has_rate, has_readings;
+	struct decimal rate, enabled, running;
+	double noise;
+	VEC(struct timed_reading) readings;
+	struct model_failure fail;
+};
+
+/* Which counters an entry covers. It is a map's key, and 0 in any field but `event` means all. */
+struct coverage {
+	uint32_t event;  /* from `event_index` */
+	uint32_t cgroup; /* its index plus 1 */
+	enum counting_mode { MODE_ALL, MODE_USER, MODE_KERNEL } mode;
+	enum target_kind { TARGET_ALL, TARGET_CPU, TARGET_TASK, TARGET_WORKLOAD } kind;
+	int id; /* a CPU number or a thread id */
+};
+
+/* The entries of one coverage form a chain, from the last in the file to the first. */
+struct posting {
+	const struct model_entry *entry;
+	const struct posting *earlier;
+};
+
+/* A file or folder laid over the generated ones. */
+struct overlay {
+	const char *name;
+	const char *text;                 /* NULL unless it is a file */
+	bool hides;                       /* what is generated here and below is gone */
+	bool is_folder;                   /* a file or a folder of the overlay lies below it */
+	size_t first_child, next_sibling; /* 0 for none */
+};
+
+struct fake_model {
+	VEC(struct model_cpu) cpus; /* in rising order */
+	cpuset present;
+	VEC(struct model_node) nodes;
+	struct map node_index;
+	struct cpu_identity identity;
+	int paranoid;
+	bool privileged, nmi_watchdog;
+	uint64_t wake_late, soft_descriptors, hard_descriptors, breakpoints, seed;
+	VEC(uint64_t) wakes; /* in rising order */
+	uint32_t attr_size;
+	time_t date;
+
+	VEC(struct overlay) overlays; /* the first, if any, is the root */
+	struct map overlay_index;     /* by path */
+
+	VEC(struct model_pmu) pmus;
+	struct map pmu_by_name, pmu_by_type;
+	VEC(const struct model_pmu *) core_pmus;
+	VEC(struct model_tracepoint) tracepoints;
+	struct map tracepoint_by_name, tracepoint_by_id;
+
+	VEC(struct model_task) tasks; /* by pid, then tid */
+	VEC(struct model_process) processes;
+	struct map task_index, process_index;
+	const struct model_task *workload_children;
+
+	VEC(struct model_cgroup) cgroups; /* the first is the root */
+	struct map cgroup_index;
+	VEC(struct model_workload) workloads, hooks;
+	happenings interruptions, hotplugs; /* each by time */
+
+	VEC(struct model_entry) entries;
+	struct map event_index, coverage_index;
+	VEC(const struct posting *) postings; /* by `coverage_index` */
+	bool entries_vary_by_run;
+};
+
+/* Each of these gives NULL for what the model lacks. */
+const struct model_cpu *model_cpu(const struct fake_model *model, struct cpu cpu);
+const struct model_pmu *model_pmu_named(const struct fake_model *model, const char *name);
+const struct model_pmu *model_pmu_of_type(const struct fake_model *model, uint64_t type);
+const struct model_task *model_task(const struct fake_model *model, pid_t tid);
+const struct model_process *model_process(const struct fake_model *model, pid_t pid);
+const struct model_cgroup *model_cgroup(const struct fake_model *model, const char *path);
+
+/* The names in a path, with empty ones and "." dropped and ".." applied. */
+string_vec path_parts(struct pool *pool, const char *path);

@@ -1,0 +1,194 @@
+/* Which PMU takes an event, and what its driver refuses. */
+#include "backend/fake/kernel.h"
+
+#include <linux/hw_breakpoint.h>
+
+enum {
+	SOFTWARE_EVENTS = 12, /* up to cgroup-switches, which older headers lack */
+	TOPDOWN_SLOTS = 0x0400,
+	TOPDOWN_FIRST_METRIC = 0x8000,
+	TOPDOWN_METRIC_NUMBER = 0x0700,
+	X86_EVENT_AND_UMASK = 0xffff,
+};
+
+static bool is_generic(const struct perf_event_attr *attr)
+{
+	return attr->type == PERF_TYPE_HARDWARE || attr->type == PERF_TYPE_HW_CACHE;
+}
+
+static bool covers(const struct model_pmu *pmu, struct cpu cpu)
+{
+	return !pmu->has_cpus || cpu_is_any(cpu) || cpuset_has(&pmu->cpus, cpu);
+}
+
+static const struct model_pmu *find_pmu(const struct fake_model *model, const struct counter *counter)
+{
+	const struct perf_event_attr *attr = &counter->attr.base;
+	uint64_t extended_type = is_generic(attr) ? attr->config >> 32 : 0;
+	const struct model_pmu *pmu =
+		model_pmu_of_type(model, is_generic(attr) ? extended_type ?: PERF_TYPE_RAW : attr->type);
+	if (pmu && (pmu->is_core || !is_generic(attr)))
+		return pmu;
+	if (extended_type || (!is_generic(attr) && attr->type != PERF_TYPE_RAW))
+		return NULL;
+	vec_each (core, &model->core_pmus)
+		if (covers(*core, counter->cpu))
+			return *core;
+	return NULL;
+}
+
+/* An entry names a core PMU's event either for that PMU or for whichever takes it. */
+static void look_up_events(const struct fake_model *model, struct counter *counter)
+{
+	const struct perf_event_attr *attr = &counter->attr.base;
+	struct event_numbers own = { counter->pmu->type,
+				     { attr->config, attr->config1, attr->config2, counter->attr.config3 } };
+	if (own.type == PERF_TYPE_BREAKPOINT)
+		own.config[2] = 0;
+	struct event_numbers any = own;
+	if (is_generic(attr)) {
+		own.type = any.type = attr->type;
+		any.config[0] &= UINT32_MAX;
+		own.config[0] = any.config[0] | (uint64_t)counter->pmu->type << 32;
+	} else if (counter->pmu->is_core && !model_pmu_of_type(model, PERF_TYPE_RAW)) {
+		any.type = PERF_TYPE_RAW;
+	}
+	counter->events[0] = map_find(&model->event_index, &own, sizeof own);
+	counter->events[1] =
+		memcmp(&own, &any, sizeof own) ? map_find(&model->event_index, &any, sizeof any) : MAP_ABSENT;
+}
+
+static bool generic_id_is_valid(const struct fake_model *model, const struct counter *counter)
+{
+	uint32_t config = (uint32_t)counter->attr.base.config;
+	if (counter->attr.base.type == PERF_TYPE_HARDWARE)
+		return config < PERF_COUNT_HW_MAX;
+	uint32_t cache = config & 0xff, operation = config >> 8 & 0xff, result = config >> 16 & 0xff;
+	if (cache >= PERF_COUNT_HW_CACHE_MAX || operation >= PERF_COUNT_HW_CACHE_OP_MAX ||
+	    result >= PERF_COUNT_HW_CACHE_RESULT_MAX)
+		return false;
+	bool read_only = cache == PERF_COUNT_HW_CACHE_ITLB || cache == PERF_COUNT_HW_CACHE_BPU;
+	bool meaningless = (read_only && operation != PERF_COUNT_HW_CACHE_OP_READ) ||
+			   (cache == PERF_COUNT_HW_CACHE_L1I && operation == PERF_COUNT_HW_CACHE_OP_WRITE);
+	bool has_entry = counter->events[0] != MAP_ABSENT || counter->events[1] != MAP_ABSENT;
+	return !meaningless || has_entry || !text_equal(model->identity.arch, "x86");
+}
+
+static bool breakpoint_is_valid(const struct perf_event_attr *attr)
+{
+	if (attr->bp_type == HW_BREAKPOINT_X)
+		return attr->bp_len == sizeof(long);
+	bool is_power_of_two = attr->bp_len && !(attr->bp_len & (attr->bp_len - 1));
+	return attr->bp_type && attr->bp_type <= HW_BREAKPOINT_RW && is_power_of_two && attr->bp_len <= 8 &&
+	       attr->bp_addr % attr->bp_len == 0;
+}
+
+static bool is_known_to_msr(const struct counter *counter)
+{
+	vec_each (config, &counter->pmu->known_configs)
+		if (*config == counter->attr.base.config)
+			return true;
+	return false;
+}
+
+static bool event_is_valid(const struct fake_model *model, const struct counter *counter)
+{
+	const struct perf_event_attr *attr = &counter->attr.base;
+	uint64_t config = attr->config;
+	if (is_generic(attr))
+		return generic_id_is_valid(model, counter);
+	if (attr->type == PERF_TYPE_TRACEPOINT && model->tracepoints.n)
+		return map_find(&model->tracepoint_by_id, &config, sizeof config) != MAP_ABSENT;
+	if (attr->type == PERF_TYPE_BREAKPOINT && model->breakpoints)
+		return breakpoint_is_valid(attr);
+	return counter->pmu->driver != DRIVER_MSR || is_known_to_msr(counter);
+}
+
+static bool is_topdown(const struct counter *counter, uint64_t code, uint64_t ignored_bits)
+{
+	return counter->pmu->driver == DRIVER_TOPDOWN && !is_generic(&counter->attr.base) &&
+	       (counter->attr.base.config & X86_EVENT_AND_UMASK & ~ignored_bits) == code;
+}
+
+bool is_topdown_metric(const struct counter *counter)
+{
+	return is_topdown(counter, TOPDOWN_FIRST_METRIC, TOPDOWN_METRIC_NUMBER);
+}
+
+static bool topdown_metric_is_valid(const struct counter *counter, const struct counter *leader)
+{
+	const struct perf_event_attr *attr = &counter->attr.base;
+	return leader && is_topdown(leader, TOPDOWN_SLOTS, 0) && attr->config <= X86_EVENT_AND_UMASK &&
+	       !attr->config1 && !attr->config2;
+}
+
+static bool excludes_anything(const struct perf_event_attr *attr)
+{
+	return attr->exclude_user || attr->exclude_kernel || attr->exclude_hv || attr->exclude_idle ||
+	       attr->exclude_host || attr->exclude_guest;
+}
+
+static int move_to_holder(const struct kernel *kernel, struct counter *counter)
+{
+	if (counter->kind != TARGET_CPU)
+		return -EINVAL;
+	counter->holder = uncore_holder(kernel, counter->pmu, model_cpu(kernel->model, counter->cpu));
+	if (!counter->holder)
+		return -EINVAL;
+	counter->cpu = *counter->holder;
+	return 0;
+}
+
+int pmu_accept(struct kernel *kernel, struct counter *counter, const struct counter *leader)
+{
+	const struct perf_event_attr *attr = &counter->attr.base;
+	const struct model_pmu *pmu = counter->pmu = find_pmu(kernel->model, counter);
+	if (!pmu || !covers(pmu, counter->cpu) || (pmu->type == PERF_TYPE_SOFTWARE && attr->config >= SOFTWARE_EVENTS))
+		return -ENOENT;
+	look_up_events(kernel->model, counter);
+	if (!event_is_valid(kernel->model, counter))
+		return -EINVAL;
+	if (pmu->driver == DRIVER_ARM && attr->exclude_idle)
+		return -EOPNOTSUPP;
+	if (!pmu->slots || (is_topdown_metric(counter) && !topdown_metric_is_valid(counter, leader)))
+		return -EINVAL;
+	if ((pmu->is_uncore || pmu->driver == DRIVER_MSR) && excludes_anything(attr))
+		return -EINVAL;
+	return pmu->is_uncore ? move_to_holder(kernel, counter) : 0;
+}
+
+static bool is_hardware(const struct model_pmu *pmu)
+{
+	return pmu->type != PERF_TYPE_SOFTWARE && pmu->type != PERF_TYPE_TRACEPOINT &&
+	       pmu->type != PERF_TYPE_BREAKPOINT && pmu->driver != DRIVER_MSR;
+}
+
+static bool takes_slot(const struct counter *counter)
+{
+	return !is_topdown_metric(counter) && !is_topdown(counter, TOPDOWN_SLOTS, 0);
+}
+
+int pmu_accept_member(const struct counter *counter, const struct counter *leader)
+{
+	const struct model_pmu *pmu = counter->pmu;
+	uint64_t used = takes_slot(counter);
+	for (const struct counter *member = leader; member; member = member->next_member) {
+		const struct perf_event_attr *attr = &member->attr.base;
+		bool overlooked =
+			pmu->driver == DRIVER_ARM && member == leader && !member->enabled && !attr->enable_on_exec;
+		if (member->pmu == pmu)
+			used += takes_slot(member) && !overlooked;
+		else if (is_hardware(pmu) && is_hardware(member->pmu))
+			return -EINVAL;
+	}
+	return used > pmu->slots ? -EINVAL : 0;
+}
+
+bool group_starves(const struct kernel *kernel, const struct counter *leader)
+{
+	uint64_t used = kernel->nmi_watchdog;
+	for (const struct counter *member = leader; member; member = member->next_member)
+		if (member->pmu->is_core && takes_slot(member) && ++used > member->pmu->slots)
+			return true;
+	return false;
+}

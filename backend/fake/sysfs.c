@@ -1,0 +1,122 @@
+/* /sys, but for the CPUs: PMUs, cgroups and tracepoints. */
+#include "backend/fake/view.h"
+
+#include <inttypes.h>
+
+static void describe_alias(struct place events, const struct model_alias *alias)
+{
+	const struct named_text extras[] = { { "scale", alias->scale },
+					     { "unit", alias->unit },
+					     { "per-pkg", alias->per_package ? "1" : NULL },
+					     { "snapshot", alias->snapshot ? "1" : NULL } };
+	if (!view_is_listed(events) && !(view_sought(events) && text_after(view_sought(events), alias->name)))
+		return;
+	view_line(events, alias->name, "%s", alias->terms);
+	array_each (extra, extras)
+		if (extra->text)
+			view_line(events, pool_printf(events.lookup->pool, "%s.%s", alias->name, extra->name), "%s",
+				  extra->text);
+}
+
+/* x86 drops offline CPUs from `cpus`, and Arm keeps them. The CPUs of a `cpumask` change with hotplug. */
+static void put_pmu_cpus(const struct kernel *kernel, const struct model_pmu *pmu, struct buffer *out)
+{
+	bool keeps_offline = !text_equal(kernel->model->identity.arch, "x86");
+	const struct cpu *holders = kernel->holders[pmu - kernel->model->pmus.at];
+	cpuset cpus = { 0 };
+	for (size_t i = 0; i < pmu->cpus.n; i++) {
+		struct cpu cpu = holders ? holders[i] : pmu->cpus.at[i];
+		if (holders ? !cpu_is_any(cpu) : keeps_offline || cpu_is_online(kernel, model_cpu(kernel->model, cpu)))
+			cpuset_add(out->pool, &cpus, cpu);
+	}
+	cpuset_put(out, &cpus);
+	buffer_put_char(out, '\n');
+}
+
+static void describe_pmu(struct place folder, const struct model_pmu *pmu)
+{
+	if (!folder.lookup)
+		return;
+	view_line(folder, "type", "%u", pmu->type);
+	struct buffer *out =
+		pmu->is_uncore || pmu->has_cpus ? view_open(folder, pmu->is_uncore ? "cpumask" : "cpus") : NULL;
+	if (out)
+		put_pmu_cpus(folder.lookup->kernel, pmu, out);
+	if (pmu->identifier)
+		view_line(folder, "identifier", "%s", pmu->identifier);
+	if (pmu->second_name)
+		view_line(folder, "alias", "%s", pmu->second_name);
+	struct place none = { 0 };
+	struct place format = pmu->terms.n ? view_folder(folder, "format") : none;
+	vec_each (term, &pmu->terms)
+		view_line(format, term->name, "%s", term->text);
+	struct place events = pmu->aliases.n ? view_folder(folder, "events") : none;
+	vec_each (alias, &pmu->aliases)
+		describe_alias(events, alias);
+	struct place caps = pmu->caps.n ? view_folder(folder, "caps") : none;
+	vec_each (cap, &pmu->caps)
+		view_line(caps, cap->name, "%s", cap->text);
+}
+
+static void describe_cgroup(struct place folder, const struct model_cgroup *cgroup)
+{
+	if (!folder.lookup)
+		return;
+	const struct kernel *kernel = folder.lookup->kernel;
+	const struct model_cgroup *all = kernel->model->cgroups.at;
+	view_line(folder, "cgroup.controllers", "cpu memory pids");
+	view_open(folder, "cgroup.procs");
+	view_open(folder, "cgroup.threads");
+	for (size_t i = view_is_listed(folder) ? cgroup->first_child : 0; i; i = all[i].next_sibling)
+		if (span_has(all[i].life, kernel->now))
+			view_folder(folder, all[i].name);
+	if (!view_sought(folder))
+		return;
+	const struct model_cgroup *child =
+		model_cgroup(kernel->model, pool_printf(folder.lookup->pool, "%s%s%s", cgroup->path,
+							*cgroup->path ? "/" : "", view_sought(folder)));
+	if (child && span_has(child->life, kernel->now))
+		describe_cgroup(view_folder(folder, child->name), child);
+}
+
+static void describe_tracepoint(struct place folder, const struct model_tracepoint *tracepoint)
+{
+	view_line(folder, "id", "%" PRIu64, tracepoint->id);
+	view_line(folder, "format",
+		  "name: %s\nID: %" PRIu64 "\nformat:\n"
+		  "\tfield:unsigned short common_type;\toffset:0;\tsize:2;\tsigned:0;\n"
+		  "\tfield:int common_pid;\toffset:4;\tsize:4;\tsigned:1;\n\n\nprint fmt: \"\"",
+		  tracepoint->name, tracepoint->id);
+}
+
+static void describe_tracefs(struct place tracing, const struct fake_model *model)
+{
+	struct place events = view_folder(tracing, "events");
+	if (!events.lookup)
+		return;
+	view_line(events, "enable", "0");
+	vec_each (tracepoint, &model->tracepoints) {
+		struct place system = view_folder(events, tracepoint->system);
+		view_open(system, "enable");
+		describe_tracepoint(view_folder(system, tracepoint->name), tracepoint);
+	}
+}
+
+void describe_sysfs(struct place sys)
+{
+	if (!sys.lookup)
+		return;
+	const struct fake_model *model = sys.lookup->kernel->model;
+	struct place devices = view_folder(sys, "devices");
+	struct place sources = view_folder(view_folder(view_folder(sys, "bus"), "event_source"), "devices");
+	describe_cpus(view_folder(devices, "system"));
+	for (size_t i = 0; (devices.lookup || sources.lookup) && i < model->pmus.n; i++) {
+		const struct model_pmu *pmu = &model->pmus.at[i];
+		describe_pmu(view_folder(devices, pmu->name), pmu);
+		view_link(sources, pmu->name, "../../../devices/%s", pmu->name);
+	}
+	describe_cgroup(view_folder(view_folder(sys, "fs"), "cgroup"), model->cgroups.at);
+	struct place kernel = view_folder(sys, "kernel");
+	if (model->tracepoints.n)
+		describe_tracefs(view_folder(kernel, "tracing"), model);
+}

@@ -1,0 +1,82 @@
+#include "backend/fake/view.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+const char *view_sought(struct place folder)
+{
+	return folder.lookup && folder.depth < folder.lookup->parts.n ? folder.lookup->parts.at[folder.depth] : NULL;
+}
+
+bool view_sought_number(struct place folder, const char *prefix, int *number)
+{
+	const char *name = view_sought(folder), *digits = name ? text_after(name, prefix) : NULL;
+	return digits && text_to_int(digits, number);
+}
+
+bool view_is_listed(struct place folder)
+{
+	return folder.lookup && folder.depth == folder.lookup->parts.n && folder.lookup->wants_listing;
+}
+
+const char *view_numbered(struct place folder, const char *prefix, int number)
+{
+	return folder.lookup ? pool_printf(folder.lookup->pool, "%s%d", prefix, number) : "";
+}
+
+/* Whether the name is on the path. */
+static bool meet(struct place parent, const char *name, enum fake_path_kind kind)
+{
+	struct lookup *lookup = parent.lookup;
+	if (view_is_listed(parent))
+		vec_add(lookup->pool, &lookup->listing, (struct folder_entry){ name, kind == FAKE_FOLDER });
+	if (!text_same(view_sought(parent), name))
+		return false;
+	if (parent.depth + 1 == lookup->parts.n || kind == FAKE_LINK)
+		lookup->kind = kind;
+	return true;
+}
+
+struct place view_folder(struct place parent, const char *name)
+{
+	return (struct place){ meet(parent, name, FAKE_FOLDER) ? parent.lookup : NULL, parent.depth + 1 };
+}
+
+struct buffer *view_open(struct place parent, const char *name)
+{
+	return meet(parent, name, FAKE_FILE) && parent.lookup->kind == FAKE_FILE ? &parent.lookup->text : NULL;
+}
+
+__attribute__((format(printf, 2, 0))) static void put_formatted(struct buffer *out, const char *format,
+								va_list arguments)
+{
+	va_list again;
+	va_copy(again, arguments);
+	size_t length = (size_t)vsnprintf(NULL, 0, format, again);
+	va_end(again);
+	vsnprintf(buffer_reserve(out, length), length + 1, format, arguments);
+	out->length += length;
+}
+
+void view_line(struct place parent, const char *name, const char *format, ...)
+{
+	struct buffer *out = view_open(parent, name);
+	if (!out)
+		return;
+	va_list arguments;
+	va_start(arguments, format);
+	put_formatted(out, format, arguments);
+	va_end(arguments);
+	buffer_put_char(out, '\n');
+}
+
+void view_link(struct place parent, const char *name, const char *format, ...)
+{
+	if (!meet(parent, name, FAKE_LINK))
+		return;
+	parent.lookup->link_depth = parent.depth + 1;
+	va_list arguments;
+	va_start(arguments, format);
+	put_formatted(&parent.lookup->text, format, arguments);
+	va_end(arguments);
+}

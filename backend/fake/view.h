@@ -1,0 +1,43 @@
+/* view.h: sysfs and procfs, made when they are asked for.
+ *
+ * A function describes a folder by naming all that is in it. The same description answers a lookup, which passes over
+ * every name but the next on its path, and a listing. So a machine of any size costs nothing until it is read. */
+#pragma once
+
+#include "backend/fake/kernel.h"
+
+struct lookup {
+	const struct kernel *kernel;
+	struct pool *pool;
+	string_vec parts;
+	bool wants_listing;
+
+	enum fake_path_kind kind;
+	struct buffer text; /* a file's contents, or a link's target */
+	size_t link_depth;  /* how many of `parts` lead up to and include the link */
+	folder_listing listing;
+};
+
+/* A folder being described. It is off the path, and all that is said of it is ignored, if `lookup` is NULL. */
+struct place {
+	struct lookup *lookup;
+	size_t depth;
+};
+
+struct place view_folder(struct place parent, const char *name);
+/* Where to write the file's contents, or NULL if they are not wanted. */
+struct buffer *view_open(struct place parent, const char *name);
+/* A file of one line; the newline is added. */
+PRINTF_LIKE(3) void view_line(struct place parent, const char *name, const char *format, ...);
+PRINTF_LIKE(3) void view_link(struct place parent, const char *name, const char *format, ...);
+
+/* For folders too large to go through on each lookup: the name that is sought there, or NULL. */
+const char *view_sought(struct place folder);
+/* The number in the sought name, if it is `prefix` and a number. */
+bool view_sought_number(struct place folder, const char *prefix, int *number);
+bool view_is_listed(struct place folder);
+const char *view_numbered(struct place folder, const char *prefix, int number);
+
+void describe_sysfs(struct place sys);
+void describe_cpus(struct place system);
+void describe_procfs(struct place proc);
