@@ -83,6 +83,8 @@ static bool gather(const struct tables_import *import, const char *work, struct 
 	}
 	if (!text_after(magic, ELFMAG) && !text_after(magic, "#!"))
 		return tables_from_tarball(import, work, files, err);
+	if (access(import->source, X_OK) != 0)
+		return error_set(err, errno, "cannot run %s", import->source);
 	struct tables_import by_path = *import;
 	if (!strchr(import->source, '/'))
 		by_path.source = pool_printf(files->pool, "./%s", import->source);
