@@ -1,0 +1,44 @@
+# The library that `pmulab exec` loads into other programs: the entry points, the fake and the base, built once more
+# as position-independent code. The linker keeps only what the entry points need.
+
+PRELOAD := $(BUILD)/libpmulab-preload.so
+PRELOAD_OWN := $(patsubst %.c,$(BUILD)/pic/%.o,$(filter backend/fake/preload/%,$(SOURCES)))
+PRELOAD_USED := $(patsubst %.c,$(BUILD)/pic/%.o,$(filter backend/fake/% src/base/%,$(CORE_SOURCES)))
+
+# A sanitizer's runtime cannot be loaded into a program that was built without it. Link-time optimisation would
+# confuse an entry point with libc's function of the same name.
+unsanitized = $(filter-out -fsanitize%,$(1)) -fno-lto
+
+all: $(PRELOAD)
+
+$(PRELOAD): $(PRELOAD_OWN) $(BUILD)/pic/libfake.a
+	@echo "LD $@"
+	@$(CC) $(call unsanitized,$(CFLAGS) $(LDFLAGS)) -shared -Wl,-z,defs,--exclude-libs,ALL,--as-needed \
+		-o $@ $^ $(LIBRARIES) $(LDLIBS)
+
+$(BUILD)/pic/libfake.a: $(PRELOAD_USED)
+	@rm -f $@
+	@$(AR) rcs $@ $^
+
+$(BUILD)/pic/%.o: %.c
+	@mkdir -p $(@D)
+	@echo "CC $< (for the library)"
+	@$(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(call unsanitized,$(CFLAGS)) -fPIC -fvisibility=hidden \
+		-MMD -MP -c -o $@ $<
+
+# The launcher asks of the first program what the library asks of each later one.
+$(CORE): $(BUILD)/backend/fake/preload/program.o
+
+-include $(patsubst %.o,%.d,$(PRELOAD_OWN) $(PRELOAD_USED))
+
+CONFORMANCE_PACKAGES += papi-tools
+
+# The programs that the tests put on a fixture. They stand for other people's, so no flags of ours go into them.
+CLIENTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/differential/clients/*.c))
+
+$(CLIENTS): $(BUILD)/%: %.c tests/differential/clients/probe.h
+	@mkdir -p $(@D)
+	@echo "CC $<"
+	@$(CC) $(LANGUAGE) -Wall -Wextra -O1 -pthread $(if $(filter %/static,$@),-static) -o $@ $<
+
+$(patsubst %.c,$(BUILD)/%,$(wildcard tests/differential/*_test.c)): | $(CLIENTS) $(PRELOAD) $(PROGRAM)

@@ -1,0 +1,63 @@
+/* pmulab exec: runs any program on a fixture's machine. */
+#include "cli/exec.h"
+
+#include "backend/fake/preload/settings.h"
+#include "cli/subcommands.h"
+#include "lab/exec.h"
+
+static const struct option_spec options[] = {
+	{ .name = "trace",
+	  .kind = OPTION_FLAG,
+	  .offset = offsetof(struct exec_request, trace),
+	  .help = "list each perf_event_open with its answer, on standard error" },
+	{ .name = "virtual",
+	  .kind = OPTION_LIST,
+	  .offset = offsetof(struct exec_request, virtual_names),
+	  .argument = "NAME",
+	  .help = "fake the clock and the workload in this program, as in one named perf" },
+};
+
+static const struct command_spec spec = {
+	.name = "exec",
+	.operands = "FIXTURE -- PROGRAM [ARG...]",
+	.summary = "run any program on a fixture's machine",
+	.examples = "pmulab exec machine.yaml -- perf stat -a --per-socket -e cycles true\n"
+		    "pmulab exec --trace machine.yaml -- ./my-benchmark\n"
+		    "pmulab exec --virtual perf-6.12 machine.yaml -- ./perf-6.12 stat -a -I 1000 sleep 60\n",
+	OPTION_TABLE(options),
+};
+
+const char *cli_preload_library(struct pool *pool, struct error *err)
+{
+	const char *path = cli_own_file(pool, PRELOAD_LIBRARY, "lib/pmulab/" PRELOAD_LIBRARY);
+	if (!path) {
+		error_set(err, 0, "cannot find " PRELOAD_LIBRARY " beside this program or in ../lib/pmulab");
+		error_hint(err, "`make` builds it, and `make install` installs it");
+	}
+	return path;
+}
+
+static bool run(struct invocation *invocation, struct error *err)
+{
+	struct pool *pool = invocation->pool;
+	const struct arguments *arguments = &invocation->arguments;
+	struct exec_request request = { 0 };
+	if (!options_store(pool, arguments, &request, err))
+		return false;
+	if (arguments->operands.n < 2 || (arguments->has_dashes && arguments->n_before_dashes != 1)) {
+		error_usage(err, "exec needs one fixture, then -- and a program");
+		return error_hint(err, "for example: pmulab exec machine.yaml -- perf stat -a true");
+	}
+	for (size_t i = 1; i < arguments->operands.n; i++)
+		vec_add(pool, &request.words, arguments->operands.at[i]);
+
+	const char *path;
+	if (!cli_find_fixture(invocation, arguments->operands.at[0], &path, err))
+		return false;
+	request.fixture = fixture_load(pool, path, err);
+	request.library = request.fixture ? cli_preload_library(pool, err) : NULL;
+	struct exec_plan plan;
+	return request.library && exec_prepare(pool, &request, &plan, err) && exec_become(&plan, err);
+}
+
+const struct subcommand exec_subcommand = { &spec, run };

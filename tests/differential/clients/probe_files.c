@@ -1,0 +1,209 @@
+#include "probe.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <glob.h>
+#include <limits.h>
+#include <mntent.h>
+#include <sys/stat.h>
+#include <sys/statfs.h>
+
+#define PMUS "/sys/bus/event_source/devices"
+#define BOX PMUS "/uncore_box"
+
+/* What fortified programs, and those built for an older libc, call. */
+int open_checked(const char *path, int flags) __asm__("__open64_2");
+int openat_checked(int folder, const char *path, int flags) __asm__("__openat64_2");
+ssize_t readlink_checked(const char *path, char *out, size_t size, size_t room) __asm__("__readlink_chk");
+char *realpath_checked(const char *path, char *out, size_t room) __asm__("__realpath_chk");
+
+static void show_file(int fd)
+{
+	char text[64] = "";
+	if (fd < 0 || read(fd, text, sizeof text - 1) < 0)
+		show(-1);
+	else
+		printf("%.*s ", (int)strcspn(text, "\n"), text);
+	close(fd);
+}
+
+static void show_stream(FILE *stream)
+{
+	show_file(stream ? dup(fileno(stream)) : -1);
+	if (stream)
+		fclose(stream);
+}
+
+static void opens(const char *path)
+{
+	show_file(open(path, O_RDONLY));
+	show_file(open64(path, O_RDONLY | O_CLOEXEC));
+	show_file(open_checked(path, O_RDONLY));
+	show_file(openat_checked(AT_FDCWD, path, O_RDONLY));
+	show_stream(fopen(path, "re"));
+	show_stream(freopen(path, "r", stdin));
+}
+
+static void writes(const char *path)
+{
+	show_file(open(path, O_WRONLY));
+	show_file(creat(path, 0600));
+	show_stream(fopen(path, "r+"));
+	show(access(path, W_OK));
+}
+
+static void relative(const char *unused UNUSED)
+{
+	int faked = open(PMUS, O_RDONLY | O_DIRECTORY), real = open("/sys", O_RDONLY);
+	show_file(openat(faked, "uncore_box/type", O_RDONLY));
+	show_file(openat(dup(faked), ".//cpu/../uncore_box/cpumask", O_RDONLY));
+	show_file(openat(faked, "uncore_box/type", O_RDONLY | O_DIRECTORY));
+	show_file(openat(real, "devices/uncore_box/type", O_RDONLY));
+	show(faccessat(faked, "../../../../dev/null", R_OK, 0));
+	show(chdir("/sys/devices/system/cpu"));
+	show_file(open("online", O_RDONLY));
+}
+
+static void show_mode(int result, unsigned mode)
+{
+	if (result < 0)
+		show(result);
+	else
+		printf("%s ", S_ISDIR(mode) ? "folder" : (S_ISLNK(mode) ? "link" : "file"));
+}
+
+static void stats(const char *path)
+{
+	struct stat status = { 0 };
+	struct statx extended = { 0 };
+	int result = stat(path, &status);
+	show_mode(result, status.st_mode);
+	result = lstat(path, &status);
+	show_mode(result, status.st_mode);
+	result = statx(AT_FDCWD, path, 0, STATX_MODE, &extended);
+	show_mode(result, extended.stx_mode);
+	int fd = open(path, O_RDONLY);
+	result = fd < 0 ? fd : fstat(fd, &status);
+	show_mode(result, status.st_mode);
+	show(eaccess(path, X_OK));
+}
+
+static void links(const char *unused UNUSED)
+{
+	char target[PATH_MAX] = "";
+	if (readlink_checked("/sys/devices/system/cpu/cpu7/node1", target, sizeof target - 1, sizeof target) > 0)
+		printf("%s ", basename(target));
+	show(readlink(BOX "/type", target, sizeof target));
+	printf("%s ", realpath_checked("/sys/devices/system/cpu/cpu7/../cpu8/", target, sizeof target));
+	show(realpath(BOX "/none", target) ? 0 : -1);
+	char *real = realpath("/dev/../dev/null", NULL);
+	printf("%s ", real);
+	free(real);
+}
+
+static void lists(const char *path)
+{
+	DIR *folder = opendir(path);
+	if (!folder) {
+		show(-1);
+		return;
+	}
+	for (const struct dirent *entry; (entry = readdir(folder));)
+		printf("%s ", entry->d_name);
+	closedir(folder);
+}
+
+static void seeks(const char *unused UNUSED)
+{
+	DIR *folder = fdopendir(open(BOX "/events", O_RDONLY));
+	struct dirent room, *entry;
+	readdir(folder);
+	readdir(folder);
+	long third = telldir(folder);
+	printf("%s ", readdir(folder)->d_name);
+	seekdir(folder, third);
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+	while (readdir_r(folder, &room, &entry) == 0 && entry)
+		printf("%s ", entry->d_name);
+	rewinddir(folder);
+	printf("%s ", readdir(folder)->d_name);
+	closedir(folder);
+}
+
+static int is_visible(const struct dirent *entry)
+{
+	return entry->d_name[0] != '.';
+}
+
+static int backwards(const struct dirent **a, const struct dirent **b)
+{
+	return alphasort(b, a);
+}
+
+static void scans(const char *path)
+{
+	struct dirent **entries;
+	long n = show(scandir(path, &entries, is_visible, backwards));
+	for (long i = 0; i < n; i++) {
+		printf("%s ", entries[i]->d_name);
+		free(entries[i]);
+	}
+	if (n >= 0)
+		free(entries);
+}
+
+static void globs(const char *pattern)
+{
+	glob_t found;
+	glob(pattern, 0, NULL, &found);
+	for (size_t i = 0; i < found.gl_pathc; i++)
+		printf("%s ", found.gl_pathv[i]);
+	globfree(&found);
+}
+
+static int show_folder(const char *path, const struct stat *status UNUSED, int type, struct FTW *where)
+{
+	if (type == FTW_D || type == FTW_DP)
+		printf("%d:%s ", where->level, path + where->base);
+	return FTW_CONTINUE;
+}
+
+static int skip_web(const char *path, const struct stat *status, int type, struct FTW *where)
+{
+	show_folder(path, status, type, where);
+	return strcmp(path + where->base, "web") == 0 ? FTW_SKIP_SUBTREE : FTW_CONTINUE;
+}
+
+static void walks(const char *path)
+{
+	show(nftw(path, show_folder, 8, 0));
+	show(nftw(path, show_folder, 8, FTW_DEPTH));
+	show(nftw(path, skip_web, 8, FTW_ACTIONRETVAL));
+}
+
+static void mounts(const char *unused UNUSED)
+{
+	struct statfs system;
+	FILE *table = setmntent("/proc/mounts", "r");
+	bool has_root = false;
+	for (const struct mntent *mount; (mount = getmntent(table));) {
+		has_root |= strcmp(mount->mnt_dir, "/") == 0;
+		if (strstr(mount->mnt_type, "cgroup") && statfs(mount->mnt_dir, &system) == 0)
+			printf("%s %lx ", mount->mnt_dir, (long)system.f_type);
+	}
+	endmntent(table);
+	show(has_root);
+	show(statfs(BOX "/none", &system));
+}
+
+static const struct probe probes[] = {
+	{ "opens", opens }, { "writes", writes }, { "relative", relative }, { "stats", stats },
+	{ "links", links }, { "lists", lists },   { "seeks", seeks },       { "scans", scans },
+	{ "globs", globs }, { "walks", walks },   { "mounts", mounts },
+};
+
+int main(int argc UNUSED, char **argv)
+{
+	return run_probe(probes, ARRAY_LENGTH(probes), argv);
+}

@@ -1,0 +1,174 @@
+#include "probe.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <time.h>
+
+static void show_elapsed(void)
+{
+	static struct timespec start;
+	struct timespec now;
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	if (start.tv_sec)
+		printf("%gs ", (double)(now.tv_sec - start.tv_sec) + (double)(now.tv_nsec - start.tv_nsec) / 1e9);
+	else
+		start = now;
+}
+
+static void sleeps(const char *unused UNUSED)
+{
+	struct timespec until;
+	struct timeval day;
+	time_t before = time(NULL);
+	show_elapsed();
+	sleep(3600);
+	usleep(250000);
+	poll(NULL, 0, 250);
+	select(0, NULL, NULL, NULL, &(struct timeval){ .tv_usec = 250000 });
+	show_elapsed();
+	clock_gettime(CLOCK_MONOTONIC, &until);
+	until = (struct timespec){ .tv_sec = until.tv_sec + 2 };
+	clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL);
+	clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &(struct timespec){ .tv_sec = 1 }, NULL);
+	show(poll(&(struct pollfd){ STDOUT_FILENO, POLLOUT, 0 }, 1, 1000));
+	show_elapsed();
+	gettimeofday(&day, NULL);
+	show(day.tv_sec - before);
+	show(nanosleep(&(struct timespec){ .tv_nsec = -1 }, NULL));
+}
+
+static void say_child(int signal UNUSED)
+{
+	printf("SIGCHLD "); /* NOLINT(bugprone-signal-handler): it interrupts nothing but a sleep */
+}
+
+/* Starts a child as perf does. */
+static pid_t start_child(void)
+{
+	int go[2];
+	if (pipe(go) < 0)
+		abort();
+	pid_t child = fork();
+	if (child == 0)
+		abort();
+	close(go[0]);
+	show(write(go[1], "", 1));
+	close(go[1]);
+	return child;
+}
+
+static void pretends(const char *unused UNUSED)
+{
+	struct rusage usage;
+	int status;
+	signal(SIGCHLD, say_child);
+	show_elapsed();
+	pid_t child = start_child();
+	show(fork());
+	show(waitpid(child, &status, WNOHANG));
+	show(sleep(10));
+	show_elapsed();
+	show(wait4(child, &status, 0, &usage) == child);
+	printf("exit %d user %ld.%06ld ", WEXITSTATUS(status), usage.ru_utime.tv_sec, usage.ru_utime.tv_usec);
+	show(kill(child, SIGTERM));
+	show(wait(&status));
+}
+
+static void terminates(const char *unused UNUSED)
+{
+	int status;
+	show_elapsed();
+	pid_t child = start_child();
+	sleep(1);
+	show(kill(child, 0));
+	show(kill(child, SIGTERM));
+	wait(&status);
+	printf("SIG%s ", sigabbrev_np(WTERMSIG(status)));
+	start_child();
+	/* With no handler, the child's end does not cut a sleep short. */
+	show(sleep(5));
+	show_elapsed();
+}
+
+static void shells_out(const char *command)
+{
+	sync();
+	show(system(command)); /* NOLINT(cert-env33-c) */
+}
+
+static void signals(const char *number)
+{
+	pid_t pid = (pid_t)strtol(number, NULL, 10);
+	show(kill(pid, SIGTERM));
+	show(killpg(pid, SIGTERM));
+	show(tgkill(pid, pid, SIGTERM));
+	show(sigqueue(pid, SIGTERM, (union sigval){ 0 }));
+	show(syscall(SYS_kill, pid, SIGTERM));
+	show(syscall(SYS_tgkill, pid, pid, SIGTERM));
+}
+
+static char *no_variables[] = { NULL };
+
+static int start_by(int way, const char *path)
+{
+	char *argv[] = { (char *)path, NULL };
+	clearenv();
+	switch (way) {
+	case 0:
+		return execv(path, argv);
+	case 1:
+		return execvp(path, argv);
+	case 2:
+		return execl(path, path, NULL);
+	case 3:
+		return execlp(path, path, NULL);
+	case 4:
+		return execle(path, path, NULL, no_variables);
+	default:
+		return fexecve(open(path, O_RDONLY), argv, no_variables);
+	}
+}
+
+/* Starts the program in each of eight ways, with no environment. */
+static void starts(const char *path)
+{
+	char *argv[] = { (char *)path, NULL };
+	setbuf(stdout, NULL);
+	for (int way = 0; way < 8; way++) {
+		pid_t child = way < 6 ? fork() : -1;
+		if (child == 0)
+			exit((int)show(start_by(way, path)));
+		if (way >= 6)
+			errno = (way == 6 ? posix_spawn : posix_spawnp)(&child, path, NULL, NULL, argv, no_variables);
+		if (way >= 6 && errno)
+			show(-1);
+		else
+			waitpid(child, NULL, 0);
+	}
+}
+
+/* What a perf might do on a case's behalf. Its name is perf's own subcommand. */
+static void misbehaves(const char *path)
+{
+	show(open(path, O_WRONLY | O_CREAT, 0600));
+	show(fopen(path, "w") ? 0 : -1);
+	show(popen("true", "r") ? 0 : -1); /* NOLINT(cert-env33-c) */
+	show(execl("/bin/true", "true", NULL));
+	show(open("/dev/null", O_WRONLY) > 0);
+}
+
+static const struct probe probes[] = {
+	{ "sleeps", sleeps },   { "pretends", pretends }, { "terminates", terminates }, { "shells-out", shells_out },
+	{ "signals", signals }, { "starts", starts },     { "stat", misbehaves },
+};
+
+int main(int argc UNUSED, char **argv)
+{
+	return run_probe(probes, ARRAY_LENGTH(probes), argv);
+}
