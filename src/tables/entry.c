@@ -170,6 +170,17 @@ static bool put_extra_register(const struct entry *entry, struct buffer *terms, 
 	return !msr || error_set(err, 0, "MSRIndex is %#" PRIx64 ", a register that pmulab cannot set", msr);
 }
 
+/* Intel's newer I/O events repeat their PortMask and FCMask in the high bits of their UMask, where the hardware has
+ * them. Linux has a term for each, and only 8 bits of umask. */
+static uint64_t without_repeated_masks(const struct entry *entry, uint64_t umask)
+{
+	uint64_t ports, classes;
+	struct error ignored;
+	bool repeated = read_number(entry, "PortMask", &ports, &ignored) &&
+			read_number(entry, "FCMask", &classes, &ignored) && umask >> 8 == (ports << 4 | classes << 16);
+	return repeated ? umask & 0xff : umask;
+}
+
 static bool put_terms(const struct entry *entry, struct buffer *terms, struct error *err)
 {
 	if (!put_selector(entry, terms, err))
@@ -178,6 +189,8 @@ static bool put_terms(const struct entry *entry, struct buffer *terms, struct er
 		uint64_t value;
 		if (!read_number(entry, qualifier->key, &value, err))
 			return false;
+		if (text_equal(qualifier->key, "UMask"))
+			value = without_repeated_masks(entry, value);
 		if (value)
 			put_term(terms, qualifier->value, value);
 	}
