@@ -22,7 +22,8 @@ struct arrangement {
 struct landing {
 	struct origin origin;
 	size_t position; /* of its first event in the list */
-	bool is_time, is_hybrid;
+	size_t kinds_of_core; /* how many PMUs of a hybrid count it */
+	bool is_time;
 };
 
 /* Whether its first `n` keys are all in the bundle. */
@@ -101,17 +102,19 @@ static void find_positions(const struct arrangement *arrangement, size_t first, 
 		size_t place = map_find(&places, &event->origin, sizeof event->origin);
 		if (place != MAP_ABSENT) {
 			landings[place].position = position;
-			landings[place].is_hybrid = event_is_hybrid(event);
+			landings[place].kinds_of_core += event_is_hybrid(event);
 		}
 	}
 }
 
-/* A metric stands on its topmost row. An event with a row for each kind of core must carry it, if there is one. */
+/* A metric stands on its topmost row. On a hybrid it has one value for each kind of core that has all its events,
+ * so the event that the fewest kinds count must carry it. */
 static bool carries_better(const struct landing *a, const struct landing *b)
 {
 	if (a->is_time != b->is_time)
 		return b->is_time;
-	return a->is_hybrid != b->is_hybrid ? a->is_hybrid : a->position < b->position;
+	size_t a_kinds = a->kinds_of_core ?: SIZE_MAX, b_kinds = b->kinds_of_core ?: SIZE_MAX;
+	return a_kinds != b_kinds ? a_kinds < b_kinds : a->position < b->position;
 }
 
 static void add_use(const struct arrangement *arrangement, const struct bundle *bundle, const struct landing *landings,
