@@ -57,19 +57,20 @@ const char *marks_word(unsigned marks, bool unscaled)
 
 void marks_put_reasons(unsigned marks, bool unscaled, struct buffer *out)
 {
+	bool partly = marks & MARK_VALUE;
 	const struct {
 		unsigned mark;
 		const char *words;
 	} reasons[] = {
-		{ MARK_UNSUPPORTED, "not supported: the kernel would not open the event" },
-		{ MARK_STARVED, "not counted: it was enabled but never got a counter" },
-		{ MARK_INVALID, "not counted: a reading failed or went backwards" },
-		{ MARK_IDLE, "not counted: nothing ran, so it was never enabled" },
+		{ MARK_UNSUPPORTED, partly ? "a part could not be opened" : "the kernel would not open the event" },
+		{ MARK_STARVED, partly ? "a part never got a counter" : "enabled, but never got a counter" },
+		{ MARK_INVALID, "a reading failed or went backwards" },
+		{ MARK_IDLE, "nothing ran, so it was never enabled" },
 		{ MARK_PARTIAL, "some of its readings are unknown" },
 		{ MARK_DIVIDED_BY_ZERO, "a division by zero" },
 		{ MARK_NOT_A_NUMBER, "the expression gives no number" },
-		{ MARK_SCALED, unscaled ? "it shared a counter, and only its own turns are in the count"
-					: "an estimate: it shared a counter with other events" },
+		{ MARK_SCALED,
+		  unscaled ? "only its turns on a shared counter" : "estimated from its turns on a shared counter" },
 	};
 	size_t start = out->length;
 	array_each (reason, reasons) {

@@ -39,6 +39,9 @@ function brief(number, digits = 3) {
 
 const withUnit = (text, track) => track.unit ? `${text} ${track.unit}` : text;
 const explain = mark => marks[mark] ? `${marks[mark].word}: ${marks[mark].why}` : "";
+// One mark for each grade among `keys`, with all its reasons.
+const summarize = keys => groupBy([...new Set(keys)].filter(Boolean).map(key => marks[key]), mark => mark.grade)
+	.map(([, same]) => ({ ...same[0], why: [...new Set(same.flatMap(mark => mark.why.split("; ")))].join("; ") }));
 const titleOf = track => [track.name, track.event && `(${track.event})`, track.cgroup && `in ${track.cgroup}`]
 	.filter(Boolean).join(" ");
 
@@ -117,8 +120,8 @@ function drawHeat(card, track) {
 	const dense = cells.length > 64 && !threads;
 	const legend = element("div", "legend",
 		values.length && element("span", "", brief(low), element("i", "ramp"), withUnit(brief(high), track)),
-		...groupBy(cells.filter(cell => cell.mark), cell => cell.mark).map(([mark]) =>
-			element("span", "", element("span", `tile ${marks[mark].grade}`), explain(mark))),
+		...summarize(cells.map(cell => cell.mark)).map(({ grade, word, why }) =>
+			element("span", "", element("span", `tile ${grade}`), `${word}: ${why}`)),
 		threads && cells.length < track.places && element("span", "", `the top ${cells.length} of ${track.places} threads`));
 	card.className = `card ${dense ? "dense" : cells.length <= 8 ? "roomy" : ""}`;
 	card.replaceChildren(machineOf(cells, cell => tileOf(track, cell, low, high, dense)), legend);
@@ -222,9 +225,9 @@ function chartOf(track) {
 		(track.kind === "count" ? "sum of all places" : "mean and range of the places");
 	const card = element("div", "card",
 		element("h3", "", titleOf(track), " ", element("small", "", [unit, across].filter(Boolean).join(", "))));
-	const tagOf = mark => element("span", "", element("span", `tag ${marks[mark].grade}`, marks[mark].word), ` ${marks[mark].why}`);
+	const tagOf = ({ grade, word, why }) => element("span", "", element("span", `tag ${grade}`, word), ` ${why}`);
 	if (track.missing) {
-		card.append(element("div", "legend", tagOf(track.missing)));
+		card.append(element("div", "legend", tagOf(marks[track.missing])));
 		return card;
 	}
 
@@ -241,8 +244,7 @@ function chartOf(track) {
 		key.style.setProperty("--colour", line.colour);
 		return key;
 	});
-	const used = new Set(overall.map(point => point.mark).filter(Boolean));
-	card.append(element("div", "legend", ...keys, ...[...used].map(tagOf)));
+	card.append(element("div", "legend", ...keys, ...summarize(overall.map(point => point.mark)).map(tagOf)));
 	return card;
 }
 
