@@ -211,6 +211,11 @@ static void put_row(struct writer *writer, const struct report *report, size_t i
 		put_count(writer, row, labels->decimals, out);
 		put_label(writer, labels->series, out);
 		put_times(writer, report, row, out);
+		line_is_open = figure_beside_count(row) != NULL;
+		if (!line_is_open) {
+			put_separator(writer, out);
+			buffer_put_char(out, '\n');
+		}
 	}
 	for (uint32_t i = 0; i < row->n_figures; i++) {
 		if (!figure_is_shown(&row->figures[i], labels))
@@ -223,10 +228,6 @@ static void put_row(struct writer *writer, const struct report *report, size_t i
 		}
 		put_figure(writer, &row->figures[i], names[i].name, out);
 		line_is_open = false;
-	}
-	if (line_is_open) {
-		put_separator(writer, out);
-		buffer_put_char(out, '\n');
 	}
 }
 

@@ -124,6 +124,19 @@ static inline bool figure_is_shown(const struct figure *figure, const struct row
 	return figure->gap == FIGURE_HAS_VALUE || figure->style->kind == FIGURE_METRIC;
 }
 
+/* The figure that shares the line of the row's count, or NULL. A second built-in ratio never does. */
+static inline const struct figure *figure_beside_count(const struct row *row)
+{
+	for (uint32_t i = 0; i < row->n_figures; i++) {
+		const struct figure *figure = &row->figures[i];
+		if (figure->style->kind == FIGURE_METRIC)
+			return figure;
+		if (figure->gap == FIGURE_HAS_VALUE)
+			return i == 0 ? figure : NULL;
+	}
+	return NULL;
+}
+
 /* The figure in one column of a line, or NULL if it has no value there. */
 static inline const struct figure *grid_figure(const struct grid *grid, const struct report *report,
 					       const struct grid_line *line, size_t column)

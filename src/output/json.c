@@ -110,6 +110,11 @@ static void put_row(struct writer *writer, const struct report *report, size_t i
 			buffer_put(out, naming_missing_count(row->total->state));
 		put_label(writer, labels->series, out);
 		put_times(report, row, out);
+		const struct figure *beside = figure_beside_count(row);
+		line_is_open = beside && beside->gap == FIGURE_HAS_VALUE;
+		/* perf's linter wants both keys, and a number. The empty unit says that it is none. */
+		if (!line_is_open)
+			buffer_put(out, "\"metric-value\" : \"0.000000\", \"metric-unit\" : \"\"}\n");
 	}
 	for (uint32_t i = 0; i < row->n_figures; i++) {
 		const struct figure *figure = &row->figures[i];
@@ -125,9 +130,6 @@ static void put_row(struct writer *writer, const struct report *report, size_t i
 		put_figure(writer, figure, names[i].name, out);
 		line_is_open = false;
 	}
-	/* perf's linter wants both keys, and a number. The empty unit says that it is none. */
-	if (line_is_open)
-		buffer_put(out, "\"metric-value\" : \"0.000000\", \"metric-unit\" : \"\"}\n");
 }
 
 static void put_grid_line(struct writer *writer, const struct report *report, const struct grid_line *line,

@@ -120,7 +120,9 @@ static void put_figures(struct writer *writer, const struct row *row, const stru
 			struct buffer *out)
 {
 	const struct figure_labels *names = &writer->layout.figures[labels->first_figure];
-	bool first = true;
+	bool first = labels->under_heading || figure_beside_count(row);
+	if (!first)
+		buffer_fill(out, ' ', sizeof " # " + FIGURE_WIDTH + FIGURE_NAME_WIDTH);
 	for (uint32_t i = 0; i < row->n_figures; i++) {
 		if (!figure_is_shown(&row->figures[i], labels))
 			continue;
@@ -135,8 +137,6 @@ static void put_figures(struct writer *writer, const struct row *row, const stru
 		put_figure(writer, &row->figures[i], names[i].name, out);
 		first = false;
 	}
-	if (first)
-		buffer_fill(out, ' ', sizeof " # " + FIGURE_WIDTH + FIGURE_NAME_WIDTH);
 }
 
 static void put_row(struct writer *writer, const struct report *report, size_t index, struct buffer *out)
