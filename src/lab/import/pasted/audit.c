@@ -1,0 +1,182 @@
+#include "lab/import/pasted/audit.h"
+
+#include "lab/import/pasted/clock.h"
+#include "lab/import/pasted/names.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+enum { CACHE_LINE_BYTES = 64, MOST_CANDIDATES = 8 };
+
+#define BYTES_PER_MIB 1048576.0L
+
+/* A quantity as printed, and the bounds of what would be printed so. */
+struct range {
+	long double value, low, high;
+	const struct pasted_row *row;
+};
+
+/* An event may have been counted twice, and either may be the one that a figure used. */
+struct candidates {
+	struct range at[MOST_CANDIDATES];
+	size_t n;
+};
+
+struct audit {
+	struct pool *pool;
+	const struct period *period;
+	bool are_means;
+	struct map index; /* from partner_key() to a place in `partners` */
+	VEC(struct candidates) partners;
+};
+
+double quantity_per_count(enum quantity quantity)
+{
+	if (quantity == QUANTITY_BYTES_READ || quantity == QUANTITY_BYTES_WRITTEN)
+		return CACHE_LINE_BYTES;
+	return quantity == QUANTITY_CLOCK ? 1e-9 : 1;
+}
+
+/* Partners have the same place and cgroup, and but for a clock the same PMU and modes. */
+static const char *partner_key(struct pool *pool, const struct pasted_row *row, enum quantity quantity)
+{
+	struct name_parts parts = name_split(pool, row->event);
+	bool anywhere = quantity == QUANTITY_CLOCK;
+	const char *pmu = anywhere || !parts.pmu || text_equal(parts.pmu, "cpu") ? "" : parts.pmu;
+	const char *mode = anywhere || !name_mode(&parts) ? "" : name_mode(&parts);
+	return pool_printf(pool, "%d\n%s\n%s\n%s\n%s", quantity, row->place.label, row->cgroup ? row->cgroup : "", pmu,
+			   mode);
+}
+
+/* False if the row has no count, or one in a unit that we cannot turn into the quantity's. */
+static bool range_of(const struct audit *audit, const struct pasted_row *row, struct range *range)
+{
+	if (row->state != PASTED_COUNT)
+		return false;
+	enum quantity quantity = quantity_of(name_split(audit->pool, row->event).body);
+	long double factor = quantity_per_count(quantity);
+	if (quantity == QUANTITY_CLOCK)
+		factor = (long double)power_of_ten(clock_decimals(row)) / NS_PER_SECOND;
+	else if (factor == CACHE_LINE_BYTES && text_equal(row->unit, "MiB"))
+		factor = BYTES_PER_MIB;
+	else if (*row->unit && !text_equal(row->unit, "ns"))
+		return false;
+	long double value = printed_value(&row->value);
+	long double slack = row->value.decimals ? printed_rounding(&row->value) : audit->are_means;
+	*range = (struct range){ value * factor, fmaxl(value - slack, 0) * factor, (value + slack) * factor, row };
+	return true;
+}
+
+static void index_partners(struct audit *audit)
+{
+	for (size_t i = 0; i < audit->period->n_rows; i++) {
+		const struct pasted_row *row = &audit->period->rows[i];
+		enum quantity quantity = quantity_of(name_split(audit->pool, row->event).body);
+		struct range range;
+		if (quantity == QUANTITY_NONE || !range_of(audit, row, &range))
+			continue;
+		size_t at = map_intern_text(&audit->index, partner_key(audit->pool, row, quantity), audit->partners.n);
+		if (at == audit->partners.n)
+			vec_add(audit->pool, &audit->partners, (struct candidates){ 0 });
+		struct candidates *partners = &audit->partners.at[at];
+		if (partners->n < MOST_CANDIDATES)
+			partners->at[partners->n++] = range;
+	}
+}
+
+static struct candidates partners_of(const struct audit *audit, const struct pasted_row *row, enum quantity quantity)
+{
+	size_t at = map_find_text(&audit->index, partner_key(audit->pool, row, quantity));
+	return at < audit->partners.n ? audit->partners.at[at] : (struct candidates){ 0 };
+}
+
+static struct candidates inputs_of(const struct audit *audit, const struct pasted_row *row, enum quantity quantity)
+{
+	struct candidates one = { .n = 1 };
+	if (quantity == QUANTITY_NONE)
+		return one;
+	if (quantity == QUANTITY_SECONDS) {
+		long double seconds = (long double)audit->period->span_ns / NS_PER_SECOND;
+		long double slack = (long double)audit->period->rounding_ns / NS_PER_SECOND;
+		return (struct candidates){ { { seconds, seconds - slack, seconds + slack, NULL } }, seconds > 0 };
+	}
+	if (quantity == QUANTITY_STALLS) {
+		struct candidates front = partners_of(audit, row, QUANTITY_FRONTEND_STALLS);
+		struct candidates back = partners_of(audit, row, QUANTITY_BACKEND_STALLS);
+		return !back.n || front.at->value > back.at->value ? front : back;
+	}
+	if (quantity != QUANTITY_OWN && quantity != quantity_of(name_split(audit->pool, row->event).body))
+		return partners_of(audit, row, quantity);
+	one.n = range_of(audit, row, one.at);
+	return one;
+}
+
+static bool can_give(const struct pasted_figure *figure, double factor, struct range dividend, struct range addend,
+		     struct range divisor)
+{
+	/* perf works in doubles, and a value halfway between two may go either way. */
+	long double shown = printed_value(&figure->value),
+		    slack = printed_rounding(&figure->value) + fabsl(shown) * 1e-12L;
+	return divisor.low <= 0 || (factor * (dividend.low + addend.low) / divisor.high <= shown + slack &&
+				    factor * (dividend.high + addend.high) / divisor.low >= shown - slack);
+}
+
+static void audit_figure(const struct audit *audit, const struct pasted_row *row, const struct pasted_figure *figure,
+			 struct pool *pool, finding_vec *findings)
+{
+	const struct known_formula *formula = formula_find(figure->label);
+	if (!formula)
+		return;
+	struct candidates dividends = inputs_of(audit, row, formula->dividend);
+	struct candidates addends = inputs_of(audit, row, formula->addend);
+	struct candidates divisors = inputs_of(audit, row, formula->divisor);
+	if (!dividends.n || !addends.n || !divisors.n)
+		return;
+	for (size_t i = 0; i < dividends.n; i++)
+		for (size_t j = 0; j < addends.n; j++)
+			for (size_t k = 0; k < divisors.n; k++)
+				if (can_give(figure, formula->factor, dividends.at[i], addends.at[j], divisors.at[k]))
+					return;
+	long double right = formula->factor * (dividends.at->value + addends.at->value) / divisors.at->value;
+	vec_add(pool, findings,
+		(struct finding){ row, figure, formula, dividends.at->row, addends.at->row, divisors.at->row,
+				  pool_printf(pool, "%.*Lf", figure->value.decimals, right) });
+}
+
+finding_vec audit_report(struct pool *pool, const struct pasted_report *report)
+{
+	finding_vec findings = { 0 };
+	period_vec periods = periods_of(pool, report);
+	vec_each (period, &periods) {
+		struct pool *scratch = pool_new(pool);
+		struct audit audit = { .pool = scratch, .period = period, .index.pool = scratch };
+		audit.are_means = report->runs > 1 || period->rows->spread.text;
+		index_partners(&audit);
+		for (const struct pasted_row *row = period->rows; row < period->rows + period->n_rows; row++)
+			vec_each (figure, &row->figures)
+				audit_figure(&audit, row, figure, pool, &findings);
+		pool_free(scratch);
+	}
+	return findings;
+}
+
+const char *finding_describe(struct pool *pool, const char *name, const struct finding *finding)
+{
+	const struct pasted_row *row = finding->row;
+	struct buffer text = { .pool = pool };
+	buffer_printf(&text, "%s:%u: ", name, finding->figure->line);
+	if (finding->formula->is_metric)
+		buffer_put(&text, finding->figure->label);
+	else
+		buffer_printf(&text, "\"%s\" of %s", finding->figure->label, row->event);
+	if (*row->place.label)
+		buffer_printf(&text, " on %s", row->place.label);
+	if (row->cgroup)
+		buffer_printf(&text, " in %s", row->cgroup);
+	if (row->stamp_ns)
+		buffer_printf(&text, " at %" PRIu64 ".%09" PRIu64 " s", row->stamp_ns / NS_PER_SECOND,
+			      row->stamp_ns % NS_PER_SECOND);
+	buffer_printf(&text, " does not follow from the counts: it should be %s, not %s", finding->right,
+		      printed_text(pool, &finding->figure->value));
+	return buffer_text(&text);
+}

@@ -1,0 +1,23 @@
+/* audit.h: checks a report's ratios and metrics against its own counts. */
+#pragma once
+
+#include "lab/import/pasted/formulas.h"
+#include "lab/import/pasted/pasted.h"
+
+/* A figure that no counts which would be printed as these were can give. */
+struct finding {
+	const struct pasted_row *row;
+	const struct pasted_figure *figure;
+	const struct known_formula *formula;
+	const struct pasted_row *dividend, *addend, *divisor; /* NULL for none, and for the time */
+	const char *right;                                    /* the value that follows, at the figure's precision */
+};
+
+typedef VEC(struct finding) finding_vec;
+
+/* A figure whose formula is not known, or whose inputs are not printed, is passed over. */
+finding_vec audit_report(struct pool *pool, const struct pasted_report *report);
+/* One line, which starts with "name:line:". */
+const char *finding_describe(struct pool *pool, const char *name, const struct finding *finding);
+/* What the raw count of this row must be multiplied by to be the formula's quantity. */
+double quantity_per_count(enum quantity quantity);

@@ -1,0 +1,212 @@
+/* [time] [place [cpus]] count unit event [cgroup] [spread%] run-time share [figure label]
+ *
+ * perf quotes nothing, so with -x, a field may be cut in pieces: cpu/event=1,umask=2/, or 100,00 in German. */
+#include "base/text.h"
+#include "lab/import/pasted/names.h"
+#include "lab/import/pasted/row.h"
+
+#include <ctype.h>
+
+struct fields {
+	struct pool *pool;
+	const char *separator;
+	const char *const *at, *const *end;
+};
+
+static size_t n_left(const struct fields *fields)
+{
+	return (size_t)(fields->end - fields->at);
+}
+
+/* Whether the next two fields are the halves of a number with a decimal comma. `suffix` ends the second. */
+static bool is_cut_number(const struct fields *fields, const char *suffix)
+{
+	if (!text_equal(fields->separator, ",") || n_left(fields) < 2)
+		return false;
+	const char *whole = fields->at[0], *fraction = fields->at[1];
+	size_t length = strspn(fraction, "0123456789");
+	return is_digits(whole + (*whole == '-')) && length && text_equal(fraction + length, suffix);
+}
+
+static const char *take_number_text(struct fields *fields, const char *suffix)
+{
+	size_t n = 1 + (size_t)is_cut_number(fields, suffix);
+	fields->at += n;
+	return text_join(fields->pool, fields->at - n, n, ",");
+}
+
+static bool take_spread(struct fields *fields, struct pasted_row *row)
+{
+	if (!n_left(fields))
+		return false;
+	struct fields rest = *fields;
+	const char *text = take_number_text(&rest, "%");
+	if (!text_ends_with(text, "%") ||
+	    !printed_read_plain(pool_strndup(fields->pool, text, strlen(text) - 1), &row->spread))
+		return false;
+	*fields = rest;
+	return true;
+}
+
+/* Everything after the event and its cgroup. */
+static bool take_times(struct fields fields, struct pasted_row *row)
+{
+	row->spread = (struct printed){ 0 };
+	take_spread(&fields, row);
+	if (n_left(&fields) < 2 || !is_digits(*fields.at) || !printed_read_plain(*fields.at++, &row->run_ns))
+		return false;
+	if (is_cut_number(&fields, "") && strlen(fields.at[1]) != 2)
+		return false;
+	if (!printed_read_plain(take_number_text(&fields, ""), &row->share) || row->share.negative ||
+	    printed_value(&row->share) > 101)
+		return false;
+	take_spread(&fields, row);
+	if (n_left(&fields) >= 2) {
+		const char *value = take_number_text(&fields, "");
+		row_add_figure(fields.pool, row, value, text_join(fields.pool, fields.at, n_left(&fields), " "));
+	}
+	return true;
+}
+
+/* How many fields the event's name takes. */
+static size_t event_length(const struct fields *fields)
+{
+	const char *slash = strchr(*fields->at, '/');
+	if (slash && !strchr(slash + 1, '/') && !text_after(*fields->at, "mem:"))
+		for (size_t i = 1; i < n_left(fields); i++)
+			if (strchr(fields->at[i], '/'))
+				return i + 1;
+	if (text_equal(fields->separator, " ") && n_left(fields) > 1 && *fields->at[1] == '[')
+		return 2;
+	size_t length = 1;
+	if (strpbrk(fields->separator, ":/-_"))
+		while (length < n_left(fields) && !isdigit((unsigned char)*fields->at[length]))
+			length++;
+	return length;
+}
+
+static bool take_count_and_rest(struct fields fields, struct parsed_line *line)
+{
+	struct pasted_row row = line->row;
+	if (n_left(&fields) < 3)
+		return false;
+	if (field_state(*fields.at, &row))
+		fields.at++;
+	else if (!printed_read_plain(take_number_text(&fields, ""), &row.value) || row.value.negative)
+		return false;
+	if (n_left(&fields) < 2 || isdigit((unsigned char)**fields.at))
+		return false;
+	row.unit = *fields.at++;
+	size_t length = event_length(&fields);
+	row.event = text_join(fields.pool, fields.at, length, fields.separator);
+	fields.at += length;
+	struct printed number;
+	if (!*row.event || printed_read_plain(row.event, &number))
+		return false;
+
+	if (!n_left(&fields)) {
+		/* Somebody has cut off the other columns. */
+		if (*fields.separator == ' ' || !name_looks_like_event(fields.pool, row.event) ||
+		    (*row.unit && !word_in(row.unit, "msec ns MiB Joules")))
+			return false;
+	} else if (!take_times(fields, &row)) {
+		row.cgroup = **fields.at ? *fields.at : NULL;
+		fields.at++;
+		if (!take_times(fields, &row))
+			return false;
+	}
+	line->row = row;
+	return true;
+}
+
+/* A line with the fields from the count to the share empty, but perhaps for a heading. */
+static bool take_figure_line(struct fields fields, struct parsed_line *line)
+{
+	if (n_left(&fields) && place_has_cpus(&line->row.place) && field_cpus(*fields.at, &line->row))
+		fields.at++;
+	if (n_left(&fields) && field_thread(*fields.at, &line->row.place))
+		fields.at++;
+	/* Spaces and tabs at the start of the line are gone. */
+	if (n_left(&fields) && **fields.at && !(isspace((unsigned char)*fields.separator) && !line->row.stamp_ns))
+		return false;
+	line->kind = LINE_FIGURE;
+	for (; n_left(&fields) && !strpbrk((char[]){ **fields.at, 0 }, "-0123456789"); fields.at++)
+		if (**fields.at)
+			line->kind = LINE_LOOSE_FIGURE;
+	if (!n_left(&fields))
+		return !isspace((unsigned char)*fields.separator);
+	const char *value = take_number_text(&fields, "");
+	if (!n_left(&fields) || isdigit((unsigned char)**fields.at))
+		return false;
+	row_add_figure(fields.pool, &line->row, value, text_join(fields.pool, fields.at, n_left(&fields), " "));
+	return true;
+}
+
+static bool parse_with(struct pool *pool, const char *text, const char *separator, bool figures_too,
+		       struct parsed_line *line)
+{
+	if (!strstr(text, separator))
+		return false;
+	*line = (struct parsed_line){ .format = PASTED_CSV, .row.place.label = "" };
+	memcpy(line->separator, separator, strlen(separator));
+	string_vec all = fields_of(pool, text, separator);
+	struct fields fields = { pool, separator, all.at, all.at + all.n };
+	fields.at += field_stamp(*fields.at, &line->row.stamp_ns) || text_equal(*fields.at, "summary");
+	bool has_place = n_left(&fields) && field_place(pool, *fields.at, &line->row.place);
+	fields.at += has_place;
+
+	if (n_left(&fields) && place_has_cpus(&line->row.place) && field_cpus(*fields.at, &line->row)) {
+		if (take_count_and_rest((struct fields){ pool, separator, fields.at + 1, fields.end }, line))
+			return true;
+		line->row.has_cpus = false;
+	}
+	if ((!place_has_cpus(&line->row.place) || strstr(text, "percore")) && take_count_and_rest(fields, line))
+		return true;
+	for (size_t n = 1; !has_place && n < n_left(&fields) && n <= 8; n++) {
+		struct parsed_line tried = *line;
+		if (field_thread(text_join(pool, fields.at, n, separator), &tried.row.place) &&
+		    take_count_and_rest((struct fields){ pool, separator, fields.at + n, fields.end }, &tried)) {
+			*line = tried;
+			return true;
+		}
+	}
+	return figures_too && take_figure_line(fields, line);
+}
+
+/* If a share such as 100.00 has its mark at `mark`, gives what stands between it and the run time before it. */
+static bool separator_before_share(const char *text, const char *mark, char *separator, size_t size)
+{
+	if (strspn(mark + 1, "0123456789") != 2)
+		return false;
+	const char *end = mark;
+	while (end > text && isdigit((unsigned char)end[-1]))
+		end--;
+	const char *start = end;
+	while (start > text && !isdigit((unsigned char)start[-1]))
+		start--;
+	size_t length = (size_t)(end - start);
+	if (end == mark || start == text || !length || length >= size)
+		return false;
+	*(char *)mempcpy(separator, start, length) = '\0';
+	return true;
+}
+
+bool csv_line_parse(struct pool *pool, const char *text, const struct line_context *context, struct parsed_line *line)
+{
+	static const char *const usual[] = { ",", ";", "\t", "|" };
+	if (context->separator && parse_with(pool, text, context->separator, true, line))
+		return true;
+	array_each (separator, usual)
+		if (parse_with(pool, text, *separator, false, line) && (line->row.share.text || **separator != '\t'))
+			return true;
+	char separator[sizeof line->separator];
+	size_t tries = 0;
+	for (const char *mark = text; tries < 8 && (mark = strpbrk(mark, ".,")); mark++) {
+		if (!separator_before_share(text, mark, separator, sizeof separator))
+			continue;
+		tries++;
+		if (parse_with(pool, text, separator, false, line) && line->row.share.text)
+			return true;
+	}
+	return false;
+}

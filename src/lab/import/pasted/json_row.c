@@ -1,0 +1,135 @@
+/* perf's lines are not always JSON: it leaves out a comma after some keys, writes 100,00 in German, and escapes
+ * nothing. So the members are found here, and only a string with an escape is left to the library. */
+#include "base/text.h"
+#include "lab/import/pasted/names.h"
+#include "lab/import/pasted/row.h"
+
+#include <json-c/json.h>
+
+struct member {
+	const char *key, *value;
+};
+
+typedef VEC(struct member) member_vec;
+
+static void release_object(void *object)
+{
+	json_object_put(object);
+}
+
+static const char *take_string(struct pool *pool, const char **text)
+{
+	const char *start = *text, *end = start + 1;
+	for (; *end != '"'; end += 1 + (*end == '\\' && end[1]))
+		if (!*end)
+			return NULL;
+	*text = end + 1;
+	size_t length = (size_t)(end - start) - 1;
+	json_object *string =
+		memchr(start + 1, '\\', length) ? json_tokener_parse(pool_strndup(pool, start, length + 2)) : NULL;
+	if (!string)
+		return pool_strndup(pool, start + 1, length);
+	pool_defer(pool, release_object, string);
+	return json_object_get_string(string);
+}
+
+static const char *take_bare_value(struct pool *pool, const char **text)
+{
+	size_t length = strcspn(*text, " \t\"}");
+	const char *value = pool_strndup(pool, *text, length - (length && (*text)[length - 1] == ','));
+	*text += length;
+	return value;
+}
+
+static bool split_members(struct pool *pool, const char *text, member_vec *members)
+{
+	for (;;) {
+		text += strspn(text, " \t,");
+		if (*text != '"')
+			return *text == '}';
+		const char *key = take_string(pool, &text);
+		text += strspn(text, " \t");
+		if (!key || *text++ != ':')
+			return false;
+		text += strspn(text, " \t");
+		const char *value = *text == '"' ? take_string(pool, &text) : take_bare_value(pool, &text);
+		if (!value)
+			return false;
+		vec_add(pool, members, (struct member){ key, value });
+	}
+}
+
+static const char *value_of(const member_vec *members, const char *key)
+{
+	vec_each (member, members)
+		if (text_equal(member->key, key))
+			return member->value;
+	return NULL;
+}
+
+/* False if the member is there and is not a number. */
+static bool read_number(const member_vec *members, const char *key, struct printed *number)
+{
+	const char *text = value_of(members, key);
+	return !text || (printed_read_plain(text, number) && !number->negative);
+}
+
+/* Takes the time and the place. What is neither, nor any other key of a row, is a column of --metric-only. */
+static bool read_member(struct pool *pool, const struct member *member, struct pasted_row *row)
+{
+	const char *key = member->key, *value = member->value;
+	struct printed seconds;
+	if (word_in(key, "interval timestamp"))
+		return printed_read_plain(value, &seconds) && printed_in_units(&seconds, 9, &row->stamp_ns);
+	if (text_equal(key, "cpu"))
+		return field_place(pool, pool_printf(pool, "CPU%s", value), &row->place);
+	if (word_in(key, "socket die cluster cache core node"))
+		return field_place(pool, value, &row->place);
+	if (text_equal(key, "thread"))
+		return field_thread(value, &row->place);
+	if (word_in(key, "aggregate-number counters"))
+		return field_cpus(value, row);
+	if (!word_in(key,
+		     "counter-value unit event cgroup variance event-runtime pcnt-running metric-value metric-unit "
+		     "metric-threshold metricgroup"))
+		row_add_figure(pool, row, value, key);
+	return true;
+}
+
+bool json_line_parse(struct pool *pool, const char *text, struct parsed_line *line)
+{
+	member_vec members = { 0 };
+	text += strspn(text, "[ ");
+	if (*text != '{' || !split_members(pool, text + 1, &members))
+		return false;
+	*line = (struct parsed_line){ .format = PASTED_JSON, .row.place.label = "" };
+	struct pasted_row *row = &line->row;
+	vec_each (member, &members)
+		if (!read_member(pool, member, row))
+			return false;
+
+	const char *count = value_of(&members, "counter-value"), *figure = value_of(&members, "metric-value");
+	const char *label = value_of(&members, "metric-unit"), *unit = value_of(&members, "unit");
+	if (!count && !figure && !value_of(&members, "event")) {
+		line->kind = LINE_COLUMNS;
+		line->weak = true;
+		return true;
+	}
+	row->figures.n = 0;
+	if (figure && label)
+		row_add_figure(pool, row, figure, label);
+	if (!count) {
+		line->kind = value_of(&members, "metricgroup") ? LINE_LOOSE_FIGURE : LINE_FIGURE;
+		return figure;
+	}
+	row->unit = unit ? unit : "";
+	row->event = value_of(&members, "event");
+	row->cgroup = value_of(&members, "cgroup");
+	if (row->cgroup && !*row->cgroup)
+		row->cgroup = NULL;
+	return row->event && *row->event &&
+	       (field_state(count, row) || read_number(&members, "counter-value", &row->value)) &&
+	       read_number(&members, "variance", &row->spread) &&
+	       read_number(&members, "event-runtime", &row->run_ns) &&
+	       read_number(&members, "pcnt-running", &row->share);
+}

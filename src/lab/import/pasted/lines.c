@@ -1,0 +1,175 @@
+#include "lab/import/pasted/lines.h"
+
+#include "base/text.h"
+
+#include <ctype.h>
+
+static const struct replacement {
+	const char *from, *to;
+} replacements[] = {
+	{ "\xef\xbb\xbf", "" }, /* a byte-order mark */
+	{ "\u200b", "" },       /* a space of no width */
+	{ "\xc2\xa0", " " },    /* no-break, figure, thin and narrow spaces */
+	{ "\u2007", " " },      { "\u2009", " " },  { "\u202f", " " },  { "\xa0", " " }, /* Latin-1's no-break space */
+	{ "\u2019", "'" }, /* Swiss thousands, or a word processor's quotes */
+	{ "\u2018", "'" },      { "\u201c", "\"" }, { "\u201d", "\"" }, { "\u066c", "'" }, /* Arabic thousands and
+											      decimal point */
+	{ "\u066b", "." },      { "\u00b1", "+-" }, { "&nbsp;", " " },  { "&quot;", "\"" }, { "&#39;", "'" },
+	{ "&lt;", "<" },        { "&gt;", ">" },
+};
+
+/* The length of the terminal's escape sequence at `text`, or 0. */
+static size_t escape_length(const char *text)
+{
+	if (!text_after(text, "\033["))
+		return 0;
+	size_t length = 2 + strspn(text + 2, "0123456789;?");
+	return length + (isalpha((unsigned char)text[length]) != 0);
+}
+
+/* Appends one character, or what stands for it, and returns how many bytes that took. */
+static size_t put_character(struct buffer *out, const char *text)
+{
+	if (*text == '&' || (unsigned char)*text >= 0x80) {
+		array_each (replacement, replacements) {
+			if (text_after(text, replacement->from)) {
+				buffer_put(out, replacement->to);
+				return strlen(replacement->from);
+			}
+		}
+	}
+	size_t length = escape_length(text);
+	if (length)
+		return length;
+	length = text_utf8_length(text);
+	buffer_add(out, text, length ? length : 1);
+	return length ? length : 1;
+}
+
+static size_t line_end_length(const char *text)
+{
+	size_t returns = strspn(text, "\r");
+	return text[returns] == '\n' ? returns + 1 : returns > 0;
+}
+
+/* Quoted-printable mail breaks a line with "=" so that it has at most 76 characters. */
+static bool is_soft_break(const char *line, size_t length)
+{
+	return length >= 73 && length <= 76 && line[length - 1] == '=' && line[length - 2] != '=';
+}
+
+static void decode_quoted_printable(char *line)
+{
+	char *out = line;
+	for (; *line; line++) {
+		uint64_t byte;
+		if (*line == '=' && line[1] && line[2] && text_to_u64((char[]){ line[1], line[2], 0 }, 16, &byte) &&
+		    byte) {
+			*out++ = (char)byte;
+			line += 2;
+		} else {
+			*out++ = *line;
+		}
+	}
+	*out = '\0';
+}
+
+static pasted_lines split_lines(struct pool *pool, const char *text, bool *quoted_printable)
+{
+	pasted_lines lines = { 0 };
+	struct buffer line = { .pool = pool };
+	for (uint32_t number = 1, first = 1; *text; number++) {
+		size_t length = strcspn(text, "\r\n");
+		bool goes_on =
+			is_soft_break(text, length) && text[length] && text[length + line_end_length(text + length)];
+		buffer_add(&line, text, length - goes_on);
+		text += length + line_end_length(text + length);
+		*quoted_printable |= goes_on;
+		if (goes_on)
+			continue;
+		/* One empty line says as much as many. */
+		if (line.length || (lines.n && *vec_last(&lines)->text))
+			vec_add(pool, &lines, (struct pasted_line){ first, 0, pool_strdup(pool, buffer_text(&line)) });
+		buffer_clear(&line);
+		first = number + 1;
+	}
+	return lines;
+}
+
+/* The length of the time stamp that a build service puts before each line of its log, or 0. */
+static size_t log_stamp_length(const char *text)
+{
+	size_t length = strspn(text, "0123456789-T:.");
+	return length >= 19 && text[4] == '-' && text[10] == 'T' && text[length] == 'Z' ? length + 1 : 0;
+}
+
+/* Skips the marks of quoted mail and of a comment in a program. */
+static char *skip_quote_marks(char *text)
+{
+	for (text += log_stamp_length(text);;) {
+		char *mark = text + strspn(text, " \t");
+		if (*mark == '>' || *mark == '`' || (*mark && strchr("|*", *mark) && strchr(" \t", mark[1])))
+			text = mark + 1;
+		else if (text_after(mark, "//") || text_after(mark, "/*"))
+			text = mark + 2;
+		else if (text_after(mark, "<pre>"))
+			text = mark + 5;
+		else
+			return text;
+	}
+}
+
+static void close_up_states(char *text)
+{
+	for (char *state = text; (state = strstr(state, "<not ")); state++)
+		if (text_after(state + 5, "counted>") || text_after(state + 5, "supported>"))
+			state[4] = '_';
+}
+
+static void cut_closing_marks(char *text)
+{
+	size_t length = strlen(text);
+	if (text_ends_with(text, "</pre>"))
+		length -= strlen("</pre>");
+	while (length && text[length - 1] == '`')
+		length--;
+	text[length] = '\0';
+}
+
+/* A '#' can start a prompt, a heading or a ratio, so it is a comment's mark only if the report's heading has one. */
+static void uncomment(pasted_lines *lines)
+{
+	bool commented = false;
+	vec_each (line, lines) {
+		char *mark = line->text + strspn(line->text, " \t");
+		if (*mark != '#') {
+			commented &= !*mark;
+			continue;
+		}
+		commented |= text_after(mark + 1 + strspn(mark + 1, " \t"), REPORT_HEADING) != NULL;
+		if (commented)
+			line->text = mark + 1;
+	}
+}
+
+pasted_lines lines_clean(struct pool *pool, const char *text)
+{
+	bool quoted_printable = false;
+	pasted_lines lines = split_lines(pool, text, &quoted_printable);
+	struct buffer clean = { .pool = pool };
+	vec_each (line, &lines) {
+		if (quoted_printable)
+			decode_quoted_printable(line->text);
+		buffer_clear(&clean);
+		for (const char *c = line->text; *c;)
+			c += put_character(&clean, c);
+		/* No replacement is longer than what it replaces. */
+		memcpy(line->text, buffer_text(&clean), clean.length + 1);
+		line->width = clean.length;
+		line->text = skip_quote_marks(line->text);
+		close_up_states(line->text);
+		cut_closing_marks(line->text);
+	}
+	uncomment(&lines);
+	return lines;
+}

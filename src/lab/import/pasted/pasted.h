@@ -1,0 +1,77 @@
+/* pasted.h: the reports of perf stat in a text that somebody pasted, as they were printed. */
+#pragma once
+
+#include "base/notes.h"
+#include "lab/import/pasted/printed.h"
+#include "report/report.h"
+
+enum { PASTED_ROW_LIMIT = 1000000 };
+
+enum pasted_format { PASTED_TEXT, PASTED_CSV, PASTED_JSON };
+
+/* A ratio or a metric. */
+struct pasted_figure {
+	uint32_t line;
+	struct printed value;
+	const char *label; /* with single spaces: "insn per cycle", "of all branches", "MB/s memory_bandwidth_total" */
+};
+
+typedef VEC(struct pasted_figure) pasted_figures;
+
+/* The numbers of a label such as S1-D0-L3-ID4. */
+struct pasted_place {
+	enum place_kind kind;
+	const char *label; /* as it is printed today: S0-C1 has become S0-D0-C1 */
+	int socket, die, cache_level;
+	int id; /* of the CPU, cluster, cache, core, node or thread */
+};
+
+struct pasted_row {
+	uint32_t line;
+	uint64_t stamp_ns; /* 0 outside an interval */
+	struct pasted_place place;
+	bool has_cpus;
+	uint32_t cpus;
+
+	enum { PASTED_COUNT, PASTED_NOT_COUNTED, PASTED_NOT_SUPPORTED } state;
+	struct printed value;
+	const char *unit; /* or "" */
+	const char *event;
+	const char *cgroup; /* or NULL */
+	struct printed run_ns, share, spread;
+	pasted_figures figures;
+};
+
+/* What the command line above a report says, where that was pasted too. */
+struct pasted_command {
+	uint32_t line; /* 0 if there is none */
+	uint32_t interval_ms, runs;
+	bool all_cpus, no_scale, metric_only;
+	const char *cpus, *pids, *tids; /* or NULL */
+};
+
+struct pasted_report {
+	uint32_t line;
+	enum pasted_format format;
+	struct pasted_command command;
+	const char *subject; /* from the heading: "'system wide'", "process id '100'". Or NULL */
+	uint32_t runs;       /* from the heading, or 0 */
+	/* It holds no counts. Each row is one figure, with its column's name as the event. */
+	bool metric_only;
+	VEC(struct pasted_row) rows;
+	size_t n_loose_figures; /* those under a heading such as TopdownL1, which is printed in place of their events */
+	struct printed elapsed, elapsed_error, user, sys;
+};
+
+typedef VEC(struct pasted_report) pasted_reports;
+
+struct pasted_text {
+	const char *name; /* for messages */
+	const char *bytes;
+	size_t length;
+	char decimal_point; /* '.' or ',', or 0 to go by the text */
+};
+
+/* Finds at least one report, each with a row, or fails. Lines that look like rows and are not understood are noted. */
+bool pasted_read(struct pool *pool, const struct pasted_text *text, pasted_reports *reports, struct notes *notes,
+		 struct error *err);

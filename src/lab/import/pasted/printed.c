@@ -1,0 +1,122 @@
+#include "lab/import/pasted/printed.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <string.h>
+
+/* Together they keep every product here within 128 bits. */
+enum { MOST_DIGITS = 28, MOST_DECIMALS = 10 };
+
+static const char digits[] = "0123456789";
+
+uint128 power_of_ten(int exponent)
+{
+	uint128 power = 1;
+	while (exponent-- > 0)
+		power *= 10;
+	return power;
+}
+
+/* Gathers the digits, whatever stands between them. `point` is in `text`, or NULL. */
+static bool gather(const char *text, const char *point, struct printed *number)
+{
+	int n_digits = 0;
+	*number = (struct printed){ .negative = *text == '-' };
+	for (const char *c = text; *c; c++) {
+		if (!isdigit((unsigned char)*c))
+			continue;
+		number->digits = number->digits * 10 + (unsigned)(*c - '0');
+		number->decimals += point && c > point;
+		if (++n_digits > MOST_DIGITS || number->decimals > MOST_DECIMALS)
+			return false;
+	}
+	if (point)
+		number->point = *point;
+	number->text = text;
+	return true;
+}
+
+bool printed_read_plain(const char *text, struct printed *number)
+{
+	const char *whole = text + (*text == '-');
+	const char *mark = whole + strspn(whole, digits);
+	if (mark == whole)
+		return false;
+	if (!*mark)
+		return gather(text, NULL, number);
+	return strchr(".,", *mark) && mark[1] && !mark[1 + strspn(mark + 1, digits)] && gather(text, mark, number);
+}
+
+/* Where the groups end, or `text` if it has none. Groups are of three, or of four as in Taiwan, or in India of two but
+ * for the last. */
+static const char *skip_groups(const char *text)
+{
+	size_t first = strspn(text, digits), size = 0, n_groups = 0;
+	const char *end = text + first, separator = *end;
+	if (!first || first > 4 || *text == '0' || !separator || !strchr(".,' ", separator))
+		return text;
+	for (; *end == separator; end += size + 1, n_groups++) {
+		size = strspn(end + 1, digits);
+		if (size < 2 || size > 4)
+			return text;
+	}
+	return (size == 3 && first <= 3) || (size == 4 && n_groups > 1) ? end : text;
+}
+
+bool printed_read_grouped(const char *text, struct printed *number)
+{
+	const char *end = skip_groups(text), *separator = text + strspn(text, digits);
+	if (end == text)
+		return *text != '-' && printed_read_plain(text, number);
+	if (*end) {
+		struct printed fraction;
+		return printed_read_plain(end - 1, &fraction) && gather(text, end, number);
+	}
+	if (!gather(text, NULL, number))
+		return false;
+	if (strchr(".,", *separator) && end == separator + 4)
+		number->doubtful = *separator;
+	else if (strchr(".,", *separator))
+		number->point = *separator == '.' ? ',' : '.';
+	return true;
+}
+
+long double printed_value(const struct printed *number)
+{
+	long double size = (long double)number->digits / (long double)power_of_ten(number->decimals);
+	return number->negative ? -size : size;
+}
+
+long double printed_rounding(const struct printed *number)
+{
+	return 0.5L / (long double)power_of_ten(number->decimals);
+}
+
+bool printed_in_units(const struct printed *number, int decimals, uint64_t *units)
+{
+	uint128 divisor = power_of_ten(number->decimals - decimals);
+	uint128 exact = (number->digits * power_of_ten(decimals - number->decimals) + divisor / 2) / divisor;
+	*units = (uint64_t)exact;
+	return !number->negative && exact <= UINT64_MAX;
+}
+
+const char *printed_text(struct pool *pool, const struct printed *number)
+{
+	char text[MOST_DIGITS + MOST_DECIMALS + 4];
+	char *start = text + sizeof text;
+	*--start = '\0';
+	uint128 rest = number->digits;
+	for (int place = 0; rest || place <= number->decimals; place++, rest /= 10) {
+		if (place && place == number->decimals)
+			*--start = '.';
+		*--start = digits[rest % 10];
+	}
+	if (number->negative)
+		*--start = '-';
+	return pool_strdup(pool, start);
+}
+
+bool printed_matches(const struct printed *number, long double value)
+{
+	return fabsl(value - printed_value(number)) < printed_rounding(number);
+}

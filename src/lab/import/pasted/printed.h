@@ -1,0 +1,30 @@
+/* printed.h: a number as a report prints it: exact, at its own precision, with the separators of any locale. */
+#pragma once
+
+#include "base/pool.h"
+
+struct printed {
+	const char *text; /* borrowed; NULL if the report does not give the number */
+	uint128 digits;   /* the value times 10 to the `decimals` */
+	int decimals;
+	bool negative;
+	char point;    /* the decimal point, '.' or ',', if the spelling proves it */
+	char doubtful; /* the mark of 1,234, which has been taken to set off thousands but may be a decimal point */
+};
+
+/* A number that perf never groups: a ratio, a share, a time, any field of CSV or JSON. A mark in it is the point. */
+bool printed_read_plain(const char *text, struct printed *number);
+/* A count of the text layout: 1,234.56 or 1.234,56 or 1'234 or 1 234 or 12,34,567. */
+bool printed_read_grouped(const char *text, struct printed *number);
+
+uint128 power_of_ten(int exponent);
+long double printed_value(const struct printed *number);
+/* Half of its last digit: how far rounding may have moved it. */
+long double printed_rounding(const struct printed *number);
+/* The value times 10 to the `decimals`, to the nearest whole number. False if that is negative or needs over 64 bits.
+ */
+bool printed_in_units(const struct printed *number, int decimals, uint64_t *units);
+/* In plain decimal, with a point and no grouping. */
+const char *printed_text(struct pool *pool, const struct printed *number);
+/* Whether `value` would be printed so. */
+bool printed_matches(const struct printed *number, long double value);

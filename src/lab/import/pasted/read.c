@@ -1,0 +1,331 @@
+/* Goes through the lines, and decides where each report starts and ends. */
+#include "base/text.h"
+#include "lab/import/pasted/formulas.h"
+#include "lab/import/pasted/frame.h"
+#include "lab/import/pasted/names.h"
+#include "lab/import/pasted/row.h"
+#include "lab/import/pasted/separators.h"
+#include "lab/import/pasted/unwrap.h"
+
+#include <ctype.h>
+
+enum { MOST_QUOTED = 100 };
+
+struct reader {
+	struct pool *pool, *scratch;
+	const struct pasted_text *text;
+	struct notes *notes;
+	pasted_reports *reports;
+	size_t n_rows;
+	VEC(struct pasted_line) doubtful_lines; /* weak rows outside any report */
+	struct map known_strings;
+	string_vec strings;
+
+	struct pasted_report report;
+	char separator[8];
+	bool after_footer, after_break, under_heading;
+	const char *last_prose; /* the names of the columns, if lines of numbers follow */
+};
+
+/* Most strings come again in each interval. */
+static const char *keep(struct reader *reader, const char *text)
+{
+	if (!text)
+		return NULL;
+	size_t index = map_intern_text(&reader->known_strings, text, reader->strings.n);
+	if (index == reader->strings.n)
+		vec_add(reader->pool, &reader->strings, pool_strdup(reader->pool, text));
+	return reader->strings.at[index];
+}
+
+static struct printed keep_number(struct reader *reader, struct printed number)
+{
+	number.text = keep(reader, number.text);
+	return number;
+}
+
+static void note_not_understood(struct reader *reader, const struct pasted_line *line)
+{
+	word_vec words = words_of(reader->scratch, line->text);
+	struct buffer quote = { .pool = reader->scratch };
+	vec_each (word, &words)
+		buffer_printf(&quote, " %s", word->text);
+	notes_add(reader->notes, "%s:%u: this looks like a row, but was not understood and is left out:%.*s%s",
+		  reader->text->name, line->number, MOST_QUOTED, buffer_text(&quote),
+		  quote.length > MOST_QUOTED ? "..." : "");
+}
+
+/* A command that has had no report yet stays for the next. */
+static void end_report(struct reader *reader)
+{
+	struct pasted_command command = reader->report.command;
+	if (reader->report.rows.n) {
+		vec_add(reader->pool, reader->reports, reader->report);
+		command = (struct pasted_command){ 0 };
+	}
+	reader->report = (struct pasted_report){ .command = command };
+	reader->after_footer = reader->under_heading = false;
+	*reader->separator = '\0';
+}
+
+static bool is_of_cpus(enum place_kind kind)
+{
+	return kind == PLACE_CPU || kind == PLACE_CORE;
+}
+
+static bool belongs_to_report(const struct reader *reader, const struct parsed_line *line)
+{
+	const struct pasted_report *report = &reader->report;
+	const struct pasted_row *row = &line->row, *first = report->rows.at, *last = vec_last(&report->rows);
+	if (reader->after_footer || line->format != report->format ||
+	    (line->kind == LINE_COLUMNS) != report->metric_only)
+		return false;
+	bool with_percore =
+		is_of_cpus(row->place.kind) && is_of_cpus(first->place.kind) && !row->has_cpus && !first->has_cpus;
+	if (row->place.kind != first->place.kind && !with_percore)
+		return false;
+	if (row->stamp_ns)
+		return last->stamp_ns && row->stamp_ns >= last->stamp_ns;
+	/* After the intervals comes their summary. Else, with no heading, the first row coming again starts another. */
+	return last->stamp_ns || report->subject || !reader->after_break ||
+	       !(text_same(row->event, first->event) && text_equal(row->place.label, first->place.label));
+}
+
+static void add_figures(struct reader *reader, struct pasted_row *row, const pasted_figures *figures, uint32_t line)
+{
+	vec_each (figure, figures)
+		vec_add(reader->pool, &row->figures,
+			(struct pasted_figure){ line, keep_number(reader, figure->value),
+						keep(reader, figure->label) });
+}
+
+static void add_row(struct reader *reader, const struct pasted_row *row, uint32_t line)
+{
+	struct pasted_row *kept = vec_add(reader->pool, &reader->report.rows, *row);
+	kept->line = line;
+	kept->place.label = keep(reader, row->place.label);
+	kept->unit = keep(reader, row->unit);
+	kept->event = keep(reader, row->event);
+	kept->cgroup = keep(reader, row->cgroup);
+	kept->value = keep_number(reader, row->value);
+	kept->run_ns = keep_number(reader, row->run_ns);
+	kept->share = keep_number(reader, row->share);
+	kept->spread = keep_number(reader, row->spread);
+	kept->figures = (pasted_figures){ 0 };
+	add_figures(reader, kept, &row->figures, line);
+	reader->n_rows++;
+}
+
+static void take_rows(struct reader *reader, const struct parsed_line *line, uint32_t number)
+{
+	struct pasted_report *report = &reader->report;
+	if (report->rows.n ? !belongs_to_report(reader, line) : reader->after_footer)
+		end_report(reader);
+	if (!report->line)
+		report->line = number;
+	report->format = line->format;
+	report->metric_only = line->kind == LINE_COLUMNS;
+	memcpy(reader->separator, line->separator, sizeof reader->separator);
+	reader->after_break = reader->under_heading = false;
+	if (line->kind == LINE_ROW) {
+		add_row(reader, &line->row, number);
+		return;
+	}
+	vec_each (figure, &line->row.figures) {
+		struct pasted_row row = line->row;
+		row.figures.n = 0;
+		row.unit = "";
+		row.event = figure->label;
+		row.value = figure->value;
+		add_row(reader, &row, number);
+	}
+}
+
+static void take_figure(struct reader *reader, const struct parsed_line *line, uint32_t number)
+{
+	struct pasted_report *report = &reader->report;
+	reader->under_heading |= line->kind == LINE_LOOSE_FIGURE;
+	if (reader->under_heading || !report->rows.n) {
+		report->n_loose_figures += line->row.figures.n;
+		return;
+	}
+	if (reader->after_footer || reader->after_break)
+		return;
+	struct pasted_row *row = vec_last(&report->rows);
+	add_figures(reader, row, &line->row.figures, number);
+	if (!row->share.text)
+		row->share = keep_number(reader, line->row.share);
+	if (!row->spread.text)
+		row->spread = keep_number(reader, line->row.spread);
+}
+
+static bool in_report(const struct reader *reader)
+{
+	const struct pasted_report *report = &reader->report;
+	return !reader->after_footer && (report->subject || (report->rows.n && !reader->after_break));
+}
+
+static bool take_columns(struct reader *reader, const struct pasted_line *line)
+{
+	const struct pasted_report *report = &reader->report;
+	bool expected = report->rows.n ? report->metric_only && !reader->after_footer
+				       : report->command.metric_only || report->subject;
+	struct parsed_line columns;
+	if ((!expected && !formula_is_mentioned(reader->last_prose)) ||
+	    !columns_parse(reader->scratch, reader->last_prose, line->text, &columns))
+		return false;
+	take_rows(reader, &columns, line->number);
+	return true;
+}
+
+static bool take_parsed(struct reader *reader, const struct pasted_line *line, const char *text)
+{
+	struct line_context context = { in_report(reader), *reader->separator ? reader->separator : NULL };
+	struct parsed_line parsed;
+	if (reader->report.metric_only && take_columns(reader, line))
+		return true;
+	if (!line_parse(reader->scratch, text, &context, &parsed))
+		return take_columns(reader, line);
+	if (parsed.kind == LINE_FIGURE || parsed.kind == LINE_LOOSE_FIGURE) {
+		take_figure(reader, &parsed, line->number);
+		return true;
+	}
+	const struct pasted_report *report = &reader->report;
+	bool awaited = parsed.kind == LINE_COLUMNS
+			       ? report->command.metric_only || report->metric_only || formula_is_mentioned(text) ||
+					 parsed.row.stamp_ns || parsed.row.place.kind != PLACE_WHOLE
+			       : context.in_report && (!report->rows.n || report->format == PASTED_TEXT);
+	if (parsed.weak && !awaited)
+		vec_add(reader->pool, &reader->doubtful_lines, *line);
+	else
+		take_rows(reader, &parsed, line->number);
+	return true;
+}
+
+static bool take_frame(struct reader *reader, const struct pasted_line *line, const char *text)
+{
+	struct pasted_report *report = &reader->report, heading = { 0 };
+	if (frame_heading(reader->pool, text, &heading)) {
+		bool heads_summary = report->rows.n && vec_last(&report->rows)->stamp_ns && !report->subject;
+		if (!heads_summary) {
+			end_report(reader);
+			report->line = line->number;
+		}
+		report->subject = heading.subject;
+		report->runs = heading.runs;
+		reader->last_prose = "";
+		return true;
+	}
+	if (frame_footer(reader->pool, text, report)) {
+		reader->after_footer = true;
+		return true;
+	}
+	struct pasted_command command;
+	bool has_options;
+	if (!frame_command(reader->pool, text, &command, &has_options))
+		return false;
+	if (has_options || strchr("$#%", *text)) {
+		end_report(reader);
+		report->command = command;
+		report->command.line = line->number;
+		reader->last_prose = "";
+	}
+	return true;
+}
+
+static bool looks_like_row(struct reader *reader, const char *text)
+{
+	if (strstr(text, "\"counter-value\"") || strstr(text, "\"event-runtime\""))
+		return true;
+	char *spaced = pool_strndup(reader->scratch, text, LONGEST_ROW);
+	for (char *c = spaced; (c = strpbrk(c, ",;|\""));)
+		*c = ' ';
+	word_vec words = words_of(reader->scratch, spaced);
+	struct pasted_place place;
+	if (!words.n)
+		return false;
+	const char *first = words.at->text;
+	bool starts_so = isdigit((unsigned char)first[*first == '-']) || text_after(first, "<not") ||
+			 field_place(reader->scratch, first, &place) || field_thread(first, &place);
+	if (in_report(reader) &&
+	    (starts_so || (strstr(text, "  ") && *text != '#' && strpbrk(text, "0123456789") && reader->report.rows.n)))
+		return true;
+	vec_each (word, &words) {
+		struct name_parts parts = name_split(reader->scratch, word->text);
+		bool is_event = (name_is_generic(&parts) && parts.kind != NAME_RAW) || parts.pmu;
+		/* Prose has single spaces. */
+		if (is_event && (starts_so || in_report(reader)) && (word->gap > 1 || word + 1 == words.at + words.n))
+			return true;
+	}
+	return false;
+}
+
+static void take_line(struct reader *reader, const struct pasted_line *line)
+{
+	const char *text = text_trim(pool_strdup(reader->scratch, line->text));
+	if (*text && (take_frame(reader, line, text) || take_parsed(reader, line, text)))
+		return;
+	if (looks_like_row(reader, text)) {
+		note_not_understood(reader, line);
+		return;
+	}
+	reader->after_break = true;
+	if (text_after(text, "# started on"))
+		end_report(reader);
+	else if (*text && (!reader->report.metric_only || *text == '#' || reader->after_footer))
+		reader->last_prose = line->text;
+}
+
+/* Rows with no heading and no event that we know may be a program's output, so they count only if they are all there
+ * is. */
+static void take_doubtful_lines(struct reader *reader)
+{
+	bool needed = !reader->reports->n;
+	vec_each (line, &reader->doubtful_lines) {
+		struct parsed_line parsed;
+		reader->scratch = pool_new(reader->pool);
+		line_parse(reader->scratch, text_trim(line->text), &(struct line_context){ .in_report = true },
+			   &parsed);
+		if (needed && parsed.kind == LINE_ROW)
+			take_rows(reader, &parsed, line->number);
+		else if (parsed.kind == LINE_ROW)
+			note_not_understood(reader, line);
+		pool_free(reader->scratch);
+	}
+	end_report(reader);
+}
+
+bool pasted_read(struct pool *pool, const struct pasted_text *text, pasted_reports *reports, struct notes *notes,
+		 struct error *err)
+{
+	if (memchr(text->bytes, '\0', text->length)) {
+		error_set(err, 0, "%s holds NUL bytes: it is not text, or it is UTF-16", text->name);
+		return error_hint(err, "save a report as UTF-8, or unpack an archive and give its folder");
+	}
+	pasted_lines lines = lines_clean(pool, pool_strndup(pool, text->bytes, text->length));
+	lines_unwrap(pool, &lines);
+	struct reader reader = { .pool = pool,
+				 .text = text,
+				 .notes = notes,
+				 .reports = reports,
+				 .known_strings.pool = pool,
+				 .last_prose = "" };
+	vec_each (line, &lines) {
+		reader.scratch = pool_new(pool);
+		take_line(&reader, line);
+		pool_free(reader.scratch);
+		if (reader.n_rows + reader.doubtful_lines.n > PASTED_ROW_LIMIT) {
+			error_set(err, 0, "%s:%u: more rows than the limit of %d", text->name, line->number,
+				  PASTED_ROW_LIMIT);
+			return error_hint(err, "keep only the intervals that show the fault");
+		}
+	}
+	end_report(&reader);
+	take_doubtful_lines(&reader);
+	if (!reports->n) {
+		error_set(err, 0, "%s holds no rows of perf stat", text->name);
+		return error_hint(err, "paste its text, CSV or JSON as it was printed; it goes to standard error, so "
+				       "save it with 2>FILE");
+	}
+	return separators_settle(pool, text, reports, notes, err);
+}

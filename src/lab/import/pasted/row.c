@@ -1,0 +1,155 @@
+#include "lab/import/pasted/row.h"
+
+#include "base/text.h"
+#include "lab/import/pasted/lines.h"
+
+enum { TAB_WIDTH = 8 };
+
+bool line_parse(struct pool *pool, const char *text, const struct line_context *context, struct parsed_line *line)
+{
+	if (strnlen(text, LONGEST_ROW) == LONGEST_ROW)
+		return false;
+	return json_line_parse(pool, text, line) || csv_line_parse(pool, text, context, line) ||
+	       text_line_parse(pool, text, context, line);
+}
+
+word_vec words_of(struct pool *pool, const char *text)
+{
+	word_vec words = { 0 };
+	char *copy = pool_strdup(pool, text);
+	for (size_t at = 0; words.n < MOST_WORDS;) {
+		size_t gap = 0;
+		for (; text[at] == ' ' || text[at] == '\t'; at++)
+			gap += text[at] == ' ' ? 1 : TAB_WIDTH;
+		if (!text[at])
+			break;
+		size_t end = at + strcspn(text + at, " \t");
+		copy[end] = '\0';
+		vec_add(pool, &words, (struct word){ copy + at, gap, end });
+		at = end;
+	}
+	return words;
+}
+
+string_vec fields_of(struct pool *pool, const char *text, const char *separator)
+{
+	string_vec fields = { 0 };
+	char *start = pool_alloc(pool, strlen(text) + 1, 1), *out = start;
+	bool quoted = false;
+	for (;; text++) {
+		if (!*text || (!quoted && text_after(text, separator))) {
+			*out++ = '\0';
+			vec_add(pool, &fields, text_trim(start));
+			if (!*text || fields.n == MOST_WORDS)
+				return fields;
+			start = out;
+			text += strlen(separator) - 1;
+		} else if (*text == '"' && quoted && text[1] == '"') {
+			*out++ = *text++;
+		} else if (*text == '"' && (quoted || out == start)) {
+			quoted = !quoted;
+		} else {
+			*out++ = *text;
+		}
+	}
+}
+
+bool is_digits(const char *text)
+{
+	return *text && !text[strspn(text, "0123456789")];
+}
+
+bool field_stamp(const char *text, uint64_t *stamp_ns)
+{
+	struct printed seconds;
+	return printed_read_plain(text, &seconds) && seconds.decimals == 9 && seconds.digits &&
+	       printed_in_units(&seconds, 9, stamp_ns);
+}
+
+/* Takes `prefix` and a number, which is -1 for an id that the machine does not give. */
+static bool take_id(const char **text, const char *prefix, int *id)
+{
+	const char *number = text_after(*text, prefix);
+	if (!number)
+		return false;
+	size_t length = text_after(number, "-1") ? 2 : strspn(number, "0123456789");
+	if (!length || length > 9)
+		return false;
+	*id = (int)strtol(number, NULL, 10);
+	*text = number + length;
+	return true;
+}
+
+static void take_place_in_socket(struct pool *pool, const char **text, struct pasted_place *place)
+{
+	place->kind = take_id(text, "-D", &place->die) ? PLACE_DIE : PLACE_SOCKET;
+	if (take_id(text, "-CLS", &place->id)) {
+		place->kind = PLACE_CLUSTER;
+	} else if (take_id(text, "-C", &place->id)) {
+		place->kind = PLACE_CORE;
+		place->label = pool_printf(pool, "S%d-D%d-C%d", place->socket, place->die, place->id);
+	} else if (take_id(text, "-L", &place->cache_level)) {
+		bool whole = take_id(text, "-ID", &place->id) && place->id >= 0 && place->id < CPU_LIMIT;
+		place->kind = whole ? PLACE_CACHE : PLACE_WHOLE;
+	}
+}
+
+bool field_place(struct pool *pool, const char *text, struct pasted_place *place)
+{
+	struct pasted_place found = { .label = text };
+	if (take_id(&text, "CPU", &found.id))
+		found.kind = found.id >= 0 && found.id < CPU_LIMIT ? PLACE_CPU : PLACE_WHOLE;
+	else if (take_id(&text, "N", &found.id))
+		found.kind = PLACE_NODE;
+	else if (take_id(&text, "S", &found.socket))
+		take_place_in_socket(pool, &text, &found);
+	if (*text || found.kind == PLACE_WHOLE)
+		return false;
+	*place = found;
+	return true;
+}
+
+bool field_thread(const char *text, struct pasted_place *place)
+{
+	const char *dash = strrchr(text, '-');
+	int tid;
+	if (!dash || !text_to_int(dash + 1, &tid) || tid <= 0)
+		return false;
+	*place = (struct pasted_place){ .kind = PLACE_THREAD, .label = text, .id = tid };
+	return true;
+}
+
+bool field_cpus(const char *text, struct pasted_row *row)
+{
+	uint64_t cpus;
+	if (!text_to_u64(text, 10, &cpus) || cpus > CPU_LIMIT)
+		return false;
+	row->has_cpus = true;
+	row->cpus = (uint32_t)cpus;
+	return true;
+}
+
+bool place_has_cpus(const struct pasted_place *place)
+{
+	return place->kind != PLACE_WHOLE && place->kind != PLACE_CPU && place->kind != PLACE_THREAD;
+}
+
+bool field_state(const char *text, struct pasted_row *row)
+{
+	row->state = text_equal(text, NOT_COUNTED)     ? PASTED_NOT_COUNTED
+		     : text_equal(text, NOT_SUPPORTED) ? PASTED_NOT_SUPPORTED
+						       : PASTED_COUNT;
+	return row->state != PASTED_COUNT;
+}
+
+void row_add_figure(struct pool *pool, struct pasted_row *row, const char *value, const char *label)
+{
+	struct buffer tidy = { .pool = pool };
+	word_vec words = words_of(pool, label);
+	vec_each (word, &words)
+		buffer_printf(&tidy, "%s%s", tidy.length ? " " : "", word->text);
+	struct pasted_figure figure = { .label = buffer_text(&tidy) };
+	if (*figure.label && !text_equal(figure.label, "(null)") &&
+	    printed_read_plain(pool_strndup(pool, value, strcspn(value, "%")), &figure.value))
+		vec_add(pool, &row->figures, figure);
+}
