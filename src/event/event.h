@@ -47,6 +47,7 @@ struct event {
 	bool most_precise; /* P: precise_ip is 3, to be lowered until the kernel takes it */
 	bool optional;     /* of the default set or -d: it may lead a group and still be unsupported */
 	bool named;        /* by name=, so no modifier is added to its name */
+	bool unlisted;     /* counted only for a metric of the Default group: it has no row unless that carries one */
 
 	/* A group's events are neighbours, and the first that the kernel counts leads. A group that spans uncore boxes
 	 * or core PMUs has been split into one for each. */

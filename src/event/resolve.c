@@ -191,7 +191,7 @@ static bool add_by_event_name(struct resolver *resolver)
 
 /* The terms between the slashes, as one PMU understands them. */
 struct sorted_terms {
-	const char *event_name; /* a term that is none of the PMU's formats, so it must name an event. Or NULL */
+	string_vec event_names; /* terms that are none of the PMU's formats, and so can only name an event */
 	const char *unknown;    /* a term that can be nothing on this PMU. Or NULL */
 	term_list others;
 };
@@ -218,42 +218,63 @@ static bool sort_terms(struct resolver *resolver, const struct pmu *pmu, struct 
 			name = term->name;
 		else if (!sorted->unknown)
 			sorted->unknown = term->name;
-		if (name && !sorted->event_name)
-			sorted->event_name = name;
-		else if (name && !sorted->unknown)
-			sorted->unknown = name;
+		if (name)
+			vec_add(resolver->scratch, &sorted->event_names, name);
 	}
 	return true;
 }
 
 enum search { IN_SYSFS, IN_TABLES };
 
+/* What a name stands for on one PMU: an alias, a generic event, or neither. */
+struct meaning {
+	const struct pmu_alias *alias;
+	bool is_generic;
+	struct generic_event generic;
+};
+
+static bool find_meaning(struct resolver *resolver, const struct pmu *pmu, const char *name, enum search search,
+			 struct meaning *meaning)
+{
+	definition_list vendors = { 0 };
+	*meaning = (struct meaning){ 0 };
+	if (!pmu_alias(resolver->machine, pmu, name, &meaning->alias, resolver->err))
+		return false;
+	if (meaning->alias)
+		return true;
+	meaning->is_generic =
+		pmu->kind == PMU_CORE && generic_find(name, &meaning->generic) && generic_is_core(&meaning->generic);
+	if (!meaning->is_generic && search == IN_TABLES && !vendor_definitions(resolver, name, pmu, &vendors))
+		return false;
+	meaning->alias = vendors.n ? &vendors.at[0].alias : NULL;
+	return true;
+}
+
 /* Adds nothing, and sets *lacking, if the PMU does not know one of the terms. */
 static bool try_pmu(struct resolver *resolver, const struct pmu *pmu, enum search search, const char **lacking)
 {
 	struct sorted_terms terms = { 0 };
-	const struct pmu_alias *alias = NULL;
-	struct generic_event generic;
-	definition_list vendors = { 0 };
+	struct meaning meaning = { 0 };
 	if (!sort_terms(resolver, pmu, &terms))
 		return false;
-	if (terms.unknown) {
-		*lacking = terms.unknown;
-		return true;
+	*lacking = terms.unknown;
+	for (size_t i = 0; !*lacking && i < terms.event_names.n; i++) {
+		if (!find_meaning(resolver, pmu, terms.event_names.at[i], search, &meaning))
+			return false;
+		if (!meaning.alias && !meaning.is_generic)
+			*lacking = terms.event_names.at[i];
 	}
-	const char *name = terms.event_name;
-	if (name && !pmu_alias(resolver->machine, pmu, name, &alias, resolver->err))
-		return false;
-	if (!name || alias)
-		return add_on_pmu(resolver, pmu, alias, BY_PMU_NAME, &terms.others);
-	if (pmu->kind == PMU_CORE && generic_find(name, &generic) && generic_is_core(&generic))
-		return add_generic_on(resolver, &generic, pmu, BY_PMU_NAME, &terms.others);
-	if (search == IN_TABLES && !vendor_definitions(resolver, name, pmu, &vendors))
-		return false;
-	if (vendors.n)
-		return add_on_pmu(resolver, pmu, &vendors.at[0].alias, BY_PMU_NAME, &terms.others);
-	*lacking = name;
-	return true;
+	if (*lacking)
+		return true;
+	if (terms.event_names.n > 1) {
+		error_usage(resolver->err, "one pair of slashes names two events, '%.80s' and '%.80s'",
+			    terms.event_names.at[0], terms.event_names.at[1]);
+		return error_hint(resolver->err, "give each its own: %s/%s/,%s/%s/", pmu->name, terms.event_names.at[0],
+				  pmu->name, terms.event_names.at[1]);
+	}
+	if (meaning.is_generic)
+		return add_generic_on(resolver, &meaning.generic, pmu, BY_PMU_NAME, &terms.others);
+	return add_on_pmu(resolver, pmu, meaning.alias, BY_PMU_NAME, &terms.others);
 }
 
 static bool has_number(const struct event_syntax *syntax, const char *name)
