@@ -1,0 +1,92 @@
+#include "cli/subcommands.h"
+
+#include "backend/fake/fixture/fixture.h"
+#include "base/file.h"
+#include "list/list.h"
+#include "tables/tables.h"
+
+struct settings {
+	const char *fixture, *output, *pmu;
+	string_vec metric_files;
+	bool descriptions, long_descriptions, details, deprecated, json, raw_dump;
+	int debug;
+};
+
+#define FIELD(name) offsetof(struct settings, name)
+
+static const struct option_spec options[] = {
+	{ 'd', "desc", OPTION_FLAG, FIELD(descriptions), NULL, "show descriptions (the default)", 0, 0 },
+	{ 'v', "long-desc", OPTION_FLAG, FIELD(long_descriptions), NULL, "show the long descriptions", 0, 0 },
+	{ 0, "details", OPTION_FLAG, FIELD(details), NULL, "show each event's terms and each metric's formula", 0, 0 },
+	{ 0, "deprecated", OPTION_FLAG, FIELD(deprecated), NULL, "show deprecated events too", 0, 0 },
+	{ 0, "unit", OPTION_TEXT, FIELD(pmu), "PMU", "only the events and metrics of this PMU", 0, 0 },
+	{ 'j', "json", OPTION_FLAG, FIELD(json), NULL, "print JSON", 0, 0 },
+	{ 0, "raw-dump", OPTION_FLAG, FIELD(raw_dump), NULL, "print only the names, on one line", 0, 0 },
+	{ 'o', "output", OPTION_TEXT, FIELD(output), "FILE", "write to this file", OPTION_REACHES_OUT, 0 },
+	{ 0, "debug", OPTION_COUNTER, FIELD(debug), NULL, NULL, 0, 0 },
+	{ 0, "metric-file", OPTION_LIST, FIELD(metric_files), "FILE", "list the metrics of this file too",
+	  OPTION_OURS | OPTION_REACHES_OUT, 0 },
+	FIXTURE_OPTION(struct settings),
+};
+
+static const struct command_spec spec = {
+	.name = "list",
+	.operands = "[hw|sw|cache|pmu|tracepoint|metric|metricgroup|GLOB|WORD...]",
+	.summary = "show the events, PMUs and metrics of this machine or of a fixture",
+	.examples = "pmulab list\n"
+		    "pmulab list cache_miss\n"
+		    "pmulab list 'sched:*'\n"
+		    "pmulab list --details metric\n",
+	OPTION_TABLE(options),
+};
+
+static bool read_own_metrics(struct pool *pool, const struct settings *settings, const struct fixture *fixture,
+			     metric_definitions *own, struct error *err)
+{
+	fixture_metrics metrics = { 0 };
+	vec_each (path, &settings->metric_files)
+		if (!fixture_load_metrics(pool, *path, &metrics, err))
+			return false;
+	for (size_t i = 0; fixture && i < fixture->metrics.n; i++)
+		vec_add(pool, &metrics, fixture->metrics.at[i]);
+	vec_each (metric, &metrics)
+		vec_add(pool, own,
+			(struct metric_definition){ .name = metric->name,
+						    .expression = metric->expression,
+						    .groups = metric->group,
+						    .unit = metric->unit,
+						    .scale = metric->scale,
+						    .threshold = metric->threshold,
+						    .description = metric->description });
+	return true;
+}
+
+static bool run(struct invocation *invocation, struct error *err)
+{
+	struct pool *pool = invocation->pool;
+	struct settings settings = { .descriptions = true };
+	struct chosen_backend chosen;
+	if (!options_store(pool, &invocation->arguments, &settings, err) ||
+	    !cli_choose_backend(invocation, settings.fixture, &chosen, err))
+		return false;
+	string_vec folders = tables_folders(pool);
+	struct event_context context = { .machine = machine_new(pool, chosen.backend, &invocation->notes),
+					 .table_folders = folders.at,
+					 .n_table_folders = folders.n };
+	struct list_request request = { .filters = invocation->arguments.operands,
+					.pmu = settings.pmu,
+					.deprecated = settings.deprecated || settings.json,
+					.form = settings.json       ? LIST_JSON
+						: settings.raw_dump ? LIST_NAMES
+								    : LIST_TEXT,
+					.descriptions = settings.descriptions,
+					.long_descriptions = settings.long_descriptions,
+					.details = settings.details };
+	struct buffer text = { .pool = pool };
+	if (!read_own_metrics(pool, &settings, chosen.fixture, &request.own_metrics, err) ||
+	    !list_write(&context, &request, &text, err))
+		return false;
+	return settings.output ? file_replace(settings.output, text.data, text.length, err) : cli_print(&text, err);
+}
+
+const struct subcommand list_subcommand = { &spec, run };
