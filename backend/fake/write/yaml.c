@@ -206,6 +206,13 @@ void yaml_bool(struct yaml_writer *yaml, const char *key, bool truth)
 	yaml_text(yaml, key, truth ? "true" : "false");
 }
 
+void yaml_null(struct yaml_writer *yaml, const char *key)
+{
+	start_entry(yaml, key, true);
+	buffer_put(yaml->out, "null");
+	end_entry(yaml);
+}
+
 void yaml_seconds(struct yaml_writer *yaml, const char *key, uint64_t ns)
 {
 	char digits[32];

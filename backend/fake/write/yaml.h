@@ -35,6 +35,7 @@ void yaml_text(struct yaml_writer *yaml, const char *key, const char *text);
 PRINTF_LIKE(3) void yaml_printf(struct yaml_writer *yaml, const char *key, const char *format, ...);
 void yaml_u64(struct yaml_writer *yaml, const char *key, uint64_t number);
 void yaml_bool(struct yaml_writer *yaml, const char *key, bool truth);
+void yaml_null(struct yaml_writer *yaml, const char *key);
 /* Exact, with no needless zeros: 2, 1.00108084. */
 void yaml_seconds(struct yaml_writer *yaml, const char *key, uint64_t ns);
 /* As the kernel writes it: 0-17,36-53. */
