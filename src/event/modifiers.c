@@ -111,5 +111,10 @@ void event_fall_back_to_user(struct pool *pool, struct event *event)
 	if (event->named)
 		return;
 	event->name = name_for_user_mode(pool, event->name);
-	event->unique_name = name_for_user_mode(pool, event->unique_name);
+	/* perf shows cpu_atom/cycles:u/ for a name that was typed bare, and cpu_atom/cycles/u for one of its own set.
+	 */
+	if (event_is_hybrid(event) && !event->optional && !strchr(event->name, '/'))
+		event->unique_name = pool_printf(pool, "%s/%s/", event->pmu->name, event->name);
+	else
+		event->unique_name = name_for_user_mode(pool, event->unique_name);
 }

@@ -82,17 +82,18 @@ bool resolver_cores(struct resolver *resolver, pmu_list *cores)
 /* How the typed text led to a PMU. */
 enum route { BY_EVENT_NAME, BY_PMU_NAME };
 
-static const char *unique_name(const struct resolver *resolver, const char *name, const struct pmu *pmu,
-			       enum route route)
+static const char *unique_name(const struct resolver *resolver, const struct event *event, enum route route)
 {
+	const struct pmu *pmu = event->pmu;
+	const char *name = event->name;
 	struct pool *pool = resolver->list->pool;
 	const struct event_syntax *syntax = resolver->syntax;
 	const char *slash = strchr(name, '/');
-	if (!pmu)
+	if (!pmu || (event->named && (route == BY_PMU_NAME || !pmu->hybrid)))
 		return name;
 	if (route == BY_PMU_NAME && slash)
 		return pool_printf(pool, "%s%s", pmu->name, slash);
-	if (pmu->hybrid && slash && syntax->terms_text)
+	if (pmu->hybrid && slash && syntax->terms_text && !event->named)
 		return pool_printf(pool, "%s/%s%s%s/%s", pmu->name, syntax->head, syntax->terms.n ? "," : "",
 				   syntax->terms_text, syntax->modifiers_text);
 	if (pmu->hybrid)
@@ -100,20 +101,23 @@ static const char *unique_name(const struct resolver *resolver, const char *name
 	return pmu->kind == PMU_UNCORE ? pool_printf(pool, "%s [%s]", name, pmu->name) : name;
 }
 
-static struct event new_event(const struct resolver *resolver, const struct pmu *pmu, enum route route)
+static struct event new_event(const struct resolver *resolver, const struct pmu *pmu)
 {
 	const char *shown = resolver->choice.display_name ? resolver->choice.display_name : resolver->syntax->text;
-	const char *name = pool_strdup(resolver->list->pool, shown);
-	return (struct event){
-		.name = name, .unique_name = unique_name(resolver, name, pmu, route), .pmu = pmu, .unit = "", .scale = 1
-	};
+	return (struct event){ .name = pool_strdup(resolver->list->pool, shown), .pmu = pmu, .unit = "", .scale = 1 };
+}
+
+static bool add_named(struct resolver *resolver, struct event *event, enum route route)
+{
+	event->unique_name = unique_name(resolver, event, route);
+	return resolver_add(resolver, event);
 }
 
 /* `pmu` is a core PMU, or NULL where the type is enough. */
 static bool add_generic_on(struct resolver *resolver, const struct generic_event *generic, const struct pmu *pmu,
 			   enum route route, const term_list *terms)
 {
-	struct event event = new_event(resolver, pmu, route);
+	struct event event = new_event(resolver, pmu);
 	event.source = generic->source;
 	event.attr.base.type = generic->type;
 	event.attr.base.config = generic->config;
@@ -123,7 +127,7 @@ static bool add_generic_on(struct resolver *resolver, const struct generic_event
 		event.attr.base.type = pmu->type;
 	else if (pmu && pmu->hybrid)
 		event.attr.base.config |= (uint64_t)pmu->type << EXTENDED_TYPE_SHIFT;
-	return resolver_add(resolver, &event);
+	return add_named(resolver, &event, route);
 }
 
 static bool add_generic(struct resolver *resolver, const struct generic_event *generic)
@@ -143,9 +147,9 @@ static bool add_generic(struct resolver *resolver, const struct generic_event *g
 static bool add_on_pmu(struct resolver *resolver, const struct pmu *pmu, const struct pmu_alias *alias,
 		       enum route route, const term_list *terms)
 {
-	struct event event = new_event(resolver, pmu, route);
+	struct event event = new_event(resolver, pmu);
 	event.attr.base.type = pmu->type;
-	return encode_terms(resolver, pmu, alias, terms, &event) && resolver_add(resolver, &event);
+	return encode_terms(resolver, pmu, alias, terms, &event) && add_named(resolver, &event, route);
 }
 
 static bool sysfs_definitions(struct resolver *resolver, const char *name, definition_list *found)

@@ -103,6 +103,8 @@ static const struct text_row {
 	{ "the same code where there are no slots", sysfs_new, "r8000", "r8000=4:8000 -G" },
 	{ "hybrid: a generic event", sysfs_hybrid, "instructions:u",
 	  "cpu_atom/instructions:u/=0:a00000001 -k -h -G | cpu_core/instructions:u/=0:400000001 -k -h -G o0" },
+	{ "hybrid: a name of the user's own", sysfs_hybrid, "r1/name=x/,cpu_core/r2,name=y/",
+	  "cpu_atom/x/=10:1 -G | cpu_core/x/=4:1 -G o0 | y=4:2 -G o1" },
 	{ "hybrid: a raw code", sysfs_hybrid, "r1a", "cpu_atom/r1a/=10:1a -G | cpu_core/r1a/=4:1a -G o0" },
 	{ "hybrid: one PMU", sysfs_hybrid, "cpu_core/LLC-loads/k", "cpu_core/LLC-loads/k=3:400000002 -u -h" },
 	{ "hybrid: terms on an alias", sysfs_hybrid, "mem-loads/ldlat=4/k",

@@ -146,6 +146,17 @@ static void falls_back_to_user_mode(void **state)
 	assert_true(event->attr.base.exclude_kernel && event->attr.base.exclude_hv && !event->attr.base.exclude_user);
 }
 
+static void hybrid_names_fall_back_as_in_perf(void **state UNUSED)
+{
+	struct event_list list = parsed(test_context(sysfs_hybrid()), "r1,cpu_core/r2/");
+	list.events.at[1].optional = true;
+	vec_each (event, &list.events)
+		event_fall_back_to_user(test_pool(), event);
+	assert_string_equal(list.events.at[0].unique_name, "cpu_atom/r1:u/");
+	assert_string_equal(list.events.at[1].unique_name, "cpu_core/r1/u");
+	assert_string_equal(list.events.at[2].unique_name, "cpu_core/r2/u");
+}
+
 /* libpfm4 knows the kernel's generic events on any CPU. */
 static const struct pfm_row {
 	const char *name, *text, *want;
@@ -185,6 +196,7 @@ int main(void)
 	ADD_TEST(filters_go_to_the_last_argument);
 	ADD_TEST(one_mode_for_all);
 	ADD_TABLE(falls_back_to_user_mode, fallback_rows);
+	ADD_TEST(hybrid_names_fall_back_as_in_perf);
 	ADD_TABLE(encodes_with_libpfm, pfm_rows);
 	return run_added_tests("event options");
 }
