@@ -33,7 +33,8 @@ static bool load(struct libpfm *pfm, struct error *err)
 	}
 	if (!pfm->initialize || !pfm->encode || !pfm->describe) {
 		error_set(err, 0, "--pfm-events needs " LIBRARY ": %s", dlerror());
-		return error_hint(err, "install it: sudo apt-get install libpfm4");
+		error_hint(err, "install it: sudo apt-get install libpfm4");
+		return false;
 	}
 	int rc = pfm->initialize();
 	return rc == PFM_SUCCESS || error_set(err, 0, "libpfm4 cannot start: %s", pfm->describe(rc));
@@ -65,17 +66,17 @@ static bool add_event(struct resolver *resolver, const struct libpfm *pfm, const
 		error_usage(resolver->err, "libpfm4 cannot encode '%.200s': %s", name, pfm->describe(rc));
 		return error_hint(resolver->err, "it knows only this computer's CPU; for perf's names use -e");
 	}
-	struct event event = { .name = pool_strdup(resolver->list->pool, name), .unit = "", .scale = 1, .named = true };
+	struct event event = { .name = pool_strdup(resolver->list->pool, name), .unit = "", .scale = 1 };
 	event.unique_name = event.name;
 	event.attr.base = (struct perf_event_attr){
 		.type = attr.type, .config = attr.config, .config1 = attr.config1, .config2 = attr.config2
 	};
-	/* libpfm4 always leaves the hypervisor out, which many PMUs refuse; so only a choice of modes is passed on. */
+	/* libpfm4 sets exclude bits unasked, which many PMUs refuse; so only a choice of modes is passed on. */
 	struct event_syntax syntax = { 0 };
 	if (attr.exclude_user || attr.exclude_kernel)
 		syntax.modifiers = (struct modifiers){ .user = !attr.exclude_user,
 						       .kernel = !attr.exclude_kernel,
-						       .hypervisor = !attr.exclude_hv };
+						       .hypervisor = attr.exclude_user && attr.exclude_kernel };
 	syntax.modifiers.guest = attr.exclude_host;
 	resolver->syntax = &syntax;
 	bool ok = find_pmu(resolver->machine, &event, resolver->err) && resolver_add(resolver, &event);

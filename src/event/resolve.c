@@ -284,7 +284,7 @@ static bool try_pmu(struct resolver *resolver, const struct pmu *pmu, enum searc
 static bool has_number(const struct event_syntax *syntax, const char *name)
 {
 	vec_each (term, &syntax->terms)
-		if (term->value && text_equal(term->name, name))
+		if (term->value && text_same(term->name, name))
 			return true;
 	return false;
 }

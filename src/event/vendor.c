@@ -51,7 +51,7 @@ static int by_core_name(const void *a, const void *b)
 
 bool vendor_definitions(struct resolver *resolver, const char *name, const struct pmu *only, definition_list *found)
 {
-	struct tables *tables;
+	struct tables *tables = NULL;
 	vendor_events events = { 0 };
 	if (!events_tables(resolver->context, &tables, resolver->err) ||
 	    !tables_find_events(tables, name, &events, resolver->err))

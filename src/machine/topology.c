@@ -42,7 +42,7 @@ struct core {
 };
 
 struct cpu_facts {
-	struct fact ids[N_ID_KINDS], node;
+	struct fact ids[N_ID_KINDS], node, core_label;
 	struct cache_place caches[MOST_CACHE_LEVELS + 1]; /* by the level asked for */
 	struct core *core;
 };
@@ -171,7 +171,7 @@ static bool try_to_join(struct machine *machine, struct cpu cpu, struct cpu othe
 {
 	struct core *core = facts_of(machine, other)->core;
 	for (enum id_kind kind = 0; core && kind < N_ID_KINDS; kind++) {
-		int own_id, other_id;
+		int own_id = 0, other_id = 0;
 		if (!read_id(machine, cpu, kind, &own_id, err) || !read_id(machine, other, kind, &other_id, err))
 			return false;
 		if (own_id != other_id)
@@ -232,6 +232,14 @@ static bool find_core(struct machine *machine, struct pool *pool, struct cpu cpu
 	return true;
 }
 
+static int take_label(struct die *die, int core_id)
+{
+	int label = die->renumbered ? die->next_label : core_id;
+	if (label >= die->next_label && label < INT32_MAX)
+		die->next_label = label + 1;
+	return label;
+}
+
 /* Whether a core keeps its id depends on the others of its die, so all online CPUs are placed at once.
  * A label, once given, stays. */
 static bool label_cores(struct machine *machine, struct pool *pool, struct cpu wanted, struct error *err)
@@ -244,12 +252,9 @@ static bool label_cores(struct machine *machine, struct pool *pool, struct cpu w
 	vec_each (cpu, &cpus) {
 		struct cpu_facts *facts = facts_of(machine, *cpu);
 		struct core *core = facts->core;
-		if (core->label.known)
-			continue;
-		int label = core->die->renumbered ? core->die->next_label : facts->ids[CORE_ID].value;
-		core->label = (struct fact){ true, label };
-		if (label >= core->die->next_label && label < INT32_MAX)
-			core->die->next_label = label + 1;
+		if (!core->label.known)
+			core->label = (struct fact){ true, take_label(core->die, facts->ids[CORE_ID].value) };
+		facts->core_label = core->label;
 	}
 	return true;
 }
@@ -257,9 +262,9 @@ static bool label_cores(struct machine *machine, struct pool *pool, struct cpu w
 static bool locate_core(struct machine *machine, struct pool *pool, struct cpu cpu, int *id, struct error *err)
 {
 	struct cpu_facts *facts = facts_of(machine, cpu);
-	if ((!facts->core || !facts->core->label.known) && !label_cores(machine, pool, cpu, err))
+	if (!facts->core_label.known && !label_cores(machine, pool, cpu, err))
 		return false;
-	*id = facts->core->label.value;
+	*id = facts->core_label.value;
 	return true;
 }
 
