@@ -138,6 +138,11 @@ static bool add_generic(struct resolver *resolver, const struct generic_event *g
 		return false;
 	if (!cores.n || !cores.at[0]->hybrid)
 		return add_generic_on(resolver, generic, NULL, BY_EVENT_NAME, terms);
+	/* A raw code means something else on each kind of core. As in perf, it goes to the PMU that has the raw type.
+	 */
+	vec_each (pmu, &cores)
+		if (generic->type == PERF_TYPE_RAW && (*pmu)->type == PERF_TYPE_RAW)
+			return add_generic_on(resolver, generic, *pmu, BY_EVENT_NAME, terms);
 	vec_each (pmu, &cores)
 		if (!add_generic_on(resolver, generic, *pmu, BY_EVENT_NAME, terms))
 			return false;

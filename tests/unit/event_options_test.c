@@ -148,12 +148,12 @@ static void falls_back_to_user_mode(void **state)
 
 static void hybrid_names_fall_back_as_in_perf(void **state UNUSED)
 {
-	struct event_list list = parsed(test_context(sysfs_hybrid()), "r1,cpu_core/r2/");
+	struct event_list list = parsed(test_context(sysfs_hybrid()), "cycles,cpu_core/r2/");
 	list.events.at[1].optional = true;
 	vec_each (event, &list.events)
 		event_fall_back_to_user(test_pool(), event);
-	assert_string_equal(list.events.at[0].unique_name, "cpu_atom/r1:u/");
-	assert_string_equal(list.events.at[1].unique_name, "cpu_core/r1/u");
+	assert_string_equal(list.events.at[0].unique_name, "cpu_atom/cycles:u/");
+	assert_string_equal(list.events.at[1].unique_name, "cpu_core/cycles/u");
 	assert_string_equal(list.events.at[2].unique_name, "cpu_core/r2/u");
 }
 
