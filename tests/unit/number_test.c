@@ -5,28 +5,28 @@
 #include <math.h>
 #include <stdio.h>
 
-#define TWO_TO(power) ((uint128)1 << (power))
+#define TWO_TO(power) (UINT64_C(1) << (power))
 
 static const struct count_row {
 	const char *name;
-	uint128 count;
+	uint64_t high, low; /* the halves of the count */
 	double scale;
 	int decimals; /* -1 for the series' own */
 	const char *want;
 } count_rows[] = {
-	{ "zero", 0, 1, -1, "0" },
-	{ "a count that a double cannot hold", TWO_TO(53) + 1, 1, -1, "9007199254740993" },
-	{ "the same with JSON's decimals", TWO_TO(53) + 1, 1, 6, "9007199254740993.000000" },
-	{ "a whole scale keeps every digit", TWO_TO(53) + 1, 64, -1, "576460752303423552" },
-	{ "a sum over 64 bits", TWO_TO(64), 1, -1, "18446744073709551616" },
-	{ "zeros inside a sum over 64 bits", (uint128)10000000000000000000U * 10 + 7, 1, -1, "100000000000000000007" },
-	{ "the largest sum", ~(uint128)0, 1, -1, "340282366920938463463374607431768211455" },
-	{ "a product over 128 bits", TWO_TO(127), 4, -1, "680564733841876926926749214863536422912" },
-	{ "a scale over 64 bits", 1, 0x1p70, -1, "1180591620717411303424" },
-	{ "a clock", 1750000000, 1e-6, -1, "1750.00" },
-	{ "cache lines as MiB", 163840, 6.103515625e-5, -1, "10.00" },
-	{ "a scale above 1 that is not whole", 3, 2.5, -1, "7.50" },
-	{ "a negative scale", 3, -2, -1, "-6" },
+	{ "zero", 0, 0, 1, -1, "0" },
+	{ "a count that a double cannot hold", 0, TWO_TO(53) + 1, 1, -1, "9007199254740993" },
+	{ "the same with JSON's decimals", 0, TWO_TO(53) + 1, 1, 6, "9007199254740993.000000" },
+	{ "a whole scale keeps every digit", 0, TWO_TO(53) + 1, 64, -1, "576460752303423552" },
+	{ "a sum over 64 bits", 1, 0, 1, -1, "18446744073709551616" },
+	{ "zeros inside a sum over 64 bits", 5, 7766279631452241927, 1, -1, "100000000000000000007" },
+	{ "the largest sum", UINT64_MAX, UINT64_MAX, 1, -1, "340282366920938463463374607431768211455" },
+	{ "a product over 128 bits", TWO_TO(63), 0, 4, -1, "680564733841876926926749214863536422912" },
+	{ "a scale over 64 bits", 0, 1, 0x1p70, -1, "1180591620717411303424" },
+	{ "a clock", 0, 1750000000, 1e-6, -1, "1750.00" },
+	{ "cache lines as MiB", 0, 163840, 6.103515625e-5, -1, "10.00" },
+	{ "a scale above 1 that is not whole", 0, 3, 2.5, -1, "7.50" },
+	{ "a negative scale", 0, 3, -2, -1, "-6" },
 };
 
 static void writes_count(void **state)
@@ -34,26 +34,27 @@ static void writes_count(void **state)
 	const struct count_row *row = *state;
 	struct buffer out = { .pool = test_pool() };
 	struct series series = { .scale = row->scale };
-	number_put_count(&out, row->count, &series, row->decimals < 0 ? number_count_decimals(&series) : row->decimals);
+	number_put_count(&out, (uint128)row->high << 64 | row->low, &series,
+			 row->decimals < 0 ? number_count_decimals(&series) : row->decimals);
 	assert_string_equal(buffer_text(&out), row->want);
 }
 
 static const struct share_row {
 	const char *name;
-	struct total total;
-	double want;
+	double enabled_ns, running_ns, want;
 } share_rows[] = {
-	{ "0 of 0 is all", { 0 }, 100 },
-	{ "never ran", { .enabled_ns = 5 }, 0 },
-	{ "a quarter", { .enabled_ns = 8, .running_ns = 2 }, 25 },
-	{ "times over 64 bits", { .enabled_ns = TWO_TO(70), .running_ns = TWO_TO(69) }, 50 },
-	{ "running but never enabled", { .running_ns = 2 }, 100 },
+	{ "0 of 0 is all", 0, 0, 100 },
+	{ "never ran", 5, 0, 0 },
+	{ "a quarter", 8, 2, 25 },
+	{ "times over 64 bits", 0x1p70, 0x1p69, 50 },
+	{ "running but never enabled", 0, 2, 100 },
 };
 
 static void works_out_share(void **state)
 {
 	const struct share_row *row = *state;
-	assert_true(number_share_running(&row->total) == row->want);
+	struct total total = { .enabled_ns = (uint128)row->enabled_ns, .running_ns = (uint128)row->running_ns };
+	assert_true(number_share_running(&total) == row->want);
 }
 
 static uint64_t next_random(uint64_t *seed)
