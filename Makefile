@@ -18,10 +18,16 @@ CORE := $(BUILD)/libpmulab.a
 
 .PHONY: all clean
 .DELETE_ON_ERROR:
-all: $(PROGRAM)
+all: $(PROGRAM) $(BUILD)/machines
+
+# The program finds the ready machines beside itself.
+$(BUILD)/machines:
+	@mkdir -p $(@D)
+	@ln -sfnr fixtures/machines $@
 
 $(PROGRAM): $(call objects_of,$(CLI_SOURCES)) $(CORE)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES) $(LDLIBS)
+	@echo "LD $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES) $(LDLIBS)
 
 $(CORE): $(call objects_of,$(CORE_SOURCES))
 	@rm -f $@

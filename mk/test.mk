@@ -15,6 +15,12 @@ $(TEST_PROGRAMS): %: %.o $(TEST_SUPPORT) $(CORE)
 	@echo "LD $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(TEST_SUPPORT) $(CORE) -lcmocka $(LIBRARIES) $(LDLIBS)
 
-.PHONY: test
-test: $(TEST_PROGRAMS)
-	@set -e; for program in $(TEST_PROGRAMS); do $$program; done
+# These need what `make test` does not: the peer, or a virtual machine.
+OWN_TESTS := $(filter-out $(BUILD)/tests/conformance/% $(BUILD)/tests/vm/%,$(TEST_PROGRAMS))
+$(TEST_PROGRAMS): | all
+
+.PHONY: test test-programs
+test-programs: $(OWN_TESTS)
+
+test: all test-programs
+	@scripts/run-tests.sh $(PROGRAM) $(OWN_TESTS)

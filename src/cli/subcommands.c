@@ -1,5 +1,12 @@
 #include "cli/subcommands.h"
 
+/* clang-format off */
 const struct subcommand *const subcommands[] = {
+	&stat_subcommand,
+	&list_subcommand,
+	&check_subcommand,
+	&exec_subcommand,
+	&tables_import_subcommand,
 	NULL,
 };
+/* clang-format on */

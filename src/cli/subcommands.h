@@ -1,7 +1,13 @@
-/* subcommands.h: every subcommand, in the order of the help. */
+/* subcommands.h: every subcommand. */
 #pragma once
 
 #include "cli/cli.h"
 
-/* Ends with NULL. */
+/* In the order of the help. Ends with NULL. */
 extern const struct subcommand *const subcommands[];
+
+extern const struct subcommand stat_subcommand;
+extern const struct subcommand list_subcommand;
+extern const struct subcommand check_subcommand;
+extern const struct subcommand exec_subcommand;
+extern const struct subcommand tables_import_subcommand;

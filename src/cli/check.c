@@ -1,0 +1,97 @@
+#include "cli/subcommands.h"
+
+#include "base/file.h"
+#include "lab/check.h"
+#include "tables/tables.h"
+
+#include <stdio.h>
+
+struct settings {
+	const char *junit;
+};
+
+static const struct option_spec options[] = {
+	{ 0, "junit", OPTION_TEXT, offsetof(struct settings, junit), "FILE", "also write the verdicts as JUnit's XML" },
+};
+
+static const struct command_spec spec = {
+	.name = "check",
+	.operands = "PATH...",
+	.summary = "Run the cases of fixture files and folders, and print TAP.",
+	.examples = "pmulab check fixtures/\n"
+		    "pmulab check --junit report.xml dram.yaml\n",
+	OPTION_TABLE(options),
+};
+
+struct checker {
+	string_vec table_folders;
+	struct check_log log;
+	struct buffer tap;
+};
+
+static bool report(struct checker *checker, struct verdict verdict, struct error *err)
+{
+	check_log_add(&checker->log, &verdict, &checker->tap);
+	if (verdict.kind != VERDICT_BROKEN)
+		return true;
+	/* With no prefix, so that an editor can jump to file:line:column. */
+	bool printed = cli_print(&checker->tap, err);
+	fprintf(stderr, "%s\n", verdict.details);
+	return printed;
+}
+
+static bool check_file(struct checker *checker, struct pool *pool, const char *path, struct error *err)
+{
+	struct error fault;
+	const struct fixture *fixture = fixture_load(pool, path, &fault);
+	if (!fixture)
+		return report(checker, check_broken(pool, path, NULL, &fault), err);
+	vec_each (wanted, &fixture->cases) {
+		struct pool *scratch = pool_new(pool);
+		if (!report(checker, check_case(scratch, fixture, wanted, checker->table_folders), err))
+			return false;
+		pool_free(scratch);
+	}
+	return cli_print(&checker->tap, err);
+}
+
+static bool write_junit(struct pool *pool, struct check_log *log, const char *path, struct error *err)
+{
+	struct buffer xml = { .pool = pool };
+	check_log_put_junit(log, &xml);
+	return file_replace(path, xml.data, xml.length, err);
+}
+
+static bool run(struct invocation *invocation, struct error *err)
+{
+	struct pool *pool = invocation->pool;
+	struct settings settings = { 0 };
+	string_vec files = { 0 };
+	if (!options_store(pool, &invocation->arguments, &settings, err))
+		return false;
+	if (!invocation->arguments.operands.n)
+		return error_usage(err, "check needs a fixture, or a folder of them");
+	vec_each (path, &invocation->arguments.operands)
+		if (!check_find_fixtures(pool, *path, &files, err))
+			return false;
+
+	struct checker checker = { tables_folders(pool), check_log_new(pool), { .pool = pool } };
+	vec_each (file, &files) {
+		struct pool *scratch = pool_new(pool);
+		if (!check_file(&checker, scratch, *file, err))
+			return false;
+		pool_free(scratch);
+	}
+	check_log_end_tap(&checker.log, &checker.tap);
+	if (!cli_print(&checker.tap, err) || (settings.junit && !write_junit(pool, &checker.log, settings.junit, err)))
+		return false;
+	if (!checker.log.n)
+		notes_add(&invocation->notes, "no case was found; a fixture lists its cases under the key `cases`");
+	if (checker.log.counts[VERDICT_BROKEN])
+		invocation->status = EXIT_TROUBLE;
+	else
+		invocation->status = checker.log.counts[VERDICT_FAILED] || !checker.log.n;
+	return true;
+}
+
+const struct subcommand check_subcommand = { &spec, run };

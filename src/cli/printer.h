@@ -1,0 +1,22 @@
+/* printer.h: where stat's report goes, and how its notes keep out of the way. */
+#pragma once
+
+#include "cli/cli.h"
+#include "stat/job.h"
+
+struct printer {
+	struct report_sink sink; /* writes each report in one call */
+	struct listener listener;
+	struct invocation *invocation;
+	const char *destination; /* for messages */
+	int fd;
+	struct writer *writer; /* NULL with --quiet */
+	struct buffer text;
+};
+
+/* Reads perf's configuration file into *settings, where it would matter, and decides whether notes are shown. */
+bool printer_init(struct printer *printer, struct invocation *invocation, struct stat_settings *settings,
+		  struct error *err);
+/* Opens the destination, and writes its header. Call it last, so that a usage error empties no file. */
+bool printer_open(struct printer *printer, const struct stat_settings *settings, struct output_style style, time_t date,
+		  struct error *err);

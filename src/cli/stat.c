@@ -1,0 +1,54 @@
+#include "cli/subcommands.h"
+
+#include "cli/printer.h"
+#include "lab/own_metrics.h"
+#include "tables/tables.h"
+
+#include <errno.h>
+#include <signal.h>
+
+enum { EXIT_READER_LEFT = 128 + SIGPIPE };
+
+static bool count(struct invocation *invocation, struct error *err)
+{
+	struct pool *pool = invocation->pool;
+	struct stat_settings *settings = pool_one(pool, struct stat_settings);
+	struct printer printer;
+	struct chosen_backend chosen;
+	if (!stat_settings_read(pool, &invocation->arguments, settings, err) ||
+	    !printer_init(&printer, invocation, settings, err) ||
+	    !cli_choose_backend(invocation, settings->fixture, &chosen, err))
+		return false;
+	if (chosen.fixture && stat_was_given(settings, "pfm-events"))
+		notes_add(&invocation->notes, "--pfm-events encodes for this computer's CPU, not for the fixture's");
+
+	struct stat_context context = {
+		.backend = chosen.backend,
+		.notes = &invocation->notes,
+		.listener = &printer.listener,
+		.table_folders = tables_folders(pool),
+	};
+	struct stat_job job;
+	struct outcome outcome;
+	if (!own_metrics_load(pool, chosen.fixture, &settings->metric_files, &context.own_metrics, err) ||
+	    !stat_job_prepare(pool, settings, &context, &job, err) ||
+	    !printer_open(&printer, settings, job.style, backend_call(context.backend, date), err) ||
+	    !stat_job_run(&job, &printer.sink, &outcome, err))
+		return false;
+	invocation->status = outcome.status;
+	return true;
+}
+
+static bool run(struct invocation *invocation, struct error *err)
+{
+	if (count(invocation, err))
+		return true;
+	if (err->cause != EPIPE)
+		return false;
+	/* As for any program in a pipeline, this is no error to speak of. The workload ends with its backend. */
+	invocation->quiet = true;
+	invocation->status = EXIT_READER_LEFT;
+	return true;
+}
+
+const struct subcommand stat_subcommand = { &stat_spec, run };

@@ -1,0 +1,24 @@
+/* replay.h: runs stat on a fixture within this process. Whatever its arguments say, it runs no program, and touches no
+ * file or descriptor, since they may be a stranger's. */
+#pragma once
+
+#include "backend/fake/fixture/fixture.h"
+#include "lab/result.h"
+#include "output/writer.h"
+
+enum {
+	REPLAY_STEP_LIMIT = 4000000, /* opens, reads and waits together */
+	REPLAY_ROW_LIMIT = 2000000,
+};
+
+struct replay_request {
+	const struct fixture *fixture;
+	string_vec args;          /* what follows `pmulab stat` */
+	string_vec table_folders; /* may be empty */
+	struct number_style numbers;
+	struct report_sink *also; /* gets each report too; or NULL */
+};
+
+/* A run that fails is a result like any other. False only if the arguments reach outside the fixture, or the run passes
+ * a limit. */
+bool replay(struct pool *pool, const struct replay_request *request, struct result *result, struct error *err);
