@@ -1,7 +1,7 @@
 #include "cli/subcommands.h"
 
-#include "backend/fake/fixture/fixture.h"
 #include "base/file.h"
+#include "lab/own_metrics.h"
 #include "list/list.h"
 #include "tables/tables.h"
 
@@ -40,27 +40,6 @@ static const struct command_spec spec = {
 	OPTION_TABLE(options),
 };
 
-static bool read_own_metrics(struct pool *pool, const struct settings *settings, const struct fixture *fixture,
-			     metric_definitions *own, struct error *err)
-{
-	fixture_metrics metrics = { 0 };
-	vec_each (path, &settings->metric_files)
-		if (!fixture_load_metrics(pool, *path, &metrics, err))
-			return false;
-	for (size_t i = 0; fixture && i < fixture->metrics.n; i++)
-		vec_add(pool, &metrics, fixture->metrics.at[i]);
-	vec_each (metric, &metrics)
-		vec_add(pool, own,
-			(struct metric_definition){ .name = metric->name,
-						    .expression = metric->expression,
-						    .groups = metric->group,
-						    .unit = metric->unit,
-						    .scale = metric->scale,
-						    .threshold = metric->threshold,
-						    .description = metric->description });
-	return true;
-}
-
 static bool run(struct invocation *invocation, struct error *err)
 {
 	struct pool *pool = invocation->pool;
@@ -83,7 +62,7 @@ static bool run(struct invocation *invocation, struct error *err)
 					.long_descriptions = settings.long_descriptions,
 					.details = settings.details };
 	struct buffer text = { .pool = pool };
-	if (!read_own_metrics(pool, &settings, chosen.fixture, &request.own_metrics, err) ||
+	if (!own_metrics_load(pool, chosen.fixture, &settings.metric_files, &request.own_metrics, err) ||
 	    !list_write(&context, &request, &text, err))
 		return false;
 	return settings.output ? file_replace(settings.output, text.data, text.length, err) : cli_print(&text, err);

@@ -2,6 +2,7 @@
 #include "list/list.h"
 #include "support/events.h"
 #include "support/fake.h"
+#include "support/run.h"
 
 #include <errno.h>
 #include <json-c/json.h>
@@ -187,6 +188,23 @@ static void a_failed_read_is_an_error(void **state UNUSED)
 	}
 }
 
+static void the_command_lists_a_fixture(void **state UNUSED)
+{
+	const char *folder = test_folder();
+	test_write(folder, "m.yaml", pool_printf(test_pool(), "pmulab: 1\n%s", server));
+	test_write(folder, "own.yaml", "- {name: zz_own, expr: cs, description: Mine}\n");
+	struct shell_result result = test_shell("cd '%s' && PMULAB_FIXTURE=m.yaml pmulab list --raw-dump pmu && pmulab "
+						"list --fixture m.yaml -j -o out irq: && "
+						"pmulab list --fixture m.yaml --metric-file own.yaml --no-desc zz_",
+						folder);
+	assert_status(result, 0);
+	assert_string_equal(result.out, "cpu/loads/ hv/ticks,chip=?/ uncore_imc/rd/ \n\nMetrics:\n\n  zz_own\n");
+	assert_contains(test_read(pool_printf(test_pool(), "%s/out", folder)), "\"EventName\": \"irq:entry\"");
+	result = test_shell("pmulab list --fixture '%s/m.yaml' --metric-file '%s/absent'", folder, folder);
+	assert_status(result, EXIT_TROUBLE);
+	assert_contains(result.err, "absent");
+}
+
 int main(void)
 {
 	ADD_TABLE(lists_as_given, rows);
@@ -195,5 +213,6 @@ int main(void)
 	ADD_TEST(every_listed_event_resolves);
 	ADD_TEST(gaps_are_noted);
 	ADD_TEST(a_failed_read_is_an_error);
+	ADD_TEST(the_command_lists_a_fixture);
 	return run_added_tests("list");
 }
