@@ -152,12 +152,10 @@ bool group_form(struct event_list *list, size_t first, const struct modifiers *m
 	return split;
 }
 
-bool events_group(struct event_context *context UNUSED, struct event_list *list, size_t first, bool weak,
-		  struct error *err UNUSED)
+void events_group(struct event_list *list, size_t first, bool weak)
 {
 	if (first < list->events.n)
 		group_form(list, first, &(struct modifiers){ .weak = weak });
-	return true;
 }
 
 static bool can_share_slots(const struct event *a, const struct event *b)
@@ -184,7 +182,7 @@ static void gather_topdown(struct event_list *list, struct event model, size_t *
 	}
 }
 
-void group_lone_topdown(struct event_list *list, size_t first)
+void events_lead_topdown(struct event_list *list, size_t first)
 {
 	for (size_t i = first; i < list->events.n; i++) {
 		if (list->events.at[i].group.id || list->events.at[i].topdown != TOPDOWN_METRIC)
@@ -195,11 +193,4 @@ void group_lone_topdown(struct event_list *list, size_t first)
 		join(list, start, end, false, &(struct modifiers){ 0 });
 		i = start;
 	}
-}
-
-bool events_lead_topdown(struct event_context *context UNUSED, struct event_list *list, size_t first,
-			 struct error *err UNUSED)
-{
-	group_lone_topdown(list, first);
-	return true;
 }

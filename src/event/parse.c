@@ -51,7 +51,7 @@ bool events_parse(struct event_context *context, const char *text, struct event_
 	if (!add_argument(&resolver, text, !context->quiet))
 		return false;
 	list->last_argument = first;
-	group_lone_topdown(list, first);
+	events_lead_topdown(list, first);
 	return true;
 }
 

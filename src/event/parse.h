@@ -32,10 +32,10 @@ bool events_parse_as(struct event_context *context, const char *text, struct eve
 		     struct event_list *list, struct error *err);
 /* Makes one group of the events from `first` on, as {...} or {...}:W would. They may change places, and `slots` may
  * join them with an origin of its own. */
-bool events_group(struct event_context *context, struct event_list *list, size_t first, bool weak, struct error *err);
+void events_group(struct event_list *list, size_t first, bool weak);
 /* From `first` on, puts the top-down events that are in no group behind `slots`: the kernel counts them no other way.
  */
-bool events_lead_topdown(struct event_context *context, struct event_list *list, size_t first, struct error *err);
+void events_lead_topdown(struct event_list *list, size_t first);
 /* Whether `text` names something that this machine has. Leaves no trace. `core` is as in struct event_choice. */
 bool events_resolve(struct event_context *context, const char *text, const struct pmu *core);
 /* This CPU's vendor tables, which may be empty. The first call opens them. */

@@ -123,7 +123,7 @@ bool events_parse_pfm(struct event_context *context, const char *text, struct ev
 				     .err = err };
 	list->last_argument = list->events.n;
 	bool ok = load(&pfm, err) && add_events(&resolver, &pfm, text);
-	group_lone_topdown(list, list->last_argument);
+	events_lead_topdown(list, list->last_argument);
 	pool_free(resolver.scratch);
 	return ok;
 }

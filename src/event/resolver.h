@@ -53,6 +53,3 @@ bool unknown_term(struct resolver *resolver, const struct pmu *pmu, const char *
 bool group_find_topdown_role(struct machine *machine, struct event *event, struct error *err);
 /* Makes a group of the events from `first` on, of which there is one at least. True if a member had to leave it. */
 bool group_form(struct event_list *list, size_t first, const struct modifiers *modifiers);
-/* From `first` on, puts the top-down events that are in no group behind `slots`: the kernel counts them no other way.
- */
-void group_lone_topdown(struct event_list *list, size_t first);

@@ -164,10 +164,10 @@ static bool add_bundle(const struct arrangement *arrangement, struct bundle *bun
 	size_t first = list->events.n;
 	if (!add_events(arrangement, bundle, false, landings, err))
 		return false;
-	bool grouped = bundle->grouped && list->events.n > first;
-	if (grouped ? !events_group(arrangement->context, list, first, true, err)
-		    : !events_lead_topdown(arrangement->context, list, first, err))
-		return false;
+	if (bundle->grouped)
+		events_group(list, first, true);
+	else
+		events_lead_topdown(list, first);
 	if (!add_events(arrangement, bundle, true, landings, err))
 		return false;
 
