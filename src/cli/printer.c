@@ -21,8 +21,7 @@ static bool flush(struct printer *printer, struct error *err)
 static bool print(struct report_sink *sink, const struct report *report, struct error *err)
 {
 	struct printer *printer = CONTAINER_OF(sink, struct printer, sink);
-	if (printer->writer)
-		writer_put_report(printer->writer, report, &printer->text);
+	renderer_put_report(&printer->renderer, report, &printer->text);
 	return flush(printer, err);
 }
 
@@ -106,19 +105,16 @@ static bool open_destination(struct printer *printer, const struct stat_settings
 bool printer_open(struct printer *printer, const struct stat_settings *settings, struct output_style style, time_t date,
 		  struct error *err)
 {
-	struct pool *pool = printer->invocation->pool;
-	if (settings->quiet)
-		return true;
-	if (!open_destination(printer, settings, err))
+	struct invocation *invocation = printer->invocation;
+	struct number_style numbers = { 0 };
+	if (!settings->quiet && !open_destination(printer, settings, err))
 		return false;
 	if (style.format == OUTPUT_TEXT) {
-		style.numbers = numbers_of_locale(pool);
-		if (!settings->big_numbers)
-			style.numbers.thousands_separator = style.numbers.grouping = NULL;
+		numbers = numbers_of_locale(invocation->pool);
 		style.colour = cli_wants_colour(printer->fd);
 	}
-	printer->writer = writer_new(pool, &style);
-	if (settings->output)
-		writer_put_file_header(printer->writer, date, &printer->text);
+	printer->renderer = renderer_new(invocation->pool, settings, style, numbers, &invocation->notes);
+	if (settings->output && !settings->quiet)
+		writer_put_file_header(printer->renderer.writer, date, &printer->text);
 	return flush(printer, err);
 }

@@ -3,6 +3,7 @@
 
 #include "cli/cli.h"
 #include "stat/job.h"
+#include "stat/render.h"
 
 struct printer {
 	struct report_sink sink; /* writes each report in one call */
@@ -10,7 +11,7 @@ struct printer {
 	struct invocation *invocation;
 	const char *destination; /* for messages */
 	int fd;
-	struct writer *writer; /* NULL with --quiet */
+	struct renderer renderer;
 	struct buffer text;
 };
 

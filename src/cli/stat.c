@@ -1,5 +1,6 @@
 #include "cli/subcommands.h"
 
+#include "cli/exports.h"
 #include "cli/printer.h"
 #include "lab/own_metrics.h"
 #include "tables/tables.h"
@@ -8,6 +9,22 @@
 #include <signal.h>
 
 enum { EXIT_READER_LEFT = 128 + SIGPIPE };
+
+/* What was counted before a failure is still written. */
+static bool run_job(struct invocation *invocation, struct stat_job *job, struct printer *printer,
+		    const struct fixture *fixture, struct error *err)
+{
+	struct exports exports;
+	struct outcome outcome;
+	struct error later;
+	if (!exports_open(&exports, invocation, job, &printer->sink, err) ||
+	    !printer_open(printer, job->settings, job->style, backend_call(job->machine->backend, date), err))
+		return false;
+	bool ok = stat_job_run(job, &exports.sink, &outcome, err);
+	ok &= exports_close(&exports, fixture ? fixture->path : NULL, ok ? err : &later);
+	invocation->status = ok ? outcome.status : 0;
+	return ok;
+}
 
 static bool count(struct invocation *invocation, struct error *err)
 {
@@ -29,14 +46,9 @@ static bool count(struct invocation *invocation, struct error *err)
 		.table_folders = tables_folders(pool),
 	};
 	struct stat_job job;
-	struct outcome outcome;
-	if (!own_metrics_load(pool, chosen.fixture, &settings->metric_files, &context.own_metrics, err) ||
-	    !stat_job_prepare(pool, settings, &context, &job, err) ||
-	    !printer_open(&printer, settings, job.style, backend_call(context.backend, date), err) ||
-	    !stat_job_run(&job, &printer.sink, &outcome, err))
-		return false;
-	invocation->status = outcome.status;
-	return true;
+	return own_metrics_load(pool, chosen.fixture, &settings->metric_files, &context.own_metrics, err) &&
+	       stat_job_prepare(pool, settings, &context, &job, err) &&
+	       run_job(invocation, &job, &printer, chosen.fixture, err);
 }
 
 static bool run(struct invocation *invocation, struct error *err)

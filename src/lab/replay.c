@@ -2,6 +2,7 @@
 
 #include "lab/own_metrics.h"
 #include "stat/job.h"
+#include "stat/render.h"
 
 #include <errno.h>
 
@@ -10,8 +11,7 @@ struct replayer {
 	const struct replay_request *request;
 	struct result *result;
 	struct buffer output, messages;
-	struct writer *writer;
-	bool metric_only, quiet;
+	struct renderer renderer;
 	struct report_sink sink;
 	struct listener listener;
 
@@ -65,10 +65,9 @@ static bool receive(struct report_sink *sink, const struct report *report, struc
 	struct replayer *replayer = CONTAINER_OF(sink, struct replayer, sink);
 	struct report_sink *also = replayer->request->also;
 	replayer->steps += report->n_rows / 8; /* rows that are hidden take time too */
-	if (!replayer->quiet) {
-		writer_put_report(replayer->writer, report, &replayer->output);
-		result_add_report(replayer->pool, replayer->result, report, replayer->metric_only);
-	}
+	renderer_put_report(&replayer->renderer, report, &replayer->output);
+	if (renderer_shows(&replayer->renderer, report))
+		result_add_report(replayer->pool, replayer->result, report, replayer->renderer.settings->metric_only);
 	if (replayer->result->rows.n > REPLAY_ROW_LIMIT)
 		return error_set(err, ECANCELED, "too many rows");
 	return !also || also->receive(also, report, err);
@@ -109,12 +108,7 @@ static bool run(struct pool *pool, struct replayer *replayer, const struct stat_
 		replayer->result->needs_tables = job->tables_missed && names_a_cpu_model(context.backend);
 		return false;
 	}
-	job->style.numbers = request->numbers;
-	if (!settings->big_numbers)
-		job->style.numbers.thousands_separator = job->style.numbers.grouping = NULL;
-	replayer->writer = writer_new(pool, &job->style);
-	replayer->metric_only = settings->metric_only;
-	replayer->quiet = settings->quiet;
+	replayer->renderer = renderer_new(pool, settings, job->style, request->numbers, notes);
 	if (!stat_job_run(job, &replayer->sink, &outcome, err))
 		return false;
 	replayer->result->status = outcome.status;

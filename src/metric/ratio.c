@@ -125,7 +125,7 @@ void ratio_evaluate(const struct ratio *ratio, const struct metric_input *inputs
 }
 
 void ratio_put_expression(const struct ratio *ratio, const struct metric_input *inputs, size_t n_inputs,
-			  const struct figure *figure, struct buffer *out)
+			  const struct figure *figure, const char *const *names, struct buffer *out)
 {
 	struct fraction fraction = fraction_of(ratio, inputs, n_inputs);
 	double factor = ratio->factor;
@@ -133,5 +133,8 @@ void ratio_put_expression(const struct ratio *ratio, const struct metric_input *
 		factor /= 1000;
 	if (factor != 1)
 		buffer_printf(out, "%.17g * ", factor);
-	buffer_printf(out, "%.17g / %.17g", fraction.above->value, fraction.below->value);
+	if (names)
+		buffer_printf(out, "%s / %s", names[fraction.above - inputs], names[fraction.below - inputs]);
+	else
+		buffer_printf(out, "%.17g / %.17g", fraction.above->value, fraction.below->value);
 }

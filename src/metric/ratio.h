@@ -53,6 +53,7 @@ const struct ratio *const *ratios_of(enum role role);
  * found, or for OWN_OVER_ELAPSED the elapsed nanoseconds. Sets every field of *figure. */
 void ratio_evaluate(const struct ratio *ratio, const struct metric_input *inputs, size_t n_inputs,
 		    struct figure *figure);
-/* Appends the sum that ratio_evaluate() did for a figure that has a value. */
+/* Appends the sum that ratio_evaluate() did for a figure that has a value: with the inputs' names, or if those are NULL
+ * with their values. */
 void ratio_put_expression(const struct ratio *ratio, const struct metric_input *inputs, size_t n_inputs,
-			  const struct figure *figure, struct buffer *out);
+			  const struct figure *figure, const char *const *names, struct buffer *out);

@@ -67,7 +67,7 @@ static void add_package(const struct plan *plan, const struct kin *kin, enum pla
 }
 
 /* A task's time on another kind of core is not multiplexing: only the time that no kind covered was missed. */
-static void add_hybrid(const struct plan *plan, const struct kin *kin, enum plan_span span)
+static void add_hybrid(const struct plan *plan, struct kin *kin, enum plan_span span)
 {
 	bool all_known = kin->all_kinds;
 	uint64_t covered_ns = 0;
@@ -77,6 +77,7 @@ static void add_hybrid(const struct plan *plan, const struct kin *kin, enum plan
 		if (__builtin_add_overflow(covered_ns, count->running_ns, &covered_ns))
 			covered_ns = UINT64_MAX;
 	}
+	kin->covered_ns = all_known ? covered_ns : 0;
 	const struct slot *timekeeper = NULL;
 	for (uint32_t i = 0; i < kin->slots.n; i++) {
 		struct slot *slot = kin_slot(plan, kin, i);

@@ -45,6 +45,7 @@ struct span_of {
 struct kin {
 	struct span_of slots; /* in kin_slots */
 	bool all_kinds;       /* KIN_HYBRID: every kind of core is among them */
+	uint64_t covered_ns;  /* KIN_HYBRID, for the report at hand: their running time; 0 if it is not all known */
 };
 
 /* With --follow-threads: the sum of whole families, less those of the threads that have rows. */

@@ -8,22 +8,19 @@ struct reporter reporter_new(struct pool *pool, struct counters *counters, struc
 				  .metric_gaps = pool_array(pool, counters->events->metrics.n, unsigned) };
 }
 
-bool reporter_prepare(struct reporter *reporter, struct error *err)
+static bool replan(struct reporter *reporter, struct aggregation aggregation, struct event_log *logs, struct error *err)
 {
 	struct counters *counters = reporter->counters;
-	const struct run_request *request = counters->request;
-	if (!counters->need_plan)
-		return true;
 	struct plan_request wanted = {
 		.machine = counters->machine,
 		.events = counters->events,
-		.logs = counters->logs,
+		.logs = logs,
 		.slots = &counters->slots,
 		.cpus = &counters->cpus,
 		.subjects = &counters->subjects,
-		.aggregation = request->aggregation,
-		.hide_zeros = request->target.kind == TARGET_EVERY_THREAD,
-		.no_scale = request->no_scale,
+		.aggregation = aggregation,
+		.hide_zeros = counters->request->target.kind == TARGET_EVERY_THREAD,
+		.no_scale = counters->request->no_scale,
 	};
 	struct plan *plan = plan_new(reporter->pool, &wanted, reporter->plan, err);
 	if (!plan)
@@ -31,6 +28,14 @@ bool reporter_prepare(struct reporter *reporter, struct error *err)
 	plan_free(reporter->plan);
 	reporter->plan = plan;
 	reporter->layout++;
+	return true;
+}
+
+bool reporter_prepare(struct reporter *reporter, struct error *err)
+{
+	struct counters *counters = reporter->counters;
+	if (counters->need_plan && !replan(reporter, counters->request->aggregation, counters->logs, err))
+		return false;
 	counters->need_plan = false;
 	return true;
 }
@@ -101,6 +106,19 @@ static void describe_runs(const struct reporter *reporter, struct report *report
 	report->system_ns = reporter->last.workload_times.system_ns;
 }
 
+/* The same readings through another plan. What is missing from its rows is not the report's, and so is not logged. */
+static bool send_by_cpu(struct reporter *reporter, struct report *report, struct error *err)
+{
+	struct counters *counters = reporter->counters;
+	struct reporter by_cpu = reporter_new(pool_new(reporter->pool), counters, counters->request->total_by_cpu);
+	struct event_log *logs = pool_copy(by_cpu.pool, counters->logs, counters->events->events.n, sizeof *logs);
+	counters->need_plan = true; /* the slots will point to the other plan's sums */
+	if (!replan(&by_cpu, (struct aggregation){ .kind = PLACE_CPU, .with_geometry = true }, logs, err))
+		return false;
+	plan_add_up(by_cpu.plan, WHOLE_RUN);
+	return send(&by_cpu, report, err);
+}
+
 bool reporter_total(struct reporter *reporter, struct error *err)
 {
 	if (!reporter_prepare(reporter, err))
@@ -116,5 +134,6 @@ bool reporter_total(struct reporter *reporter, struct error *err)
 			repeat_put_mean(&reporter->repeats.at[i], &sum->tally);
 	}
 	reporter->repeats.n = reporter->last_tallies.n = reporter->spans_ns.n = 0;
-	return send(reporter, &report, err);
+	return send(reporter, &report, err) &&
+	       (!reporter->counters->request->total_by_cpu || send_by_cpu(reporter, &report, err));
 }

@@ -45,7 +45,8 @@ struct run_request {
 	const char *pre, *post; /* or NULL */
 	bool sync;
 	struct control_channel control;
-	struct listener *listener; /* or NULL */
+	struct report_sink *total_by_cpu; /* gets the total of a single run once more, CPU by CPU; or NULL */
+	struct listener *listener;        /* or NULL */
 };
 
 static inline bool request_wants_total(const struct run_request *request)

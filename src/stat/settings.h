@@ -28,7 +28,7 @@ struct stat_settings {
 	bool summary, sync;
 	const char *pre, *post, *control;
 
-	const char *separator, *output;
+	const char *separator, *output, *explain, *html, *prometheus;
 	bool json, big_numbers, append, table, no_csv_summary, interval_clear, quiet, strict;
 	int log_fd, verbosity;
 

@@ -1,0 +1,22 @@
+/* exports.h: the files that stat writes beside its report: --html and --prometheus. */
+#pragma once
+
+#include "cli/cli.h"
+#include "stat/job.h"
+
+struct exports {
+	struct report_sink sink, cpu_sink;
+	struct report_sink *next; /* gets each report first */
+	struct invocation *invocation;
+	const struct stat_settings *settings;
+	struct html_page *page;
+	struct prometheus *prometheus;
+	struct buffer text;
+	bool has_report;
+};
+
+/* Asks of the request what the exports need. Fails now, and not after the run, if a file cannot be written. */
+bool exports_open(struct exports *exports, struct invocation *invocation, struct stat_job *job,
+		  struct report_sink *next, struct error *err);
+/* Writes the page, if anything was reported. `fixture_path` is NULL for a live run. */
+bool exports_close(struct exports *exports, const char *fixture_path, struct error *err);
