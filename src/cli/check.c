@@ -1,17 +1,19 @@
 #include "cli/subcommands.h"
 
 #include "base/file.h"
-#include "lab/check.h"
+#include "cli/exec.h"
+#include "lab/peer_check.h"
 #include "tables/tables.h"
 
 #include <stdio.h>
 
 struct settings {
-	const char *junit;
+	const char *junit, *perf;
 };
 
 static const struct option_spec options[] = {
 	{ 0, "junit", OPTION_TEXT, offsetof(struct settings, junit), "FILE", "also write the verdicts as JUnit's XML" },
+	{ 0, "with", OPTION_TEXT, offsetof(struct settings, perf), "PERF", "judge this perf, in place of pmulab" },
 };
 
 static const struct command_spec spec = {
@@ -19,7 +21,8 @@ static const struct command_spec spec = {
 	.operands = "PATH...",
 	.summary = "Run the cases of fixture files and folders, and print TAP.",
 	.examples = "pmulab check fixtures/\n"
-		    "pmulab check --junit report.xml dram.yaml\n",
+		    "pmulab check --junit report.xml dram.yaml\n"
+		    "pmulab check --with tools/perf/perf fixtures/\n",
 	OPTION_TABLE(options),
 };
 
@@ -27,6 +30,7 @@ struct checker {
 	string_vec table_folders;
 	struct check_log log;
 	struct buffer tap;
+	struct peer peer; /* with no program unless --with is given */
 };
 
 static bool report(struct checker *checker, struct verdict verdict, struct error *err)
@@ -48,7 +52,10 @@ static bool check_file(struct checker *checker, struct pool *pool, const char *p
 		return report(checker, check_broken(pool, path, NULL, &fault), err);
 	vec_each (wanted, &fixture->cases) {
 		struct pool *scratch = pool_new(pool);
-		if (!report(checker, check_case(scratch, fixture, wanted, checker->table_folders), err))
+		struct verdict verdict = checker->peer.program
+						 ? peer_check_case(scratch, &checker->peer, fixture, wanted)
+						 : check_case(scratch, fixture, wanted, checker->table_folders);
+		if (!report(checker, verdict, err))
 			return false;
 		pool_free(scratch);
 	}
@@ -75,7 +82,9 @@ static bool run(struct invocation *invocation, struct error *err)
 		if (!check_find_fixtures(pool, *path, &files, err))
 			return false;
 
-	struct checker checker = { tables_folders(pool), check_log_new(pool), { .pool = pool } };
+	struct checker checker = { tables_folders(pool), check_log_new(pool), .tap.pool = pool };
+	if (settings.perf && !cli_find_peer(pool, settings.perf, &checker.peer, err))
+		return false;
 	vec_each (file, &files) {
 		struct pool *scratch = pool_new(pool);
 		if (!check_file(&checker, scratch, *file, err))

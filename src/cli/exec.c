@@ -20,14 +20,14 @@ static const struct option_spec options[] = {
 static const struct command_spec spec = {
 	.name = "exec",
 	.operands = "FIXTURE -- PROGRAM [ARG...]",
-	.summary = "run any program on a fixture's machine",
+	.summary = "Run any program on a fixture's machine.",
 	.examples = "pmulab exec machine.yaml -- perf stat -a --per-socket -e cycles true\n"
 		    "pmulab exec --trace machine.yaml -- ./my-benchmark\n"
 		    "pmulab exec --virtual perf-6.12 machine.yaml -- ./perf-6.12 stat -a -I 1000 sleep 60\n",
 	OPTION_TABLE(options),
 };
 
-const char *cli_preload_library(struct pool *pool, struct error *err)
+static const char *find_library(struct pool *pool, struct error *err)
 {
 	const char *path = cli_own_file(pool, PRELOAD_LIBRARY, "lib/pmulab/" PRELOAD_LIBRARY);
 	if (!path) {
@@ -35,6 +35,12 @@ const char *cli_preload_library(struct pool *pool, struct error *err)
 		error_hint(err, "`make` builds it, and `make install` installs it");
 	}
 	return path;
+}
+
+bool cli_find_peer(struct pool *pool, const char *program, struct peer *peer, struct error *err)
+{
+	*peer = (struct peer){ .program = program, .library = find_library(pool, err) };
+	return peer->library && peer_verify(pool, peer, err);
 }
 
 static bool run(struct invocation *invocation, struct error *err)
@@ -55,7 +61,7 @@ static bool run(struct invocation *invocation, struct error *err)
 	if (!cli_find_fixture(invocation, arguments->operands.at[0], &path, err))
 		return false;
 	request.fixture = fixture_load(pool, path, err);
-	request.library = request.fixture ? cli_preload_library(pool, err) : NULL;
+	request.library = request.fixture ? find_library(pool, err) : NULL;
 	struct exec_plan plan;
 	return request.library && exec_prepare(pool, &request, &plan, err) && exec_become(&plan, err);
 }

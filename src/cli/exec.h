@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/cli.h"
+#include "lab/peer.h"
 
-/* The preload library: beside the program, or below the prefix that it is installed in. NULL sets *err. */
-const char *cli_preload_library(struct pool *pool, struct error *err);
+/* For --with: finds the preload library, and makes sure that `program` works as perf on a fixture. */
+bool cli_find_peer(struct pool *pool, const char *program, struct peer *peer, struct error *err);

@@ -10,7 +10,8 @@ struct verdict {
 		VERDICT_PASSED,
 		VERDICT_FAILED,
 		VERDICT_SKIPPED,
-		VERDICT_BROKEN, /* the fixture is at fault */
+		VERDICT_KNOWN_FAULT, /* of another perf; the details begin with the case's remark */
+		VERDICT_BROKEN,      /* the fixture is at fault */
 		N_VERDICT_KINDS,
 	} kind;
 	const char *details; /* lines that show a failure, the reason for a skip, or the error */

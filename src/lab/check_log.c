@@ -51,15 +51,20 @@ static void put_tap(struct buffer *tap, size_t number, const struct verdict *ver
 		buffer_put(tap, " # SKIP ");
 		text_put_printable(tap, verdict->details);
 	}
+	if (verdict->kind == VERDICT_KNOWN_FAULT)
+		buffer_put(tap, " # TODO known fault of perf");
 	buffer_put_char(tap, '\n');
-	if (verdict->kind == VERDICT_FAILED)
+	if (verdict->kind == VERDICT_FAILED || verdict->kind == VERDICT_KNOWN_FAULT)
 		put_comment(tap, verdict->details);
 }
 
 static void put_junit_case(struct buffer *xml, const struct verdict *verdict)
 {
 	static const char *const elements[N_VERDICT_KINDS] = {
-		[VERDICT_FAILED] = "failure", [VERDICT_SKIPPED] = "skipped", [VERDICT_BROKEN] = "error"
+		[VERDICT_FAILED] = "failure",
+		[VERDICT_SKIPPED] = "skipped",
+		[VERDICT_KNOWN_FAULT] = "skipped",
+		[VERDICT_BROKEN] = "error",
 	};
 	const char *element = elements[verdict->kind];
 	buffer_put(xml, "    <testcase classname=\"");
@@ -89,8 +94,11 @@ void check_log_add(struct check_log *log, const struct verdict *verdict, struct 
 
 void check_log_end_tap(const struct check_log *log, struct buffer *tap)
 {
-	buffer_printf(tap, "1..%zu\n# %zu passed, %zu failed, %zu skipped\n", log->n, log->counts[VERDICT_PASSED],
+	buffer_printf(tap, "1..%zu\n# %zu passed, %zu failed, %zu skipped", log->n, log->counts[VERDICT_PASSED],
 		      log->counts[VERDICT_FAILED] + log->counts[VERDICT_BROKEN], log->counts[VERDICT_SKIPPED]);
+	if (log->counts[VERDICT_KNOWN_FAULT])
+		buffer_printf(tap, ", %zu with a known fault", log->counts[VERDICT_KNOWN_FAULT]);
+	buffer_put_char(tap, '\n');
 }
 
 void check_log_put_junit(struct check_log *log, struct buffer *xml)
@@ -100,6 +108,6 @@ void check_log_put_junit(struct check_log *log, struct buffer *xml)
 		"<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
 		"  <testsuite name=\"pmulab check\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\">\n"
 		"%s  </testsuite>\n</testsuites>\n",
-		log->n, log->counts[VERDICT_FAILED], log->counts[VERDICT_BROKEN], log->counts[VERDICT_SKIPPED],
-		buffer_text(&log->junit_cases));
+		log->n, log->counts[VERDICT_FAILED], log->counts[VERDICT_BROKEN],
+		log->counts[VERDICT_SKIPPED] + log->counts[VERDICT_KNOWN_FAULT], buffer_text(&log->junit_cases));
 }

@@ -5,6 +5,7 @@
 
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 /* What the fake lacks below these is not there. */
@@ -62,13 +63,19 @@ bool task_is_alive(pid_t id)
 	return fake_has(folder);
 }
 
-/* A program on the virtual clock has no real children, so it sees no real task but itself. */
+bool task_is_own(pid_t id)
+{
+	siginfo_t unused;
+	return id == getpid() || id == gettid() || waitid(P_PID, (id_t)id, &unused, WEXITED | WNOHANG | WNOWAIT) == 0;
+}
+
+/* A program on the virtual clock sees no real task but its own, and the fixture's come first: a result must not
+ * depend on the pid that it happens to get. */
 bool task_is_faked(pid_t id)
 {
-	bool is_own = id == getpid() || id == gettid();
 	if (guest_is_virtual())
-		return !is_own || task_is_alive(id);
-	return !is_own && guest_has_task(id);
+		return task_is_alive(id) || !task_is_own(id);
+	return !task_is_own(id) && guest_has_task(id);
 }
 
 static bool is_of_task(const char *path)

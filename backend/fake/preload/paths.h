@@ -19,6 +19,8 @@ bool place_find(struct place *place, int folder_fd, const char *name);
 
 /* For a path in the form of place->path. It and the rest need the lock. */
 bool path_is_faked(const char *path);
+/* Whether it is this process, this thread or a real child: an id that the program did not get from the fixture. */
+bool task_is_own(pid_t id);
 /* Whether the id is a made-up task's, and not a real one's. */
 bool task_is_faked(pid_t id);
 /* Whether the fake's /proc has it now. */

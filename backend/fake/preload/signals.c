@@ -6,26 +6,14 @@
 #include <errno.h>
 #include <signal.h>
 #include <sys/syscall.h>
-#include <sys/wait.h>
 #include <unistd.h>
-
-static bool is_own_child(pid_t pid)
-{
-	siginfo_t unused;
-	return waitid(P_PID, (id_t)pid, &unused, WEXITED | WNOHANG | WNOWAIT) == 0;
-}
 
 long signal_send(pid_t target, int signal)
 {
 	pid_t id = target < -1 && target != INT_MIN ? -target : target;
 	long result = workload_signal(id, signal);
-	if (result != NOT_OURS)
+	if (result != NOT_OURS || id <= 0 || task_is_own(id) || !task_is_faked(id))
 		return result;
-	/* The program did not get these numbers from the fixture, whatever that lists. */
-	if (id == getpid() || id == gettid() || (id > 0 && is_own_child(id)))
-		return NOT_OURS;
-	if (id <= 0 || !guest_has_task(id))
-		return guest_is_virtual() ? -ESRCH : NOT_OURS;
 	return task_is_alive(id) ? 0 : -ESRCH;
 }
 

@@ -118,8 +118,8 @@ static void seeks(const char *unused UNUSED)
 {
 	DIR *folder = fdopendir(open(BOX "/events", O_RDONLY));
 	struct dirent room, *entry;
-	readdir(folder);
-	readdir(folder);
+	for (int n_dots = 0; n_dots < 2 && readdir(folder);)
+		n_dots++;
 	long third = telldir(folder);
 	printf("%s ", readdir(folder)->d_name);
 	seekdir(folder, third);

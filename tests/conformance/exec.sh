@@ -1,0 +1,25 @@
+#!/bin/sh
+# perf 6.12 on the fake kernel is the independent check on both: it must pass every case that has no `perf` key,
+# and show the faults that it is known for.
+set -eu
+
+tap=$(mktemp)
+trap 'rm -f "$tap"' EXIT
+
+fail() {
+	echo "$1" >&2
+	exit 1
+}
+
+if ! "$PMULAB" check --with "$PERF_6_12" fixtures >"$tap"; then
+	awk '/^(not )?ok / { failed = /^not ok / && !/ # TODO / } failed' "$tap"
+	fail "perf 6.12 fails cases that have no perf key"
+fi
+tail -n 1 "$tap"
+if grep 'regressions/perf-6\.12/.*# SKIP' "$tap"; then
+	fail "a case that was taken from perf 6.12 was skipped"
+fi
+
+uncore=fixtures/regressions/perf-6.12/uncore-per-socket.yaml
+"$PMULAB" exec --virtual "$PERF_6_12" $uncore -- "$PERF_6_12" stat -a -r 2 -e uncore_imc/cas_count_read/ true 2>&1 |
+	grep ' 26\.65 MiB ' || fail "with -r, perf 6.12 no longer shows the first PMU alone"

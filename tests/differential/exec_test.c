@@ -1,0 +1,168 @@
+/* `pmulab exec` on programs that try each family of libc's functions. The machine is machine.yaml. */
+#include "support/run.h"
+
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define MACHINE "tests/differential/machine.yaml"
+#define CLIENTS BUILD_FOLDER "/tests/differential/clients/"
+#define REAL_CLOCK MACHINE " -- "
+#define FILES REAL_CLOCK CLIENTS "probe_files "
+#define COUNTERS REAL_CLOCK CLIENTS "probe_counters "
+#define TASKS REAL_CLOCK CLIENTS "probe_tasks "
+#define VIRTUAL "--virtual other --virtual bin/probe_tasks " TASKS
+#define PMUS "/sys/bus/event_source/devices"
+
+#define TWICE(text) text text
+#define FOUR_TIMES(text) TWICE(TWICE(text))
+#define SIX_TIMES(text) FOUR_TIMES(text) TWICE(text)
+#define EIGHT_TIMES(text) TWICE(FOUR_TIMES(text))
+
+static const struct exec_row {
+	const char *name, *arguments, *out;
+	const char *message; /* part of standard error; NULL if that must be empty */
+	int status;
+} rows[] = {
+	{ "a program counts itself from four threads", REAL_CLOCK CLIENTS "count_self",
+	  FOUR_TIMES("3.000 GHz, 2.000 per cycle, as long as it slept\n") },
+	{ "itself, a task, a gone task, no task, a cgroup, and bad descriptors", COUNTERS "targets",
+	  "3 3 5 ESRCH ESRCH 7 EBADF EBADF EFAULT " },
+	{ "a counter outlives its first descriptor, and its number is free again", COUNTERS "copies",
+	  "1 3 3 3 3 EBADF 1 1 " },
+	{ "prctl, ioctl and mmap of a counter", COUNTERS "switches", "off 3 0 0 16 0 0 ENODEV " },
+	{ "a real child inherits counters, and can be counted", COUNTERS "forks", "3 3 " },
+	{ "CPUs and affinity", COUNTERS "cpus", "11 12 11 EINVAL EINVAL 0 7 1 11/1 11 " },
+	{ "sampling is refused", COUNTERS "samples", "EOPNOTSUPP ", "sampling is refused" },
+#if defined __x86_64__ || defined __aarch64__
+	{ "a raw system call is caught", COUNTERS "bypasses", "", "without libc's syscall()", 255 },
+#endif
+	{ "the trace of an open", "--trace " COUNTERS "switches", "off 3 0 0 16 0 0 ENODEV ",
+	  "perf_event_open({type=0, config=0x0, read_format=0x2, disabled}, pid=0, cpu=-1, group_fd=-1, flags=0x0) "
+	  "= " },
+	{ "the trace of a refusal", "--trace " COUNTERS "samples", "EOPNOTSUPP ", "flags=0x0) = -1 EOPNOTSUPP\n" },
+
+	{ "six ways to open a file", FILES "opens " PMUS "/uncore_box/type", SIX_TIMES("14 ") },
+	{ "a real PMU does not show", FILES "opens " PMUS "/breakpoint/type", SIX_TIMES("ENOENT ") },
+	{ "nor does it in /sys/devices", FILES "opens /sys/devices/breakpoint/type", SIX_TIMES("ENOENT ") },
+	{ "a setting in /proc", FILES "opens /proc/sys/kernel/perf_event_paranoid", SIX_TIMES("2 ") },
+	{ "a setting that is not the fixture's", FILES "opens /proc/sys/kernel/ostype", SIX_TIMES("Linux ") },
+	{ "a made-up task", FILES "opens /proc/4000001/comm", SIX_TIMES("worker ") },
+	{ "an ordinary file", FILES "opens " MACHINE, SIX_TIMES("pmulab: 1 ") },
+	{ "nothing can be written", FILES "writes " PMUS "/cpu/type", FOUR_TIMES("EACCES ") },
+	{ "paths below a faked, a real and the working folder", FILES "relative", "14 0,6 ENOTDIR 14 0 0 0,2-11 " },
+	{ "stat of a link", FILES "stats " PMUS "/cpu", "folder link folder folder 0 " },
+	{ "stat of a file", FILES "stats " PMUS "/cpu/type", FOUR_TIMES("file ") "EACCES " },
+	{ "stat of nothing", FILES "stats " PMUS "/none", FOUR_TIMES("ENOENT ") "ENOENT " },
+	{ "stat of a real folder", FILES "stats tests", FOUR_TIMES("folder ") "0 " },
+	{ "readlink and realpath", FILES "links", "node1 EINVAL /sys/devices/system/cpu/cpu8 ENOENT /dev/null " },
+	{ "a listing is sorted", FILES "lists " PMUS, ". .. cpu software uncore_box " },
+	{ "a listing of nothing", FILES "lists " PMUS "/none", "ENOENT " },
+	{ "moving about in a listing", FILES "seeks", "ticks ticks tocks . " },
+	{ "scandir", FILES "scans " PMUS, "3 uncore_box software cpu " },
+	{ "scandir of a file", FILES "scans " PMUS "/cpu/type", "ENOTDIR " },
+	{ "scandir of a real folder", FILES "scans backend/fake/preload/none", "ENOENT " },
+	{ "glob through a folder that is partly real", FILES "globs /sys/devices/uncore*/events/*",
+	  "/sys/devices/uncore_box/events/ticks /sys/devices/uncore_box/events/tocks " },
+	{ "nftw from the top, from below, and steered", FILES "walks /sys/fs/cgroup",
+	  "0:cgroup 1:db 1:web 2:frontend 0 1:db 2:frontend 1:web 0:cgroup 0 0:cgroup 1:db 1:web 0 " },
+	{ "nftw of nothing", FILES "walks /sys/fs/cgroup/none", "ENOENT ENOENT ENOENT " },
+	{ "the only cgroup mount is the fixture's", FILES "mounts", "/sys/fs/cgroup 63677270 1 ENOENT " },
+	{ "ls -l", REAL_CLOCK "sh -c 'ls -l " PMUS "/ | grep -o uncore.*'",
+	  "uncore_box -> ../../../devices/uncore_box\n" },
+	{ "/proc lists real and made-up processes", REAL_CLOCK "sh -c 'ls /proc | grep -cx -e $$ -e 4000001'", "2\n" },
+
+	{ "an hour passes at once", VIRTUAL "sleeps", "3600.75s 1 3602s 3602 EINVAL " },
+	{ "the fixture's workload plays the child", VIRTUAL "pretends",
+	  "1 EAGAIN 0 SIGCHLD 7 2.5s 1 exit 3 user 1.250000 ESRCH ECHILD ", "one child at a time" },
+	{ "the pretended child can be signalled", VIRTUAL "terminates", "1 0 0 SIGTERM 1 0 6s " },
+	{ "system runs nothing on the virtual clock", VIRTUAL "shells-out 'echo ran'", "0 " },
+	{ "system is real elsewhere", TASKS "shells-out 'echo ran'", "ran\n0 " },
+	{ "a signal for a task that has gone", TASKS "signals 4000002", SIX_TIMES("ESRCH ") },
+	{ "a real child gets its signal", REAL_CLOCK "sh -c 'sleep 9 & kill $!; wait $! 2>/dev/null; echo $?'",
+	  "143\n" },
+
+	{ "the status is the program's", REAL_CLOCK "sh -c 'exit 7'", "", NULL, 7 },
+	{ "no -- is needed before a program with no options", MACHINE " nproc", "11\n" },
+	{ "the fixture is found from another folder", REAL_CLOCK "sh -c 'cd / && nproc'", "11\n" },
+	{ "a cleared environment keeps the fake", TASKS "starts /usr/bin/nproc", EIGHT_TIMES("11\n") },
+	{ "so does another LD_PRELOAD", REAL_CLOCK "env LD_PRELOAD=libm.so.6 nproc", "11\n" },
+	{ "perf is told the CPU", REAL_CLOCK "env -i printenv PERF_CPUID", "GenuineIntel-6-55-4\n" },
+	{ "a static program", REAL_CLOCK CLIENTS "static", "", "static is linked statically", 255 },
+	{ "a static program further down", TASKS "starts " CLIENTS "static", EIGHT_TIMES("EPERM "),
+	  "linked statically" },
+	{ "no such program", REAL_CLOCK "no-such-program", "", "cannot run no-such-program", 255 },
+	{ "no such program further down", TASKS "starts no-such-program",
+	  FOUR_TIMES("ENOENT ") "ENOENT EBADF ENOENT ENOENT " },
+	{ "a file that cannot be run", REAL_CLOCK MACHINE, "", "Permission denied", 255 },
+	{ "no such fixture", "./none.yaml -- true", "", "none.yaml", 255 },
+	{ "no program", MACHINE " --", "", "needs one fixture", 129 },
+	{ "no fixture", "-- sh -c true", "", "needs one fixture", 129 },
+};
+
+static void runs_as_listed(void **state)
+{
+	const struct exec_row *row = *state;
+	struct shell_result got = test_shell("pmulab exec %s", row->arguments);
+	if (row->message)
+		assert_contains(got.err, row->message);
+	else
+		assert_string_equal(got.err, "");
+	assert_string_equal(got.out, row->out);
+	assert_int_equal(got.status, row->status);
+}
+
+static void a_signal_for_a_made_up_task_spares_the_real_one(void **state UNUSED)
+{
+	int lifeline[2], status;
+	assert_int_equal(pipe(lifeline), 0);
+	pid_t bystander = fork();
+	if (bystander == 0) {
+		setpgid(0, 0);
+		close(lifeline[1]);
+		_exit((int)read(lifeline[0], &status, 1));
+	}
+	const char *fixture =
+		test_write(test_folder(), "twin.yaml",
+			   pool_printf(test_pool(), "pmulab: 1\ntasks: [{pid: %d, comm: twin}]\n", bystander));
+	struct shell_result real =
+		test_shell("pmulab exec %s -- " CLIENTS "probe_tasks signals %d", fixture, bystander);
+	struct shell_result unlisted = test_shell("pmulab exec " VIRTUAL "signals %d", bystander);
+	close(lifeline[0]);
+	close(lifeline[1]);
+	assert_int_equal(waitpid(bystander, &status, 0), bystander);
+	assert_int_equal(status, 0);
+	assert_string_equal(real.out, SIX_TIMES("0 "));
+	assert_string_equal(unlisted.out, SIX_TIMES("ESRCH "));
+}
+
+static void a_fixture_that_goes_away_ends_the_program(void **state UNUSED)
+{
+	const char *fixture = test_write(test_folder(), "gone.yaml", "pmulab: 1\n");
+	struct shell_result got = test_shell("pmulab exec %s -- sh -c 'rm %s; nproc'", fixture, fixture);
+	assert_contains(got.err, "pmulab exec: cannot read");
+	assert_string_equal(got.out, "");
+	assert_int_equal(got.status, 255);
+}
+
+static void the_library_is_found_once_installed(void **state UNUSED)
+{
+	const char *prefix = test_folder();
+	test_shell("install -D " BUILD_FOLDER "/pmulab %s/bin/pmulab", prefix);
+	struct shell_result got = test_shell("%s/bin/pmulab exec " REAL_CLOCK "nproc", prefix);
+	assert_contains(got.err, "cannot find libpmulab-preload.so");
+	assert_int_equal(got.status, 255);
+	test_shell("install -D -t %s/lib/pmulab " BUILD_FOLDER "/libpmulab-preload.so", prefix);
+	assert_string_equal(test_shell("%s/bin/pmulab exec " REAL_CLOCK "nproc", prefix).out, "11\n");
+}
+
+int main(void)
+{
+	/* nproc would go by these. */
+	unsetenv("OMP_NUM_THREADS");
+	unsetenv("OMP_THREAD_LIMIT");
+	ADD_TABLE(runs_as_listed, rows);
+	ADD_TEST(a_signal_for_a_made_up_task_spares_the_real_one);
+	ADD_TEST(a_fixture_that_goes_away_ends_the_program);
+	ADD_TEST(the_library_is_found_once_installed);
+	return run_added_tests("exec");
+}

@@ -1,0 +1,121 @@
+/* The distribution's own perf on fixtures: under `exec`, and judged by `check --with` and `diff`.
+ * Its version is not ours to choose, so only what every perf since 6.1 gets right is asked of it. */
+#include "support/run.h"
+
+#define MACHINE "tests/differential/machine.yaml"
+#define SOCKETS "-a --per-socket -x, -e uncore_box/ticks/"
+
+static void need_perf(void)
+{
+	if (text_after(test_shell("perf version").out, "perf version"))
+		return;
+	if (text_same(getenv("CI"), "true"))
+		fail_with("there is no working perf: install linux-perf");
+	print_message("skipped: there is no working perf on PATH\n");
+	skip();
+}
+
+static const struct perf_row {
+	const char *name, *line, *out;
+	int status;
+} rows[] = {
+	{ "an uncore event by socket", "pmulab exec " MACHINE " -- perf stat " SOCKETS " true 2>&1 | cut -d, -f1-3",
+	  "S0,1,250\nS1,1,500\n" },
+	{ "intervals, with a short one at the workload's end",
+	  "pmulab exec " MACHINE " -- perf stat -a -x, -e cycles -I 1000 true 2>&1 | cut -d, -f1,2 | tr -d ' '",
+	  "1.000000000,11000\n2.000000000,11000\n2.500000000,5500\n" },
+	{ "the workload is the fixture's, and is not run",
+	  "pmulab exec " MACHINE " -- perf stat --pre 'echo ran' -e cycles echo ran 2>/dev/null", "", 3 },
+	{ "a made-up process", "pmulab exec " MACHINE " -- perf stat -x, -e cycles -p 4000001 true 2>&1 | cut -d, -f1",
+	  "12500000000\n" },
+	{ "a cgroup", "pmulab exec " MACHINE " -- perf stat -C 0 -x, -e cycles -G web true 2>&1 | cut -d, -f1,4",
+	  "17500000000,web\n" },
+	{ "a wrapper script keeps its real clock and children",
+	  "pmulab exec " MACHINE " -- sh -c 'cd / && sleep 0.01 && env -i PATH=\"$PATH\" perf stat " SOCKETS
+	  " true 2>&1 | cut -d, -f3 | paste -sd+'",
+	  "250+500\n" },
+	{ "perf record is refused",
+	  "pmulab exec " MACHINE " -- perf record -e cycles -o - true 2>&1 >/dev/null | grep -c 'sampling is refused'",
+	  "1\n" },
+};
+
+static void runs_as_listed(void **state)
+{
+	const struct perf_row *row = *state;
+	need_perf();
+	struct shell_result got = test_shell("%s", row->line);
+	assert_status(got, row->status);
+	assert_string_equal(got.out, row->out);
+}
+
+static struct shell_result check_with(const char *perf, const char *cases)
+{
+	need_perf();
+	const char *text = pool_printf(test_pool(),
+				       "pmulab: 1\npmus: {cpu: {type: 4}}\nmetrics: [{name: mine, expr: cycles}]\n"
+				       "counters: [{event: cycles, rate: 3000}, {event: instructions, rate: 1000}]\n"
+				       "cases:\n%s",
+				       cases);
+	return test_shell("pmulab check --with %s %s", perf, test_write(test_folder(), "f.yaml", text));
+}
+
+#define CASE(rest) "  - {name: c, " rest "}\n"
+#define CYCLES(n) "expect: [{event: cycles, value: " #n "}]"
+#define RATIO \
+	"expect: [{metric: insn per cycle, value: 0.333333}, {event: cycles, cpus: 1, running: 100, state: exact}]"
+
+static const struct check_row {
+	const char *name, *cases, *shown;
+	int status;
+} check_rows[] = {
+	{ "a case that holds", CASE("args: -e cycles true, " CYCLES(3000)), "# 1 passed, 0 failed, 0 skipped\n" },
+	{ "in CSV", CASE("args: \"-x ';' -e cycles true\", " CYCLES(3000)), "# 1 passed" },
+	{ "in JSON", CASE("args: -j -e cycles true, " CYCLES(3000)), "# 1 passed" },
+	{ "only as precisely as perf prints", CASE("args: '-a -e cycles,instructions true', " RATIO), "# 1 passed" },
+	{ "a case that fails", CASE("args: -e cycles true, " CYCLES(3001)), "actual: {event: cycles, value: 3000", 1 },
+	{ "a known fault", CASE("args: -e cycles true, perf: one short, " CYCLES(3001)),
+	  "c # TODO known fault of perf\n#   one short\n#   wanted:" },
+	{ "a known fault that is mended", CASE("args: -e cycles true, perf: one short, " CYCLES(3000)), "# 1 passed" },
+	{ "a refusal is judged by its status", CASE("args: -e nonsense true, exit: 129, message: our words"),
+	  "# 1 passed" },
+	{ "a note alone", CASE("args: -e cycles true, message: our words"), "# SKIP it checks only the wording" },
+	{ "an option of ours", CASE("args: --strict -e cycles true, " CYCLES(1)), "# SKIP perf has no --strict" },
+	{ "a metric of the fixture's", CASE("args: -M MINE true, " CYCLES(1)), "# SKIP the metric MINE is" },
+	{ "a metric that is built in", CASE("args: -a -M DRAM_BW_Use true, " CYCLES(1)), "# SKIP this perf lacks" },
+	{ "stat record", CASE("args: -e cycles rec true, " CYCLES(1)), "# SKIP perf would take 'rec'" },
+	{ "an output file", CASE("args: -e cycles --outp x true, " CYCLES(1)), "not ok 1", 255 },
+};
+
+static void checks_as_listed(void **state)
+{
+	const struct check_row *row = *state;
+	struct shell_result got = check_with("perf", row->cases);
+	assert_status(got, row->status);
+	assert_contains(got.out, row->shown);
+}
+
+static void a_script_may_stand_for_perf(void **state UNUSED)
+{
+	const char *script =
+		test_write(test_folder(), "perf", "#!/bin/bash\nexec -a other \"$(command -v perf)\" \"$@\"\n");
+	test_shell("chmod +x %s", script);
+	assert_contains(check_with(script, CASE("args: -e cycles sleep 9, " CYCLES(3000))).out, "# 1 passed");
+}
+
+static void what_is_no_perf_is_refused_once(void **state UNUSED)
+{
+	struct shell_result got = test_shell("pmulab check --with true " MACHINE);
+	assert_status(got, 255);
+	assert_contains(got.err, "true does not work as perf");
+	got = test_shell("pmulab check --with cat " MACHINE);
+	assert_contains(got.err, "it said: cat: ");
+}
+
+int main(void)
+{
+	ADD_TABLE(runs_as_listed, rows);
+	ADD_TABLE(checks_as_listed, check_rows);
+	ADD_TEST(a_script_may_stand_for_perf);
+	ADD_TEST(what_is_no_perf_is_refused_once);
+	return run_added_tests("perf");
+}
