@@ -132,14 +132,16 @@ static void audit_figure(const struct audit *audit, const struct pasted_row *row
 	struct candidates divisors = inputs_of(audit, row, formula->divisor);
 	if (!dividends.n || !addends.n || !divisors.n)
 		return;
+	bool follows = false;
 	for (size_t i = 0; i < dividends.n; i++)
 		for (size_t j = 0; j < addends.n; j++)
 			for (size_t k = 0; k < divisors.n; k++)
-				if (can_give(figure, formula->factor, dividends.at[i], addends.at[j], divisors.at[k]))
-					return;
-	long double right = formula->factor * (dividends.at->value + addends.at->value) / divisors.at->value;
+				follows |= can_give(figure, formula->factor, dividends.at[i], addends.at[j],
+						    divisors.at[k]);
+	long double right = follows ? printed_value(&figure->value)
+				    : formula->factor * (dividends.at->value + addends.at->value) / divisors.at->value;
 	vec_add(pool, findings,
-		(struct finding){ row, figure, formula, dividends.at->row, addends.at->row, divisors.at->row,
+		(struct finding){ follows, row, figure, formula, dividends.at->row, addends.at->row, divisors.at->row,
 				  pool_printf(pool, "%.*Lf", figure->value.decimals, right) });
 }
 

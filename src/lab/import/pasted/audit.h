@@ -4,20 +4,21 @@
 #include "lab/import/pasted/formulas.h"
 #include "lab/import/pasted/pasted.h"
 
-/* A figure that no counts which would be printed as these were can give. */
+/* A figure that has been worked out again. */
 struct finding {
+	bool follows; /* from some counts that would be printed as these were */
 	const struct pasted_row *row;
 	const struct pasted_figure *figure;
 	const struct known_formula *formula;
 	const struct pasted_row *dividend, *addend, *divisor; /* NULL for none, and for the time */
-	const char *right;                                    /* the value that follows, at the figure's precision */
+	const char *right; /* the figure if it follows, else the value that does, at the figure's precision */
 };
 
 typedef VEC(struct finding) finding_vec;
 
 /* A figure whose formula is not known, or whose inputs are not printed, is passed over. */
 finding_vec audit_report(struct pool *pool, const struct pasted_report *report);
-/* One line, which starts with "name:line:". */
+/* For one that does not follow: one line, which starts with "name:line:". */
 const char *finding_describe(struct pool *pool, const char *name, const struct finding *finding);
 /* What the raw count of this row must be multiplied by to be the formula's quantity. */
 double quantity_per_count(enum quantity quantity);

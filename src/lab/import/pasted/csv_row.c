@@ -129,7 +129,10 @@ static bool take_figure_line(struct fields fields, struct parsed_line *line)
 	/* Spaces and tabs at the start of the line are gone. */
 	if (n_left(&fields) && **fields.at && !(isspace((unsigned char)*fields.separator) && !line->row.stamp_ns))
 		return false;
-	line->kind = LINE_FIGURE;
+	/* A heading may have a line of its own, with the times of the events that it hides. */
+	line->kind = n_left(&fields) && text_after(fields.end[-1], "Topdown") ? LINE_LOOSE_FIGURE : LINE_FIGURE;
+	if (line->kind == LINE_LOOSE_FIGURE)
+		return true;
 	for (; n_left(&fields) && !strpbrk((char[]){ **fields.at, 0 }, "-0123456789"); fields.at++)
 		if (**fields.at)
 			line->kind = LINE_LOOSE_FIGURE;

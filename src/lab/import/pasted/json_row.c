@@ -110,7 +110,8 @@ bool json_line_parse(struct pool *pool, const char *text, struct parsed_line *li
 
 	const char *count = value_of(&members, "counter-value"), *figure = value_of(&members, "metric-value");
 	const char *label = value_of(&members, "metric-unit"), *unit = value_of(&members, "unit");
-	if (!count && !figure && !value_of(&members, "event")) {
+	bool is_heading = value_of(&members, "metricgroup");
+	if (!count && !figure && !is_heading && !value_of(&members, "event")) {
 		line->kind = LINE_COLUMNS;
 		line->weak = true;
 		return true;
@@ -119,8 +120,8 @@ bool json_line_parse(struct pool *pool, const char *text, struct parsed_line *li
 	if (figure && label)
 		row_add_figure(pool, row, figure, label);
 	if (!count) {
-		line->kind = value_of(&members, "metricgroup") ? LINE_LOOSE_FIGURE : LINE_FIGURE;
-		return figure;
+		line->kind = is_heading ? LINE_LOOSE_FIGURE : LINE_FIGURE;
+		return figure || is_heading;
 	}
 	row->unit = unit ? unit : "";
 	row->event = value_of(&members, "event");

@@ -103,14 +103,14 @@ static size_t log_stamp_length(const char *text)
 	return length >= 19 && text[4] == '-' && text[10] == 'T' && text[length] == 'Z' ? length + 1 : 0;
 }
 
-/* Skips the marks of quoted mail and of a comment in a program. */
+/* Skips the marks of quoted mail and of a comment in a program, and the terminal's echo of Ctrl-C. */
 static char *skip_quote_marks(char *text)
 {
 	for (text += log_stamp_length(text);;) {
 		char *mark = text + strspn(text, " \t");
 		if (*mark == '>' || *mark == '`' || (*mark && strchr("|*", *mark) && strchr(" \t", mark[1])))
 			text = mark + 1;
-		else if (text_after(mark, "//") || text_after(mark, "/*"))
+		else if (text_after(mark, "//") || text_after(mark, "/*") || text_after(mark, "^C"))
 			text = mark + 2;
 		else if (text_after(mark, "<pre>"))
 			text = mark + 5;

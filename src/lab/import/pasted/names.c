@@ -30,6 +30,13 @@ static bool is_identifier(const char *text)
 	return isalnum((unsigned char)*text) || *text == '_';
 }
 
+static bool is_tracepoint(const char *name)
+{
+	static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-";
+	size_t length = strspn(name, letters);
+	return length && name[length] == ':' && is_made_of(name + length + 1, letters) && !text_after(name, "mem:");
+}
+
 static bool is_cache_event(const char *name)
 {
 	static const char *const caches[] = {
@@ -60,6 +67,8 @@ static enum name_kind kind_of(const char *body, bool has_pmu)
 		return NAME_RAW;
 	if (is_identifier(body))
 		return NAME_ALIAS;
+	if (!has_pmu && is_tracepoint(body))
+		return NAME_TRACEPOINT;
 	return has_pmu && strpbrk(body, "=,") ? NAME_TERMS : NAME_OTHER;
 }
 
@@ -69,7 +78,8 @@ struct name_parts name_split(struct pool *pool, const char *name)
 	struct name_parts parts = { .modifiers = "" };
 	char *bracket = strstr(body, " [");
 	if (bracket && text_ends_with(body, "]")) {
-		body[strlen(body) - 1] = *bracket = '\0';
+		body[strlen(body) - 1] = '\0';
+		*bracket = '\0';
 		parts.pmu = bracket + 2;
 		parts.pmu_in_brackets = true;
 	}

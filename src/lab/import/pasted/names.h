@@ -4,14 +4,15 @@
 #include "base/text.h"
 
 enum name_kind {
-	NAME_SOFTWARE, /* page-faults */
-	NAME_CLOCK,    /* task-clock and cpu-clock */
-	NAME_HARDWARE, /* cycles, LLC-loads */
-	NAME_RAW,      /* r01c2 */
-	NAME_TIME,     /* duration_time, user_time and system_time */
-	NAME_ALIAS,    /* a name that a PMU or a vendor gives */
-	NAME_TERMS,    /* event=0x3c,umask=1 */
-	NAME_OTHER,    /* a tracepoint, a breakpoint, or a name of the user's own */
+	NAME_SOFTWARE,   /* page-faults */
+	NAME_CLOCK,      /* task-clock and cpu-clock */
+	NAME_HARDWARE,   /* cycles, LLC-loads */
+	NAME_RAW,        /* r01c2 */
+	NAME_TIME,       /* duration_time, user_time and system_time */
+	NAME_ALIAS,      /* a name that a PMU or a vendor gives */
+	NAME_TERMS,      /* event=0x3c,umask=1 */
+	NAME_TRACEPOINT, /* sched:sched_switch */
+	NAME_OTHER,      /* a breakpoint, or a name of the user's own */
 };
 
 /* Of "cpu_core/cycles/u", "cycles:u" or "clockticks [uncore_cha_0]". */

@@ -101,9 +101,8 @@ static bool take_event(struct cursor *cursor, const struct line_context *context
 	if (cursor->at == cursor->end)
 		return false;
 	const struct word *name = cursor->at++;
-	struct printed number;
 	if (word_in(name->text, known_units) || strchr("(<#%+=", *name->text) ||
-	    printed_read_grouped(name->text, &number))
+	    !name->text[strspn(name->text, "0123456789.,'%-")])
 		return false;
 	row->event = name->text;
 	if (cursor->at < cursor->end && *cursor->at->text == '[' && text_ends_with(cursor->at->text, "]"))

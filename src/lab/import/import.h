@@ -1,0 +1,25 @@
+/* import.h: turns what a reporter sends into a fixture with a case. */
+#pragma once
+
+#include "base/notes.h"
+
+struct import_request {
+	struct pool *pool;
+	struct notes *notes; /* gets what had to be guessed, and what was left out */
+	const char *name;    /* of the input, for messages */
+	char decimal_point;  /* of a pasted report: '.' or ',', or 0 to go by the text */
+	int report; /* which of the reports in a text, from 1; 0 takes the first, with a note if there are more */
+};
+
+struct import_result {
+	struct buffer fixture;
+	const char *contents; /* "6 rows of 3 events" */
+	const char *args;     /* of its first case */
+	string_vec findings;  /* a line for each printed figure that the printed counts do not give */
+};
+
+/* `input` is a file, a folder with a sysfs tree, or "-" for standard input. It sets the request's name. */
+bool import_path(struct import_request *request, const char *input, struct import_result *result, struct error *err);
+/* The same for the contents of a file. */
+bool import_bytes(const struct import_request *request, const char *bytes, size_t length, struct import_result *result,
+		  struct error *err);

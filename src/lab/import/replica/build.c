@@ -1,0 +1,39 @@
+#include "lab/import/replica/build.h"
+
+#include "lab/import/replica/replica.h"
+
+static const char *counted(struct pool *pool, size_t n, const char *noun)
+{
+	return pool_printf(pool, "%zu %s%s", n, noun, n == 1 ? "" : "s");
+}
+
+bool replica_build(const struct import_request *request, const struct pasted_report *report,
+		   const finding_vec *findings, struct import_result *result, struct error *err)
+{
+	struct pool *pool = request->pool;
+	struct replica replica = { .pool = pool, .notes = request->notes, .name = request->name, .report = report };
+	if (!replica_index(&replica, err))
+		return false;
+	replica_choose_target(&replica);
+	if (!replica_choose_times(&replica, err))
+		return false;
+	replica_declare_pmus(&replica);
+	if (!replica_lay_out_cpus(&replica, err) || !replica_resolve_events(&replica, err))
+		return false;
+	if (report->metric_only)
+		notes_add(request->notes,
+			  "the report holds metrics and no counts, so each metric gets a made-up event that gives it");
+	if (report->n_loose_figures)
+		notes_add(
+			request->notes,
+			"%s printed without the events behind them, as under TopdownL1, cannot be checked or replayed",
+			counted(pool, report->n_loose_figures, "metric"));
+
+	struct yaml_writer yaml = { .out = &result->fixture };
+	replica_write_machine(&replica, &yaml);
+	replica_write_tasks(&replica, &yaml);
+	replica_write_counters(&replica, &yaml);
+	result->contents = pool_printf(pool, "%s of %s", counted(pool, report->rows.n, "row"),
+				       counted(pool, replica.events.n, report->metric_only ? "metric" : "event"));
+	return replica_write_cases(&replica, findings, &yaml, &result->args, err);
+}

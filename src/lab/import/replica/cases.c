@@ -1,0 +1,317 @@
+/* The fixture's metrics and cases. A case expects what was printed, or where that does not follow, what does. */
+#include "base/words.h"
+#include "lab/import/replica/replica.h"
+#include "lab/import/replica/trial.h"
+#include "output/number.h"
+
+#include <strings.h>
+
+enum { MOST_DECIMALS_SHOWN = 9, MOST_DIFFERENCES_NOTED = 10, MOST_EXPECTED = 5000 };
+
+struct casework {
+	const struct replica *replica;
+	struct pool *pool;
+	struct yaml_writer *yaml;
+	struct trial trial;
+	size_t n_expected, n_differences;
+	bool has_cgroups;
+};
+
+/* The event as an expression spells it. */
+static const char *input_name(struct pool *pool, const struct report_event *event)
+{
+	struct buffer name = { .pool = pool };
+	for (const char *c = event->is_stand_in ? event->counter : event->typed; *c; c++)
+		buffer_printf(&name, "%s%c", strchr("-,=", *c) ? "\\" : "", *c == '/' ? '@' : *c);
+	return buffer_text(&name);
+}
+
+/* An expression takes a count before its scale. */
+static const char *input_of(const struct replica *replica, const struct pasted_row *row)
+{
+	if (!row)
+		return "duration_time";
+	const struct report_event *event = replica_event_of(replica, row);
+	const char *name = input_name(replica->pool, event);
+	double factor = quantity_per_count(quantity_of(event->parts.body));
+	if (event->parts.kind != NAME_CLOCK)
+		factor = (double)event->scale * (text_equal(row->unit, "MiB") ? 1 << 20 : factor);
+	return factor == 1 ? name : pool_printf(replica->pool, "%.12g * %s", factor, name);
+}
+
+static const char *expression_of(const struct replica *replica, const struct finding *finding)
+{
+	struct pool *pool = replica->pool;
+	const char *sum = input_of(replica, finding->dividend), *divisor = input_of(replica, finding->divisor);
+	if (finding->addend)
+		sum = pool_printf(pool, "(%s + %s)", sum, input_of(replica, finding->addend));
+	if (finding->formula->factor != 1)
+		sum = pool_printf(pool, "%.12g * %s", finding->formula->factor, sum);
+	return pool_printf(pool, strchr(divisor, ' ') ? "%s / (%s)" : "%s / %s", sum, divisor);
+}
+
+/* `label` is the metric's unit, if it has one, and its name. */
+static void write_metric(struct casework *work, string_vec *names, const char *name, const char *label,
+			 const char *expression, int decimals)
+{
+	const char *space = strrchr(label, ' ');
+	if (!names->n)
+		yaml_open_list(work->yaml, "metrics", YAML_BLOCK);
+	vec_add(work->pool, names, name);
+	yaml_open_map(work->yaml, NULL, YAML_FLOW);
+	yaml_text(work->yaml, "name", name);
+	yaml_text(work->yaml, "expr", expression);
+	if (space && !strcasecmp(space + 1, name))
+		yaml_printf(work->yaml, "unit", "%.*s", (int)(space - label), label);
+	if (decimals >= 1 && decimals <= MOST_DECIMALS_SHOWN)
+		yaml_u64(work->yaml, "decimals", (uint64_t)decimals);
+	yaml_close(work->yaml);
+}
+
+static const char *figure_name(const struct finding *finding)
+{
+	const char *label = finding->figure->label, *space = strrchr(label, ' ');
+	return finding->formula->is_metric && space ? space + 1 : label;
+}
+
+/* Each is defined on the report's own events, so that no vendor's table is needed. Returns their names. */
+static string_vec write_metrics(struct casework *work, const finding_vec *findings)
+{
+	const struct replica *replica = work->replica;
+	string_vec names = { 0 };
+	struct map seen = { .pool = work->pool };
+	vec_each (event, &replica->events)
+		if (replica->report->metric_only)
+			write_metric(
+				work, &names, event->shown, event->first->event,
+				pool_printf(work->pool, "%s / 1e%d", input_name(work->pool, event), event->decimals),
+				event->decimals);
+	vec_each (finding, findings) {
+		const char *name = figure_name(finding);
+		if (finding->formula->is_metric && !finding->row->cgroup && map_add(&seen, name, strlen(name)))
+			write_metric(work, &names, name, finding->figure->label, expression_of(replica, finding),
+				     finding->figure->value.decimals);
+	}
+	if (names.n)
+		yaml_close(work->yaml);
+	return names;
+}
+
+static struct trial_key key_of(const struct pasted_row *row, const char *name, bool is_figure)
+{
+	return (struct trial_key){ row->stamp_ns, row->place.label, row->cgroup, name, is_figure };
+}
+
+static void open_expectation(struct casework *work, struct trial_key key)
+{
+	struct yaml_writer *yaml = work->yaml;
+	yaml_open_map(yaml, NULL, YAML_FLOW);
+	if (key.stamp_ns)
+		yaml_seconds(yaml, "time", key.stamp_ns);
+	else if (work->replica->interval_ms)
+		yaml_text(yaml, "time", "summary");
+	yaml_text(yaml, "at", *key.place ? key.place : NULL);
+	/* An expectation that names no cgroup picks the rows of all. */
+	yaml_text(yaml, "cgroup", key.cgroup || !work->has_cgroups ? key.cgroup : "");
+	yaml_text(yaml, key.is_figure ? "metric" : "event", key.name);
+	work->n_expected++;
+}
+
+/* Whether the two are the same. If not, that is noted. */
+static bool agrees(struct casework *work, const struct pasted_row *row, const char *what, const char *printed,
+		   const char *replayed)
+{
+	if (text_equal(printed, replayed))
+		return true;
+	if (work->n_differences++ < MOST_DIFFERENCES_NOTED)
+		notes_add(work->replica->notes,
+			  "%s:%u: the %s of %s replays as %s, not %s, and is left out of the case", work->replica->name,
+			  row->line, what, row->event, replayed, printed);
+	return false;
+}
+
+static void expect_number(struct casework *work, const struct pasted_row *row, const char *key, const char *what,
+			  const struct printed *number, double replayed)
+{
+	if (!number->text)
+		return;
+	const char *printed = printed_text(work->pool, number);
+	struct buffer text = { .pool = work->pool };
+	number_put_fixed(&text, replayed, number->decimals);
+	if (agrees(work, row, what, printed, buffer_text(&text)))
+		yaml_text(work->yaml, key, printed);
+}
+
+/* The row's count in the unit of the replay, at the precision that it was printed in. */
+static struct printed count_as_printed(const struct report_event *event, const struct pasted_row *row)
+{
+	struct printed count = row->value;
+	if (event->parts.kind == NAME_CLOCK && !clock_decimals(row))
+		return (struct printed){ count.text, count.digits / power_of_ten(count.decimals), 6 };
+	if (!event->scale_text)
+		return (struct printed){ count.text, count.digits / power_of_ten(count.decimals), 0 };
+	return count;
+}
+
+static const char *value_as_replayed(struct pool *pool, const struct result_row *replayed, int decimals)
+{
+	struct buffer text = { .pool = pool };
+	if (replayed)
+		result_put_value(&text, replayed, decimals);
+	return replayed ? buffer_text(&text) : "no row";
+}
+
+static void expect_row(struct casework *work, const struct pasted_row *row)
+{
+	static const char *const states[] = {
+		[PASTED_NOT_COUNTED] = "not counted", [PASTED_NOT_SUPPORTED] = "not supported"
+	};
+	const struct report_event *event = replica_event_of(work->replica, row);
+	struct trial_key key = key_of(row, event->shown, false);
+	const struct result_row *replayed = trial_find(&work->trial, key);
+	struct printed count = count_as_printed(event, row);
+	const char *value = row->state == PASTED_COUNT ? printed_text(work->pool, &count) : states[row->state];
+	/* Some versions print such a row where a PMU has no CPU, and for the time on all places but the first. */
+	if (!replayed && (row->state != PASTED_COUNT || !count.digits))
+		return;
+	if (!agrees(work, row, "count", value, value_as_replayed(work->pool, replayed, count.decimals)))
+		return;
+	open_expectation(work, key);
+	yaml_text(work->yaml, "value", value);
+	if (row->state == PASTED_COUNT && row->cpus)
+		expect_number(work, row, "cpus", "number of CPUs", &(struct printed){ "", row->cpus }, replayed->cpus);
+	if (row->state == PASTED_COUNT && printed_value(&row->share) < 100)
+		expect_number(work, row, "running", "share", &row->share, replayed->running);
+	if (row->spread.digits && printed_matches(&row->spread, replayed->spread))
+		yaml_text(work->yaml, "spread", printed_text(work->pool, &row->spread));
+	else if (row->spread.digits)
+		notes_add(work->replica->notes,
+			  "the spreads of small counts replay only roughly, so the case does not expect them");
+	yaml_close(work->yaml);
+}
+
+/* A figure that the replay does not have, or has twice, is passed over: its counts are expected all the same. */
+static void expect_figure(struct casework *work, struct trial_key key, const char *value, int decimals)
+{
+	const struct result_row *replayed = trial_find(&work->trial, key);
+	if (!text_equal(value, value_as_replayed(work->pool, replayed, decimals)))
+		return;
+	open_expectation(work, key);
+	yaml_text(work->yaml, "value", value);
+	yaml_close(work->yaml);
+}
+
+enum case_kind { CASE_COUNTS, CASE_METRICS, CASE_COLUMNS };
+
+static void expect_all(struct casework *work, enum case_kind kind, const finding_vec *findings)
+{
+	const struct replica *replica = work->replica;
+	vec_each (row, &replica->report->rows) {
+		struct pool *lasting = work->pool;
+		size_t length_before = work->yaml->out->length;
+		work->pool = pool_new(lasting);
+		if (kind == CASE_COUNTS)
+			expect_row(work, row);
+		else if (kind == CASE_COLUMNS && row->value.negative)
+			agrees(work, row, "value", printed_text(work->pool, &row->value), "0");
+		else if (kind == CASE_COLUMNS)
+			expect_figure(work, key_of(row, replica_event_of(replica, row)->shown, true),
+				      printed_text(work->pool, &row->value), row->value.decimals);
+		pool_free(work->pool);
+		work->pool = lasting;
+		/* Every row is compared, but a case need not list them all. */
+		if (work->n_expected > MOST_EXPECTED) {
+			work->yaml->out->length = length_before;
+			notes_add(replica->notes, "the case expects only the first %d rows", MOST_EXPECTED);
+		}
+	}
+	vec_each (finding, findings)
+		if (work->n_expected < MOST_EXPECTED &&
+		    (finding->formula->is_metric ? kind == CASE_METRICS : kind == CASE_COUNTS && !finding->follows))
+			expect_figure(work, key_of(finding->row, figure_name(finding), true), finding->right,
+				      finding->figure->value.decimals);
+}
+
+static string_vec selection_of(const struct casework *work, enum case_kind kind, const string_vec *metrics)
+{
+	const struct replica *replica = work->replica;
+	struct pool *pool = replica->pool;
+	string_vec words = { 0 }, events = { 0 }, cgroups = { 0 };
+	if (kind != CASE_COUNTS) {
+		vec_add(pool, &words, "-M");
+		vec_add(pool, &words, text_join(pool, metrics->at, metrics->n, ","));
+		/* In a group every event would get the leader's share. */
+		bool has_shares = false;
+		vec_each (row, &replica->report->rows)
+			has_shares |= row->share.text && printed_value(&row->share) < 100;
+		if (has_shares || kind == CASE_COLUMNS)
+			vec_add(pool, &words, kind == CASE_COLUMNS ? "--metric-only" : "--metric-no-group");
+		return words;
+	}
+	vec_each (event, &replica->events) {
+		vec_add(pool, &events, event->typed);
+		vec_add(pool, &cgroups, event->first->cgroup ?: "");
+	}
+	vec_add(pool, &words, "-e");
+	vec_add(pool, &words, text_join(pool, events.at, events.n, ","));
+	if (work->has_cgroups) {
+		vec_add(pool, &words, "-G");
+		vec_add(pool, &words, text_join(pool, cgroups.at, cgroups.n, ","));
+	}
+	return words;
+}
+
+/* Gives its args, or NULL and *err if it would not run or would expect nothing. Then nothing is written. */
+static const char *write_case(struct casework *work, const struct fixture *fixture, enum case_kind kind,
+			      const string_vec *metrics, const finding_vec *findings, struct error *err)
+{
+	struct yaml_writer *yaml = work->yaml, before = *yaml;
+	size_t length_before = yaml->out->length;
+	string_vec selection = selection_of(work, kind, metrics), args = replica_args(work->replica, &selection);
+	const char *line = words_quote(work->pool, args.at, args.n);
+	if (!trial_run(work->pool, fixture, &args, &work->trial, err))
+		return NULL;
+	yaml_open_map(yaml, NULL, YAML_BLOCK);
+	yaml_text(yaml, "name",
+		  kind == CASE_METRICS ? "the metrics follow from the counts" : "the report as it was pasted");
+	yaml_text(yaml, "args", line);
+	yaml_open_list(yaml, "expect", YAML_BLOCK);
+	work->n_expected = 0;
+	expect_all(work, kind, findings);
+	yaml_close(yaml);
+	yaml_close(yaml);
+	if (work->n_expected)
+		return line;
+	*yaml = before;
+	yaml->out->length = length_before;
+	error_set(err, 0, "no row comes out as it was printed");
+	return NULL;
+}
+
+bool replica_write_cases(const struct replica *replica, const finding_vec *findings, struct yaml_writer *yaml,
+			 const char **args, struct error *err)
+{
+	struct casework work = { .replica = replica, .pool = replica->pool, .yaml = yaml };
+	vec_each (event, &replica->events)
+		work.has_cgroups |= event->first->cgroup != NULL;
+	string_vec metrics = write_metrics(&work, findings);
+	const struct fixture *fixture =
+		fixture_parse(work.pool, "the fixture", yaml->out->data, yaml->out->length, err);
+	bool metric_only = replica->report->metric_only;
+	yaml_open_list(yaml, "cases", YAML_BLOCK);
+	*args = fixture ? write_case(&work, fixture, metric_only ? CASE_COLUMNS : CASE_COUNTS, &metrics, findings, err)
+			: NULL;
+	if (!*args) {
+		err->usage = false;
+		return error_prefix(err, "%s:%u: this report cannot be replayed: ", replica->name,
+				    replica->report->line);
+	}
+	if (metrics.n && !metric_only && !write_case(&work, fixture, CASE_METRICS, &metrics, findings, err))
+		notes_add(replica->notes, "the report's metrics get no case: %s", err->what);
+	yaml_close(yaml);
+	if (work.n_differences > MOST_DIFFERENCES_NOTED)
+		notes_add(replica->notes,
+			  "%zu more numbers replay otherwise than they were printed, and are left out of the case",
+			  work.n_differences - MOST_DIFFERENCES_NOTED);
+	return true;
+}

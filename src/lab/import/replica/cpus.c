@@ -1,0 +1,321 @@
+/* Makes up CPUs for the report's places, and gives the PMUs theirs. */
+#include "lab/import/replica/replica.h"
+
+#include <math.h>
+
+/* For a socket whose size is not printed. With 2, a CPU's number and its position in a cpumask differ. */
+enum { GUESSED_CPUS = 2, MOST_GUESSED_CPUS = 4096 };
+
+static const struct pmu_draft *pmu_of(const struct replica *replica, const struct track *track)
+{
+	size_t pmu = replica->events.at[track->event].pmu;
+	return pmu == NO_PMU ? NULL : &replica->pmus.at[pmu];
+}
+
+static bool is_uncore(const struct pmu_draft *pmu)
+{
+	return pmu && text_same(pmu->cpus_key, "cpumask");
+}
+
+/* The kind of core that the track is counted on, or MOST_CORE_PMUS for all. */
+static size_t kind_of(const struct replica *replica, const struct track *track)
+{
+	const struct report_event *event = &replica->events.at[track->event];
+	return event->parts.pmu && event->pmu < replica->n_core_pmus ? event->pmu : MOST_CORE_PMUS;
+}
+
+/* How many CPUs a row of the whole machine adds up, going by its time. 0 if that does not tell. */
+static uint32_t cpus_by_time(const struct replica *replica, const struct track *track)
+{
+	const struct report_event *event = &replica->events.at[track->event];
+	const struct pasted_row *row = track->rows[0];
+	uint64_t clock_ns;
+	long double time_ns = 0;
+	if (!row || event->parts.kind == NAME_TIME)
+		return 0;
+	if (event->parts.kind == NAME_CLOCK && replica_count_of(event, row, &clock_ns))
+		time_ns = clock_ns;
+	else if (row->share.digits)
+		time_ns = printed_value(&row->run_ns) * 100 / printed_value(&row->share);
+	return (uint32_t)fminl(roundl(time_ns / replica->periods.at->span_ns), MOST_GUESSED_CPUS);
+}
+
+static uint32_t sum_of_kinds(const struct spot *spot)
+{
+	uint32_t sum = 0;
+	array_each (n, spot->n_of_kind)
+		sum += *n;
+	return sum;
+}
+
+/* Sets each spot's number of CPUs to what the rows show, which may be 0. */
+static void measure_spots(struct replica *replica)
+{
+	vec_each (track, &replica->tracks) {
+		struct spot *spot = &replica->spots.at[track->spot];
+		if (is_uncore(pmu_of(replica, track)) || replica->events.at[track->event].parts.kind == NAME_TIME)
+			continue;
+		uint32_t n = replica->places == PLACE_WHOLE ? cpus_by_time(replica, track) : track->n_cpus;
+		uint32_t *most = kind_of(replica, track) < MOST_CORE_PMUS ? &spot->n_of_kind[kind_of(replica, track)]
+									  : &spot->n_cpus;
+		*most = n > *most ? n : *most;
+	}
+	vec_each (spot, &replica->spots)
+		if (sum_of_kinds(spot) > spot->n_cpus)
+			spot->n_cpus = sum_of_kinds(spot);
+}
+
+static struct cpu_draft usual_cpu(int number)
+{
+	return (struct cpu_draft){ { number }, 0, 0, DRAFT_USUAL, number, 0, DRAFT_USUAL, DRAFT_USUAL, { 0 } };
+}
+
+static void add_plain_cpus(struct replica *replica, int n_cpus)
+{
+	for (int number = 0; number < n_cpus; number++)
+		vec_add(replica->pool, &replica->machine.cpus, usual_cpu(number));
+}
+
+/* One spot holds every CPU. Tasks run on one CPU of each kind. */
+static void lay_out_whole(struct replica *replica, struct spot *spot)
+{
+	uint32_t n_kinds = (uint32_t)replica->n_core_pmus;
+	bool by_time = spot->n_cpus;
+	if (replica->chosen_cpus.n) {
+		spot->cpus = replica->chosen_cpus;
+		spot->n_cpus = (uint32_t)spot->cpus.n;
+		add_plain_cpus(replica, vec_last(&spot->cpus)->number + 1);
+	} else {
+		spot->n_cpus = spot->n_cpus > n_kinds ? spot->n_cpus : n_kinds ?: 1;
+		add_plain_cpus(replica, (int)spot->n_cpus);
+		vec_each (cpu, &replica->machine.cpus)
+			vec_add(replica->pool, &spot->cpus, cpu->cpu);
+	}
+	bool shares_known = sum_of_kinds(spot) <= spot->n_cpus;
+	for (uint32_t kind = 0; kind < n_kinds; kind++)
+		shares_known &= spot->n_of_kind[kind] > 0;
+	for (uint32_t kind = 0; !shares_known && kind < n_kinds; kind++)
+		spot->n_of_kind[kind] = (spot->n_cpus + n_kinds - 1 - kind) / n_kinds;
+	if (replica->target == TARGET_CPUS)
+		notes_add(replica->notes,
+			  "guessed: one socket with %zu core%s%s, and an equal part of each count on each",
+			  replica->machine.cpus.n, replica->machine.cpus.n == 1 ? "" : "s",
+			  by_time && !replica->chosen_cpus.n ? ", going by the times" : "");
+}
+
+/* An uncore event on CPUs 0, 18 and 36 suggests sockets of 18. Returns their size, or 0. */
+static int socket_size_by_cpumask(const struct replica *replica, int *n_sockets)
+{
+	cpuset mask = { 0 };
+	size_t event = SIZE_MAX;
+	vec_each (track, &replica->tracks) {
+		if (event == SIZE_MAX && is_uncore(pmu_of(replica, track)))
+			event = track->event;
+		if (track->event == event)
+			cpuset_add(replica->pool, &mask, (struct cpu){ replica->spots.at[track->spot].place.id });
+	}
+	for (size_t i = 0; mask.n > 1 && i < mask.n; i++)
+		if (mask.at[i].number != (int64_t)i * mask.at[1].number)
+			return 0;
+	*n_sockets = (int)mask.n;
+	return mask.n > 1 && mask.at[1].number > 1 && *n_sockets * mask.at[1].number <= CPU_LIMIT ? mask.at[1].number
+												  : 0;
+}
+
+/* Each CPU goes to one of the cores that the rows of percore events name, in turn. */
+static void deal_cpus_to_cores(struct replica *replica, const cpuset *cpus)
+{
+	size_t next = 0;
+	while (next < cpus->n) {
+		vec_each (spot, &replica->spots) {
+			if (spot->place.kind != PLACE_CORE || next == cpus->n)
+				continue;
+			struct cpu_draft *cpu = &replica->machine.cpus.at[cpus->at[next++].number];
+			cpu->node = DRAFT_USUAL;
+			cpu->socket = spot->place.socket;
+			cpu->die = spot->place.die;
+			cpu->core = spot->place.id;
+			vec_add(replica->pool, &spot->cpus, cpu->cpu);
+		}
+	}
+}
+
+static void lay_out_single_cpus(struct replica *replica)
+{
+	cpuset named = { 0 }, *chosen = &replica->chosen_cpus;
+	size_t n_cores = 0;
+	vec_each (spot, &replica->spots) {
+		n_cores += spot->place.kind == PLACE_CORE;
+		if (spot->place.kind == PLACE_CPU) {
+			cpuset_add(replica->pool, &named, (struct cpu){ spot->place.id });
+			cpuset_add(replica->pool, &spot->cpus, (struct cpu){ spot->place.id });
+		}
+	}
+	for (int number = 0; named.n < n_cores; number++)
+		cpuset_add(replica->pool, &named, (struct cpu){ number });
+
+	int n_cpus = vec_last(&named)->number + 1, n_sockets = 1;
+	int socket_size = n_cores ? 0 : socket_size_by_cpumask(replica, &n_sockets);
+	add_plain_cpus(replica, socket_size * n_sockets > n_cpus ? socket_size * n_sockets : n_cpus);
+	for (int number = 0; socket_size && number < (int)replica->machine.cpus.n; number++) {
+		struct cpu_draft *cpu = &replica->machine.cpus.at[number];
+		cpu->socket = cpu->node = number / socket_size % n_sockets;
+		cpu->core = number % socket_size;
+	}
+	if (n_cores)
+		deal_cpus_to_cores(replica, &named);
+
+	bool all_uncore = true;
+	vec_each (track, &replica->tracks)
+		all_uncore &=
+			is_uncore(pmu_of(replica, track)) || replica->events.at[track->event].parts.kind == NAME_TIME;
+	if (named.n < replica->machine.cpus.n && !all_uncore)
+		*chosen = named;
+	/* The CPUs that no row names must not share a core with those that are named. */
+	vec_each (cpu, &replica->machine.cpus)
+		if (n_cores && !cpuset_has(&named, cpu->cpu))
+			cpu->core += CPU_LIMIT;
+	notes_add(replica->notes, "guessed: %zu CPUs, and which socket and core each is in", replica->machine.cpus.n);
+}
+
+struct numbering {
+	struct replica *replica;
+	bool *taken;
+	int lowest_free;
+	struct map next_cores; /* from a socket to a position in `next_core` */
+	VEC(int) next_core;
+};
+
+static int new_core_id(struct numbering *numbering, int socket)
+{
+	size_t index = map_intern(&numbering->next_cores, &socket, sizeof socket, numbering->next_core.n);
+	if (index == numbering->next_core.n)
+		vec_add(numbering->replica->pool, &numbering->next_core, 0);
+	return numbering->next_core.at[index]++;
+}
+
+static void add_cpu(struct numbering *numbering, struct spot *spot, int number)
+{
+	struct replica *replica = numbering->replica;
+	const struct pasted_place *place = &spot->place;
+	struct cpu_draft cpu = usual_cpu(number);
+	cpu.socket = place->kind == PLACE_NODE ? (int)(spot - replica->spots.at) : place->socket;
+	cpu.die = place->die;
+	cpu.node = place->kind != PLACE_NODE ? (cpu.socket < 0 || cpu.socket > 1023 ? 0 : cpu.socket)
+		   : place->id < 0           ? DRAFT_ABSENT
+					     : place->id;
+	bool is_core = place->kind == PLACE_CORE || (place->kind == PLACE_CACHE && place->cache_level == 1);
+	cpu.core = is_core ? place->id : new_core_id(numbering, cpu.socket);
+	if (place->kind == PLACE_CLUSTER)
+		cpu.cluster = place->id;
+	if (place->kind == PLACE_CACHE && !is_core)
+		*(place->cache_level == 2 ? &cpu.l2 : &cpu.l3) = place->id;
+	numbering->taken[number] = true;
+	vec_add(replica->pool, &replica->machine.cpus, cpu);
+	vec_add(replica->pool, &spot->cpus, cpu.cpu);
+}
+
+/* Gives the spot CPUs until it has `wanted`, each with a number above those that it has. */
+static bool fill_spot(struct numbering *numbering, struct spot *spot, uint32_t wanted)
+{
+	while (spot->cpus.n < wanted) {
+		while (numbering->lowest_free < CPU_LIMIT && numbering->taken[numbering->lowest_free])
+			numbering->lowest_free++;
+		int number = numbering->lowest_free;
+		if (spot->cpus.n && vec_last(&spot->cpus)->number > number)
+			number = vec_last(&spot->cpus)->number;
+		while (number < CPU_LIMIT && numbering->taken[number])
+			number++;
+		if (number == CPU_LIMIT)
+			return false;
+		add_cpu(numbering, spot, number);
+	}
+	return true;
+}
+
+static int by_number(const void *a, const void *b)
+{
+	return COMPARE(((const struct cpu_draft *)a)->cpu.number, ((const struct cpu_draft *)b)->cpu.number);
+}
+
+static void guess_unknown_sizes(struct replica *replica)
+{
+	vec_each (spot, &replica->spots) {
+		if (!spot->n_cpus && replica->places != PLACE_CORE) {
+			spot->n_cpus = GUESSED_CPUS;
+			notes_add(replica->notes, "guessed: %d cores per %s, since no row says how many there are",
+				  GUESSED_CPUS, place_kind_word(replica->places));
+		} else if (spot->n_cpus > 1) {
+			notes_add(replica->notes, "guessed: %s, and an equal part of each count on each CPU",
+				  replica->places == PLACE_CORE ? "the CPUs' numbers" : "one thread per core");
+		}
+		spot->n_cpus = spot->n_cpus ?: 1;
+	}
+	vec_each (track, &replica->tracks)
+		if (track->n_cpus > replica->spots.at[track->spot].n_cpus)
+			replica->spots.at[track->spot].n_cpus = track->n_cpus;
+}
+
+static bool lay_out_groups(struct replica *replica)
+{
+	struct numbering numbering = { replica, pool_array(replica->pool, CPU_LIMIT, bool),
+				       .next_cores.pool = replica->pool };
+	guess_unknown_sizes(replica);
+	/* A cache is named after its first CPU, and the first threads of all cores come before the second ones. */
+	vec_each (spot, &replica->spots) {
+		if (replica->places == PLACE_CACHE && !numbering.taken[spot->place.id])
+			add_cpu(&numbering, spot, spot->place.id);
+		if (replica->places == PLACE_CORE && !fill_spot(&numbering, spot, 1))
+			return false;
+	}
+	vec_each (spot, &replica->spots)
+		if (!fill_spot(&numbering, spot, spot->n_cpus))
+			return false;
+	vec_sort(&replica->machine.cpus, by_number);
+	return true;
+}
+
+/* The kinds of core take a spot's CPUs in turn, and the last one that it has takes the rest. */
+static void give_cpus_to_kinds(struct replica *replica, const struct spot *spot)
+{
+	size_t kind = 0, left = spot->n_of_kind[0];
+	vec_each (cpu, &spot->cpus) {
+		for (size_t next = kind + 1; !left && next < replica->n_core_pmus; next++)
+			if ((left = spot->n_of_kind[next]))
+				kind = next;
+		left -= left > 0;
+		cpuset_add(replica->pool, &replica->pmus.at[kind].cpus, *cpu);
+	}
+}
+
+bool replica_lay_out_cpus(struct replica *replica, struct error *err)
+{
+	struct spot tasks = { 0 };
+	if (replica->target == TARGET_CPUS)
+		measure_spots(replica);
+	if (replica->target != TARGET_CPUS || replica->places == PLACE_WHOLE) {
+		lay_out_whole(replica, replica->target == TARGET_CPUS ? replica->spots.at : &tasks);
+	} else if (replica->places == PLACE_CPU && replica->spots.n <= CPU_LIMIT) {
+		lay_out_single_cpus(replica);
+	} else if (replica->places == PLACE_CPU || !lay_out_groups(replica)) {
+		error_set(err, 0, "%s:%u: the report needs more CPUs than the limit of %d", replica->name,
+			  replica->report->line, CPU_LIMIT);
+		return error_hint(err, "keep only the rows that show the fault");
+	}
+
+	if (replica->n_core_pmus) {
+		give_cpus_to_kinds(replica, &tasks);
+		vec_each (spot, &replica->spots)
+			give_cpus_to_kinds(replica, spot);
+	}
+	vec_each (track, &replica->tracks) {
+		const cpuset *cpus = &replica->spots.at[track->spot].cpus;
+		for (size_t i = 0; is_uncore(pmu_of(replica, track)) && i < track->n_cpus && i < cpus->n; i++)
+			cpuset_add(replica->pool, &replica->pmus.at[replica->events.at[track->event].pmu].cpus,
+				   cpus->at[i]);
+	}
+	vec_each (pmu, &replica->pmus)
+		if (is_uncore(pmu) && !pmu->cpus.n)
+			cpuset_add(replica->pool, &pmu->cpus, replica->spots.at->cpus.at[0]);
+	return true;
+}

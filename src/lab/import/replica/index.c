@@ -1,0 +1,184 @@
+/* Sorts a report's rows into places, events and the tracks where the two meet. */
+#include "lab/import/replica/replica.h"
+
+#include <math.h>
+
+/* The scales that kernels give with these units. */
+static const struct usual_scale {
+	const char *unit, *text;
+} usual_scales[] = {
+	{ "MiB", "6.103515625e-5" },
+	{ "Joules", "2.3283064365386962890625e-10" },
+};
+
+struct track_key {
+	size_t event, spot;
+};
+
+const struct track *replica_track(const struct replica *replica, size_t event, size_t spot)
+{
+	size_t index = map_find(&replica->track_index, &(struct track_key){ event, spot }, sizeof(struct track_key));
+	return index == MAP_ABSENT ? NULL : &replica->tracks.at[index];
+}
+
+struct report_event *replica_event_of(const struct replica *replica, const struct pasted_row *row)
+{
+	return &replica->events.at[replica->tracks.at[replica->track_of_row[row - replica->report->rows.at]].event];
+}
+
+bool replica_count_of(const struct report_event *event, const struct pasted_row *row, uint64_t *count)
+{
+	*count = 0;
+	if (row->state != PASTED_COUNT)
+		return false;
+	if (event->parts.kind == NAME_CLOCK)
+		return printed_in_units(&row->value, clock_decimals(row), count);
+	if (!event->scale_text || text_after(event->scale_text, "1e-"))
+		return printed_in_units(&row->value, event->decimals, count);
+	long double nearest = roundl(printed_value(&row->value) / event->scale);
+	if (nearest < 0 || nearest >= 0x1p63L)
+		return false;
+	*count = (uint64_t)nearest;
+	return true;
+}
+
+static int decimals_needed(const struct pasted_report *report, const struct pasted_row *row)
+{
+	/* JSON gives every count six decimals. */
+	bool padded = report->format == PASTED_JSON && !report->metric_only;
+	return padded && row->value.digits % power_of_ten(row->value.decimals) == 0 ? 0 : row->value.decimals;
+}
+
+static void set_scale(struct report_event *event, const char *text)
+{
+	event->scale_text = text;
+	event->scale = text ? strtold(text, NULL) : 1;
+}
+
+static void set_decimal_scale(struct pool *pool, struct report_event *event)
+{
+	set_scale(event, event->decimals ? pool_printf(pool, "1e-%d", event->decimals) : NULL);
+}
+
+/* The kernel's own scale where it can give every printed value, else one unit of the last digit. */
+static void choose_scales(struct replica *replica)
+{
+	vec_each (event, &replica->events) {
+		set_decimal_scale(replica->pool, event);
+		array_each (usual, usual_scales)
+			if (text_equal(event->first->unit, usual->unit))
+				set_scale(event, usual->text);
+		if (event->parts.kind == NAME_CLOCK)
+			set_scale(event, "1e-6");
+	}
+	vec_each (row, &replica->report->rows) {
+		struct report_event *event = replica_event_of(replica, row);
+		uint64_t count;
+		if (row->state == PASTED_COUNT && event->scale_text && !text_after(event->scale_text, "1e-") &&
+		    !(replica_count_of(event, row, &count) && printed_matches(&row->value, count * event->scale)))
+			set_decimal_scale(replica->pool, event);
+	}
+}
+
+struct indexer {
+	struct replica *replica;
+	struct map spots, names, events;
+	struct map turns; /* for the period at hand: from a name and a place to a position in `times_seen` */
+	VEC(size_t) times_seen;
+	struct buffer key;
+};
+
+static size_t event_for(struct indexer *indexer, const struct pasted_row *row, size_t spot)
+{
+	struct replica *replica = indexer->replica;
+	buffer_clear(&indexer->key);
+	buffer_printf(&indexer->key, "%s\n%s", row->event, row->cgroup ? row->cgroup : "");
+	size_t key[] = { map_intern_text(&indexer->names, buffer_text(&indexer->key), indexer->names.n), spot };
+	size_t seen = map_intern(&indexer->turns, key, sizeof key, indexer->times_seen.n);
+	if (seen == indexer->times_seen.n)
+		vec_add(replica->pool, &indexer->times_seen, 0);
+	key[1] = indexer->times_seen.at[seen]++;
+	size_t index = map_intern(&indexer->events, key, sizeof key, replica->events.n);
+	if (index == replica->events.n) {
+		struct name_parts parts = replica->report->metric_only
+						  ? (struct name_parts){ NAME_OTHER, .body = "", .modifiers = "" }
+						  : name_split(replica->pool, row->event);
+		vec_add(replica->pool, &replica->events,
+			(struct report_event){ .first = row, .parts = parts, .pmu = NO_PMU });
+	}
+	return index;
+}
+
+static uint64_t mix(uint64_t digest, uint64_t word)
+{
+	digest = (digest ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+	return digest ^ digest >> 29;
+}
+
+static void index_row(struct indexer *indexer, size_t period, const struct pasted_row *row)
+{
+	struct replica *replica = indexer->replica;
+	struct track_key key = { .spot = map_intern_text(&indexer->spots, row->place.label, replica->spots.n) };
+	if (key.spot == replica->spots.n)
+		vec_add(replica->pool, &replica->spots, (struct spot){ .place = row->place });
+	key.event = event_for(indexer, row, key.spot);
+	struct report_event *event = &replica->events.at[key.event];
+
+	size_t index = map_intern(&replica->track_index, &key, sizeof key, replica->tracks.n);
+	if (index == replica->tracks.n) {
+		vec_add(replica->pool, &replica->tracks,
+			(struct track){ key.event, key.spot, 0,
+					pool_array(replica->pool, replica->periods.n, const struct pasted_row *) });
+		event->n_tracks++;
+	}
+	struct track *track = &replica->tracks.at[index];
+	replica->track_of_row[row - replica->report->rows.at] = index;
+	track->rows[period] = row;
+	/* perf shows 0 CPUs both where a PMU has none and where the event would not open. */
+	uint32_t n_cpus = row->has_cpus && row->cpus ? row->cpus : row->state != PASTED_NOT_COUNTED;
+	if (n_cpus > track->n_cpus)
+		track->n_cpus = n_cpus;
+
+	if (decimals_needed(replica->report, row) > event->decimals)
+		event->decimals = decimals_needed(replica->report, row);
+	const uint64_t facts[] = { period, key.spot, row->state, (uint64_t)row->value.digits,
+				   (uint64_t)row->share.digits };
+	array_each (fact, facts)
+		event->digest = mix(event->digest + 1, *fact);
+}
+
+static bool within_limits(const struct replica *replica, const struct pasted_row *row, struct error *err)
+{
+	if (replica->events.n > MOST_REPLICA_EVENTS)
+		error_set(err, 0, "%s:%u: more events than the limit of %d", replica->name, row->line,
+			  MOST_REPLICA_EVENTS);
+	else if (replica->tracks.n * replica->periods.n > MOST_REPLICA_READINGS)
+		error_set(err, 0, "%s:%u: more readings than the limit of %d", replica->name, row->line,
+			  MOST_REPLICA_READINGS);
+	else
+		return true;
+	return error_hint(err, "keep only the rows that show the fault");
+}
+
+bool replica_index(struct replica *replica, struct error *err)
+{
+	struct pool *pool = replica->pool;
+	struct indexer indexer = { replica, .spots.pool = pool, .names.pool = pool, .events.pool = pool,
+				   .key.pool = pool };
+	replica->periods = periods_of(pool, replica->report);
+	replica->track_index.pool = pool;
+	replica->track_of_row = pool_array(pool, replica->report->rows.n, size_t);
+	for (size_t i = 0; i < replica->periods.n; i++) {
+		const struct period *period = &replica->periods.at[i];
+		indexer.turns = (struct map){ .pool = pool_new(pool) };
+		indexer.times_seen.n = 0;
+		for (const struct pasted_row *row = period->rows; row < period->rows + period->n_rows; row++) {
+			index_row(&indexer, i, row);
+			if (!within_limits(replica, row, err))
+				return false;
+		}
+		pool_free(indexer.turns.pool);
+	}
+	choose_scales(replica);
+	return true;
+}

@@ -1,0 +1,112 @@
+/* replica.h: a machine and a run, made up so that they print a pasted report again. Private to this folder. */
+#pragma once
+
+#include "backend/fake/write/draft.h"
+#include "event/event.h"
+#include "lab/import/pasted/audit.h"
+#include "lab/import/pasted/clock.h"
+#include "lab/import/pasted/names.h"
+
+enum {
+	MOST_CORE_PMUS = 4,
+	MOST_REPLICA_EVENTS = 4096,
+	MOST_REPLICA_READINGS = 750000,
+};
+
+#define NO_PMU SIZE_MAX
+
+/* A place of the report. */
+struct spot {
+	struct pasted_place place;
+	uint32_t n_cpus;
+	uint32_t n_of_kind[MOST_CORE_PMUS]; /* on a hybrid: how many of them each core PMU has */
+	cpuset cpus;
+};
+
+/* An event of the report. One that is listed twice is two of these. */
+struct report_event {
+	const struct pasted_row *first;
+	struct name_parts parts;
+	size_t n_tracks;
+	uint64_t digest; /* of all its counts */
+
+	int decimals;           /* the most that any of its counts needs */
+	const char *scale_text; /* NULL if a count is shown as it is */
+	long double scale;
+	size_t pmu; /* in `pmus`, or NO_PMU */
+
+	const char *typed;   /* what -e is given; NULL for an event that is left out */
+	const char *shown;   /* its name in the replay */
+	const char *counter; /* its name in `counters`; NULL if only `attr` can say it */
+	struct perf_event_attr attr;
+	bool has_counters; /* false for a time event, and for the twin of an earlier event */
+	bool is_stand_in;
+	/* For a task on a hybrid: the next event that counts the same on another kind of core. They form a ring. */
+	struct report_event *counterpart;
+};
+
+/* The rows of one event in one place. */
+struct track {
+	size_t event, spot;
+	uint32_t n_cpus;
+	const struct pasted_row **rows; /* one for each period, or NULL */
+};
+
+struct replica {
+	struct pool *pool;
+	struct notes *notes;
+	const char *name; /* of the input */
+	const struct pasted_report *report;
+
+	period_vec periods;
+	size_t n_counted; /* the periods less the summary */
+	uint32_t interval_ms, runs;
+	uint64_t lead_in_ns; /* the time before the first interval, if the start of the report was left out */
+
+	enum { TARGET_COMMAND, TARGET_TASKS, TARGET_CPUS } target;
+	enum place_kind places;
+	bool all_threads;   /* -a --per-thread */
+	cpuset chosen_cpus; /* for -C; empty for all */
+	VEC(struct spot) spots;
+	VEC(struct report_event) events;
+	VEC(struct track) tracks;
+	struct map track_index;
+	size_t *track_of_row; /* by the row's position in the report */
+
+	struct machine_draft machine;
+	pmu_drafts pmus;
+	string_vec tracepoints;
+	size_t n_core_pmus; /* those with `cpus`, which come first */
+};
+
+/* The steps, in order. Each notes what it has to guess. */
+bool replica_index(struct replica *replica, struct error *err);
+void replica_choose_target(struct replica *replica);
+bool replica_choose_times(struct replica *replica, struct error *err);
+void replica_declare_pmus(struct replica *replica);
+bool replica_lay_out_cpus(struct replica *replica, struct error *err);
+bool replica_resolve_events(struct replica *replica, struct error *err);
+
+/* Or NULL. */
+const struct track *replica_track(const struct replica *replica, size_t event, size_t spot);
+struct report_event *replica_event_of(const struct replica *replica, const struct pasted_row *row);
+/* Adds the event to a PMU that counts anywhere, and gives how `counters` names it. */
+const char *replica_declare_stand_in(struct replica *replica, struct report_event *event);
+/* The kernel's count that is shown as the row's value. False if there is none. */
+bool replica_count_of(const struct report_event *event, const struct pasted_row *row, uint64_t *count);
+/* How long the run of this index takes, in a report with no intervals. */
+uint64_t replica_run_ns(const struct replica *replica, uint32_t run);
+/* "socket", as in --per-socket. */
+const char *place_kind_word(enum place_kind kind);
+
+/* `pmulab`, `about`, `machine`, `pmus` and `tracepoints`. */
+void replica_write_machine(const struct replica *replica, struct yaml_writer *yaml);
+/* `tasks`, `cgroups` and `workload`. */
+void replica_write_tasks(const struct replica *replica, struct yaml_writer *yaml);
+void replica_write_counters(const struct replica *replica, struct yaml_writer *yaml);
+/* The words of `pmulab stat` that replay the report, with `selection` in the place of -e and -M. */
+string_vec replica_args(const struct replica *replica, const string_vec *selection);
+/* `metrics` and `cases`. What the writer's buffer holds so far is replayed, and what comes out otherwise than it was
+ * printed is noted. *args gets those of the first case. */
+bool replica_write_cases(const struct replica *replica, const finding_vec *findings, struct yaml_writer *yaml,
+			 const char **args, struct error *err);
