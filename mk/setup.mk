@@ -1,0 +1,17 @@
+# `make setup` installs what the build and `make test` need; `make setup-checks` adds the tools of CI's other steps.
+# Any file in mk/ may add to these lists. Ubuntu has no linux-perf: the tests that run perf then say why they skip.
+
+PACKAGES += gcc libc6-dev libyaml-dev libjson-c-dev libcmocka-dev libpfm4-dev xz-utils linux-perf?
+CHECK_PACKAGES += clang clang-format clang-tidy shellcheck valgrind lcov strace
+
+.PHONY: setup setup-checks
+setup:
+	@scripts/install-packages.sh $(foreach package,$(PACKAGES),'$(package)')
+
+setup-checks: setup
+	@scripts/install-packages.sh $(CHECK_PACKAGES)
+
+# With -j, `make setup test` must not start compiling before the packages are there.
+ifneq ($(filter setup,$(MAKECMDGOALS)),)
+$(call objects_of,$(SOURCES) $(call files_in,tests,*.c)) $(patsubst %.c,$(BUILD)/pic/%.o,$(SOURCES)): | setup
+endif
