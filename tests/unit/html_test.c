@@ -115,6 +115,9 @@ static const struct page_row {
 	  { ROWS({ "</script><!--", 1, AT_THREAD("</script>", 1) }) },
 	  .want = "\"name\":\"\\u003c/script>\\u003c!--\"",
 	  "<!--" },
+	{ "names read the same in the data",
+	  { ROWS({ "\"\\\033", 1 }) },
+	  .want = "\"name\":\"\\u0022\\u005c\\u005cx1b\"" },
 	{ "no report at all is still a page", .want = "</html>\n", "(null)" },
 };
 

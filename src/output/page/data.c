@@ -26,21 +26,23 @@ static void put_comma(struct buffer *out)
 		buffer_put_char(out, ',');
 }
 
-/* No `<` may stand in a script element: "</script" would end it, and "<!--" would hide its end. */
+/* Reads as it does in the tables. No `<` may stand in a script element: "</script" would end it, and "<!--" would hide
+ * its end. */
 static void put_text(struct sheet *sheet, const char *key, const char *text)
 {
 	if (!text || !*text)
 		return;
 	put_comma(sheet->out);
-	buffer_printf(sheet->out, "\"%s\":", key);
+	buffer_printf(sheet->out, "\"%s\":\"", key);
 	buffer_clear(&sheet->scratch);
-	text_put_json(&sheet->scratch, text);
+	text_put_printable(&sheet->scratch, text);
 	for (const char *c = buffer_text(&sheet->scratch); *c; c++) {
-		if (*c == '<')
-			buffer_put(sheet->out, "\\u003c");
+		if (strchr("<\"\\", *c))
+			buffer_printf(sheet->out, "\\u%04x", *c);
 		else
 			buffer_put_char(sheet->out, *c);
 	}
+	buffer_put_char(sheet->out, '"');
 }
 
 static void put_number(struct buffer *out, double number, int digits)

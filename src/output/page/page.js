@@ -129,13 +129,15 @@ function drawHeat(card, track) {
 
 function showHeat(section) {
 	if (!heat.tracks.length) {
-		section.append(element("p", "hint", "These counts have no places. Count with -a, -C or --per-thread to get a heat map."));
+		section.append(element("p", "hint", "These counts have no places. Count with -a -A or --per-thread to get a heat map."));
 		return;
 	}
 	const select = element("select", "", ...heat.tracks.map(track => new Option(titleOf(track))));
 	const card = element("div");
 	select.setAttribute("aria-label", "Event or metric");
-	select.selectedIndex = Math.max(0, heat.tracks.findIndex(track => !track.missing && !/^cpu-clock/.test(track.name)));
+	// Begin with a map worth seeing: many places, and not the clock, which is the same on all.
+	const worth = heat.tracks.map(track => track.missing || /^cpu-clock/.test(track.event ?? track.name) ? 0 : track.cells.length);
+	select.selectedIndex = worth.indexOf(most(worth));
 	select.onchange = () => drawHeat(card, heat.tracks[select.selectedIndex]);
 	select.onchange();
 	section.append(select, card);

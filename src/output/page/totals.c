@@ -103,7 +103,7 @@ static void put_place(struct table *table, const struct track *track, const stru
 static void put_places(struct table *table, const struct track *track, const struct overview *view)
 {
 	if (view->n_cells > MOST_LISTED_PLACES) {
-		if (view->lowest) {
+		if (view->lowest != view->highest) {
 			put_place(table, track, view->lowest, "least ");
 			put_place(table, track, view->highest, "most ");
 		}
