@@ -1,7 +1,7 @@
 # `make lint`: the linters on all code, the compiler's warnings as errors on the source, and the layers.
 
 C_FILES := $(call files_in,src backend tests,*.[ch])
-SHELL_FILES := $(call files_in,scripts tests packaging,*.sh) .ci/run
+SHELL_FILES := $(call files_in,scripts tests packaging coverage,*.sh) .ci/run
 TIDY_STAMPS := $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
 
 .PHONY: lint lint-format lint-tidy lint-shell lint-types lint-layers

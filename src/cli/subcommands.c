@@ -5,6 +5,7 @@ const struct subcommand *const subcommands[] = {
 	&stat_subcommand,
 	&list_subcommand,
 	&check_subcommand,
+	&import_subcommand,
 	&exec_subcommand,
 	&tables_import_subcommand,
 	NULL,

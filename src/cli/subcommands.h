@@ -9,5 +9,6 @@ extern const struct subcommand *const subcommands[];
 extern const struct subcommand stat_subcommand;
 extern const struct subcommand list_subcommand;
 extern const struct subcommand check_subcommand;
+extern const struct subcommand import_subcommand;
 extern const struct subcommand exec_subcommand;
 extern const struct subcommand tables_import_subcommand;
