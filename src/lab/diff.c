@@ -19,8 +19,8 @@ static struct keys keys_new(struct pool *pool)
 	return (struct keys){ .key.pool = pool, .seen.pool = pool, .event = "" };
 }
 
-/* Leaves the row's key in keys->key, and returns its interval. */
-static size_t next_key(struct keys *keys, const struct result_row *row)
+/* Leaves the row's key in keys->key, and returns a difference that has neither side yet. */
+static struct difference next_key(struct keys *keys, const struct result_row *row)
 {
 	keys->n_intervals += row->when == REPORT_INTERVAL && row->stamp_ns != keys->stamp_ns;
 	keys->stamp_ns = row->stamp_ns;
@@ -28,15 +28,16 @@ static size_t next_key(struct keys *keys, const struct result_row *row)
 		keys->event = row->name;
 	size_t interval = row->when == REPORT_INTERVAL ? keys->n_intervals : 0;
 	bool is_rate = row->kind == RESULT_RATIO && text_ends_with(row->name, "/sec");
+	const char *event = row->kind == RESULT_RATIO ? keys->event : "";
 	struct buffer *key = &keys->key;
 	buffer_clear(key);
-	buffer_printf(key, "%zu\n%s\n%s\n%d\n%s\n%s", interval, row->at, row->cgroup ?: "", row->kind,
-		      row->kind == RESULT_RATIO ? keys->event : "", is_rate ? "/sec" : row->name);
+	buffer_printf(key, "%zu\n%s\n%s\n%d\n%s\n%s", interval, row->at, row->cgroup ?: "", row->kind, event,
+		      is_rate ? "/sec" : row->name);
 	size_t pos = map_intern(&keys->seen, key->data, key->length, keys->times_seen.n);
 	if (pos == keys->times_seen.n)
 		vec_add(key->pool, &keys->times_seen, 0);
 	buffer_printf(key, "\n%zu", keys->times_seen.at[pos]++);
-	return interval;
+	return (struct difference){ .interval = interval, .event = event };
 }
 
 /* A figure carries its event's cpus, share and spread, which that row shows. */
@@ -55,13 +56,15 @@ differences diff_rows(struct pool *pool, const struct result *ours, const struct
 	struct difference *unpaired = pool_array(scratch, theirs->rows.n, struct difference);
 	struct keys keys = keys_new(scratch);
 	for (size_t i = 0; i < theirs->rows.n; i++) {
-		unpaired[i] = (struct difference){ NULL, &theirs->rows.at[i], next_key(&keys, &theirs->rows.at[i]) };
+		unpaired[i] = next_key(&keys, &theirs->rows.at[i]);
+		unpaired[i].theirs = &theirs->rows.at[i];
 		map_intern(&by_key, keys.key.data, keys.key.length, i);
 	}
 	differences found = { 0 };
 	keys = keys_new(scratch);
 	vec_each (row, &ours->rows) {
-		struct difference pair = { row, NULL, next_key(&keys, row) };
+		struct difference pair = next_key(&keys, row);
+		pair.ours = row;
 		size_t pos = map_find(&by_key, keys.key.data, keys.key.length);
 		if (pos != MAP_ABSENT) {
 			pair.theirs = unpaired[pos].theirs;
@@ -87,11 +90,14 @@ static void put_side(struct buffer *out, const char *label, const struct result_
 		return;
 	}
 	result_put_value(out, row, row->decimals);
-	other = other ?: row;
+	if (!other)
+		other = row;
 	if (!text_equal(row->name, other->name)) {
 		buffer_put_char(out, ' ');
 		text_put_printable(out, row->name);
 	}
+	if (row->kind != RESULT_EVENT)
+		other = row;
 	if (row->cpus != other->cpus)
 		buffer_printf(out, ", cpus %u", row->cpus);
 	if (row->running != other->running)
@@ -117,6 +123,7 @@ void diff_put(struct buffer *out, const struct difference *difference)
 {
 	const struct result_row *row = difference->ours ?: difference->theirs;
 	put_part(out, "", row->name);
+	put_part(out, " beside ", difference->event);
 	put_part(out, " on ", row->at);
 	put_part(out, " in cgroup ", row->cgroup);
 	if (difference->interval)
@@ -124,4 +131,5 @@ void diff_put(struct buffer *out, const struct difference *difference)
 	buffer_put(out, row->when == REPORT_SUMMARY ? ", summary\n" : "\n");
 	put_side(out, "  perf:   ", difference->theirs, difference->ours);
 	put_side(out, "  pmulab: ", difference->ours, difference->theirs);
+	buffer_put(out, difference->explanation ?: "");
 }

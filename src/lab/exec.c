@@ -135,6 +135,7 @@ bool exec_become(const struct exec_plan *plan, struct error *err)
 	/* EINVAL is from a kernel or an emulator without seccomp. The library's own checks still hold there. */
 	if (forbid_real_counters() < 0 && errno != EINVAL)
 		return error_set(err, errno, "cannot shut %s out of the real counters", plan->argv.at[0]);
-	execvpe(plan->path, (char *const *)plan->argv.at, (char *const *)plan->environment.at);
+	environ = (char **)plan->environment.at;
+	execvp(plan->path, (char *const *)plan->argv.at);
 	return error_set(err, errno, "cannot run %s", plan->argv.at[0]);
 }

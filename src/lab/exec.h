@@ -22,5 +22,5 @@ struct exec_plan {
 /* Refuses a program that would see the real machine. */
 bool exec_prepare(struct pool *pool, const struct exec_request *request, struct exec_plan *plan, struct error *err);
 /* Shuts this process and its descendants out of the real perf_event_open for good, and becomes the program.
- * Returns only on failure. Uses no pool, so it may be called in a child. */
+ * Returns only on failure, with the environment changed. Uses no pool, so it may be called in a child. */
 bool exec_become(const struct exec_plan *plan, struct error *err);

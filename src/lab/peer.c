@@ -141,7 +141,7 @@ bool peer_run(struct pool *pool, const struct peer *peer, const struct fixture *
 		  exec_prepare(scratch, &request, &plan, err) && peer_process_run(scratch, &plan, limits, &output, err);
 	if (ok) {
 		keep_output(pool, &output, limits, result);
-		peer_read_rows(pool, result);
+		peer_read_rows(pool, args, result);
 	}
 	pool_free(scratch);
 	return ok;

@@ -1,6 +1,7 @@
 /* From a printed report to records. The reading itself is that of pasted reports. */
 #include "lab/import/pasted/pasted.h"
 #include "lab/peer.h"
+#include "stat/settings.h"
 
 #include <math.h>
 
@@ -21,8 +22,10 @@ static void add_figure(struct pool *pool, struct result *result, struct result_r
 	/* JSON fills the place of a missing ratio with a zero. */
 	if (!value->text || !*label || text_equal(label, "(null)"))
 		return;
-	label = text_after(label, "% ") ?: label;
-	const char *last_space = strrchr(label, ' ');
+	/* A column of --metric-only has its event before the label: "branch-misses of all branches". */
+	label = strstr(label, "of all ") ?: text_after(label, "% ") ?: label;
+	/* One whose heading is missing is called "column 2". */
+	const char *last_space = text_after(label, "column ") ? NULL : strrchr(label, ' ');
 	row.kind = is_ratio(label) ? RESULT_RATIO : RESULT_METRIC;
 	row.name = pool_strdup(pool, row.kind == RESULT_METRIC && last_space ? last_space + 1 : label);
 	row.outcome = RESULT_NUMBER;
@@ -75,10 +78,21 @@ static void add_row(struct pool *pool, struct result *result, const struct paste
 		add_figure(pool, result, row, figure->label, &figure->value);
 }
 
-void peer_read_rows(struct pool *pool, struct result *result)
+/* The table of --metric-only cannot be told by its looks, so the reader is shown the command line above it. */
+static const char *with_command(struct pool *pool, string_vec args, const char *report)
+{
+	struct stat_settings settings;
+	struct error err;
+	if (!stat_settings_parse(pool, args.at, args.n, &settings, &err) || !settings.metric_only)
+		return report;
+	return pool_printf(pool, "$ perf stat --metric-only\n%s", report);
+}
+
+void peer_read_rows(struct pool *pool, string_vec args, struct result *result)
 {
 	struct pool *scratch = pool_new(pool);
-	struct pasted_text text = { "the report", result->output, strlen(result->output), '.' };
+	const char *printed = with_command(scratch, args, result->output);
+	struct pasted_text text = { UNREAD_LINE, printed, strlen(printed), '.' };
 	struct buffer messages = { .pool = pool };
 	struct notes notes = { .pool = scratch };
 	pasted_reports reports = { 0 };

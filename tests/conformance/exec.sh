@@ -22,4 +22,6 @@ fi
 
 uncore=fixtures/regressions/perf-6.12/uncore-per-socket.yaml
 "$PMULAB" exec --virtual "$PERF_6_12" $uncore -- "$PERF_6_12" stat -a -r 2 -e uncore_imc/cas_count_read/ true 2>&1 |
-	grep ' 26\.65 MiB ' || fail "with -r, perf 6.12 no longer shows the first PMU alone"
+	grep ' 26\.65 MiB ' || fail "with -r, perf 6.12 does not show the first PMU alone"
+"$PMULAB" diff --with "$PERF_6_12" $uncore -- -a -r 2 -e uncore_imc/cas_count_read/ true |
+	grep -A 1 '^  perf:   26\.65$' | grep '^  pmulab: 161\.21$' || fail "diff does not show that fault"

@@ -111,11 +111,77 @@ static void what_is_no_perf_is_refused_once(void **state UNUSED)
 	assert_contains(got.err, "it said: cat: ");
 }
 
+#define DIFF "pmulab diff --with perf " MACHINE " -- "
+
+static void diff_finds_nothing_where_they_agree(void **state UNUSED)
+{
+	need_perf();
+	struct shell_result got = test_shell(DIFF SOCKETS " true");
+	assert_string_equal(got.out, "rows that differ: 0 of 2\n");
+	assert_status(got, 0);
+}
+
+/* Prints its lines as the report of any run. */
+static const char *stand_in(const char *lines)
+{
+	const char *path =
+		test_write(test_folder(), "stand-in", pool_printf(test_pool(), "#!/bin/sh\nprintf '%s' >&3", lines));
+	test_shell("chmod +x %s", path);
+	return path;
+}
+
+static void diff_explains_each_row_that_differs(void **state UNUSED)
+{
+	const char *perf =
+		stand_in("S0,1,750,,uncore_box/ticks/,1,100.00,,\\nS1,1,500,,uncore_box/ticks/,1,100.00,,\\n");
+	struct shell_result got = test_shell("pmulab diff --with %s " MACHINE " -- " SOCKETS " true", perf);
+	assert_status(got, 1);
+	assert_contains(got.out,
+			"uncore_box/ticks/ on S0\n  perf:   750\n  pmulab: 250\n    S0 uncore_box/ticks/ = 250");
+	assert_contains(got.out, "uncore_box on CPU 0\n");
+	assert_null(strstr(got.out, "CPU 6"));
+	assert_contains(got.out, "exit status\n  perf:   0\n  pmulab: 3\n\nrows that differ: 1 of 2\n");
+}
+
+static void diff_explains_a_ratio_and_notes_what_it_cannot_read(void **state UNUSED)
+{
+	const char *perf =
+		stand_in("7500000000,,cycles,1,100.00,,\\n15000000000,,instructions,1,100.00,9.00,insn per cycle\\n"
+			 "5 5 5 cycles\\n");
+	struct shell_result got =
+		test_shell("pmulab diff --with %s " MACHINE " -- -x, -e cycles,instructions true", perf);
+	assert_contains(got.out, "insn per cycle beside instructions\n  perf:   9.00\n  pmulab: 2.00\n");
+	assert_contains(got.out, "= 15000000000 / 7500000000\n");
+	assert_contains(got.err, "from perf, the report:3:");
+}
+
+static const struct perf_row diff_refusals[] = {
+	{ "both refuse the event", DIFF "-e nonsense true", "  pmulab: 129\n    unknown event 'nonsense'", 129 },
+	{ "an option of ours", DIFF "--strict true 2>&1", "perf has no --strict", 129 },
+	{ "a hook", DIFF "--pre true true 2>&1", "--pre is refused", 129 },
+	{ "no --with", "pmulab diff " MACHINE " -- true 2>&1", "diff needs --with PERF", 129 },
+	{ "no --", "pmulab diff --with perf " MACHINE " true 2>&1", "then -- and", 129 },
+	{ "no such fixture", "pmulab diff --with perf none -- true 2>&1", "cannot read the fixture none", 255 },
+};
+
+static void diff_refuses(void **state)
+{
+	const struct perf_row *row = *state;
+	need_perf();
+	struct shell_result got = test_shell("%s", row->line);
+	assert_status(got, row->status);
+	assert_contains(got.out, row->out);
+}
+
 int main(void)
 {
 	ADD_TABLE(runs_as_listed, rows);
 	ADD_TABLE(checks_as_listed, check_rows);
 	ADD_TEST(a_script_may_stand_for_perf);
 	ADD_TEST(what_is_no_perf_is_refused_once);
+	ADD_TEST(diff_finds_nothing_where_they_agree);
+	ADD_TEST(diff_explains_each_row_that_differs);
+	ADD_TEST(diff_explains_a_ratio_and_notes_what_it_cannot_read);
+	ADD_TABLE(diff_refuses, diff_refusals);
 	return run_added_tests("perf");
 }

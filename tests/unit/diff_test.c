@@ -2,10 +2,10 @@
 #include "lab/peer.h"
 #include "support/test.h"
 
-static struct result result_of(const char *report)
+static struct result result_of(const char *report, const char *args)
 {
 	struct result result = { .output = report, .messages = "" };
-	peer_read_rows(test_pool(), &result);
+	peer_read_rows(test_pool(), text_split(test_pool(), args ?: "true", ' '), &result);
 	return result;
 }
 
@@ -14,7 +14,7 @@ static struct result result_of(const char *report)
 	"\"pcnt-running\" : 100.00, \"metric-value\" : \"" metric "\", \"metric-unit\" : \"" unit "\"}\n"
 
 static const struct reading_row {
-	const char *name, *report, *rows;
+	const char *name, *report, *rows, *args;
 } reading_rows[] = {
 	{ "text with a ratio and a share",
 	  " Performance counter stats for 'system wide':\n\n"
@@ -33,13 +33,18 @@ static const struct reading_row {
 	{ "the software PMU's name is dropped", "CPU3,<not supported>,,cs [software],0,100.00,,\n",
 	  "{at: CPU3, event: cs, value: not supported, running: 100.00}" },
 	{ "--metric-only", "{\"insn per cycle\" : \"1.39\"}\n", "{metric: insn per cycle, value: 1.39}" },
+	{ "--metric-only as text, with an empty column",
+	  "                        GHz       insn per cycle branch-misses of all branches \n"
+	  "CPU1                                       0.61                           2.18% \n",
+	  "{at: CPU1, metric: insn per cycle, value: 0.61}{at: CPU1, metric: of all branches, value: 2.18}",
+	  "-a -A --metric-only" },
 	{ "no report", "", "" },
 };
 
 static void reads_as_listed(void **state)
 {
 	const struct reading_row *row = *state;
-	struct result result = result_of(row->report);
+	struct result result = result_of(row->report, row->args);
 	struct buffer text = { .pool = test_pool() };
 	vec_each (record, &result.rows)
 		result_put_row(&text, record);
@@ -67,13 +72,13 @@ static const struct diff_row {
 	{ "the summary", ROW("1.000000000,5", "cs") ROW("summary,5", "cs"),
 	  ROW("1.000000000,5", "cs") ROW("summary,6", "cs"), "cs, summary\n  perf:   6\n  pmulab: 5\n" },
 	{ "a rate in another unit", "5,,cs,1000,100.00,2.000,K/sec\n", "5,,cs,1000,100.00,2.000,M/sec\n",
-	  "K/sec\n  perf:   2.000 M/sec\n  pmulab: 2.000 K/sec\n" },
+	  "K/sec beside cs\n  perf:   2.000 M/sec\n  pmulab: 2.000 K/sec\n" },
 };
 
 static void differs_as_listed(void **state)
 {
 	const struct diff_row *row = *state;
-	struct result ours = result_of(row->ours), theirs = result_of(row->theirs);
+	struct result ours = result_of(row->ours, NULL), theirs = result_of(row->theirs, NULL);
 	assert_true(ours.rows.n > 0);
 	differences found = diff_rows(test_pool(), &ours, &theirs);
 	struct buffer text = { .pool = test_pool() };

@@ -1,0 +1,113 @@
+/* pmulab diff: the rows in which a real perf and pmulab differ on a fixture. */
+#include "lab/diff.h"
+#include "cli/exec.h"
+#include "cli/subcommands.h"
+#include "tables/tables.h"
+
+struct settings {
+	const char *perf;
+};
+
+static const struct option_spec options[] = {
+	{ 0, "with", OPTION_TEXT, offsetof(struct settings, perf), "PERF", "the perf to compare with" },
+};
+
+static const struct command_spec spec = {
+	.name = "diff",
+	.operands = "--with PERF FIXTURE -- STAT-OPTIONS",
+	.summary = "Show the rows in which a perf and pmulab differ, and explain ours.",
+	.examples = "pmulab diff --with perf machine.yaml -- -a --per-socket -e cycles true\n",
+	OPTION_TABLE(options),
+};
+
+static bool failed(const struct result *result)
+{
+	return result->status != 0 && result->rows.n == 0;
+}
+
+static void put_ending(struct buffer *out, const char *label, const struct result *result)
+{
+	buffer_printf(out, "%s%d\n", label, result->status);
+	string_vec lines = text_split(out->pool, failed(result) ? result->messages : "", '\n');
+	vec_each (line, &lines) {
+		if (!**line)
+			continue;
+		buffer_put(out, "    ");
+		text_put_printable(out, *line);
+		buffer_put_char(out, '\n');
+	}
+}
+
+static void put_endings(struct buffer *out, const struct result *ours, const struct result *theirs)
+{
+	buffer_put(out, "exit status\n");
+	put_ending(out, "  perf:   ", theirs);
+	put_ending(out, "  pmulab: ", ours);
+}
+
+static bool compare(struct invocation *invocation, const struct replay_request *request, const struct result *ours,
+		    const struct result *theirs, struct error *err)
+{
+	struct buffer text = { .pool = invocation->pool };
+	if (failed(ours) || failed(theirs)) {
+		put_endings(&text, ours, theirs);
+		invocation->status = failed(ours) && failed(theirs) ? ours->status : 1;
+		return cli_print(&text, err);
+	}
+	differences found = diff_rows(invocation->pool, ours, theirs);
+	if (found.n && !diff_explain(invocation->pool, *request, &found, err))
+		return false;
+	size_t n_rows = ours->rows.n;
+	vec_each (difference, &found) {
+		n_rows += !difference->ours;
+		diff_put(&text, difference);
+		buffer_put_char(&text, '\n');
+	}
+	if (ours->status != theirs->status) {
+		put_endings(&text, ours, theirs);
+		buffer_put_char(&text, '\n');
+	}
+	buffer_printf(&text, "rows that differ: %zu of %zu\n", found.n, n_rows);
+	invocation->status = found.n || ours->status != theirs->status;
+	return cli_print(&text, err);
+}
+
+static void note_unread_lines(struct invocation *invocation, const char *whose, const struct result *result)
+{
+	string_vec lines = text_split(invocation->pool, result->messages, '\n');
+	vec_each (line, &lines)
+		if (text_after(*line, UNREAD_LINE ":"))
+			notes_add(&invocation->notes, "from %s, %s", whose, *line);
+}
+
+static bool run(struct invocation *invocation, struct error *err)
+{
+	struct pool *pool = invocation->pool;
+	const struct arguments *arguments = &invocation->arguments;
+	struct settings settings = { 0 };
+	if (!options_store(pool, arguments, &settings, err))
+		return false;
+	if (!settings.perf || !arguments->has_dashes || arguments->n_before_dashes != 1) {
+		error_usage(err, "diff needs --with PERF, one fixture, then -- and the options of stat");
+		return error_hint(err, "for example: pmulab diff --with perf machine.yaml -- -a -e cycles true");
+	}
+	struct replay_request request = { .table_folders = tables_folders(pool) };
+	for (size_t i = 1; i < arguments->operands.n; i++)
+		vec_add(pool, &request.args, arguments->operands.at[i]);
+
+	const char *path;
+	struct peer peer;
+	struct result ours, theirs;
+	if (!cli_find_fixture(invocation, arguments->operands.at[0], &path, err))
+		return false;
+	request.fixture = fixture_load(pool, path, err);
+	if (!request.fixture || !cli_find_peer(pool, settings.perf, &peer, err) ||
+	    !peer_run(pool, &peer, request.fixture, request.args, &theirs, err) || !replay(pool, &request, &ours, err))
+		return false;
+	peer_read_rows(pool, request.args, &ours);
+	note_unread_lines(invocation, "perf", &theirs);
+	note_unread_lines(invocation, "pmulab", &ours);
+	return compare(invocation, &request, &ours, &theirs, err);
+}
+
+const struct subcommand diff_subcommand = { &spec, run };
