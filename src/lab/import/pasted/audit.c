@@ -25,6 +25,8 @@ struct candidates {
 struct audit {
 	struct pool *pool;
 	const struct period *period;
+	struct candidates spans;
+	long double interval_seconds; /* as it was asked for; 0 outside an interval */
 	bool are_means;
 	struct map index; /* from partner_key() to a place in `partners` */
 	VEC(struct candidates) partners;
@@ -49,11 +51,11 @@ static const char *partner_key(struct pool *pool, const struct pasted_row *row, 
 }
 
 /* False if the row has no count, or one in a unit that we cannot turn into the quantity's. */
-static bool range_of(const struct audit *audit, const struct pasted_row *row, struct range *range)
+static bool range_of(const struct audit *audit, const struct pasted_row *row, enum quantity quantity,
+		     struct range *range)
 {
 	if (row->state != PASTED_COUNT)
 		return false;
-	enum quantity quantity = quantity_of(name_split(audit->pool, row->event).body);
 	long double factor = quantity_per_count(quantity);
 	if (quantity == QUANTITY_CLOCK)
 		factor = (long double)power_of_ten(clock_decimals(row)) / NS_PER_SECOND;
@@ -73,7 +75,7 @@ static void index_partners(struct audit *audit)
 		const struct pasted_row *row = &audit->period->rows[i];
 		enum quantity quantity = quantity_of(name_split(audit->pool, row->event).body);
 		struct range range;
-		if (quantity == QUANTITY_NONE || !range_of(audit, row, &range))
+		if (quantity == QUANTITY_NONE || !range_of(audit, row, quantity, &range))
 			continue;
 		size_t at = map_intern_text(&audit->index, partner_key(audit->pool, row, quantity), audit->partners.n);
 		if (at == audit->partners.n)
@@ -95,19 +97,17 @@ static struct candidates inputs_of(const struct audit *audit, const struct paste
 	struct candidates one = { .n = 1 };
 	if (quantity == QUANTITY_NONE)
 		return one;
-	if (quantity == QUANTITY_SECONDS) {
-		long double seconds = (long double)audit->period->span_ns / NS_PER_SECOND;
-		long double slack = (long double)audit->period->rounding_ns / NS_PER_SECOND;
-		return (struct candidates){ { { seconds, seconds - slack, seconds + slack, NULL } }, seconds > 0 };
-	}
+	if (quantity == QUANTITY_SECONDS)
+		return audit->spans;
 	if (quantity == QUANTITY_STALLS) {
 		struct candidates front = partners_of(audit, row, QUANTITY_FRONTEND_STALLS);
 		struct candidates back = partners_of(audit, row, QUANTITY_BACKEND_STALLS);
 		return !back.n || front.at->value > back.at->value ? front : back;
 	}
-	if (quantity != QUANTITY_OWN && quantity != quantity_of(name_split(audit->pool, row->event).body))
+	enum quantity own = quantity_of(name_split(audit->pool, row->event).body);
+	if (quantity != QUANTITY_OWN && quantity != own)
 		return partners_of(audit, row, quantity);
-	one.n = range_of(audit, row, one.at);
+	one.n = range_of(audit, row, own == QUANTITY_CLOCK ? own : quantity, one.at);
 	return one;
 }
 
@@ -140,19 +140,39 @@ static void audit_figure(const struct audit *audit, const struct pasted_row *row
 						    divisors.at[k]);
 	long double right = follows ? printed_value(&figure->value)
 				    : formula->factor * (dividends.at->value + addends.at->value) / divisors.at->value;
+	long double asked = audit->interval_seconds;
+	bool by_asked_interval = formula->divisor == QUANTITY_SECONDS && asked > 0 &&
+				 can_give(figure, formula->factor, *dividends.at, *addends.at,
+					  (struct range){ asked, asked, asked, NULL });
 	vec_add(pool, findings,
-		(struct finding){ follows, row, figure, formula, dividends.at->row, addends.at->row, divisors.at->row,
-				  pool_printf(pool, "%.*Lf", figure->value.decimals, right) });
+		(struct finding){ follows, by_asked_interval, row, figure, formula, dividends.at->row, addends.at->row,
+				  divisors.at->row, pool_printf(pool, "%.*Lf", figure->value.decimals, right) });
+}
+
+/* The elapsed time and duration_time can differ a little, and a figure may have used either. */
+static struct candidates spans_of(const struct pasted_report *report, const struct period *period)
+{
+	struct candidates spans = { 0 };
+	long double elapsed = printed_value(&report->elapsed), slack = printed_rounding(&report->elapsed);
+	long double span = (long double)period->span_ns / NS_PER_SECOND;
+	if (!period->stamp_ns && elapsed > 0)
+		spans.at[spans.n++] = (struct range){ elapsed, elapsed - slack, elapsed + slack, NULL };
+	if (span > 0)
+		spans.at[spans.n++] = (struct range){ span, span, span, NULL };
+	return spans;
 }
 
 finding_vec audit_report(struct pool *pool, const struct pasted_report *report)
 {
 	finding_vec findings = { 0 };
 	period_vec periods = periods_of(pool, report);
+	uint32_t interval_ms = interval_ms_of(report, &periods);
 	vec_each (period, &periods) {
 		struct pool *scratch = pool_new(pool);
 		struct audit audit = { .pool = scratch, .period = period, .index.pool = scratch };
 		audit.are_means = report->runs > 1 || period->rows->spread.text;
+		audit.spans = spans_of(report, period);
+		audit.interval_seconds = period->stamp_ns ? interval_ms / 1e3L : 0;
 		index_partners(&audit);
 		for (const struct pasted_row *row = period->rows; row < period->rows + period->n_rows; row++)
 			vec_each (figure, &row->figures)
@@ -180,5 +200,7 @@ const char *finding_describe(struct pool *pool, const char *name, const struct f
 			      row->stamp_ns % NS_PER_SECOND);
 	buffer_printf(&text, " does not follow from the counts: it should be %s, not %s", finding->right,
 		      printed_text(pool, &finding->figure->value));
+	if (finding->by_asked_interval)
+		buffer_put(&text, " (perf divides by the interval asked for, not by the time that passed)");
 	return buffer_text(&text);
 }

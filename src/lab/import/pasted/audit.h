@@ -6,7 +6,8 @@
 
 /* A figure that has been worked out again. */
 struct finding {
-	bool follows; /* from some counts that would be printed as these were */
+	bool follows;           /* from some counts that would be printed as these were */
+	bool by_asked_interval; /* it would follow if the interval had been exactly as long as -I says */
 	const struct pasted_row *row;
 	const struct pasted_figure *figure;
 	const struct known_formula *formula;

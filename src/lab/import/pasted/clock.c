@@ -4,8 +4,8 @@
 
 int clock_decimals(const struct pasted_row *row)
 {
-	bool has_fraction = row->value.digits % power_of_ten(row->value.decimals) != 0;
-	return text_equal(row->unit, "msec") || (!*row->unit && has_fraction) ? 6 : 0;
+
+	return word_in(row->unit, "ns nsec") || (!*row->unit && printed_is_whole(&row->value)) ? 0 : 6;
 }
 
 static uint64_t printed_duration(const struct period *period)
@@ -61,12 +61,10 @@ period_vec periods_of(struct pool *pool, const struct pasted_report *report)
 		struct period *period = &periods.at[i];
 		if (period->span_ns)
 			continue;
-		if (period->stamp_ns && gap_before(&periods, i) <= longest) {
+		if (period->stamp_ns && gap_before(&periods, i) <= longest)
 			period->span_ns = gap_before(&periods, i);
-		} else if (!period->stamp_ns && report->elapsed.text) {
+		else if (!period->stamp_ns && report->elapsed.text)
 			printed_in_units(&report->elapsed, 9, &period->span_ns);
-			period->rounding_ns = (uint64_t)(printed_rounding(&report->elapsed) * NS_PER_SECOND);
-		}
 	}
 	return periods;
 }

@@ -7,9 +7,8 @@
 struct period {
 	const struct pasted_row *rows;
 	size_t n_rows;
-	uint64_t stamp_ns;    /* 0 if it is not an interval */
-	uint64_t span_ns;     /* 0 if the report does not say */
-	uint64_t rounding_ns; /* how far the span may be out */
+	uint64_t stamp_ns; /* 0 if it is not an interval */
+	uint64_t span_ns;  /* 0 if the report does not say */
 };
 
 typedef VEC(struct period) period_vec;

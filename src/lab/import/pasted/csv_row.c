@@ -53,7 +53,7 @@ static bool take_times(struct fields fields, struct pasted_row *row)
 {
 	row->spread = (struct printed){ 0 };
 	take_spread(&fields, row);
-	if (n_left(&fields) < 2 || !is_digits(*fields.at) || !printed_read_plain(*fields.at++, &row->run_ns))
+	if (n_left(&fields) < 2 || !printed_read_grouped(*fields.at++, &row->run_ns) || !printed_is_whole(&row->run_ns))
 		return false;
 	if (is_cut_number(&fields, "") && strlen(fields.at[1]) != 2)
 		return false;
@@ -92,7 +92,7 @@ static bool take_count_and_rest(struct fields fields, struct parsed_line *line)
 		return false;
 	if (field_state(*fields.at, &row))
 		fields.at++;
-	else if (!printed_read_plain(take_number_text(&fields, ""), &row.value) || row.value.negative)
+	else if (!printed_read_grouped(take_number_text(&fields, ""), &row.value))
 		return false;
 	if (n_left(&fields) < 2 || isdigit((unsigned char)**fields.at))
 		return false;

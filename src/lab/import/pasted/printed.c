@@ -81,6 +81,11 @@ bool printed_read_grouped(const char *text, struct printed *number)
 	return true;
 }
 
+bool printed_is_whole(const struct printed *number)
+{
+	return number->digits % power_of_ten(number->decimals) == 0;
+}
+
 long double printed_value(const struct printed *number)
 {
 	long double size = (long double)number->digits / (long double)power_of_ten(number->decimals);

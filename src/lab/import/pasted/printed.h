@@ -12,12 +12,14 @@ struct printed {
 	char doubtful; /* the mark of 1,234, which has been taken to set off thousands but may be a decimal point */
 };
 
-/* A number that perf never groups: a ratio, a share, a time, any field of CSV or JSON. A mark in it is the point. */
+/* A number that perf never groups: a ratio, a share, a time, any number in JSON. A mark in it is the point. */
 bool printed_read_plain(const char *text, struct printed *number);
-/* A count of the text layout: 1,234.56 or 1.234,56 or 1'234 or 1 234 or 12,34,567. */
+/* A count of the text layout, or one that has been through a spreadsheet: 1,234.56 or 1.234,56 or 1'234 or 1 234 or
+ * 12,34,567. */
 bool printed_read_grouped(const char *text, struct printed *number);
 
 uint128 power_of_ten(int exponent);
+bool printed_is_whole(const struct printed *number);
 long double printed_value(const struct printed *number);
 /* Half of its last digit: how far rounding may have moved it. */
 long double printed_rounding(const struct printed *number);

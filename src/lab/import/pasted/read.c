@@ -23,8 +23,9 @@ struct reader {
 
 	struct pasted_report report;
 	char separator[8];
-	bool after_footer, after_break, under_heading;
-	const char *last_prose; /* the names of the columns, if lines of numbers follow */
+	bool after_footer, under_heading;
+	bool after_break, after_prose; /* since the last row: any other line, and one that is not empty */
+	const char *last_prose;        /* the names of the columns, if lines of numbers follow */
 };
 
 /* Most strings come again in each interval. */
@@ -126,7 +127,7 @@ static void take_rows(struct reader *reader, const struct parsed_line *line, uin
 	report->format = line->format;
 	report->metric_only = line->kind == LINE_COLUMNS;
 	memcpy(reader->separator, line->separator, sizeof reader->separator);
-	reader->after_break = reader->under_heading = false;
+	reader->after_break = reader->after_prose = reader->under_heading = false;
 	if (line->kind == LINE_ROW) {
 		add_row(reader, &line->row, number);
 		return;
@@ -149,7 +150,7 @@ static void take_figure(struct reader *reader, const struct parsed_line *line, u
 		report->n_loose_figures += line->row.figures.n;
 		return;
 	}
-	if (reader->after_footer || reader->after_break)
+	if (reader->after_footer || reader->after_prose)
 		return;
 	struct pasted_row *row = vec_last(&report->rows);
 	add_figures(reader, row, &line->row.figures, number);
@@ -162,7 +163,7 @@ static void take_figure(struct reader *reader, const struct parsed_line *line, u
 static bool in_report(const struct reader *reader)
 {
 	const struct pasted_report *report = &reader->report;
-	return !reader->after_footer && (report->subject || (report->rows.n && !reader->after_break));
+	return !reader->after_footer && (report->subject || (report->rows.n && !reader->after_prose));
 }
 
 static bool take_columns(struct reader *reader, const struct pasted_line *line)
@@ -178,6 +179,20 @@ static bool take_columns(struct reader *reader, const struct pasted_line *line)
 	return true;
 }
 
+/* Else the word after the event is somebody's remark, or a piece of a mangled row. */
+static bool can_have_cgroup(const struct reader *reader, const struct pasted_row *row)
+{
+	const char *subject = reader->after_footer ? NULL : reader->report.subject;
+	if (row->place.kind == PLACE_THREAD ||
+	    (subject && !text_after(subject, "'system wide") && !text_after(subject, "'CPU")))
+		return false;
+	for (const char *c = row->cgroup; *c; c += text_utf8_length(c))
+		if (!text_utf8_length(c) || (isascii(*c) && !isalnum(*c) && !strchr("/._-:@\\+= ", *c)))
+			return false;
+	const char *path = pool_printf(reader->scratch, "/%s/", row->cgroup);
+	return !strstr(path, "/./") && !strstr(path, "/../");
+}
+
 static bool take_parsed(struct reader *reader, const struct pasted_line *line, const char *text)
 {
 	struct line_context context = { in_report(reader), *reader->separator ? reader->separator : NULL };
@@ -190,6 +205,8 @@ static bool take_parsed(struct reader *reader, const struct pasted_line *line, c
 		take_figure(reader, &parsed, line->number);
 		return true;
 	}
+	if (parsed.row.cgroup && !can_have_cgroup(reader, &parsed.row))
+		return false;
 	const struct pasted_report *report = &reader->report;
 	bool awaited = parsed.kind == LINE_COLUMNS
 			       ? report->command.metric_only || report->metric_only || formula_is_mentioned(text) ||
@@ -247,6 +264,10 @@ static bool looks_like_row(struct reader *reader, const char *text)
 	const char *first = words.at->text;
 	bool starts_so = isdigit((unsigned char)first[*first == '-']) || text_after(first, "<not") ||
 			 field_place(reader->scratch, first, &place) || field_thread(first, &place);
+	uint64_t stamp_ns;
+	if (words.n > 2 && starts_so &&
+	    (field_stamp(first, &stamp_ns) || (isalpha((unsigned char)*first) && words.at[1].gap > 1)))
+		return true;
 	if (in_report(reader) &&
 	    (starts_so || (strstr(text, "  ") && *text != '#' && strpbrk(text, "0123456789") && reader->report.rows.n)))
 		return true;
@@ -270,6 +291,7 @@ static void take_line(struct reader *reader, const struct pasted_line *line)
 		return;
 	}
 	reader->after_break = true;
+	reader->after_prose |= *text != '\0';
 	if (text_after(text, "# started on"))
 		end_report(reader);
 	else if (*text && (!reader->report.metric_only || *text == '#' || reader->after_footer))

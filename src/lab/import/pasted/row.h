@@ -46,7 +46,7 @@ struct word {
 typedef VEC(struct word) word_vec;
 
 word_vec words_of(struct pool *pool, const char *text);
-/* Trimmed fields, with a spreadsheet's quotes taken off. */
+/* Trimmed fields, less their quotes and the apostrophe that keeps a spreadsheet from taking one for a formula. */
 string_vec fields_of(struct pool *pool, const char *text, const char *separator);
 bool is_digits(const char *text);
 /* Seconds with nine decimals. */

@@ -75,6 +75,12 @@ static bool goes_on(struct pool *pool, const char *text, const char *next)
 	return *next != '#' && completes_figure(text, &part.row, &whole.row);
 }
 
+/* A row is not much wider than a terminal, so a long line is rather a row that was not understood. */
+static bool is_short(const struct pasted_line *line, size_t width)
+{
+	return line->width < width * 2 / 3;
+}
+
 /* A terminal breaks lines anywhere, but always at its width. Returns that, or 0 if the text shows no sign of it. */
 static size_t terminal_width(struct pool *pool, const pasted_lines *lines)
 {
@@ -91,8 +97,7 @@ static size_t terminal_width(struct pool *pool, const pasted_lines *lines)
 		struct parsed_line line;
 		const struct line_context context = { .in_report = true, .separator = "," };
 		bool is_whole = stands_alone(scratch, next) || line_parse(scratch, next, &context, &line);
-		/* What is left of a line is short. Rows of numbers alone, as with --metric-only, are all as wide. */
-		n_broken += !is_whole && lines->at[i + 1].width < widest;
+		n_broken += !is_whole && (is_short(&lines->at[i + 1], widest) || text_ends_with(next, "}"));
 		pool_free(scratch);
 	}
 	return n_broken >= 2 ? widest : 0;
@@ -109,7 +114,8 @@ void lines_unwrap(struct pool *pool, pasted_lines *lines)
 				break;
 			struct pool *scratch = pool_new(pool);
 			char *head = trimmed(scratch, line.text), *tail = trimmed(scratch, next), *joined = NULL;
-			if (width && lines->at[i].width == width && !stands_alone(scratch, tail))
+			if (lines->at[i].width == width && (*head == '{' || is_short(&lines->at[i + 1], width)) &&
+			    !stands_alone(scratch, tail))
 				joined = pool_printf(pool, "%s%s", line.text, next);
 			else if (goes_on(scratch, head, tail))
 				joined = pool_printf(pool, "%.*s %s", (int)(strlen(head) - text_ends_with(head, "\\")),

@@ -4,6 +4,7 @@
 #include "lab/import/replica/trial.h"
 #include "output/number.h"
 
+#include <math.h>
 #include <strings.h>
 
 enum { MOST_DECIMALS_SHOWN = 9, MOST_DIFFERENCES_NOTED = 10, MOST_EXPECTED = 5000 };
@@ -161,6 +162,15 @@ static const char *value_as_replayed(struct pool *pool, const struct result_row 
 	return replayed ? buffer_text(&text) : "no row";
 }
 
+/* A summary replays as the sum of the printed intervals, each of which may have been rounded. */
+static bool is_sum_of_rounded(const struct replica *replica, const struct pasted_row *row, const struct printed *count,
+			      const struct result_row *replayed)
+{
+	return replica->interval_ms && !row->stamp_ns && count->decimals && replayed &&
+	       fabsl((long double)replayed->count * replayed->scale - printed_value(count)) <=
+		       replica->periods.n * printed_rounding(count);
+}
+
 static void expect_row(struct casework *work, const struct pasted_row *row)
 {
 	static const char *const states[] = {
@@ -174,11 +184,14 @@ static void expect_row(struct casework *work, const struct pasted_row *row)
 	/* Some versions print such a row where a PMU has no CPU, and for the time on all places but the first. */
 	if (!replayed && (row->state != PASTED_COUNT || !count.digits))
 		return;
-	if (!agrees(work, row, "count", value, value_as_replayed(work->pool, replayed, count.decimals)))
+	const char *got = value_as_replayed(work->pool, replayed, count.decimals);
+	if (!text_equal(value, got) && is_sum_of_rounded(work->replica, row, &count, replayed))
+		return;
+	if (!agrees(work, row, "count", value, got))
 		return;
 	open_expectation(work, key);
 	yaml_text(work->yaml, "value", value);
-	if (row->state == PASTED_COUNT && row->cpus)
+	if (row->state == PASTED_COUNT && row->cpus && event->parts.kind != NAME_TIME)
 		expect_number(work, row, "cpus", "number of CPUs", &(struct printed){ "", row->cpus }, replayed->cpus);
 	if (row->state == PASTED_COUNT && printed_value(&row->share) < 100)
 		expect_number(work, row, "running", "share", &row->share, replayed->running);

@@ -44,9 +44,9 @@ bool replica_count_of(const struct report_event *event, const struct pasted_row 
 
 static int decimals_needed(const struct pasted_report *report, const struct pasted_row *row)
 {
-	/* JSON gives every count six decimals. */
-	bool padded = report->format == PASTED_JSON && !report->metric_only;
-	return padded && row->value.digits % power_of_ten(row->value.decimals) == 0 ? 0 : row->value.decimals;
+	/* JSON gives every count six decimals, and a spreadsheet may give it one. */
+	bool padded = !report->metric_only && (report->format == PASTED_JSON || !*row->unit);
+	return padded && printed_is_whole(&row->value) ? 0 : row->value.decimals;
 }
 
 static void set_scale(struct report_event *event, const char *text)

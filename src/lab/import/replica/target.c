@@ -94,6 +94,11 @@ static uint64_t span_from_run_times(const struct replica *replica)
 static void choose_whole_span(struct replica *replica)
 {
 	struct period *period = replica->periods.at;
+	const struct printed *elapsed = &replica->report->elapsed;
+	if (period->span_ns && elapsed->digits &&
+	    !printed_matches(elapsed, (long double)period->span_ns / NS_PER_SECOND))
+		notes_add(replica->notes,
+			  "the time elapsed is not duration_time; a replay has one clock, which follows duration_time");
 	if (period->span_ns)
 		return;
 	const char *source = "from the CPUs utilized";
