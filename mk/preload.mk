@@ -13,7 +13,8 @@ all: $(PRELOAD)
 
 $(PRELOAD): $(PRELOAD_OWN) $(BUILD)/pic/libfake.a
 	@echo "LD $@"
-	@$(CC) $(call unsanitized,$(CFLAGS) $(LDFLAGS)) -shared -Wl,-z,defs,--exclude-libs,ALL,--as-needed \
+	@$(CC) $(call unsanitized,$(CFLAGS) $(LDFLAGS)) -shared -Wl,-z,defs,--as-needed \
+		-Wl,--exclude-libs,ALL,-z,start-stop-visibility=hidden \
 		-o $@ $^ $(LIBRARIES) $(LDLIBS)
 
 $(BUILD)/pic/libfake.a: $(PRELOAD_USED)

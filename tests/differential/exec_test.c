@@ -31,7 +31,7 @@ static const struct exec_row {
 	  "1 3 3 3 3 EBADF 1 1 " },
 	{ "prctl, ioctl and mmap of a counter", COUNTERS "switches", "off 3 0 0 16 0 0 ENODEV " },
 	{ "a real child inherits counters, and can be counted", COUNTERS "forks", "3 3 " },
-	{ "CPUs and affinity", COUNTERS "cpus", "11 12 11 EINVAL EINVAL 0 7 1 11/1 11 " },
+	{ "CPUs and affinity", COUNTERS "cpus", "11 12 11 EINVAL EINVAL 0 7 1 EINVAL 1 11/1 11 " },
 	{ "sampling is refused", COUNTERS "samples", "EOPNOTSUPP ", "sampling is refused" },
 #if defined __x86_64__ || defined __aarch64__
 	{ "a raw system call is caught", COUNTERS "bypasses", "", "without libc's syscall()", 255 },
@@ -65,6 +65,10 @@ static const struct exec_row {
 	  "/sys/devices/uncore_box/events/ticks /sys/devices/uncore_box/events/tocks " },
 	{ "nftw from the top, from below, and steered", FILES "walks /sys/fs/cgroup",
 	  "0:cgroup 1:db 1:web 2:frontend 0 1:db 2:frontend 1:web 0:cgroup 0 0:cgroup 1:db 1:web 0 " },
+	{ "ftw works, and fts is refused", FILES "walks-otherwise /sys/devices/uncore_box/events",
+	  "events ticks tocks 0 EOPNOTSUPP 1 ", "fts_open would see the real" },
+	{ "both work on real files", FILES "walks-otherwise " MACHINE, "machine.yaml 0 0 1 " },
+	{ "stat as older programs call it", FILES "stats-of-old " PMUS "/cpu", "folder link folder file " },
 	{ "nftw of nothing", FILES "walks /sys/fs/cgroup/none", "ENOENT ENOENT ENOENT " },
 	{ "the only cgroup mount is the fixture's", FILES "mounts", "/sys/fs/cgroup 63677270 1 ENOENT " },
 	{ "ls -l", REAL_CLOCK "sh -c 'ls -l " PMUS "/ | grep -o uncore.*'",
@@ -76,7 +80,9 @@ static const struct exec_row {
 	  "1 EAGAIN 0 SIGCHLD 7 2.5s 1 exit 3 user 1.250000 ESRCH ECHILD ", "one child at a time" },
 	{ "the pretended child can be signalled", VIRTUAL "terminates", "1 0 0 SIGTERM 1 0 6s " },
 	{ "system runs nothing on the virtual clock", VIRTUAL "shells-out 'echo ran'", "0 " },
-	{ "system is real elsewhere", TASKS "shells-out 'echo ran'", "ran\n0 " },
+	{ "system is real elsewhere, and stays on the fake", TASKS "shells-out nproc", "11\n0 " },
+	{ "so does popen", TASKS "pipes-in nproc", "11\n" },
+	{ "the clock is real elsewhere", TASKS "naps", "1 1 " },
 	{ "a signal for a task that has gone", TASKS "signals 4000002", SIX_TIMES("ESRCH ") },
 	{ "a real child gets its signal", REAL_CLOCK "sh -c 'sleep 9 & kill $!; wait $! 2>/dev/null; echo $?'",
 	  "143\n" },
@@ -135,6 +141,48 @@ static void a_signal_for_a_made_up_task_spares_the_real_one(void **state UNUSED)
 	assert_string_equal(unlisted.out, SIX_TIMES("ESRCH "));
 }
 
+static const struct timeline_row {
+	const char *name, *timeline, *client, *arguments, *out;
+} timeline_rows[] = {
+	{ "a file that is read again from its start is fresh",
+	  "[{at: 0.5, offline: 3}, {at: 1.5, offline: 2}, {at: 2.5, offline: 1}]", "probe_files",
+	  "rereads /sys/devices/system/cpu/online", "0-2\n0-1\n0\n" },
+	{ "Ctrl-C reaches the program and its pretended child", "[{at: 0.5, signal: INT, terminal: true}]",
+	  "probe_tasks", "is-interrupted", "1 SIGINT EINTR 1 SIGINT 0.5s " },
+};
+
+static void follows_the_timeline(void **state)
+{
+	const struct timeline_row *row = *state;
+	const char *text = pool_printf(test_pool(), "pmulab: 1\nmachine: {cores: 4}\ntimeline: %s\n", row->timeline);
+	struct shell_result got = test_shell("pmulab exec --virtual %s %s -- " CLIENTS "%s %s", row->client,
+					     test_write(test_folder(), "f.yaml", text), row->client, row->arguments);
+	assert_status(got, 0);
+	assert_string_equal(got.out, row->out);
+}
+
+/* As when LD_PRELOAD is copied into another environment. */
+static const struct bare_row {
+	const char *name, *line;
+} bare_rows[] = {
+	{ "with no fixture the CPUs are real", "getconf _NPROCESSORS_ONLN; getconf _NPROCESSORS_CONF; nproc" },
+	{ "with no fixture the files are real",
+	  "ls -l " PMUS "/; cat /sys/devices/system/cpu/online; " CLIENTS "probe_files scans " PMUS },
+	{ "with no fixture any program may start", CLIENTS "static; " CLIENTS "probe_tasks pipes-in 'echo ran'" },
+};
+
+static void does_nothing_without_a_fixture(void **state)
+{
+	const struct bare_row *row = *state;
+	const char *script = test_write(test_folder(), "script", row->line);
+	struct shell_result plain = test_shell("sh %s", script);
+	struct shell_result loaded =
+		test_shell("LD_PRELOAD=$(realpath " BUILD_FOLDER "/libpmulab-preload.so) sh %s", script);
+	assert_true(*plain.out);
+	assert_string_equal(loaded.out, plain.out);
+	assert_string_equal(loaded.err, plain.err);
+}
+
 static void a_fixture_that_goes_away_ends_the_program(void **state UNUSED)
 {
 	const char *fixture = test_write(test_folder(), "gone.yaml", "pmulab: 1\n");
@@ -162,6 +210,8 @@ int main(void)
 	unsetenv("OMP_THREAD_LIMIT");
 	ADD_TABLE(runs_as_listed, rows);
 	ADD_TEST(a_signal_for_a_made_up_task_spares_the_real_one);
+	ADD_TABLE(follows_the_timeline, timeline_rows);
+	ADD_TABLE(does_nothing_without_a_fixture, bare_rows);
 	ADD_TEST(a_fixture_that_goes_away_ends_the_program);
 	ADD_TEST(the_library_is_found_once_installed);
 	return run_added_tests("exec");

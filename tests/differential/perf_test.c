@@ -34,6 +34,8 @@ static const struct perf_row {
 	  "pmulab exec " MACHINE " -- sh -c 'cd / && sleep 0.01 && env -i PATH=\"$PATH\" perf stat " SOCKETS
 	  " true 2>&1 | cut -d, -f3 | paste -sd+'",
 	  "250+500\n" },
+	{ "a run that nothing ends",
+	  "pmulab exec " MACHINE " -- perf stat -a -e cycles 2>&1 | grep -c 'would ever end'", "1\n" },
 	{ "perf record is refused",
 	  "pmulab exec " MACHINE " -- perf record -e cycles -o - true 2>&1 >/dev/null | grep -c 'sampling is refused'",
 	  "1\n" },
@@ -78,6 +80,7 @@ static const struct check_row {
 	{ "a known fault that is mended", CASE("args: -e cycles true, perf: one short, " CYCLES(3000)), "# 1 passed" },
 	{ "a refusal is judged by its status", CASE("args: -e nonsense true, exit: 129, message: our words"),
 	  "# 1 passed" },
+	{ "a locale", CASE("args: -e cycles true, locale: de_DE, " CYCLES(1)), "# SKIP perf cannot be given" },
 	{ "a note alone", CASE("args: -e cycles true, message: our words"), "# SKIP it checks only the wording" },
 	{ "an option of ours", CASE("args: --strict -e cycles true, " CYCLES(1)), "# SKIP perf has no --strict" },
 	{ "a metric of the fixture's", CASE("args: -M MINE true, " CYCLES(1)), "# SKIP the metric MINE is" },

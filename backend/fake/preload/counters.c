@@ -2,6 +2,7 @@
 
 #include "backend/fake/preload/paths.h"
 #include "backend/fake/preload/settings.h"
+#include "backend/fake/preload/workload.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -134,7 +135,10 @@ long counter_open(struct open_call call)
 long counter_read(int fd, void *bytes, size_t size)
 {
 	const struct description *found = descriptor_find(fd, DESCRIBES_COUNTER);
-	return found ? backend_call(guest_kernel(), read_counter, found->counter, bytes, size) : NOT_OURS;
+	if (!found)
+		return NOT_OURS;
+	workload_note_reading();
+	return backend_call(guest_kernel(), read_counter, found->counter, bytes, size);
 }
 
 long counter_ioctl(int fd, unsigned long request, void *argument)

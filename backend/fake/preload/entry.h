@@ -6,7 +6,6 @@
 
 #include "backend/fake/preload/guest.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 
 _Static_assert(sizeof(long) == 8, "the *64 functions are taken for the plain ones, which needs a 64-bit system");
@@ -21,13 +20,19 @@ _Static_assert(sizeof(long) == 8, "the *64 functions are taken for the plain one
 #define ENTRY_ALIAS(name, other) \
 	EXPORTED extern __typeof__(entry_##name) entry_##other __asm__(#other) __attribute__((alias(#name)))
 
+struct real_function {
+	const char *name;
+	void *_Atomic address;
+};
+
+void *real_address(struct real_function *function);
+
 /* The function that an entry point hides. */
-#define REAL(name)                                                      \
-	({                                                              \
-		static void *_Atomic found_;                            \
-		if (!found_)                                            \
-			found_ = dlsym(RTLD_NEXT, #name);               \
-		(__typeof__(&entry_##name))(void *)found_; /* NOLINT */ \
+#define REAL(name)                                                                                 \
+	({                                                                                         \
+		static struct real_function real_                                                  \
+			__attribute__((section("real_functions"), aligned(16))) = { #name, NULL }; \
+		(__typeof__(&entry_##name))real_address(&real_);                                   \
 	})
 
 /* Turns a result that may be -errno into libc's kind. */

@@ -8,6 +8,7 @@
 #include <alloca.h>
 #include <errno.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #define PRELOAD "LD_PRELOAD="
 
@@ -64,4 +65,23 @@ int launch(const char *name, bool search, char *const *environment, launcher *st
 	snprintf(entries[n++], size, PRELOAD "%s%s%s", others, *others && !listed ? ":" : "", listed ? "" : library);
 	entries[n] = NULL;
 	return start(context, entries);
+}
+
+static int adopt_settings(void *context UNUSED, char *const *environment)
+{
+	for (char *const *entry = environment; *entry; entry++) {
+		char name[64];
+		int length = (int)strcspn(*entry, "=");
+		snprintf(name, sizeof name, "%.*s", length, *entry);
+		bool is_ours = text_equal(name, "LD_PRELOAD") || guest_setting(name);
+		if (is_ours && !text_same(getenv(name), *entry + length + 1))
+			setenv(name, *entry + length + 1, true);
+	}
+	return 0;
+}
+
+void launch_mend_environment(void)
+{
+	if (guest_setting(SETTING_LIBRARY))
+		launch("/bin/sh", false, environ, adopt_settings, NULL);
 }

@@ -1,5 +1,6 @@
 /* Entry points that make, signal and wait for processes. */
 #include "backend/fake/preload/entry.h"
+#include "backend/fake/preload/launch.h"
 #include "backend/fake/preload/signals.h"
 #include "backend/fake/preload/workload.h"
 
@@ -43,16 +44,20 @@ ENTRY(pid_t, wait, int *status)
 
 ENTRY(int, system, const char *command)
 {
+	if (!guest_is_virtual())
+		launch_mend_environment();
 	RETURN_EITHER(VIRTUAL_CALL(workload_run_hook(command)), REAL(system)(command));
 }
 
 ENTRY(FILE *, popen, const char *command, const char *mode)
 {
-	if (!guest_is_sealed())
-		return REAL(popen)(command, mode);
-	guest_say("a case may not run programs: %s", command);
-	errno = EPERM;
-	return NULL;
+	if (guest_is_sealed()) {
+		guest_say("a case may not run programs: %s", command);
+		errno = EPERM;
+		return NULL;
+	}
+	launch_mend_environment();
+	return REAL(popen)(command, mode);
 }
 
 ENTRY(void, sync, void)

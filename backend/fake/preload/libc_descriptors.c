@@ -110,6 +110,10 @@ static long fake_system_call(long number, const unsigned long a[6])
 		return DESCRIPTOR_CALL(first, counter_ioctl(first, a[1], (void *)a[2]));
 	case SYS_getcpu:
 		return getcpu((unsigned *)a[0], (unsigned *)a[1]);
+	case SYS_sched_setaffinity:
+		return sched_setaffinity(first, a[1], (void *)a[2]) < 0 ? -errno : 0;
+	case SYS_sched_getaffinity:
+		return sched_getaffinity(first, a[1], (void *)a[2]) < 0 ? -errno : (long)a[1];
 	case SYS_kill:
 	case SYS_tkill:
 	case SYS_rt_sigqueueinfo:

@@ -194,3 +194,26 @@ ENTRY(int, nftw, const char *name, visitor *visit, int n_descriptors, int flags)
 	return (flags & FTW_ACTIONRETVAL) && result > FTW_STOP ? 0 : result;
 }
 ENTRY_ALIAS(nftw, nftw64);
+
+/* fts calls libc's own opendir and stat too, and is too rare to be written again. */
+ENTRY(void *, fts_open, char *const *names, int options, void *order)
+{
+	struct place place;
+	for (char *const *name = names; *name; name++)
+		if (place_find(&place, AT_FDCWD, *name)) {
+			guest_say("fts_open would see the real %s, not the fixture's; use nftw or opendir", *name);
+			errno = ENOTSUP;
+			return NULL;
+		}
+	return REAL(fts_open)(names, options, order);
+}
+ENTRY_ALIAS(fts_open, fts64_open);
+
+/* As in libc itself, the visitor simply ignores the argument that it does not know. */
+ENTRY(int, ftw, const char *name, visitor *visit, int n_descriptors)
+{
+	struct place place;
+	return place_find(&place, AT_FDCWD, name) ? visit_tree(place.path, 0, visit, 0)
+						  : REAL(ftw)(name, visit, n_descriptors);
+}
+ENTRY_ALIAS(ftw, ftw64);

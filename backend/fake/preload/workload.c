@@ -17,6 +17,25 @@ static struct {
 	VEC(int) pipes; /* the ends for writing of those made since the last fork */
 } child;
 
+/* With no command and no interval, perf sleeps second after second until a signal, which a fixture may never send. */
+enum { MOST_IDLE_SLEEPS = 1000000 };
+static unsigned idle_sleeps;
+
+void workload_note_reading(void)
+{
+	idle_sleeps = 0;
+}
+
+static void stop_if_endless(void)
+{
+	if (child.state == CHILD_RUNNING || ++idle_sleeps < MOST_IDLE_SLEEPS ||
+	    backend_call(guest_kernel(), may_interrupt))
+		return;
+	guest_say("nothing in the fixture would ever end this run: give %s a command, or a limit such as --timeout",
+		  program_invocation_short_name);
+	_exit(EXIT_TROUBLE);
+}
+
 long workload_note_pipe(const int ends[2])
 {
 	vec_add(guest_pool(), &child.pipes, ends[1]);
@@ -107,6 +126,7 @@ long virtual_time(clockid_t clock, struct timespec *out)
 static long next_signal(uint64_t deadline_ns)
 {
 	release_child();
+	stop_if_endless();
 	for (;;) {
 		struct wakeup wakeup;
 		int result = backend_call(guest_kernel(), wait, deadline_ns, &wakeup);

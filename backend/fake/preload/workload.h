@@ -14,6 +14,8 @@
 
 /* These need the lock. */
 long workload_note_pipe(const int ends[2]);
+/* A program that sleeps a million times with no child and no reading of a counter is ended, as it would never end. */
+void workload_note_reading(void);
 long workload_fork(void);
 /* NOT_OURS unless `fd` is a pipe to the child. */
 long workload_write(int fd, size_t size);

@@ -142,6 +142,8 @@ static void cpus(const char *unused UNUSED)
 	show(sched_setaffinity(0, sizeof seventh, &seventh));
 	show(sched_getcpu());
 	show_affinity(NULL);
+	show(syscall(SYS_sched_setaffinity, 0, sizeof offline, &offline));
+	show(syscall(SYS_sched_getaffinity, 0, sizeof mask, &mask) > 0 && CPU_ISSET(7, &mask));
 	pthread_setaffinity_np(pthread_self(), sizeof last, &last);
 	syscall(SYS_getcpu, &cpu, &node, NULL);
 	printf("%u/%u ", cpu, node);

@@ -1,13 +1,16 @@
 #include "probe.h"
 
 #include <dirent.h>
+#include <dlfcn.h>
 #include <fcntl.h>
+#include <fts.h>
 #include <ftw.h>
 #include <glob.h>
 #include <limits.h>
 #include <mntent.h>
 #include <sys/stat.h>
 #include <sys/statfs.h>
+#include <sys/xattr.h>
 
 #define PMUS "/sys/bus/event_source/devices"
 #define BOX PMUS "/uncore_box"
@@ -182,6 +185,55 @@ static void walks(const char *path)
 	show(nftw(path, skip_web, 8, FTW_ACTIONRETVAL));
 }
 
+static int show_name(const char *path, const struct stat *status UNUSED, int type UNUSED)
+{
+	printf("%s ", basename(path));
+	return 0;
+}
+
+static void walks_otherwise(const char *path)
+{
+	show(ftw(path, show_name, 8));
+	FTS *walk = fts_open((char *[]){ (char *)path, NULL }, FTS_PHYSICAL, NULL);
+	show(walk ? fts_close(walk) : -1);
+	show(getxattr(path, "user.none", NULL, 0) < 0);
+}
+
+/* libc no longer lets a new program be linked with these. */
+static void stats_of_old(const char *path)
+{
+	struct stat status = { 0 };
+	int (*by_path)(int, const char *, struct stat *) = dlsym(RTLD_DEFAULT, "__xstat64");
+	int (*of_link)(int, const char *, struct stat *) = dlsym(RTLD_DEFAULT, "__lxstat64");
+	int (*by_fd)(int, int, struct stat *) = dlsym(RTLD_DEFAULT, "__fxstat64");
+	int (*below)(int, int, const char *, struct stat *, int) = dlsym(RTLD_DEFAULT, "__fxstatat64");
+	int fd = open(path, O_RDONLY), result = by_path(1, path, &status);
+	show_mode(result, status.st_mode);
+	result = of_link(1, path, &status);
+	show_mode(result, status.st_mode);
+	result = below(1, fd, "", &status, AT_EMPTY_PATH);
+	show_mode(result, status.st_mode);
+	result = by_fd(1, openat(fd, "type", O_RDONLY), &status);
+	show_mode(result, status.st_mode);
+}
+
+/* Reads one open file from its start each second, in three ways. */
+static void rereads(const char *path)
+{
+	char text[64] = "";
+	FILE *stream = fopen(path, "r");
+	int fd = open(path, O_RDONLY);
+	sleep(1);
+	printf("%.*s", (int)pread(fd, text, sizeof text, 0), text);
+	sleep(1);
+	lseek(fd, 0, SEEK_SET);
+	printf("%.*s", (int)read(fd, text, sizeof text), text);
+	sleep(1);
+	rewind(stream);
+	printf("%s", fgets(text, sizeof text, stream));
+	fclose(stream);
+}
+
 static void mounts(const char *unused UNUSED)
 {
 	struct statfs system;
@@ -198,9 +250,20 @@ static void mounts(const char *unused UNUSED)
 }
 
 static const struct probe probes[] = {
-	{ "opens", opens }, { "writes", writes }, { "relative", relative }, { "stats", stats },
-	{ "links", links }, { "lists", lists },   { "seeks", seeks },       { "scans", scans },
-	{ "globs", globs }, { "walks", walks },   { "mounts", mounts },
+	{ "opens", opens },
+	{ "writes", writes },
+	{ "relative", relative },
+	{ "stats", stats },
+	{ "links", links },
+	{ "lists", lists },
+	{ "seeks", seeks },
+	{ "scans", scans },
+	{ "globs", globs },
+	{ "walks", walks },
+	{ "mounts", mounts },
+	{ "walks-otherwise", walks_otherwise },
+	{ "stats-of-old", stats_of_old },
+	{ "rereads", rereads },
 };
 
 int main(int argc UNUSED, char **argv)

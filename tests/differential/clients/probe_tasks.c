@@ -98,8 +98,50 @@ static void terminates(const char *unused UNUSED)
 
 static void shells_out(const char *command)
 {
-	sync();
-	show(system(command)); /* NOLINT(cert-env33-c) */
+	clearenv();
+	show(system(command));
+}
+
+static void pipes_in(const char *command)
+{
+	char line[64] = "";
+	clearenv();
+	FILE *stream = popen(command, "r");
+	printf("%s", fgets(line, sizeof line, stream));
+	pclose(stream);
+}
+
+static void say_interrupt(int signal UNUSED)
+{
+	printf("SIGINT "); /* NOLINT(bugprone-signal-handler): as say_child */
+}
+
+static void is_interrupted(const char *unused UNUSED)
+{
+	int status;
+	sigaction(SIGINT, &(struct sigaction){ .sa_handler = say_interrupt }, NULL);
+	show_elapsed();
+	start_child();
+	show(wait(&status));
+	show(wait(&status) > 0);
+	printf("SIG%s ", sigabbrev_np(WTERMSIG(status)));
+	show_elapsed();
+}
+
+/* Each of these must reach the real kernel in a program that is not on the virtual clock. */
+static void naps(const char *unused UNUSED)
+{
+	struct timespec before, after;
+	struct timeval day;
+	clock_gettime(CLOCK_REALTIME, &before);
+	clock_nanosleep(CLOCK_MONOTONIC, 0, &(struct timespec){ .tv_nsec = 1000000 }, NULL);
+	poll(NULL, 0, 1);
+	ppoll(NULL, 0, &(struct timespec){ .tv_nsec = 1000000 }, NULL);
+	select(0, NULL, NULL, NULL, &(struct timeval){ .tv_usec = 1000 });
+	syscall(SYS_clock_gettime, CLOCK_REALTIME, &after);
+	gettimeofday(&day, NULL);
+	show((after.tv_sec - before.tv_sec) * 1000000000 + after.tv_nsec - before.tv_nsec >= 4000000);
+	show(labs(day.tv_sec - after.tv_sec) < 60 && labs(time(NULL) - after.tv_sec) < 60);
 }
 
 static void signals(const char *number)
@@ -158,14 +200,22 @@ static void misbehaves(const char *path)
 {
 	show(open(path, O_WRONLY | O_CREAT, 0600));
 	show(fopen(path, "w") ? 0 : -1);
-	show(popen("true", "r") ? 0 : -1); /* NOLINT(cert-env33-c) */
+	show(popen("true", "r") ? 0 : -1);
 	show(execl("/bin/true", "true", NULL));
 	show(open("/dev/null", O_WRONLY) > 0);
 }
 
 static const struct probe probes[] = {
-	{ "sleeps", sleeps },   { "pretends", pretends }, { "terminates", terminates }, { "shells-out", shells_out },
-	{ "signals", signals }, { "starts", starts },     { "stat", misbehaves },
+	{ "sleeps", sleeps },
+	{ "pretends", pretends },
+	{ "terminates", terminates },
+	{ "shells-out", shells_out },
+	{ "signals", signals },
+	{ "starts", starts },
+	{ "stat", misbehaves },
+	{ "pipes-in", pipes_in },
+	{ "is-interrupted", is_interrupted },
+	{ "naps", naps },
 };
 
 int main(int argc UNUSED, char **argv)
