@@ -326,6 +326,22 @@ struct compiled_metric *metric_compile(struct metric_scope *scope, const struct 
 	return compiled;
 }
 
+struct metric *metric_of_one_event(struct pool *pool, const char *name, const char *event, double scale)
+{
+	struct formula *formula = pool_one(pool, struct formula);
+	*formula = (struct formula){ pool_one(pool, struct step), pool_one(pool, struct outcome), 1 };
+	formula->steps[0] = (struct step){ .kind = STEP_INPUT, .name = event };
+	struct metric *metric = pool_one(pool, struct metric);
+	*metric = (struct metric){
+		.style = { .kind = FIGURE_METRIC, .name = name, .unit = "" },
+		.input_names = &formula->steps[0].name,
+		.n_inputs = 1,
+		.formula = formula,
+		.scale = scale,
+	};
+	return metric;
+}
+
 char *metric_event_key(struct pool *pool, const char *name)
 {
 	char *key = pool_strdup(pool, name);

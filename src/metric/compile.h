@@ -38,6 +38,8 @@ struct compiled_metric {
 /* The result is in the scope's pool. NULL sets *err, which names the file, the metric and the column. */
 struct compiled_metric *metric_compile(struct metric_scope *scope, const struct metric_definition *definition,
 				       struct error *err);
+/* An event's count times `scale`, shown as a whole number. */
+struct metric *metric_of_one_event(struct pool *pool, const char *name, const char *event, double scale);
 void metric_drop_threshold(struct compiled_metric *compiled);
 /* Has one of the value's inputs change places with the first. */
 void metric_swap_first_input(struct compiled_metric *compiled, size_t input);

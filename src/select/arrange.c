@@ -21,7 +21,7 @@ struct arrangement {
 /* Where a bundle's name went. */
 struct landing {
 	struct origin origin;
-	size_t position; /* of its first event in the list */
+	size_t position;      /* of its first event in the list */
 	size_t kinds_of_core; /* how many PMUs of a hybrid count it */
 	bool is_time;
 };

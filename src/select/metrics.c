@@ -37,8 +37,11 @@ static void start_selection(struct selection *selection, struct event_context *c
 
 static void take(struct selection *selection, const struct catalogue_entry *entry, const char *asked_as)
 {
+	struct event_context *context = selection->preparer.context;
 	struct error failure;
 	const char *missing;
+	if (entry->shelf == SHELF_STAND_IN && !tables_installed(context->tables))
+		context->tables_missed = true; /* the vendor's version might have given other numbers */
 	if (!map_add(&selection->taken, (const void *)&entry, sizeof entry) ||
 	    metric_prepare(&selection->preparer, entry, asked_as, &selection->metrics, &missing, &failure))
 		return;
@@ -53,16 +56,14 @@ static bool fail_on_unknown(struct selection *selection, const char *name, struc
 {
 	struct event_context *context = selection->preparer.context;
 	struct catalogue_listing listing;
-	struct tables *tables;
-	if (!catalogue_list(context, &selection->preparer.request->own, &listing, err) ||
-	    !events_tables(context, &tables, err))
+	if (!catalogue_list(context, &selection->preparer.request->own, &listing, err))
 		return false;
 	struct suggestion suggestion = { .typed = name };
 	vec_each (metric, &listing.metrics)
 		suggestion_offer(&suggestion, (*metric)->name);
 	vec_each (group, &listing.groups)
 		suggestion_offer(&suggestion, group->name);
-	context->tables_missed |= !tables_installed(tables);
+	context->tables_missed |= !tables_installed(context->tables);
 
 	error_usage(err, "unknown metric or metric group '%s'", name);
 	if (suggestion.nearest)
@@ -123,18 +124,6 @@ static bool counts_anything(const struct selection *selection, size_t first)
 	return false;
 }
 
-static bool fail_on_option(struct selection *selection, const char *option, const char *reason, struct error *err)
-{
-	struct tables *tables;
-	if (!events_tables(selection->preparer.context, &tables, err))
-		return false;
-	error_usage(err, "%s cannot be counted here: %s", option, reason);
-	if (tables_installed(tables))
-		return false;
-	selection->preparer.context->tables_missed = true;
-	return error_hint(err, IMPORT_ADVICE);
-}
-
 /* An option such as --topdown stands for a group: the vendor's if that can be counted, else the built-in one. */
 static bool take_option(struct selection *selection, const char *option, const char *group, struct error *err)
 {
@@ -155,7 +144,10 @@ static bool take_option(struct selection *selection, const char *option, const c
 		selection->metrics.n = n_metrics;
 		selection->left_out.n = n_left_out;
 	}
-	return fail_on_option(selection, option, reason, err);
+	struct event_context *context = selection->preparer.context;
+	error_usage(err, "%s cannot be counted here: %s", option, reason);
+	context->tables_missed |= !tables_installed(context->tables);
+	return context->tables_missed && error_hint(err, IMPORT_ADVICE);
 }
 
 static bool take_request(struct selection *selection, const struct metric_request *request, struct error *err)
@@ -230,5 +222,10 @@ bool metrics_select_default(struct event_context *context, const struct metric_r
 	vec_each (entry, &found)
 		take_under_heading(&selection, *entry);
 
-	return metrics_arrange(context, &selection.metrics, !request->no_merge, list, err);
+	size_t first = list->events.n;
+	if (!metrics_arrange(context, &selection.metrics, !request->no_merge, list, err))
+		return false;
+	for (size_t i = first; i < list->events.n; i++)
+		list->events.at[i].unlisted = true;
+	return true;
 }
