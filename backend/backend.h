@@ -114,9 +114,9 @@ struct backend_ops {
 	int (*write_file)(struct backend *backend, const char *path, const char *text);
 	/* Lists a folder of /sys or /proc into `pool`, in strcmp order, without "." and "..". */
 	int (*list_folder)(struct backend *backend, const char *path, struct pool *pool, folder_listing *out);
-	/* Has folders_changed() report folders made in this cgroup folder. */
+	/* Has folders_changed() report folders that are made or removed in this cgroup folder. */
 	int (*watch_folder)(struct backend *backend, const char *path);
-	/* Whether a watched folder may have gained one since the last call. */
+	/* Whether a watched folder may have gained or lost one since the last call. */
 	bool (*folders_changed)(struct backend *backend);
 	/* Identifies `cpu`, or with ANY_CPU the machine's first. */
 	int (*identify_cpu)(struct backend *backend, struct cpu cpu, struct cpu_identity *out);

@@ -24,3 +24,13 @@ test-programs: $(OWN_TESTS)
 
 test: all test-programs
 	@scripts/run-tests.sh $(PROGRAM) $(OWN_TESTS)
+
+# What the tests on the real kernel measure. They take none of our flags: a sanitizer would add page faults.
+WORKLOADS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/real/programs/*.c))
+
+$(WORKLOADS): $(BUILD)/%: %.c
+	@mkdir -p $(@D)
+	@echo "CC $<"
+	@$(CC) $(LANGUAGE) -O1 -pthread -o $@ $<
+
+$(filter $(BUILD)/tests/real/%,$(TEST_PROGRAMS)): | $(WORKLOADS)

@@ -24,7 +24,8 @@ awk '
 	/^ok .*# SKIP/ { skipped++; print; next }
 	/^ok / { passed++; next }
 	/^\[ RUN      \]/ { running = 1; next }
-	/^\[==========\]|^\[  PASSED  \]|^1\.\.|^# [0-9]+ passed|^$/ { running = 0; next }
+	/^\[==========\]|^\[  PASSED  \]|^1\.\.|^# [0-9]+ passed/ { running = 0; next }
+	/^$/ { next }
 	/^\[  SKIPPED \]/ { if (!running) next; skipped++ }
 	/^\[  FAILED  \]/ { if (!running) next; failed++ }
 	/^not ok / { failed++ }

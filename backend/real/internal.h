@@ -32,7 +32,7 @@ struct real {
 	struct workload_end last_end;
 
 	struct buffer scratch;
-	struct buffer cpu_stat; /* /proc/stat, kept until the clock is next read */
+	struct buffer cpu_stat; /* /proc/stat, kept until the next wait or look at the clock */
 };
 
 static inline struct real *real_of(struct backend *backend)

@@ -219,6 +219,7 @@ static bool take_uevent(struct real *real, struct wakeup *out)
 int real_wait(struct backend *backend, uint64_t deadline_ns, struct wakeup *out)
 {
 	struct real *real = real_of(backend);
+	buffer_clear(&real->cpu_stat);
 	int rc = deadline_ns == NO_DEADLINE ? 0 : arm_timer(real, deadline_ns);
 	while (rc == 0) {
 		int pidfd = real->watched.n ? vec_last(&real->watched)->pidfd : -1;

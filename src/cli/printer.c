@@ -102,8 +102,8 @@ static bool open_destination(struct printer *printer, const struct stat_settings
 	return true;
 }
 
-bool printer_open(struct printer *printer, const struct stat_settings *settings, struct output_style style, time_t date,
-		  struct error *err)
+bool printer_open(struct printer *printer, const struct stat_settings *settings, struct output_style style,
+		  struct backend *backend, struct error *err)
 {
 	struct invocation *invocation = printer->invocation;
 	struct number_style numbers = { 0 };
@@ -114,7 +114,12 @@ bool printer_open(struct printer *printer, const struct stat_settings *settings,
 		style.colour = cli_wants_colour(printer->fd);
 	}
 	printer->renderer = renderer_new(invocation->pool, settings, style, numbers, &invocation->notes);
+	/* Not before the open, which may wait for a FIFO's reader; not after the write, whose failure may be a signal.
+	 */
+	int rc = backend_call(backend, catch_signals);
+	if (rc < 0)
+		return error_set(err, -rc, "cannot catch signals");
 	if (settings->output && !settings->quiet)
-		writer_put_file_header(printer->renderer.writer, date, &printer->text);
+		writer_put_file_header(printer->renderer.writer, backend_call(backend, date), &printer->text);
 	return flush(printer, err);
 }

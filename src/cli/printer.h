@@ -19,5 +19,5 @@ struct printer {
 bool printer_init(struct printer *printer, struct invocation *invocation, struct stat_settings *settings,
 		  struct error *err);
 /* Opens the destination, and writes its header. Call it last, so that a usage error empties no file. */
-bool printer_open(struct printer *printer, const struct stat_settings *settings, struct output_style style, time_t date,
-		  struct error *err);
+bool printer_open(struct printer *printer, const struct stat_settings *settings, struct output_style style,
+		  struct backend *backend, struct error *err);

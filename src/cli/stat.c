@@ -18,7 +18,7 @@ static bool run_job(struct invocation *invocation, struct stat_job *job, struct 
 	struct outcome outcome;
 	struct error later;
 	if (!exports_open(&exports, invocation, job, &printer->sink, err) ||
-	    !printer_open(printer, job->settings, job->style, backend_call(job->machine->backend, date), err))
+	    !printer_open(printer, job->settings, job->style, job->machine->backend, err))
 		return false;
 	bool ok = stat_job_run(job, &exports.sink, &outcome, err);
 	ok &= exports_close(&exports, fixture ? fixture->path : NULL, ok ? err : &later);

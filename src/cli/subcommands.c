@@ -7,6 +7,7 @@ const struct subcommand *const subcommands[] = {
 	&check_subcommand,
 	&import_subcommand,
 	&exec_subcommand,
+	&diff_subcommand,
 	&tables_import_subcommand,
 	NULL,
 };

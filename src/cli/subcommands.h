@@ -11,4 +11,5 @@ extern const struct subcommand list_subcommand;
 extern const struct subcommand check_subcommand;
 extern const struct subcommand import_subcommand;
 extern const struct subcommand exec_subcommand;
+extern const struct subcommand diff_subcommand;
 extern const struct subcommand tables_import_subcommand;

@@ -286,7 +286,8 @@ static void take_line(struct reader *reader, const struct pasted_line *line)
 	const char *text = text_trim(pool_strdup(reader->scratch, line->text));
 	if (*text && (take_frame(reader, line, text) || take_parsed(reader, line, text)))
 		return;
-	if (looks_like_row(reader, text)) {
+	bool names_columns = reader->report.command.metric_only && formula_is_mentioned(text);
+	if (!names_columns && looks_like_row(reader, text)) {
 		note_not_understood(reader, line);
 		return;
 	}
