@@ -199,6 +199,14 @@ static void too_many_events_are_refused(void **state UNUSED)
 	assert_contains(import_text(buffer_text(&text)).notes, ":4097: more events than the limit of 4096");
 }
 
+static void too_many_lines_are_refused(void **state UNUSED)
+{
+	struct buffer text = { .pool = test_pool() };
+	for (int line = 0; line <= 500000; line++)
+		buffer_put(&text, "a\n");
+	assert_contains(import_text(buffer_text(&text)).notes, "more lines than the limit of 500000");
+}
+
 /* What a replay must keep of each event's row, in an order of its own. */
 static const char *counts_of(const struct result *result)
 {
@@ -424,6 +432,7 @@ int main(void)
 	ADD_TABLE(imports_text, text_rows);
 	ADD_TEST(a_long_report_has_a_short_case);
 	ADD_TEST(too_many_events_are_refused);
+	ADD_TEST(too_many_lines_are_refused);
 	ADD_TABLE(surveys, survey_rows);
 	ADD_TABLE(imports_tree, tree_rows);
 	ADD_TABLE(runs_command, command_rows);

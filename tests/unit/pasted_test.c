@@ -162,7 +162,8 @@ static const struct read_row {
 	{ "CSV with a summary", "1.000000000,5,,cs,9,100.00\n  summary,5,,cs,9,100.00",
 	  "t=1000000000 5 cs run=9 share=100.00; 5 cs run=9 share=100.00;" },
 	{ "CSV with a heading's metric",
-	  "5,,cs,9,100.00\n,,,,TopdownL1,20.1,%  tma_retiring\n,9,100.00,,,,TopdownL2\n,,,,,,",
+	  "5,,cs,9,100.00\n,,,,TopdownL1,20.1,%  tma_retiring\n,9,100.00,,,,TopdownL2\n,9,20.00,,,39.5,%  "
+	  "tma_x\n,,,,,,",
 	  "5 cs run=9 share=100.00;" },
 
 	{ "JSON with escapes and a second ratio",
@@ -182,6 +183,13 @@ static const struct read_row {
 	{ "text with metrics only",
 	  "#  time  insn per cycle branch-misses of all branches\n 1.000000000   1.39   2.18%\n",
 	  "t=1000000000 1.39 insn per cycle; t=1000000000 2.18 branch-misses of all branches;" },
+	{ "a column named after an event",
+	  HEADING "   GHz   insn per cycle branch-misses of all branches \nCPU0            1.39                        "
+		  " 2.18% \n",
+	  "@CPU0 1.39 insn per cycle; @CPU0 2.18 branch-misses of all branches;" },
+	{ "CSV metrics with no names", "core,cpus,\nS0-D0-C0,2,,1.50,", "@S0-D0-C0 x2 1.50 column 2;" },
+	{ "JSON metrics with no names",
+	  "{   }\n{\"cpu\" : \"1\", {\"metric-value\" : \"\"}{\"metric-value\" : \"1.50\"}", "@CPU1 1.50 column 2;" },
 	{ "metrics with no names", HEADING "  1.39   2.18\n", "1.39 column 1; 2.18 column 2;" },
 
 	{ "a heading starts a report", "1  cycles\n" HEADING "2  cycles", "1 cycles; | 2 cycles;" },

@@ -1,5 +1,6 @@
 /* The table of --metric-only: a line of names, then lines of [time] [place [cpus]] and numbers. */
 #include "base/text.h"
+#include "lab/import/pasted/formulas.h"
 #include "lab/import/pasted/names.h"
 #include "lab/import/pasted/row.h"
 
@@ -98,6 +99,12 @@ static bool parse_csv(struct pool *pool, const char *heading, const char *text, 
 			       named ? names.at[first_name + i] : pool_printf(pool, "column %zu", i + 1));
 	}
 	return true;
+}
+
+bool columns_are_headed(const char *heading)
+{
+	/* Some versions name only the columns of the place. */
+	return formula_is_mentioned(heading) || strstr(heading, ",cpus") || strstr(heading, ";cpus");
 }
 
 bool columns_parse(struct pool *pool, const char *heading, const char *text, struct parsed_line *line)

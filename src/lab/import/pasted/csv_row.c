@@ -129,8 +129,11 @@ static bool take_figure_line(struct fields fields, struct parsed_line *line)
 	/* Spaces and tabs at the start of the line are gone. */
 	if (n_left(&fields) && **fields.at && !(isspace((unsigned char)*fields.separator) && !line->row.stamp_ns))
 		return false;
-	/* A heading may have a line of its own, with the times of the events that it hides. */
-	line->kind = n_left(&fields) && text_after(fields.end[-1], "Topdown") ? LINE_LOOSE_FIGURE : LINE_FIGURE;
+	/* A heading's lines may have the times of the events that it hides. */
+	bool has_times = n_left(&fields) > 4 && is_digits(fields.at[1]) && isdigit((unsigned char)*fields.at[2]) &&
+			 !isdigit((unsigned char)*fields.end[-1]) && *fields.end[-1];
+	line->kind = has_times || (n_left(&fields) && text_after(fields.end[-1], "Topdown")) ? LINE_LOOSE_FIGURE
+											     : LINE_FIGURE;
 	if (line->kind == LINE_LOOSE_FIGURE)
 		return true;
 	for (; n_left(&fields) && !strpbrk((char[]){ **fields.at, 0 }, "-0123456789"); fields.at++)

@@ -44,9 +44,10 @@ static const char *take_bare_value(struct pool *pool, const char **text)
 static bool split_members(struct pool *pool, const char *text, member_vec *members)
 {
 	for (;;) {
-		text += strspn(text, " \t,");
-		if (*text != '"')
-			return *text == '}';
+		size_t gap = strspn(text, " \t,{}");
+		if (text[gap] != '"')
+			return memchr(text, '}', gap);
+		text += gap;
 		const char *key = take_string(pool, &text);
 		text += strspn(text, " \t");
 		if (!key || *text++ != ':')
@@ -96,6 +97,16 @@ static bool read_member(struct pool *pool, const struct member *member, struct p
 	return true;
 }
 
+/* perf 6.1 prints each column of --metric-only as {"metric-value" : "1.50"}, within the row. */
+static void take_nameless_columns(struct pool *pool, const member_vec *members, struct parsed_line *line)
+{
+	size_t column = 0;
+	line->kind = LINE_COLUMNS;
+	vec_each (member, members)
+		if (text_equal(member->key, "metric-value"))
+			row_add_figure(pool, &line->row, member->value, pool_printf(pool, "column %zu", ++column));
+}
+
 bool json_line_parse(struct pool *pool, const char *text, struct parsed_line *line)
 {
 	member_vec members = { 0 };
@@ -117,6 +128,10 @@ bool json_line_parse(struct pool *pool, const char *text, struct parsed_line *li
 		return true;
 	}
 	row->figures.n = 0;
+	if (!count && figure && !label) {
+		take_nameless_columns(pool, &members, line);
+		return true;
+	}
 	if (figure && label)
 		row_add_figure(pool, row, figure, label);
 	if (!count) {

@@ -48,8 +48,16 @@ static size_t put_character(struct buffer *out, const char *text)
 
 static size_t line_end_length(const char *text)
 {
-	size_t returns = strspn(text, "\r");
+	size_t returns = *text == '\r' ? 1 + (text[1] == '\r' && text[2] == '\n') : 0;
 	return text[returns] == '\n' ? returns + 1 : returns > 0;
+}
+
+size_t lines_count(const char *text)
+{
+	size_t n = 0;
+	for (; *(text += strspn(text, "\r\n")); n++)
+		text += strcspn(text, "\r\n");
+	return n;
 }
 
 /* Quoted-printable mail breaks a line with "=" so that it has at most 76 characters. */

@@ -17,5 +17,6 @@ typedef VEC(struct pasted_line) pasted_lines;
 
 #define REPORT_HEADING "Performance counter stats for"
 
-/* `text` holds no NUL. */
+/* Of those that are not empty. */
+size_t lines_count(const char *text);
 pasted_lines lines_clean(struct pool *pool, const char *text);

@@ -5,7 +5,8 @@
 #include "lab/import/pasted/printed.h"
 #include "report/report.h"
 
-enum { PASTED_ROW_LIMIT = 1000000 };
+/* For the lines of a text, and for its rows. 64 events on 4,096 CPUs are 262,144. */
+enum { PASTED_ROW_LIMIT = 500000 };
 
 enum pasted_format { PASTED_TEXT, PASTED_CSV, PASTED_JSON };
 

@@ -172,7 +172,7 @@ static bool take_columns(struct reader *reader, const struct pasted_line *line)
 	bool expected = report->rows.n ? report->metric_only && !reader->after_footer
 				       : report->command.metric_only || report->subject;
 	struct parsed_line columns;
-	if ((!expected && !formula_is_mentioned(reader->last_prose)) ||
+	if ((!expected && !columns_are_headed(reader->last_prose)) ||
 	    !columns_parse(reader->scratch, reader->last_prose, line->text, &columns))
 		return false;
 	take_rows(reader, &columns, line->number);
@@ -250,6 +250,14 @@ static bool take_frame(struct reader *reader, const struct pasted_line *line, co
 	return true;
 }
 
+static bool has_number(const word_vec *words)
+{
+	vec_each (word, words)
+		if (isdigit((unsigned char)*word->text) || text_after(word->text, "<not"))
+			return true;
+	return false;
+}
+
 static bool looks_like_row(struct reader *reader, const char *text)
 {
 	if (strstr(text, "\"counter-value\"") || strstr(text, "\"event-runtime\""))
@@ -265,6 +273,9 @@ static bool looks_like_row(struct reader *reader, const char *text)
 	bool starts_so = isdigit((unsigned char)first[*first == '-']) || text_after(first, "<not") ||
 			 field_place(reader->scratch, first, &place) || field_thread(first, &place);
 	uint64_t stamp_ns;
+	/* The names of the columns of --metric-only have events in them. */
+	if (!starts_so && formula_is_mentioned(text) && !has_number(&words))
+		return false;
 	if (words.n > 2 && starts_so &&
 	    (field_stamp(first, &stamp_ns) || (isalpha((unsigned char)*first) && words.at[1].gap > 1)))
 		return true;
@@ -325,7 +336,12 @@ bool pasted_read(struct pool *pool, const struct pasted_text *text, pasted_repor
 		error_set(err, 0, "%s holds NUL bytes: it is not text, or it is UTF-16", text->name);
 		return error_hint(err, "save a report as UTF-8, or unpack an archive and give its folder");
 	}
-	pasted_lines lines = lines_clean(pool, pool_strndup(pool, text->bytes, text->length));
+	const char *whole = pool_strndup(pool, text->bytes, text->length);
+	if (lines_count(whole) > PASTED_ROW_LIMIT) {
+		error_set(err, 0, "%s has more lines than the limit of %d", text->name, PASTED_ROW_LIMIT);
+		return error_hint(err, "keep only the intervals that show the fault");
+	}
+	pasted_lines lines = lines_clean(pool, whole);
 	lines_unwrap(pool, &lines);
 	struct reader reader = { .pool = pool,
 				 .text = text,

@@ -3,11 +3,25 @@
 #include "base/text.h"
 #include "lab/import/pasted/lines.h"
 
+#include <ctype.h>
+
 enum { TAB_WIDTH = 8 };
+
+/* Most prose is told at a glance: a row that starts with a letter starts with a place, a thread or a heading. */
+static bool may_be_row(const char *text)
+{
+	const char *id = text_after(text, "CPU") ?: text + (*text == 'S' || *text == 'N');
+	if (!isalpha((unsigned char)*id) || text_after(text, "summary") || strchr(text, '#'))
+		return true;
+	for (const char *dash = text; (dash = strchr(dash, '-')); dash++)
+		if (isdigit((unsigned char)dash[1]))
+			return true;
+	return false;
+}
 
 bool line_parse(struct pool *pool, const char *text, const struct line_context *context, struct parsed_line *line)
 {
-	if (strnlen(text, LONGEST_ROW) == LONGEST_ROW)
+	if (strnlen(text, LONGEST_ROW) == LONGEST_ROW || !may_be_row(text))
 		return false;
 	return json_line_parse(pool, text, line) || csv_line_parse(pool, text, context, line) ||
 	       text_line_parse(pool, text, context, line);

@@ -35,6 +35,9 @@ bool json_line_parse(struct pool *pool, const char *text, struct parsed_line *li
 /* A line of numbers under `heading`, in text or CSV. Both keep their leading spaces. `heading` may be "". */
 bool columns_parse(struct pool *pool, const char *heading, const char *text, struct parsed_line *line);
 
+/* Whether the line looks like the names of such columns. */
+bool columns_are_headed(const char *heading);
+
 /* The fields that the formats share. */
 
 struct word {
