@@ -3,6 +3,7 @@
 #include "cli/exports.h"
 #include "cli/printer.h"
 #include "lab/own_metrics.h"
+#include "select/iostat.h"
 #include "tables/tables.h"
 
 #include <errno.h>
@@ -38,6 +39,11 @@ static bool count(struct invocation *invocation, struct error *err)
 		return false;
 	if (chosen.fixture && stat_was_given(settings, "pfm-events"))
 		notes_add(&invocation->notes, "--pfm-events encodes for this computer's CPU, not for the fixture's");
+	if (text_same(settings->iostat, "list")) {
+		struct buffer ports = { .pool = pool };
+		return iostat_list(machine_new(pool, chosen.backend, &invocation->notes), &ports, err) &&
+		       cli_print(&ports, err);
+	}
 
 	struct stat_context context = {
 		.backend = chosen.backend,

@@ -3,6 +3,7 @@
 
 #include "backend/backend.h"
 #include "machine/pmu.h"
+#include "machine/topology.h"
 #include "metric/metric.h"
 
 /* The most events in one list, after each name has become one for each PMU. */
@@ -23,6 +24,13 @@ struct origin {
 /* A kernel group. 0 is none. */
 struct group_id {
 	uint32_t id;
+};
+
+/* A PCIe root port. One PMU serves a port on each die. */
+struct root_port {
+	const char *label; /* "0000:17" */
+	struct location die;
+	int turn; /* ports are printed in this order */
 };
 
 struct event {
@@ -55,7 +63,8 @@ struct event {
 	bool weak; /* its group may fall apart */
 	enum topdown_role { NOT_TOPDOWN, TOPDOWN_SLOTS, TOPDOWN_METRIC /* counts only behind slots */ } topdown;
 
-	const char *cgroup; /* from -G, or NULL */
+	const char *cgroup;           /* from -G, or NULL */
+	const struct root_port *port; /* with --iostat: it is counted on that die alone. Else NULL */
 };
 
 /* A metric, and for each of its inputs the event that feeds it. It is shown on the rows of its first input. */

@@ -103,11 +103,11 @@ static bool run(struct pool *pool, struct replayer *replayer, const struct stat_
 	struct stat_job *job = pool_one(pool, struct stat_job);
 	struct outcome outcome;
 	replayer->listener = (struct listener){ hear, settings->verbosity };
-	if (!own_metrics_load(pool, request->fixture, NULL, &context.own_metrics, err) ||
-	    !stat_job_prepare(pool, settings, &context, job, err)) {
-		replayer->result->needs_tables = job->tables_missed && names_a_cpu_model(context.backend);
+	bool prepared = own_metrics_load(pool, request->fixture, NULL, &context.own_metrics, err) &&
+			stat_job_prepare(pool, settings, &context, job, err);
+	replayer->result->needs_tables = job->tables_missed && names_a_cpu_model(context.backend);
+	if (!prepared)
 		return false;
-	}
 	replayer->renderer = renderer_new(pool, settings, job->style, request->numbers, notes);
 	if (!stat_job_run(job, &replayer->sink, &outcome, err))
 		return false;

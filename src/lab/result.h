@@ -28,7 +28,7 @@ struct result {
 	const char *output;   /* the report */
 	const char *messages; /* the notes and the error, a line each */
 	VEC(struct result_row) rows;
-	bool needs_tables; /* it failed on a name that vendor tables, which are not installed, might hold */
+	bool needs_tables; /* it asked for a name that vendor tables, which are not installed, might hold */
 };
 
 /* Appends the visible rows of a report. */

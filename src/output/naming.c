@@ -5,9 +5,9 @@
 const char *naming_place_kind(enum place_kind kind)
 {
 	static const char *const names[] = {
-		[PLACE_WHOLE] = "",    [PLACE_CPU] = "cpu",         [PLACE_SOCKET] = "socket",
-		[PLACE_DIE] = "die",   [PLACE_CLUSTER] = "cluster", [PLACE_CACHE] = "cache",
-		[PLACE_CORE] = "core", [PLACE_NODE] = "node",       [PLACE_THREAD] = "thread",
+		[PLACE_WHOLE] = "",          [PLACE_CPU] = "cpu",     [PLACE_SOCKET] = "socket", [PLACE_DIE] = "die",
+		[PLACE_CLUSTER] = "cluster", [PLACE_CACHE] = "cache", [PLACE_CORE] = "core",     [PLACE_NODE] = "node",
+		[PLACE_THREAD] = "thread",   [PLACE_PORT] = "port",
 	};
 	return names[kind];
 }

@@ -10,7 +10,7 @@ const char *naming_place_kind(enum place_kind kind);
 /* Whether rows of this mode say how many CPUs go into them. */
 static inline bool naming_shows_cpus(enum place_kind mode)
 {
-	return mode != PLACE_WHOLE && mode != PLACE_CPU && mode != PLACE_THREAD;
+	return mode != PLACE_WHOLE && mode != PLACE_CPU && mode != PLACE_THREAD && mode != PLACE_PORT;
 }
 
 /* What stands in place of a count that has no value. */

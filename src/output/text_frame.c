@@ -20,7 +20,7 @@ size_t text_place_width(enum place_kind kind)
 {
 	static const size_t widths[] = {
 		[PLACE_WHOLE] = 0,  [PLACE_CPU] = 6,   [PLACE_SOCKET] = 6, [PLACE_DIE] = 12,    [PLACE_CLUSTER] = 20,
-		[PLACE_CACHE] = 22, [PLACE_CORE] = 18, [PLACE_NODE] = 6,   [PLACE_THREAD] = 24,
+		[PLACE_CACHE] = 22, [PLACE_CORE] = 18, [PLACE_NODE] = 6,   [PLACE_THREAD] = 24, [PLACE_PORT] = 7,
 	};
 	return widths[kind];
 }
@@ -93,7 +93,7 @@ void text_begin(struct writer *writer, const struct report *report, struct buffe
 		buffer_printf(out, " (%u runs)", report->runs);
 	buffer_put(out, ":\n\n");
 	if (writer->style.metric_only) {
-		buffer_fill(out, ' ', text_place_width(report->places));
+		width_put_name(out, report->places == PLACE_PORT ? "port" : "", text_place_width(report->places));
 		put_column_names(writer, out);
 	}
 }

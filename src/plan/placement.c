@@ -91,9 +91,25 @@ static bool add_stand_ins(struct domains *domains, struct pool *pool, const cpus
 	return true;
 }
 
+static bool place_on_die(struct machine *machine, struct pool *pool, const struct event *event, const cpuset *chosen,
+			 cpuset *cpus, struct error *err)
+{
+	*cpus = (cpuset){ 0 };
+	for (size_t i = 0; i < chosen->n && !cpus->n; i++) {
+		struct location die;
+		if (!topology_locate(machine, chosen->at[i], LEVEL_DIE, 0, &die, err))
+			return false;
+		if (die.socket == event->port->die.socket && die.die == event->port->die.die)
+			cpuset_add(pool, cpus, chosen->at[i]);
+	}
+	return true;
+}
+
 bool placement_of(struct machine *machine, struct pool *pool, const struct event_list *list, const struct event *event,
 		  const cpuset *chosen, cpuset *cpus, struct error *err)
 {
+	if (event->port)
+		return place_on_die(machine, pool, event, chosen, cpus, err);
 	const struct pmu *pmu = event->pmu;
 	bool restricted = pmu && (pmu->has_cpus || pmu->kind == PMU_UNCORE);
 	*cpus = cpuset_intersect(pool, chosen, restricted ? &pmu->cpus : chosen);

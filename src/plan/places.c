@@ -94,6 +94,15 @@ struct place_pos places_of_thread(struct places *places, const struct subject *t
 	return pos;
 }
 
+struct place_pos places_of_port(struct places *places, const struct root_port *port)
+{
+	struct place_pos pos;
+	struct place *place = intern(places, (struct place_key){ PLACE_PORT, { .id = port->turn } }, &pos);
+	if (place)
+		place->label = port->label;
+	return pos;
+}
+
 static int by_key(const void *a, const void *b)
 {
 	const struct place_key *x = &(*(struct place_entry *const *)a)->key,

@@ -43,6 +43,7 @@ bool places_of_cpu(struct places *places, enum place_kind kind, struct cpu cpu, 
 		   struct error *err);
 /* NULL stands for the threads that --follow-threads has not found. */
 struct place_pos places_of_thread(struct places *places, const struct subject *thread);
+struct place_pos places_of_port(struct places *places, const struct root_port *port);
 struct place_pos places_whole(struct places *places);
 
 /* Returns the first place of the aggregation's own kind. There must be one. */

@@ -41,6 +41,9 @@ static bool make_places(struct builder *builder, struct error *err)
 	struct place_pos unused;
 	if (request->aggregation.kind == PLACE_WHOLE) {
 		places_whole(places);
+	} else if (request->aggregation.kind == PLACE_PORT) {
+		vec_each (event, &request->events->events)
+			places_of_port(places, event->port);
 	} else if (request->aggregation.kind == PLACE_THREAD) {
 		vec_each (thread, request->subjects)
 			if (!(*thread)->left_out)
@@ -64,6 +67,10 @@ static bool place_of_slot(struct builder *builder, const struct slot *slot, stru
 	*place = builder->first_place;
 	if (kind == PLACE_WHOLE || event->source == SOURCE_DURATION_TIME)
 		return true;
+	if (kind == PLACE_PORT) {
+		*place = places_of_port(&plan->places, event->port);
+		return true;
+	}
 	if (kind != PLACE_THREAD)
 		return places_of_cpu(&plan->places, builder_is_percore(builder, event) ? PLACE_CORE : kind, slot->cpu,
 				     place, err);

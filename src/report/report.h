@@ -17,6 +17,7 @@ enum place_kind {
 	PLACE_CORE,
 	PLACE_NODE,
 	PLACE_THREAD,
+	PLACE_PORT, /* a PCIe root port */
 };
 
 /* Where a row's counts come from. */

@@ -12,7 +12,6 @@ struct metric_request {
 	bool topdown;
 	int topdown_level; /* 0 if --td-level was not given */
 	bool smi_cost, transaction;
-	const char *iostat; /* NULL without --iostat; "" for every root port; else its argument */
 	/* The target, for #core_wide and #target_cpu. */
 	bool counts_cpus;
 	const cpuset *chosen_cpus; /* -C, or NULL */

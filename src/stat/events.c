@@ -1,32 +1,34 @@
 #include "stat/events.h"
 
+#include "select/iostat.h"
 #include "select/metrics.h"
 
-/* -G reaches back to the -G before it. One name covers all those events; several pair off with them. */
-static bool assign_cgroups(struct stat_job *job, const char *list, struct origin *first, struct error *err)
+/* The names of all -G options pair off with the events in turn. A first one that is alone covers all events so far. */
+static bool assign_cgroups(struct stat_job *job, const char *list, size_t *n_names, struct error *err)
 {
 	struct event_list *events = &job->events;
-	if (first->id == events->n_origins) {
+	if (!events->n_origins) {
 		error_usage(err, "-G %s must follow the events that it is for", list);
 		return error_hint(err, "give -e first; --for-each-cgroup covers the default events and metrics too");
 	}
 	string_vec names = text_split(job->pool, list, ',');
+	size_t first = *n_names;
+	*n_names += names.n;
 	vec_each (event, &events->events) {
-		size_t turn = names.n == 1 ? 0 : event->origin.id - first->id;
-		if (event->origin.id >= first->id && turn < names.n && *names.at[turn])
-			event->cgroup = names.at[turn];
+		size_t turn = *n_names == 1 ? 0 : event->origin.id;
+		if (turn >= first && turn < *n_names)
+			event->cgroup = *names.at[turn - first] ? names.at[turn - first] : NULL;
 	}
-	for (size_t i = events->n_origins - first->id; i < names.n; i++)
-		if (*names.at[i])
+	for (size_t i = 0; i < names.n; i++)
+		if (first + i >= events->n_origins && *names.at[i])
 			notes_add(job->machine->notes, "the cgroup %s is ignored: -G has more names than events",
 				  names.at[i]);
-	first->id = events->n_origins;
 	return true;
 }
 
 static bool add_named_events(struct stat_job *job, struct event_context *context, struct error *err)
 {
-	struct origin first_without_cgroup = { 0 };
+	size_t n_cgroups = 0;
 	bool ok = true;
 	vec_each (use, &job->settings->arguments.uses) {
 		const char *option = use->spec->name;
@@ -37,7 +39,7 @@ static bool add_named_events(struct stat_job *job, struct event_context *context
 		else if (text_equal(option, "filter"))
 			ok = events_set_filter(&job->events, use->value, err);
 		else if (text_equal(option, "cgroup"))
-			ok = assign_cgroups(job, use->value, &first_without_cgroup, err);
+			ok = assign_cgroups(job, use->value, &n_cgroups, err);
 		if (!ok)
 			return false;
 	}
@@ -49,6 +51,12 @@ static bool add_all(struct stat_job *job, struct event_context *context, const s
 {
 	const struct stat_settings *settings = job->settings;
 	struct event_list *events = &job->events;
+	if (settings->iostat) {
+		if (stat_was_given(settings, "event") || settings->metrics.n || settings->detail || settings->topdown ||
+		    settings->smi_cost || settings->transaction)
+			notes_add(job->machine->notes, "other events and metrics are ignored beside --iostat");
+		return iostat_select(context, settings->iostat, events, err);
+	}
 	if (!add_named_events(job, context, err) || !metrics_select(context, metrics, events, err))
 		return false;
 	if (settings->no_events)
@@ -79,7 +87,6 @@ bool stat_choose_events(struct stat_job *job, const struct stat_context *context
 		.topdown_level = settings->topdown_level,
 		.smi_cost = settings->smi_cost,
 		.transaction = settings->transaction,
-		.iostat = settings->iostat,
 		.counts_cpus = counts_cpus,
 		.chosen_cpus = job->request.target.cpus,
 	};

@@ -23,6 +23,7 @@ bool stat_aggregation_of(const struct stat_settings *settings, struct notes *not
 		enum place_kind kind;
 		const char *option;
 	} modes[] = {
+		{ settings->iostat, PLACE_PORT, "--iostat" },
 		{ settings->no_aggr, PLACE_CPU, "-A" },
 		{ settings->per_thread || settings->follow_threads, PLACE_THREAD, "--per-thread" },
 		{ settings->per_core, PLACE_CORE, "--per-core" },

@@ -138,6 +138,8 @@ const char *trail_membership(const struct trail *trail, const struct row *row)
 		return sum->thread
 			       ? "the readings of this thread"
 			       : "the readings of whole families of threads, less the rows of those that were found";
+	case PLACE_PORT:
+		return "the reading of the I/O stack and the die that sysfs gives this port";
 	case PLACE_CPU:
 		return "the reading of this CPU";
 	default:
