@@ -15,6 +15,7 @@ void fake_advance(struct backend *backend, uint64_t time_ns)
 		kernel->now = time_ns;
 }
 
+/* A task that is not there has gone already. */
 int fake_watch_task(struct backend *backend, pid_t id, bool whole_process)
 {
 	struct kernel *kernel = kernel_of(backend);
@@ -25,10 +26,8 @@ int fake_watch_task(struct backend *backend, pid_t id, bool whole_process)
 		life = process->life;
 	else if (task)
 		life = task_life(task, live_run(kernel));
-	if (!span_has(life, kernel->now))
-		return -ESRCH;
 	kernel->watching = true;
-	if (life.until > kernel->watched_until)
+	if (span_has(life, kernel->now) && life.until > kernel->watched_until)
 		kernel->watched_until = life.until;
 	return 0;
 }

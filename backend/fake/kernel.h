@@ -18,6 +18,7 @@ struct run {
 	uint64_t repeat;     /* the same, among the runs of this command line */
 	const char *command; /* its words, with spaces between */
 	const char *comm;
+	uint64_t last_id; /* of the counters that were open when it was forked */
 	const struct model_workload *plan;
 	enum { RUN_HELD, RUN_STARTED, RUN_REAPED } state;
 	struct span life;        /* both NEVER while it is held */

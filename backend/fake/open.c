@@ -239,7 +239,7 @@ int fake_open_counter(struct backend *backend, const struct counter_request *req
 {
 	union counter_attr attr = request->attr;
 	bool in_cgroup = handle_is_open(request->cgroup);
-	if (!attr.base.size || attr.base.size > sizeof attr)
+	if (attr.base.size > sizeof attr)
 		attr.base.size = sizeof attr;
 	return to_handle(fake_perf_event_open(backend, &attr.base, in_cgroup ? request->cgroup.fd : request->tid,
 					      request->cpu.number, request->leader.fd,

@@ -144,6 +144,7 @@ int fake_hold_workload(struct backend *backend, const char *const *argv, pid_t *
 	run->repeat = count_repeat(kernel, run->command);
 	run->plan = plan_for(kernel->model, run->command, run->repeat);
 	run->life = (struct span){ NEVER, NEVER };
+	run->last_id = kernel->last_id;
 	kernel->earlier_runs = all_run_times(kernel);
 	kernel->run = run;
 	*pid = run->pid;
@@ -160,7 +161,7 @@ static void counters_meet_exec(struct kernel *kernel, const struct run *run)
 		if (kernel->model->entries_vary_by_run)
 			choose_entries(kernel, counter);
 		if (counter->kind != TARGET_WORKLOAD || !attr->enable_on_exec ||
-		    !(counter->on_caller ? attr->inherit : counter->run == run))
+		    !(counter->on_caller ? attr->inherit && counter->id <= run->last_id : counter->run == run))
 			continue;
 		set_enabled(kernel, counter, true);
 		counter->run = run;
