@@ -13,9 +13,8 @@ all: $(PRELOAD)
 
 $(PRELOAD): $(PRELOAD_OWN) $(BUILD)/pic/libfake.a
 	@echo "LD $@"
-	@$(CC) $(call unsanitized,$(CFLAGS) $(LDFLAGS)) -shared -Wl,-z,defs,--as-needed \
-		-Wl,--exclude-libs,ALL,-z,start-stop-visibility=hidden \
-		-o $@ $^ $(LIBRARIES) $(LDLIBS)
+	@$(CC) $(call unsanitized,$(CFLAGS) $(LDFLAGS)) -shared -Wl,-z,defs,--as-needed,--exclude-libs,ALL \
+		-Wl,--version-script=backend/fake/preload/hidden.map -o $@ $^ $(LIBRARIES) $(LDLIBS)
 
 $(BUILD)/pic/libfake.a: $(PRELOAD_USED)
 	@rm -f $@

@@ -51,7 +51,8 @@ static bool value_agrees(const struct expected_row *wanted, const struct result_
 
 static bool agrees(const struct expected_row *wanted, const struct result_row *row, struct buffer *scratch)
 {
-	return value_agrees(wanted, row, scratch) && number_agrees(wanted->cpus, row->cpus, scratch) &&
+	return value_agrees(wanted, row, scratch) &&
+	       (row->cpus_unknown || number_agrees(wanted->cpus, row->cpus, scratch)) &&
 	       number_agrees(wanted->running, row->running, scratch) &&
 	       number_agrees(wanted->spread, row->spread, scratch) &&
 	       (!wanted->state || !row->state || text_equal(wanted->state, row->state));

@@ -28,7 +28,7 @@ bool peer_run(struct pool *pool, const struct peer *peer, const struct fixture *
 	      struct result *result, struct error *err);
 
 /* Sets result->rows from result->output, which is text, CSV or JSON, at the precision that it is printed in.
- * `state` is NULL, and `cpus` is 0 where the layout does not show it. `args` are those of the run.
+ * `state` is NULL. `args` are those of the run.
  * Each line that is not understood adds a message that begins with UNREAD_LINE. */
 void peer_read_rows(struct pool *pool, string_vec args, struct result *result);
 

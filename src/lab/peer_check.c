@@ -15,9 +15,7 @@ static struct fixture_case as_printed(struct pool *pool, const struct fixture_ca
 {
 	enum { PERCENT_DECIMALS = 2 };
 	struct map decimals_by_name = { .pool = pool };
-	bool shows_cpus = false;
 	vec_each (row, &got->rows) {
-		shows_cpus |= row->cpus > 0;
 		if (row->outcome == RESULT_NUMBER)
 			map_intern_text(&decimals_by_name, row->name, (size_t)row->decimals);
 	}
@@ -30,8 +28,6 @@ static struct fixture_case as_printed(struct pool *pool, const struct fixture_ca
 			round_to(pool, &row->value, (int)decimals);
 		round_to(pool, &row->running, PERCENT_DECIMALS);
 		round_to(pool, &row->spread, PERCENT_DECIMALS);
-		if (!shows_cpus)
-			row->cpus.digits = NULL;
 		if (row->metric && row->outcome == EXPECT_NOT_COUNTED)
 			row->outcome = EXPECT_ABSENT;
 	}

@@ -60,7 +60,8 @@ static void add_row(struct pool *pool, struct result *result, const struct paste
 		.stamp_ns = pasted->stamp_ns,
 		.at = pool_strdup(pool, pasted->place.label),
 		.cgroup = pasted->cgroup && *pasted->cgroup ? pool_strdup(pool, pasted->cgroup) : NULL,
-		.cpus = pasted->has_cpus ? pasted->cpus : 0,
+		.cpus = pasted->cpus,
+		.cpus_unknown = !pasted->has_cpus,
 		.running = pasted->share.text ? (double)printed_value(&pasted->share) : 100,
 		.spread = pasted->spread.text ? (double)printed_value(&pasted->spread) : 0,
 	};

@@ -95,8 +95,7 @@ void result_put_row(struct buffer *out, const struct result_row *row)
 	put_name(out, row->kind == RESULT_EVENT ? "event" : "metric", row->name);
 	buffer_put(out, "value: ");
 	result_put_value(out, row, row->decimals);
-	/* A row read from a printed report has no state, and `cpus` only if the layout shows it. */
-	if (row->kind == RESULT_EVENT && (row->state || row->cpus))
+	if (row->kind == RESULT_EVENT && !row->cpus_unknown)
 		buffer_printf(out, ", cpus: %u", row->cpus);
 	if (row->kind == RESULT_EVENT)
 		buffer_printf(out, ", running: %.2f", row->running);

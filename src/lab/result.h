@@ -20,6 +20,7 @@ struct result_row {
 
 	const char *state; /* exact, scaled, partial...; NULL if it is not known */
 	uint32_t cpus;
+	bool cpus_unknown;      /* the row is from a printed report that has no such column */
 	double running, spread; /* in percent */
 };
 

@@ -16,7 +16,7 @@ static const struct fixture *fixture_of(const char *text)
 static struct result run_script(const char *body, unsigned milliseconds, const char *args)
 {
 	const char *script = test_write(test_folder(), "stand-in", body);
-	assert_int_equal(chmod(script, 0755), 0);
+	assert_int_equal(chmod(script, *body ? 0755 : 0644), 0);
 	struct peer peer = { script, BUILD_FOLDER "/libpmulab-preload.so", milliseconds };
 	struct result result;
 	struct error err;
@@ -38,7 +38,7 @@ static const struct script_row {
 	{ "a crash", "#!/bin/sh\nkill -SEGV $$", 0, 139, "", "perf died of SIGSEGV" },
 	{ "a run with no end", "#!/bin/sh\nsleep 60 & sleep 60", 50, 137, "", "at the limit of 0.05 seconds" },
 	{ "output with no end", "#!/bin/sh\nexec yes >&3", 0, 137, "", "64 MiB of output" },
-	{ "a script with no interpreter", "#!/no/such/shell\n", 0, 255, "", "pmulab exec: cannot run" },
+	{ "a file that cannot be run", "", 0, 255, "", "pmulab exec: cannot run" },
 };
 
 static void ends_as_listed(void **state)

@@ -3,8 +3,8 @@
 #include <dlfcn.h>
 
 /* The linker's names for the ends of the section. */
-extern struct real_function first_real[] __asm__("__start_real_functions") __attribute__((visibility("hidden")));
-extern struct real_function end_of_reals[] __asm__("__stop_real_functions") __attribute__((visibility("hidden")));
+extern struct real_function first_real[] __asm__("__start_real_functions");
+extern struct real_function end_of_reals[] __asm__("__stop_real_functions");
 
 void *real_address(struct real_function *function)
 {
