@@ -293,7 +293,7 @@ static void add_threshold(struct binder *binder, const struct metric_definition 
 
 static struct compiled_metric *compile(struct binder *binder, const struct metric_definition *definition)
 {
-	size_t last = bind_metric(binder, &(struct frame){ .definition = definition });
+	size_t last = bind_text(binder, &(struct frame){ .definition = definition }, definition->expression);
 	if (last == NO_STEP)
 		return NULL;
 

@@ -3,6 +3,8 @@
 #include "select/literals.h"
 #include "tables/tables.h"
 
+#include <strings.h>
+
 struct machine_scope {
 	struct metric_scope head;
 	struct event_context *context;
@@ -27,6 +29,24 @@ static bool has_event(struct metric_scope *head, const struct metric_definition 
 	return events_resolve(scope_of(head)->context, name, entry_of(user)->core);
 }
 
+/* A metric that the user's own names, on a later shelf. */
+static bool find_elsewhere(struct catalogue *catalogue, const char *name, const struct catalogue_entry **entry,
+			   struct error *err)
+{
+	for (enum shelf shelf = SHELF_OWN + 1; shelf < N_SHELVES && !*entry; shelf++) {
+		catalogue_entries found = { 0 };
+		if (!catalogue_match(catalogue, shelf, name, &found, err))
+			return false;
+		vec_each (match, &found)
+			if (strcasecmp((*match)->definition.name, name) == 0)
+				*entry = *match;
+	}
+	if (!*entry || !(*entry)->core || !(*entry)->core->hybrid)
+		return true;
+	error_set(err, 0, "%s is a metric of one kind of core, and yours is for all kinds", name);
+	return error_hint(err, "write out its expression, with events such as %s@cycles@", (*entry)->core->name);
+}
+
 /* A metric sees those of its own shelf, so that nothing the user defines changes a vendor's. The user's own see all
  * shelves, but an event comes before the others: that way the tables stay closed for a name that sysfs knows. */
 static bool find_metric(struct metric_scope *head, const struct metric_definition *user, const char *name,
@@ -36,10 +56,9 @@ static bool find_metric(struct metric_scope *head, const struct metric_definitio
 	const struct catalogue_entry *asker = entry_of(user), *entry;
 	if (!catalogue_find(catalogue, asker->shelf, name, asker->core, &entry, err))
 		return false;
-	if (!entry && asker->shelf == SHELF_OWN && !has_event(head, user, name))
-		for (enum shelf shelf = SHELF_OWN + 1; shelf < N_SHELVES && !entry; shelf++)
-			if (!catalogue_find(catalogue, shelf, name, NULL, &entry, err))
-				return false;
+	if (!entry && asker->shelf == SHELF_OWN && !has_event(head, user, name) &&
+	    !find_elsewhere(catalogue, name, &entry, err))
+		return false;
 	*found = entry ? &entry->definition : NULL;
 	return true;
 }

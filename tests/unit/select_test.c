@@ -194,6 +194,8 @@ static const struct select_row {
 	  "m(0,1) m(2,3)" },
 	{ "and its own heading", HYBRID, NULL, "{cpu_atom/a/,cpu_atom/b/},{cpu_core/a/,cpu_core/c/}",
 	  "Top (cpu_atom):m(0,1) Top (cpu_core):m(2,3)", .by_default = true },
+	{ "the user's metric cannot name one of those", HYBRID, "own", .own = "2 * n",
+	  .complaint = "column 5: n is a metric of one kind of core" },
 	{ "--cputype", HYBRID, "n", "{cpu_atom/b/}", "n(0)", .cputype = "atom" },
 	{ "an event that only one kind has carries the metric", HYBRID, "own", "cpu_atom/a/,{cpu_core/a/,cpu_core/c/}",
 	  "own(2,0)", "a / c" },
