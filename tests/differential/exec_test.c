@@ -97,7 +97,7 @@ static const struct exec_row {
 	{ "a static program further down", TASKS "starts " CLIENTS "static", EIGHT_TIMES("EPERM "),
 	  "linked statically" },
 	{ "no such program", REAL_CLOCK "no-such-program", "", "cannot run no-such-program", 255 },
-	{ "no such program further down", TASKS "starts no-such-program",
+	{ "no such program further down", TASKS "starts /no/such/program",
 	  FOUR_TIMES("ENOENT ") "ENOENT EBADF ENOENT ENOENT " },
 	{ "a file that cannot be run", REAL_CLOCK MACHINE, "", "Permission denied", 255 },
 	{ "no such fixture", "./none.yaml -- true", "", "none.yaml", 255 },

@@ -34,6 +34,7 @@ static const struct reading_row {
 	  "{at: CPU3, event: cs, value: not supported, running: 100.00}" },
 	{ "--metric-only", "{\"insn per cycle\" : \"1.39\"}\n", "{metric: insn per cycle, value: 1.39}" },
 	{ "--metric-only as text, with an empty column",
+	  " Performance counter stats for 'system wide':\n\n"
 	  "                        GHz       insn per cycle branch-misses of all branches \n"
 	  "CPU1                                       0.61                           2.18% \n",
 	  "{at: CPU1, metric: insn per cycle, value: 0.61}{at: CPU1, metric: of all branches, value: 2.18}",
