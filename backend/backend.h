@@ -48,7 +48,8 @@ struct counter_request {
 
 struct folder_entry {
 	const char *name;
-	bool is_folder; /* a real one: a link to a folder is not */
+	bool is_folder;  /* a real one: a link to a folder is not */
+	uint64_t serial; /* tells a folder from an earlier one of the same name; 0 if none can have been */
 };
 
 typedef VEC(struct folder_entry) folder_listing;

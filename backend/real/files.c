@@ -57,7 +57,7 @@ int real_list_folder(struct backend *backend UNUSED, const char *path, struct po
 			if (!text_equal(entry->d_name, ".") && !text_equal(entry->d_name, ".."))
 				vec_add(pool, out,
 					(struct folder_entry){ pool_strdup(pool, entry->d_name),
-							       entry->d_type == DT_DIR });
+							       entry->d_type == DT_DIR, entry->d_ino });
 	}
 	int rc = -errno;
 	pool_free(scratch);

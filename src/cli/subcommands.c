@@ -4,6 +4,7 @@
 const struct subcommand *const subcommands[] = {
 	&stat_subcommand,
 	&list_subcommand,
+	&doctor_subcommand,
 	&check_subcommand,
 	&import_subcommand,
 	&exec_subcommand,

@@ -8,6 +8,7 @@ extern const struct subcommand *const subcommands[];
 
 extern const struct subcommand stat_subcommand;
 extern const struct subcommand list_subcommand;
+extern const struct subcommand doctor_subcommand;
 extern const struct subcommand check_subcommand;
 extern const struct subcommand import_subcommand;
 extern const struct subcommand exec_subcommand;

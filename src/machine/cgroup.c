@@ -58,12 +58,17 @@ static void watch_for_children(struct machine *machine, const char *path)
 			  machine->cgroup_root, strerror(-rc));
 }
 
-/* Every cgroup's path, with no leading slash. The root's is "". */
-static bool list_tree(struct machine *machine, bool watch, struct pool *pool, string_vec *paths, struct error *err)
+static int by_name(const void *a, const void *b)
 {
-	vec_add(pool, paths, "");
+	return strcmp(((const struct cgroup *)a)->name, ((const struct cgroup *)b)->name);
+}
+
+/* Every cgroup's path, with no leading slash. The root's is "". */
+static bool list_tree(struct machine *machine, bool watch, struct pool *pool, cgroup_list *paths, struct error *err)
+{
+	vec_add(pool, paths, (struct cgroup){ "", 0 });
 	for (size_t i = 0; i < paths->n; i++) {
-		const char *parent = paths->at[i], *slash = *parent ? "/" : "";
+		const char *parent = paths->at[i].name, *slash = *parent ? "/" : "";
 		struct pool *listing = pool_new(pool);
 		const char *folder = pool_printf(listing, "%s%s%s", machine->cgroup_root, slash, parent);
 		folder_listing entries;
@@ -74,10 +79,12 @@ static bool list_tree(struct machine *machine, bool watch, struct pool *pool, st
 			return false;
 		vec_each (entry, &entries)
 			if (entry->is_folder)
-				vec_add(pool, paths, pool_printf(pool, "%s%s%s", parent, slash, entry->name));
+				vec_add(pool, paths,
+					(struct cgroup){ pool_printf(pool, "%s%s%s", parent, slash, entry->name),
+							 entry->serial });
 		pool_free(listing);
 	}
-	vec_sort(paths, text_compare);
+	vec_sort(paths, by_name);
 	return true;
 }
 
@@ -86,7 +93,7 @@ static void free_regex(void *regex)
 	regfree(regex);
 }
 
-static bool mark_matches(struct pool *pool, const char *pattern, const string_vec *paths, bool must_match, bool *marks,
+static bool mark_matches(struct pool *pool, const char *pattern, const cgroup_list *paths, bool must_match, bool *marks,
 			 struct error *err)
 {
 	regex_t *regex = pool_one(pool, regex_t);
@@ -101,7 +108,7 @@ static bool mark_matches(struct pool *pool, const char *pattern, const string_ve
 	pool_defer(pool, free_regex, regex);
 	bool matched = false;
 	for (size_t i = 0; i < paths->n; i++)
-		if (regexec(regex, paths->at[i], 0, NULL, 0) == 0)
+		if (regexec(regex, paths->at[i].name, 0, NULL, 0) == 0)
 			matched = marks[i] = true;
 	if (matched || !must_match)
 		return true;
@@ -111,9 +118,9 @@ static bool mark_matches(struct pool *pool, const char *pattern, const string_ve
 }
 
 static bool add_matches(struct machine *machine, const string_vec *patterns, bool must_match, bool watch,
-			struct pool *scratch, string_vec *found, struct error *err)
+			struct pool *scratch, cgroup_list *found, struct error *err)
 {
-	string_vec paths = { 0 };
+	cgroup_list paths = { 0 };
 	if (!find_root(machine, err) || !list_tree(machine, watch, scratch, &paths, err))
 		return false;
 	bool *marks = pool_array(scratch, paths.n, bool);
@@ -122,27 +129,29 @@ static bool add_matches(struct machine *machine, const string_vec *patterns, boo
 			return false;
 	for (size_t i = 0; i < paths.n; i++)
 		if (marks[i])
-			vec_add(scratch, found, *paths.at[i] ? paths.at[i] : "/");
+			vec_add(scratch, found, *paths.at[i].name ? paths.at[i] : (struct cgroup){ "/", 0 });
 	return true;
 }
 
 bool cgroup_expand(struct machine *machine, const char *list, bool must_match, bool watch, struct pool *pool,
-		   string_vec *names, struct error *err)
+		   cgroup_list *cgroups, struct error *err)
 {
 	if (!list[strspn(list, ",")])
 		return error_usage(err, "--for-each-cgroup needs the name of a cgroup");
 	struct pool *scratch = pool_new(pool);
-	string_vec words = text_split(scratch, list, ','), found = { 0 };
+	string_vec words = text_split(scratch, list, ',');
+	cgroup_list found = { 0 };
 	bool ok = true;
 	if (cgroup_is_pattern(list))
 		ok = add_matches(machine, &words, must_match, watch, scratch, &found, err);
 	else
-		found = words;
+		vec_each (word, &words)
+			vec_add(scratch, &found, (struct cgroup){ *word, 0 });
 	struct map seen = { .pool = scratch };
-	vec_each (name, &found) {
-		const char *path = path_below_root(scratch, *name);
-		if (**name && map_add(&seen, path, strlen(path) + 1))
-			vec_add(pool, names, pool_strdup(pool, *name));
+	vec_each (cgroup, &found) {
+		const char *path = path_below_root(scratch, cgroup->name);
+		if (*cgroup->name && map_add(&seen, path, strlen(path) + 1))
+			vec_add(pool, cgroups, (struct cgroup){ pool_strdup(pool, cgroup->name), cgroup->serial });
 	}
 	pool_free(scratch);
 	return ok;

@@ -8,10 +8,18 @@
  * if there is no such cgroup. */
 bool cgroup_open(struct machine *machine, const char *name, struct handle *handle, struct error *err);
 
+struct cgroup {
+	const char *name;
+	uint64_t serial; /* of a pattern's match: it changes when the cgroup is made anew, as a service's is at a
+			    restart */
+};
+
+typedef VEC(struct cgroup) cgroup_list;
+
 /* Whether the argument of --for-each-cgroup is a list of patterns and not of names. */
 bool cgroup_is_pattern(const char *list);
 /* Appends the cgroups that --for-each-cgroup's list stands for, each once, to a vector in `pool`: names in the order
  * given, or the matches of its patterns. With `must_match`, a pattern that matches nothing is an error.
  * With `watch`, the backend's folders_changed() will tell when it is worth asking again. */
 bool cgroup_expand(struct machine *machine, const char *list, bool must_match, bool watch, struct pool *pool,
-		   string_vec *names, struct error *err);
+		   cgroup_list *cgroups, struct error *err);

@@ -26,7 +26,9 @@ struct subject {
 	bool gone;        /* it has ended; its rows go once they have nothing more to show */
 	bool vanished;    /* it was listed, but had ended when its counters were opened */
 	bool seen;        /* in the latest listing */
+	bool renewed;     /* a cgroup was made anew under its name */
 	bool has_slots;
+	uint64_t serial; /* a cgroup's */
 };
 
 typedef VEC(struct subject *) subject_list;

@@ -55,21 +55,19 @@ static void retire_unseen(struct counters *counters)
 	}
 }
 
-/* The subjects that are not gone, by thread id or by name. They are marked as not seen. */
-static struct map index_living(struct counters *counters, struct pool *pool)
+/* The cgroups by name, or the living threads by id: an id may come again for another thread. All are marked unseen. */
+static struct map index_subjects(struct counters *counters, struct pool *pool)
 {
-	struct map living = { .pool = pool };
+	struct map known = { .pool = pool };
 	for (size_t i = 0; i < counters->subjects.n; i++) {
 		struct subject *subject = counters->subjects.at[i];
-		subject->seen = false;
-		if (subject->gone)
-			continue;
+		subject->seen = subject->renewed = false;
 		if (subject->kind == SUBJECT_CGROUP)
-			map_intern_text(&living, subject->name, i);
-		else
-			map_intern(&living, &subject->tid, sizeof subject->tid, i);
+			map_intern_text(&known, subject->name, i);
+		else if (!subject->gone)
+			map_intern(&known, &subject->tid, sizeof subject->tid, i);
 	}
-	return living;
+	return known;
 }
 
 /* CPUs */
@@ -111,23 +109,40 @@ static bool add_cpu_bundles(struct counters *counters, struct subject *cgroup, s
 	return add_duration(counters, cgroup, err);
 }
 
+/* A cgroup that was made anew keeps its rows, but its counters are on the one that is gone. */
+static void reopen_renewed(struct counters *counters)
+{
+	vec_each (bundle, &counters->bundles) {
+		if (bundle_slots(counters, bundle)->subject->renewed) {
+			retire(counters, bundle);
+			counters_open_late(counters, bundle);
+		}
+	}
+}
+
 static bool find_cgroups(struct counters *counters, bool at_start, struct pool *scratch, struct error *err)
 {
 	const char *list = target_of(counters)->each_cgroup;
-	string_vec names = { 0 };
-	if (!cgroup_expand(counters->machine, list, at_start, cgroup_is_pattern(list), scratch, &names, err))
+	cgroup_list cgroups = { 0 };
+	if (!cgroup_expand(counters->machine, list, at_start, cgroup_is_pattern(list), scratch, &cgroups, err))
 		return false;
-	struct map living = index_living(counters, scratch);
-	vec_each (name, &names) {
-		size_t known = map_find_text(&living, *name);
-		if (known != MAP_ABSENT)
-			counters->subjects.at[known]->seen = true;
-		else if (!add_cpu_bundles(
-				 counters,
-				 add_subject(counters, (struct subject){ .kind = SUBJECT_CGROUP, .name = *name }), err))
-			return false;
+	struct map known = index_subjects(counters, scratch);
+	vec_each (cgroup, &cgroups) {
+		struct subject found = { .kind = SUBJECT_CGROUP, .name = cgroup->name, .serial = cgroup->serial };
+		size_t pos = map_find_text(&known, cgroup->name);
+		if (pos == MAP_ABSENT) {
+			if (!add_cpu_bundles(counters, add_subject(counters, found), err))
+				return false;
+			continue;
+		}
+		struct subject *subject = counters->subjects.at[pos];
+		subject->renewed = !at_start && (subject->gone || subject->serial != cgroup->serial);
+		subject->serial = cgroup->serial;
+		subject->seen = true;
+		subject->gone = subject->vanished = false;
 	}
 	retire_unseen(counters);
+	reopen_renewed(counters);
 	return true;
 }
 
@@ -296,7 +311,7 @@ static bool take_census(struct census *census, struct error *err)
 
 static bool find_threads(struct counters *counters, bool at_start, struct pool *scratch, struct error *err)
 {
-	struct census census = { counters, scratch, index_living(counters, scratch), at_start };
+	struct census census = { counters, scratch, index_subjects(counters, scratch), at_start };
 	if (!take_census(&census, err))
 		return false;
 	retire_unseen(counters);

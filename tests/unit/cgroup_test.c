@@ -52,9 +52,12 @@ static void opens_by_any_spelling(void **state UNUSED)
 static const char *expand(struct sysfs *sysfs, const char *list, bool must_match, bool watch)
 {
 	string_vec names = { 0 };
+	cgroup_list cgroups = { 0 };
 	struct error err;
-	if (!cgroup_expand(sysfs->machine, list, must_match, watch, test_pool(), &names, &err))
+	if (!cgroup_expand(sysfs->machine, list, must_match, watch, test_pool(), &cgroups, &err))
 		return pool_strdup(test_pool(), err.what);
+	vec_each (cgroup, &cgroups)
+		vec_add(test_pool(), &names, cgroup->name);
 	return text_join(test_pool(), names.at, names.n, " ");
 }
 
