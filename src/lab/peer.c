@@ -67,6 +67,8 @@ static const char *objection_to(struct pool *pool, const struct fixture *fixture
 		own_metrics_load(pool, fixture, NULL, &own, &err) ? metric_among(pool, arguments, &own) : NULL;
 	if (metric)
 		return pool_printf(pool, "the metric %s is the fixture's own", metric);
+	if (options_last_use(arguments, "iostat"))
+		return "the table of --iostat cannot be read back";
 	if (arguments->wants_help)
 		return "perf would start its manual";
 	if (arguments->operands.n && is_subcommand_of_stat(arguments->operands.at[0]))

@@ -68,6 +68,7 @@ static const struct objection_row {
 } objection_rows[] = {
 	{ "none", "", "-a -M other report.sh", NULL },
 	{ "an unknown option", "", "--nonsense", "only options that pmulab knows" },
+	{ "iostat", "", "--iostat", "cannot be read back" },
 	{ "help", "", "--help", "its manual" },
 	{ "stat report", "", "-- rep", "for a subcommand" },
 	{ "a group of the fixture's", "metrics: [{name: m, expr: cs, group: 'a;b'}]", "-M x,B", "metric B is" },
