@@ -195,10 +195,11 @@ int fake_watch_folder(struct backend *backend, const char *path)
 bool fake_folders_changed(struct backend *backend)
 {
 	struct kernel *kernel = kernel_of(backend);
+	struct span since = { kernel->folders_checked + 1, time_plus(kernel->now, 1) };
 	bool changed = false;
 	vec_each (cgroup, &kernel->model->cgroups)
-		changed |= kernel->watched_cgroups[cgroup->parent] && cgroup->life.from > kernel->folders_checked &&
-			   cgroup->life.from <= kernel->now;
+		changed |= kernel->watched_cgroups[cgroup->parent] &&
+			   (span_has(since, cgroup->life.from) || span_has(since, cgroup->life.until));
 	kernel->folders_checked = kernel->now;
 	return changed;
 }

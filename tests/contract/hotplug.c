@@ -1,28 +1,33 @@
 /* CPUs that go offline and come back. */
 #include "contract/contract.h"
 
-struct unplugged {
-	struct backend *backend;
-	const char *switch_path;
-};
+#include <stdio.h>
 
-static void plug_in(void *resource)
+static const char *switch_of(struct cpu cpu)
 {
-	const struct unplugged *cpu = resource;
-	backend_call(cpu->backend, write_file, cpu->switch_path, "1");
+	return pool_printf(test_pool(), CPU_FOLDER "/cpu%d/online", cpu.number);
 }
 
-/* The CPU comes back when the returned pool is freed, at the latest when the test ends. */
-static struct pool *unplug(struct subject *subject, struct cpu cpu)
+static void restore_cpu(void *switch_path)
 {
-	struct pool *offline = pool_new(test_pool());
-	struct unplugged *unplugged = pool_one(offline, struct unplugged);
-	*unplugged =
-		(struct unplugged){ subject->backend, pool_printf(offline, CPU_FOLDER "/cpu%d/online", cpu.number) };
-	if (call(subject, write_file, unplugged->switch_path, "0"))
+	FILE *file = fopen(switch_path, "w");
+	if (!file || fputs("1", file) < 0 || fclose(file))
+		abort();
+}
+
+/* A real CPU comes back when the test ends, at the latest. */
+static void unplug(struct subject *subject, struct cpu cpu)
+{
+	const char *path = switch_of(cpu);
+	if (call(subject, write_file, path, "0"))
 		skip_for_want_of(subject, "CPU hotplug");
-	pool_defer(offline, plug_in, unplugged);
-	return offline;
+	if (subject->is_real)
+		pool_defer(test_pool(), restore_cpu, (void *)path);
+}
+
+static void plug_in(struct subject *subject, struct cpu cpu)
+{
+	assert_int_equal(call(subject, write_file, switch_of(cpu), "1"), 0);
 }
 
 static struct counter_request cpu_clock_on(struct cpu cpu)
@@ -51,10 +56,10 @@ static void counter_freezes_for_good(struct subject *subject)
 	struct cpu cpu = online_cpu(subject, 1);
 	struct handle counter = must_open(subject, cpu_clock_on(cpu));
 	assert_true(is_running(subject, counter));
-	struct pool *offline = unplug(subject, cpu);
+	unplug(subject, cpu);
 	uint64_t last = show(subject, counter).value;
 	assert_false(is_running(subject, counter));
-	pool_free(offline);
+	plug_in(subject, cpu);
 	assert_int_equal(call(subject, enable, counter), 0);
 	assert_false(is_running(subject, counter));
 	assert_int_equal(show(subject, counter).value, last);
@@ -76,7 +81,9 @@ static void group_falls_apart(struct subject *subject)
 static void task_counter_goes_on(struct subject *subject)
 {
 	struct handle counter = must_open(subject, task_clock());
-	pool_free(unplug(subject, online_cpu(subject, 1)));
+	struct cpu cpu = online_cpu(subject, 1);
+	unplug(subject, cpu);
+	plug_in(subject, cpu);
 	assert_true(is_running(subject, counter));
 }
 
@@ -95,10 +102,10 @@ static void uncore_moves_on_and_is_enabled_by_the_move(struct subject *subject)
 	unlisted_cpu(subject, &pmu);
 	struct handle on = must_open(subject, uncore_event(&pmu, holder));
 	struct handle off = must_open(subject, disabled(uncore_event(&pmu, holder)));
-	struct pool *offline = unplug(subject, holder);
+	unplug(subject, holder);
 	assert_true(is_running(subject, on));
 	assert_true(is_running(subject, off));
-	pool_free(offline);
+	plug_in(subject, holder);
 	cpuset now = named_pmu(subject, pmu.name).cpus;
 	assert_int_equal(now.n, pmu.cpus.n);
 	assert_false(cpuset_has(&now, holder));

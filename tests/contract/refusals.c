@@ -108,8 +108,7 @@ static void no_descriptor_even_for_no_event(struct subject *subject)
 	int result = 0;
 	for (int i = 0; i < 100 && !result; i++)
 		result = call(subject, open_counter, &request, &handle);
-	if (!result)
-		skip_for_want_of(subject, "a descriptor limit that can be lowered");
+
 	assert_int_equal(result, -EMFILE);
 	assert_int_equal(try_open(subject, event(NO_SUCH_TYPE, 0)), EMFILE);
 	assert_true(call(subject, raise_descriptor_limit) > 100);

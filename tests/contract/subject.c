@@ -143,6 +143,10 @@ struct subject real_subject(const struct clause *clause)
 		skip_for_want_of(&subject, "a machine that may be changed: PMULAB_CONTRACT_VM=1");
 	if (clause->needs & SYSTEM_WIDE && try_open(&subject, on_cpu(task_clock(), online_cpu(&subject, 0))))
 		skip_for_want_of(&subject, "the right to count system-wide");
+	/* valgrind only pretends to lower the limit. */
+	if (clause->needs & FEW_DESCRIPTORS && !strstr(file_text(&subject, "/proc/self/limits"),
+						       pool_printf(test_pool(), "open files            %d ", FEW)))
+		skip_for_want_of(&subject, "a descriptor limit that can be lowered");
 	if (clause->needs & AS_USER)
 		become_user(&subject, clause->paranoid);
 	return subject;

@@ -133,9 +133,10 @@ static void describes_links(void **state UNUSED)
 	assert_int_equal(fake_describe_path(fake, PMU "software/type/x", true, test_pool()).kind, FAKE_ABSENT);
 }
 
-static void reports_a_new_cgroup_once(void **state UNUSED)
+static void reports_each_change_of_cgroups_once(void **state UNUSED)
 {
-	struct backend *fake = test_fake("cgroups: [{path: other/a, created: 1}, {path: web/b, created: 2}]");
+	struct backend *fake =
+		test_fake("cgroups: [{path: other/a, created: 1}, {path: web/b, created: 2, removed: 3}]");
 	assert_int_equal(backend_call(fake, watch_folder, "/sys/fs/cgroupweb"), -ENOENT);
 	assert_int_equal(backend_call(fake, watch_folder, "/sys/fs/cgroup/web"), 0);
 	fake_advance(fake, NS_PER_SECOND);
@@ -143,6 +144,8 @@ static void reports_a_new_cgroup_once(void **state UNUSED)
 	fake_advance(fake, 2 * NS_PER_SECOND);
 	assert_true(backend_call(fake, folders_changed));
 	assert_false(backend_call(fake, folders_changed));
+	fake_advance(fake, 3 * NS_PER_SECOND);
+	assert_true(backend_call(fake, folders_changed));
 }
 
 static const struct arch_row {
@@ -172,7 +175,7 @@ int main(void)
 	ADD_TEST(a_written_file_reads_back);
 	ADD_TEST(a_user_may_not_write_or_read_tracefs);
 	ADD_TEST(describes_links);
-	ADD_TEST(reports_a_new_cgroup_once);
+	ADD_TEST(reports_each_change_of_cgroups_once);
 	ADD_TABLE(infers_the_architecture, arch_rows);
 	return run_added_tests("fake files");
 }

@@ -19,6 +19,8 @@ static const struct fault_row {
 	{ "a key twice", V1 "about: a\nabout: b", "f:3:1: the key 'about' is given twice" },
 	{ "a mapping as a key", V1 "{a: 1}: 2", "a key must be a word" },
 	{ "a tab", V1 "machine:\n\tcores: 2", "indent with spaces" },
+	{ "a no-break space", V1 "about:\u00a0a\nseed: 1", "no-break spaces" },
+	{ "a code fence", "```yaml\n" V1 "```\n", "code fence" },
 	{ "an open brace", V1 "machine: {cores: 2", "that begins on line 2" },
 	{ "Latin-1", V1 "about: caf\xe9 noir", "f:2:12: this is not text in UTF-8" },
 	{ "a NUL", V1 "about: \"a\\0b\"", "NUL" },
