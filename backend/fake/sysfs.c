@@ -42,6 +42,8 @@ static void describe_pmu(struct place folder, const struct model_pmu *pmu)
 		pmu->is_uncore || pmu->has_cpus ? view_open(folder, pmu->is_uncore ? "cpumask" : "cpus") : NULL;
 	if (out)
 		put_pmu_cpus(folder.lookup->kernel, pmu, out);
+	if (text_equal(pmu->name, "cpu"))
+		view_line(folder, "freeze_on_smi", "0");
 	if (pmu->identifier)
 		view_line(folder, "identifier", "%s", pmu->identifier);
 	if (pmu->second_name)

@@ -46,6 +46,7 @@ static const struct file_row {
 	{ "no node", ODD, CPU "cpu4/", "cache/ online regs/ topology/" },
 	{ "a CPU's own MIDR", ODD, CPU "cpu1/regs/identification/midr_el1", "0x00000000410fd050\n" },
 	{ "cpuinfo", "machine: {cpuid: GenuineIntel-6-55-4}", "/proc/cpuinfo", "model\t\t: 85\nstepping\t: 4\n" },
+	{ "the switch for SMIs", "pmus: {cpu: {type: 4}}", "/sys/devices/cpu/freeze_on_smi", "0\n" },
 	{ "a PMU's folder", BOX, PMU "box/", "alias caps/ cpumask events/ freeze identifier type" },
 	{ "an alias's files", BOX, PMU "box/events/", "e.x e.x.per-pkg e.x.scale e.x.snapshot e.x.unit" },
 	{ "a scale as written", BOX, PMU "box/events/e.x.scale", "2.3283064365386962890625e-10\n" },
