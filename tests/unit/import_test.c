@@ -153,6 +153,8 @@ static const struct text_row {
 	{ "one event twice", "5  cycles\n5  cycles", "", "-e cycles,cycles " },
 	{ "modes and cgroups overlap", "1  cycles:u  web\n2  cycles  web\n3  cycles:u\n4  cycles", "", "-G web,web,," },
 	{ "cgroups as they were typed", "1  cycles  /web/\n2  cycles  a\\x2db.slice", "", "value: 1" },
+	{ "software events with times of their own", "<not counted>  faults\n5  cs\n6  migrations  (50.00%)", "",
+	  "{faults},cs,{migrations}" },
 	{ "an alias with terms", "5  cpu/pending,cmask=1/\n6  cpu/config=0x12,config1=3/\n7  r1a8", "",
 	  "config1: 0x3" },
 	{ "MiB that no whole count gives", "0.000001,MiB,imc/a/,9,100.00", "", "scale: 1e-6" },
@@ -177,7 +179,7 @@ static void imports_text(void **state)
 		fail_with("%s", got.notes);
 	if (!*row->said)
 		assert_all_replays(&got);
-	if (got.ok)
+	if (row->written)
 		assert_contains(buffer_text(&got.result.fixture), row->written);
 }
 
@@ -354,7 +356,7 @@ static void imports_tree(void **state)
 	struct imported got = import_file(folder);
 	assert_contains(got.notes, row->said);
 	assert_int_equal(got.ok, row->written != NULL);
-	if (!got.ok)
+	if (!row->written)
 		return;
 	assert_contains(buffer_text(&got.result.fixture), row->written);
 	struct imported by_sys = import_file(pool_printf(test_pool(), "%s/sys", folder));
@@ -417,9 +419,12 @@ static void the_manual_is_true(void **state UNUSED)
 static bool add_round_trips(struct pool *pool, void *status, struct error *err)
 {
 	string_vec paths = { 0 };
-	if (!check_find_fixtures(pool, "fixtures/regressions", &paths, err) ||
-	    !check_find_fixtures(pool, "fixtures/machines", &paths, err))
-		return false;
+	/* Other folders have runs that no report can describe, such as one that is paused within an interval. */
+	static const char *const folders[] = { "fixtures/regressions/perf-6.12", "fixtures/regressions/reports",
+					       "fixtures/machines" };
+	array_each (folder, folders)
+		if (!check_find_fixtures(pool, *folder, &paths, err))
+			return false;
 	vec_each (path, &paths)
 		add_test(*path, our_own_reports_come_back, *path);
 	*(int *)status = run_added_tests("import");

@@ -107,7 +107,7 @@ static bool find_shape(const listed_cpus *cpus, struct needed_keys needed, struc
 			draft->core >= shape->cores_per_socket ? draft->core + 1 : shape->cores_per_socket;
 	}
 	int64_t n_cores = (int64_t)shape->sockets * shape->cores_per_socket;
-	if (needed.l2 || needed.l3 || vec_last(cpus)->cpu.number != n - 1 || n % n_cores ||
+	if (!n || needed.l2 || needed.l3 || vec_last(cpus)->cpu.number != n - 1 || n % n_cores ||
 	    shape->cores_per_socket % shape->dies)
 		return false;
 	shape->threads = (int)(n / n_cores);

@@ -25,7 +25,7 @@ static uint64_t gap_before(const period_vec *periods, size_t index)
 
 uint32_t interval_ms_of(const struct pasted_report *report, const period_vec *periods)
 {
-	size_t n = periods->n - !vec_last(periods)->stamp_ns;
+	size_t n = periods->n && !vec_last(periods)->stamp_ns ? periods->n - 1 : periods->n;
 	if (!n)
 		return 0;
 	if (report->command.interval_ms)

@@ -67,8 +67,8 @@ static const struct known_formula formulas[] = {
 static const char *const event_names[N_QUANTITIES] = {
 	[QUANTITY_SECONDS] = "duration_time",
 	[QUANTITY_CLOCK] = "task-clock cpu-clock",
-	[QUANTITY_CYCLES] = "cycles cpu-cycles cpu_cycles cpu_clk_unhalted.thread cpu_clk_unhalted.thread_p "
-			    "cpu_clk_unhalted.core cpu_clk_unhalted.core_p ls_not_halted_cyc",
+	[QUANTITY_CYCLES] = ("cycles cpu-cycles cpu_cycles cpu_clk_unhalted.thread cpu_clk_unhalted.thread_p "
+			     "cpu_clk_unhalted.core cpu_clk_unhalted.core_p ls_not_halted_cyc"),
 	[QUANTITY_INSTRUCTIONS] = "instructions inst_retired inst_retired.any inst_retired.any_p ex_ret_instr",
 	[QUANTITY_FRONTEND_STALLS] = "stalled-cycles-frontend idle-cycles-frontend",
 	[QUANTITY_BACKEND_STALLS] = "stalled-cycles-backend idle-cycles-backend",

@@ -48,7 +48,7 @@ static size_t put_character(struct buffer *out, const char *text)
 
 static size_t line_end_length(const char *text)
 {
-	size_t returns = *text == '\r' ? 1 + (text[1] == '\r' && text[2] == '\n') : 0;
+	size_t returns = text_after(text, "\r\r\n") ? 2 : *text == '\r';
 	return text[returns] == '\n' ? returns + 1 : returns > 0;
 }
 

@@ -101,8 +101,9 @@ bool printed_in_units(const struct printed *number, int decimals, uint64_t *unit
 {
 	uint128 divisor = power_of_ten(number->decimals - decimals);
 	uint128 exact = (number->digits * power_of_ten(decimals - number->decimals) + divisor / 2) / divisor;
-	*units = (uint64_t)exact;
-	return !number->negative && exact <= UINT64_MAX;
+	bool fits = !number->negative && exact <= UINT64_MAX;
+	*units = fits ? (uint64_t)exact : 0;
+	return fits;
 }
 
 const char *printed_text(struct pool *pool, const struct printed *number)

@@ -187,7 +187,7 @@ static void expect_row(struct casework *work, const struct pasted_row *row)
 	const char *got = value_as_replayed(work->pool, replayed, count.decimals);
 	if (!text_equal(value, got) && is_sum_of_rounded(work->replica, row, &count, replayed))
 		return;
-	if (!agrees(work, row, "count", value, got))
+	if (!agrees(work, row, "count", value, got) || !replayed)
 		return;
 	open_expectation(work, key);
 	yaml_text(work->yaml, "value", value);
@@ -255,14 +255,18 @@ static string_vec selection_of(const struct casework *work, enum case_kind kind,
 		vec_add(pool, &words, text_join(pool, metrics->at, metrics->n, ","));
 		/* In a group every event would get the leader's share. */
 		bool has_shares = false;
-		vec_each (row, &replica->report->rows)
-			has_shares |= row->share.text && printed_value(&row->share) < 100;
+		vec_each (event, &replica->events)
+			has_shares |= event->has_gaps;
 		if (has_shares || kind == CASE_COLUMNS)
 			vec_add(pool, &words, kind == CASE_COLUMNS ? "--metric-only" : "--metric-no-group");
 		return words;
 	}
 	vec_each (event, &replica->events) {
-		vec_add(pool, &events, event->typed);
+		/* Software events are read as one group, with one share, unless they are in groups of their own. */
+		bool is_software = event->parts.kind == NAME_SOFTWARE || event->parts.kind == NAME_CLOCK ||
+				   event->parts.kind == NAME_TRACEPOINT;
+		vec_add(pool, &events,
+			is_software && event->has_gaps ? pool_printf(pool, "{%s}", event->typed) : event->typed);
 		vec_add(pool, &cgroups, event->first->cgroup ?: "");
 	}
 	vec_add(pool, &words, "-e");

@@ -25,7 +25,7 @@ static uint64_t scaled(uint64_t value, uint64_t enabled_ns, uint64_t covered_ns)
 
 static uint64_t divide_up(uint128 dividend, uint64_t divisor)
 {
-	uint128 quotient = (dividend + divisor - 1) / divisor;
+	uint128 quotient = divisor ? (dividend + divisor - 1) / divisor : UINT64_MAX;
 	return quotient > UINT64_MAX ? UINT64_MAX : (uint64_t)quotient;
 }
 
@@ -46,7 +46,7 @@ static bool solve(const struct goal *whole, const struct goal *own, struct readi
 		return true;
 	uint128 product = (uint128)own->count * own->covered_ns;
 	uint64_t below = (uint64_t)(product / own->enabled_ns);
-	for (reading->value = below ?: 1; reading->value <= below + 1; reading->value++) {
+	for (reading->value = below ?: 1; reading->value <= below + 1 && below < UINT64_MAX - 1; reading->value++) {
 		uint64_t least = divide_up(product, reading->value);
 		uint64_t most = divide_up(product + own->covered_ns, reading->value) - 1;
 		reading->enabled_ns = own->enabled_ns < least ? least : own->enabled_ns > most ? most : own->enabled_ns;

@@ -151,7 +151,7 @@ static void lay_out_single_cpus(struct replica *replica)
 			cpuset_add(replica->pool, &spot->cpus, (struct cpu){ spot->place.id });
 		}
 	}
-	for (int number = 0; named.n < n_cores; number++)
+	for (int number = 0; named.n < n_cores || !named.at; number++)
 		cpuset_add(replica->pool, &named, (struct cpu){ number });
 
 	int n_cpus = vec_last(&named)->number + 1, n_sockets = 1;

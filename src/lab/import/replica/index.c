@@ -139,6 +139,8 @@ static void index_row(struct indexer *indexer, size_t period, const struct paste
 	if (n_cpus > track->n_cpus)
 		track->n_cpus = n_cpus;
 
+	event->has_gaps |= (row->state == PASTED_NOT_COUNTED && event->parts.kind != NAME_TIME) ||
+			   (row->share.text && printed_value(&row->share) < 100);
 	if (decimals_needed(replica->report, row) > event->decimals)
 		event->decimals = decimals_needed(replica->report, row);
 	const uint64_t facts[] = { period, key.spot, row->state, (uint64_t)row->value.digits,

@@ -29,6 +29,7 @@ struct report_event {
 	struct name_parts parts;
 	size_t n_tracks;
 	uint64_t digest; /* of all its counts */
+	bool has_gaps;   /* some row is not counted, or not all the time */
 
 	int decimals;           /* the most that any of its counts needs */
 	const char *scale_text; /* NULL if a count is shown as it is */
