@@ -155,6 +155,7 @@ static const struct text_row {
 	{ "cgroups as they were typed", "1  cycles  /web/\n2  cycles  a\\x2db.slice", "", "value: 1" },
 	{ "software events with times of their own", "<not counted>  faults\n5  cs\n6  migrations  (50.00%)", "",
 	  "{faults},cs,{migrations}" },
+	{ "a process's user time", " Performance counter stats for process id '9':\n5 ns  user_time", "", "value: 5" },
 	{ "an alias with terms", "5  cpu/pending,cmask=1/\n6  cpu/config=0x12,config1=3/\n7  r1a8", "",
 	  "config1: 0x3" },
 	{ "MiB that no whole count gives", "0.000001,MiB,imc/a/,9,100.00", "", "scale: 1e-6" },

@@ -42,6 +42,10 @@ void replica_choose_target(struct replica *replica)
 	const char *ids = subject_after(replica, "process id '") ?: subject_after(replica, "thread id '");
 	if (!report->subject)
 		ids = command->pids ?: command->tids;
+	/* A fixture gives a command's user and system time to the nanosecond, and a process's only as shares. */
+	vec_each (event, &replica->events)
+		if (replica->places == PLACE_WHOLE && word_in(event->parts.body, "user_time system_time"))
+			ids = NULL;
 	int id;
 	if (replica->places == PLACE_THREAD) {
 		replica->target = TARGET_TASKS;
