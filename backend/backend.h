@@ -158,7 +158,7 @@ struct backend_ops {
 	 */
 	int (*hold_workload)(struct backend *backend, const char *const *argv, pid_t *pid);
 	/* Returns once exec has succeeded, or with its errno. One workload runs at a time. `argv` ends with NULL.
-	 * With `silent`, its standard input and output are /dev/null. */
+	 * With `silent`, its standard input, output and error are /dev/null. */
 	int (*start_workload)(struct backend *backend, const char *const *argv, bool silent);
 	int (*signal_workload)(struct backend *backend, int signal);
 	/* Runs a shell command to its end, for --pre and --post. */

@@ -27,7 +27,7 @@ struct real {
 	struct rlimit given_descriptor_limit;
 
 	pid_t child;    /* 0 if there is none to reap */
-	int release_fd; /* a held child waits for a byte here */
+	int release_fd; /* a held child waits here to hear whether it is to be silent */
 	int exec_fd;    /* gives the errno of a failed exec, or closes */
 	struct workload_end last_end;
 

@@ -37,13 +37,13 @@ static int open_pipe(struct real *real, struct pipe_ends *ends)
 /* May run in the parent's memory, so it changes none. */
 static _Noreturn void become_command(const struct real *real, const struct launch *launch)
 {
+	bool silent = launch->silent;
 	if (launch->release.read >= 0) {
-		char go;
 		close(launch->release.write);
-		if (read(launch->release.read, &go, 1) != 1)
+		if (read(launch->release.read, &silent, sizeof silent) != sizeof silent)
 			_exit(EXIT_NOT_RUN);
 	}
-	if (launch->silent) {
+	if (silent) {
 		int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
 		for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
 			dup2(nothing, fd);
@@ -105,7 +105,7 @@ int real_start_workload(struct backend *backend, const char *const *argv, bool s
 	struct real *real = real_of(backend);
 	int rc, cause = 0;
 	if (real->release_fd >= 0)
-		rc = real_status(write(real->release_fd, "", 1));
+		rc = real_status(write(real->release_fd, &silent, sizeof silent));
 	else
 		rc = launch_child(real, &(struct launch){ .argv = argv, .silent = silent, .release = { -1, -1 } });
 	if (rc < 0)

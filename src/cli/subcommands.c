@@ -3,6 +3,7 @@
 /* clang-format off */
 const struct subcommand *const subcommands[] = {
 	&stat_subcommand,
+	&compare_subcommand,
 	&list_subcommand,
 	&doctor_subcommand,
 	&check_subcommand,

@@ -54,17 +54,19 @@ static void plan_next_look(struct run *run, uint64_t now_ns)
 }
 
 /* Counters on ourselves, which the command inherits and its exec starts, need no handshake and add the least to its
- * counts. Any other way to count a command needs its process first. */
+ * counts. Any other way to count a command needs its process first. So does its peak memory: a command that is started
+ * from within ours would be charged with that. */
 static bool prepare_workload(struct run *run, struct error *err)
 {
 	const struct run_request *request = run->request;
+	const struct target *target = &request->target;
 	struct counters *counters = run->runner->counters;
-	if (request->target.kind != TARGET_COMMAND)
-		return true;
+	bool is_target = target->kind == TARGET_COMMAND;
+	bool needs_own_counters =
+		request->delay_ms || run->runner->controlled || target->no_inherit || target->follow_threads;
 	counters->workload = OWN_TASK;
-	counters->start_at_exec = !request->delay_ms;
-	if (!request->delay_ms && !run->runner->controlled && !request->target.no_inherit &&
-	    !request->target.follow_threads)
+	counters->start_at_exec = is_target && !request->delay_ms;
+	if (!request->wants_peak_memory && !(is_target && needs_own_counters))
 		return true;
 	int rc = backend_call(run->backend, hold_workload, request->command, &counters->workload);
 	return rc == 0 || error_set(err, -rc, "cannot make a process for '%s'", request->command[0]);

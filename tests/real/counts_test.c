@@ -145,6 +145,20 @@ static void followed_threads_add_up(void **state UNUSED)
 	assert_in_range(sum_of(lines, "page-faults", 2), 10000, 10000 + START_UP_FAULTS);
 }
 
+static void compare_finds_a_tenth_more_faults(void **state UNUSED)
+{
+	test_need_own_counters();
+	struct shell_result result =
+		test_shell("pmulab compare -r 5 -e page-faults --fail-above page-faults=9%% '" PROGRAMS
+			   "touch_pages 10000' '" PROGRAMS "touch_pages 11000'");
+	assert_status(result, 1);
+	result = test_shell("pmulab compare -r 5 -e page-faults --fail-above page-faults=11%% --fail-above "
+			    "peak-memory=11%% '" PROGRAMS "touch_pages 10000; echo noise' '" PROGRAMS
+			    "touch_pages 11000; echo noise'");
+	assert_status(result, 0);
+	assert_ptr_equal(strstr(result.out, "A: "), result.out);
+}
+
 static void hardware_counts_agree_with_perf(void **state UNUSED)
 {
 	const char *options = "-e instructions:u " PROGRAMS "touch_pages 100000";
@@ -173,6 +187,7 @@ int main(void)
 	ADD_TEST(a_cpus_user_time_holds_the_commands);
 	ADD_TEST(attaches_under_churn);
 	ADD_TEST(followed_threads_add_up);
+	ADD_TEST(compare_finds_a_tenth_more_faults);
 	ADD_TEST(hardware_counts_agree_with_perf);
 	return run_added_tests("counts");
 }
