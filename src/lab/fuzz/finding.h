@@ -1,0 +1,24 @@
+/* finding.h: a shrunk breach of a law: what tells it from others, and its fixture. */
+#pragma once
+
+#include "lab/fuzz/laws.h"
+#include "lab/fuzz/traits.h"
+
+struct signature {
+	enum law law;
+	enum symptom symptom;
+	trait_set traits;
+};
+
+/* Whether a known fault may be all that is wrong with `seen`, which has all that the fault needs. */
+bool signature_explains(struct signature known, struct signature seen);
+/* Such as "perf-count-uncore-boxes-repeat". */
+const char *signature_name(struct pool *pool, struct signature signature);
+/* Takes it from the text of a fixture that breach_put_fixture() made. False for any other text. */
+bool signature_read(struct pool *pool, const char *fixture_text, struct signature *signature);
+
+/* One line that says what is wrong. */
+const char *breach_describe(struct pool *pool, const struct breach *breach);
+/* Appends a fixture whose one case holds the right rows. `origin` says where it came from: "seed 1, run 17". */
+void breach_put_fixture(struct buffer *out, const struct breach *breach, struct signature signature,
+			const char *origin);

@@ -1,0 +1,158 @@
+#include "lab/fuzz/fuzz.h"
+
+#include "base/file.h"
+#include "lab/check.h"
+#include "lab/fuzz/finding.h"
+#include "lab/fuzz/shrink.h"
+#include "lab/reduce/scratch_file.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { LARGEST_FINDING = 1 << 20 };
+
+struct known {
+	struct signature signature;
+	const char *path;
+	bool met;
+};
+
+struct fuzzer {
+	struct pool *pool;
+	const struct fuzz_request *request;
+	struct bench bench;
+	VEC(struct known) known;
+	uint64_t run;
+};
+
+static bool make_folder(struct pool *pool, const char *folder, struct error *err)
+{
+	char *path = pool_printf(pool, "%s/", folder);
+	for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
+		*slash = '\0';
+		if (mkdir(path, 0777) < 0 && errno != EEXIST)
+			return error_set(err, errno, "cannot make the folder %s", path);
+		*slash = '/';
+	}
+	return access(path, W_OK) == 0 || error_set(err, errno, "cannot write findings to %s", folder);
+}
+
+static bool read_folder(struct fuzzer *fuzzer, struct error *err)
+{
+	string_vec paths = { 0 };
+	if (!check_find_fixtures(fuzzer->pool, fuzzer->request->folder, &paths, err))
+		return false;
+	vec_each (path, &paths) {
+		struct buffer text = { .pool = pool_new(fuzzer->pool) };
+		struct known known = { .path = *path };
+		struct error not_a_finding;
+		if (file_read(*path, LARGEST_FINDING, &text, &not_a_finding) &&
+		    signature_read(text.pool, buffer_text(&text), &known.signature))
+			vec_add(fuzzer->pool, &fuzzer->known, known);
+		pool_free(text.pool);
+	}
+	return true;
+}
+
+static struct signature signature_of(const struct breach *breach, const struct scenario *scenario)
+{
+	return (struct signature){ breach->law, breach->mismatch.symptom, traits_of(scenario) };
+}
+
+static struct known *find_known(const struct fuzzer *fuzzer, struct signature seen)
+{
+	vec_each (known, &fuzzer->known)
+		if (signature_explains(known->signature, seen))
+			return known;
+	return NULL;
+}
+
+static bool meet(struct fuzzer *fuzzer, struct known *known, const char *description, struct error *err)
+{
+	struct fuzz_listener *listener = fuzzer->request->listener;
+	bool met_before = known->met;
+	known->met = true;
+	return met_before ||
+	       listener->found(listener, &(struct fuzz_finding){ known->path, description, fuzzer->run }, err);
+}
+
+static const char *free_path(struct fuzzer *fuzzer, struct signature signature)
+{
+	const char *folder = fuzzer->request->folder;
+	const char *stem = pool_printf(fuzzer->pool, "%s%s%.200s", folder, text_ends_with(folder, "/") ? "" : "/",
+				       signature_name(fuzzer->pool, signature));
+	const char *path = pool_printf(fuzzer->pool, "%s.yaml", stem);
+	for (int copy = 2; access(path, F_OK) == 0; copy++)
+		path = pool_printf(fuzzer->pool, "%s-%d.yaml", stem, copy);
+	return path;
+}
+
+static bool keep(struct fuzzer *fuzzer, struct pool *pool, struct scenario scenario, struct breach *breach,
+		 struct error *err)
+{
+	const struct fuzz_request *request = fuzzer->request;
+	request->listener->progress(request->listener, fuzzer->run, true);
+	if (!shrink(pool, &fuzzer->bench, &scenario, breach->law, breach->mismatch.symptom, err) ||
+	    !laws_try(pool, &fuzzer->bench, &scenario, breach, err))
+		return false;
+	if (breach->mismatch.symptom == NO_SYMPTOM)
+		return error_set(err, 0, "the same fixture and options gave two different results");
+	struct signature signature = signature_of(breach, &scenario);
+	struct known *known = find_known(fuzzer, signature);
+	if (known)
+		return meet(fuzzer, known, NULL, err);
+	known = vec_add(fuzzer->pool, &fuzzer->known, (struct known){ signature, free_path(fuzzer, signature) });
+	struct buffer text = { .pool = pool };
+	breach_put_fixture(&text, breach, signature,
+			   pool_printf(pool, "seed %" PRIu64 ", run %" PRIu64, request->seed, fuzzer->run));
+	return file_replace(known->path, text.data, text.length, err) &&
+	       meet(fuzzer, known, breach_describe(pool, breach), err);
+}
+
+/* Takes away one thing that a known fault needs, since it may hide another. Which one changes from run to run. */
+static bool avoid(struct scenario *scenario, trait_set needed, uint64_t run)
+{
+	size_t n = traits_count(), first = scenario_mix(run, needed) % n;
+	for (size_t i = 0; i < n; i++)
+		if (needed >> (first + i) % n & 1 && trait_remove(scenario, (first + i) % n))
+			return true;
+	return false;
+}
+
+static bool try_one(struct fuzzer *fuzzer, struct pool *pool, struct error *err)
+{
+	struct scenario scenario = scenario_generate(fuzzer->request->seed, fuzzer->run);
+	for (;;) {
+		struct breach breach;
+		if (!laws_try(pool, &fuzzer->bench, &scenario, &breach, err))
+			return false;
+		if (breach.mismatch.symptom == NO_SYMPTOM)
+			return true;
+		struct known *known = find_known(fuzzer, signature_of(&breach, &scenario));
+		if (!known)
+			return keep(fuzzer, pool, scenario, &breach, err);
+		if (!meet(fuzzer, known, NULL, err))
+			return false;
+		if (!avoid(&scenario, known->signature.traits, fuzzer->run))
+			return true;
+	}
+}
+
+bool fuzz(struct pool *pool, const struct fuzz_request *request, struct error *err)
+{
+	struct fuzzer fuzzer = { pool, request, request->bench };
+	if (!make_folder(pool, request->folder, err) || !read_folder(&fuzzer, err))
+		return false;
+	if (fuzzer.bench.peer && !scratch_file_make(pool, &fuzzer.bench.peer_file, err))
+		return false;
+	for (fuzzer.run = 1; fuzzer.run <= request->runs; fuzzer.run++) {
+		struct pool *scratch = pool_new(pool);
+		request->listener->progress(request->listener, fuzzer.run, false);
+		if (!try_one(&fuzzer, scratch, err))
+			return error_prefix(err, "run %" PRIu64 ": ", fuzzer.run);
+		pool_free(scratch);
+	}
+	return true;
+}

@@ -1,0 +1,204 @@
+#include "lab/fuzz/laws.h"
+
+#include "base/file.h"
+#include "lab/fuzz/spell.h"
+#include "lab/fuzz/sums.h"
+#include "lab/fuzz/truth.h"
+#include "lab/replay.h"
+
+struct trial {
+	struct pool *pool;
+	const struct bench *bench;
+	const struct scenario *scenario;
+	struct buffer text;
+	const struct fixture *fixture;
+	struct result result;
+	struct breach *breach;
+	struct error *err;
+};
+
+bool laws_replay(struct pool *pool, const struct fixture *fixture, string_vec args, struct result *result,
+		 struct error *err)
+{
+	return replay(pool, &(struct replay_request){ fixture, args }, result, err);
+}
+
+static const struct fixture *load(struct trial *trial, const struct scenario *scenario, struct buffer *text)
+{
+	struct yaml_writer yaml = { .out = text };
+	yaml_u64(&yaml, "pmulab", 1);
+	spell_fixture(&yaml, scenario);
+	return fixture_parse(trial->pool, trial->bench->peer_file ?: "the made-up fixture", text->data, text->length,
+			     trial->err);
+}
+
+static bool count(struct trial *trial, const struct fixture *fixture, const struct scenario *scenario,
+		  struct result *result)
+{
+	return fixture &&
+	       trial->bench->count(trial->pool, fixture, spell_args(trial->pool, scenario), result, trial->err);
+}
+
+static void compare(struct trial *trial, const struct scenario *scenario, struct result right, struct result got,
+		    enum comparison comparison)
+{
+	*trial->breach = (struct breach){ .mismatch = mismatch_find(trial->pool, &right, &got, comparison),
+					  .scenario = *scenario,
+					  .right = right,
+					  .got = got };
+}
+
+static bool try_truth(struct trial *trial)
+{
+	compare(trial, trial->scenario, truth_of(trial->pool, trial->scenario), trial->result, COMPARE_COUNTS);
+	return true;
+}
+
+enum machine_change { SAME_FIXTURE, NEW_FIXTURE };
+
+/* The sums are held against each other alone. The truth only words a breach, and gives its case the right values. */
+static bool try_variant(struct trial *trial, struct scenario variant, enum machine_change change, enum sum_kind kind)
+{
+	struct buffer text = { .pool = trial->pool };
+	struct result result;
+	scenario_mend(&variant);
+	if (!count(trial, change == NEW_FIXTURE ? load(trial, &variant, &text) : trial->fixture, &variant, &result))
+		return false;
+	if (sums_agree(trial->scenario, &trial->result, &result, kind))
+		return true;
+	compare(trial, &variant, truth_of(trial->pool, &variant), result, COMPARE_COUNTS);
+	if (trial->breach->mismatch.symptom == NO_SYMPTOM)
+		trial->breach->mismatch.symptom = WRONG_COUNT;
+	return true;
+}
+
+/* Rows by place are held against the whole, and the whole against rows by each kind of place. */
+static bool try_aggregation(struct trial *trial)
+{
+	struct scenario variant = *trial->scenario;
+	if (variant.show_thread || variant.target == ON_COMMAND)
+		return true;
+	if (variant.places != PLACE_WHOLE) {
+		variant.places = PLACE_WHOLE;
+		return try_variant(trial, variant, SAME_FIXTURE, SUM_EACH_REPORT);
+	}
+	enum place_kind first = variant.n_threads ? PLACE_THREAD : PLACE_CPU;
+	enum place_kind last = variant.n_threads ? PLACE_THREAD : PLACE_NODE;
+	for (variant.places = first; variant.places <= last && trial->breach->mismatch.symptom == NO_SYMPTOM;
+	     variant.places++)
+		if (!try_variant(trial, variant, SAME_FIXTURE, SUM_EACH_REPORT))
+			return false;
+	return true;
+}
+
+static bool try_renumbering(struct trial *trial)
+{
+	struct scenario variant = *trial->scenario;
+	if (variant.target != ON_CPUS)
+		return true;
+	/* Backwards, and with gaps. */
+	scenario_each (cpu, &variant, cpus)
+		cpu->cpu.number = 2 * (int)(variant.cpus + variant.n_cpus - 1 - cpu);
+	scenario_sort_cpus(&variant);
+	return try_variant(trial, variant, NEW_FIXTURE, SUM_EACH_REPORT);
+}
+
+static bool try_reordering(struct trial *trial)
+{
+	struct scenario variant = *trial->scenario;
+	for (size_t i = 0; i < variant.n_events; i++)
+		variant.events[i] = trial->scenario->events[variant.n_events - 1 - i];
+	return variant.n_events == 1 || try_variant(trial, variant, SAME_FIXTURE, SUM_EACH_REPORT);
+}
+
+static bool try_idle_thread(struct trial *trial)
+{
+	struct scenario variant = *trial->scenario;
+	if (!variant.n_threads)
+		return true;
+	variant.threads[variant.n_threads++] =
+		(struct scenario_thread){ .process = variant.threads[0].process, .idle = true };
+	return try_variant(trial, variant, NEW_FIXTURE, SUM_EACH_REPORT);
+}
+
+static bool try_intervals(struct trial *trial)
+{
+	struct scenario variant = *trial->scenario;
+	variant.intervals = !variant.intervals;
+	return variant.runs > 1 || try_variant(trial, variant, SAME_FIXTURE, SUM_WHOLE_RUN);
+}
+
+static struct result read_back(struct trial *trial, const struct scenario *scenario, const struct result *result)
+{
+	struct result printed = { .status = result->status, .output = result->output, .messages = "" };
+	peer_read_rows(trial->pool, spell_args(trial->pool, scenario), &printed);
+	return printed;
+}
+
+/* Each format is read back from its text and held against the same rows, so all three agree. */
+static bool try_formats(struct trial *trial)
+{
+	struct scenario variant = *trial->scenario;
+	for (variant.format = 0; variant.format < N_FORMATS && trial->breach->mismatch.symptom == NO_SYMPTOM;
+	     variant.format++) {
+		struct result result = trial->result;
+		if (variant.format != trial->scenario->format && !count(trial, trial->fixture, &variant, &result))
+			return false;
+		compare(trial, &variant, trial->result, read_back(trial, &variant, &result), COMPARE_PRINTED);
+	}
+	return true;
+}
+
+static bool try_peer(struct trial *trial)
+{
+	const struct bench *bench = trial->bench;
+	struct result theirs;
+	if (!bench->peer)
+		return true;
+	if (!file_replace(bench->peer_file, trial->text.data, trial->text.length, trial->err) ||
+	    !peer_run(trial->pool, bench->peer, trial->fixture, spell_args(trial->pool, trial->scenario), &theirs,
+		      trial->err))
+		return false;
+	compare(trial, trial->scenario, read_back(trial, trial->scenario, &trial->result), theirs, COMPARE_PEERS);
+	return true;
+}
+
+static const struct {
+	const char *name, *statement;
+	bool (*try)(struct trial *trial); /* false if it cannot be tried; sets the breach if the law is broken */
+} laws[N_LAWS] = {
+	[LAW_TRUTH] = { "truth", "Each count equals the truth that was put in", try_truth },
+	[LAW_AGGREGATION] = { "aggregation", "Every aggregation adds up to the whole", try_aggregation },
+	[LAW_RENUMBERING] = { "renumbering", "Renumbering the CPUs changes no sum", try_renumbering },
+	[LAW_REORDERING] = { "reordering", "Reordering the events changes no sum", try_reordering },
+	[LAW_IDLE_THREAD] = { "sleeper", "An idle thread changes no sum", try_idle_thread },
+	[LAW_INTERVALS] = { "intervals", "Intervals add up to the total when nothing is multiplexed", try_intervals },
+	[LAW_FORMATS] = { "formats", "Text, CSV and JSON agree", try_formats },
+	[LAW_PEER] = { "perf", "perf prints the rows that pmulab does", try_peer },
+};
+
+const char *law_name(enum law law)
+{
+	return laws[law].name;
+}
+
+const char *law_statement(enum law law)
+{
+	return laws[law].statement;
+}
+
+bool laws_try(struct pool *pool, const struct bench *bench, const struct scenario *scenario, struct breach *breach,
+	      struct error *err)
+{
+	struct trial trial = { pool, bench, scenario, { .pool = pool }, .breach = breach, .err = err };
+	trial.fixture = load(&trial, scenario, &trial.text);
+	if (!count(&trial, trial.fixture, scenario, &trial.result))
+		return false;
+	breach->mismatch.symptom = NO_SYMPTOM;
+	for (enum law law = 0; law < N_LAWS && breach->mismatch.symptom == NO_SYMPTOM; law++) {
+		if (!laws[law].try(&trial))
+			return false;
+		breach->law = law;
+	}
+	return true;
+}

@@ -1,0 +1,46 @@
+/* laws.h: what must hold of any run, tried on one scenario. */
+#pragma once
+
+#include "lab/fuzz/mismatch.h"
+#include "lab/fuzz/scenario.h"
+#include "lab/peer.h"
+
+enum law {
+	LAW_TRUTH,
+	LAW_AGGREGATION,
+	LAW_RENUMBERING,
+	LAW_REORDERING,
+	LAW_IDLE_THREAD,
+	LAW_INTERVALS,
+	LAW_FORMATS,
+	LAW_PEER,
+	N_LAWS,
+};
+
+/* A word for a file's name: "truth", "perf". */
+const char *law_name(enum law law);
+/* "Each count equals the truth that was put in". */
+const char *law_statement(enum law law);
+
+/* What the laws are tried on. */
+struct bench {
+	/* Runs pmulab: laws_replay(), or anything that gives rows and a report as it does. */
+	bool (*count)(struct pool *pool, const struct fixture *fixture, string_vec args, struct result *result,
+		      struct error *err);
+	const struct peer *peer; /* or NULL */
+	const char *peer_file;   /* may be overwritten, for the peer to read a fixture from */
+};
+
+bool laws_replay(struct pool *pool, const struct fixture *fixture, string_vec args, struct result *result,
+		 struct error *err);
+
+struct breach {
+	enum law law;
+	struct mismatch mismatch; /* with NO_SYMPTOM if every law holds, and then nothing else is set */
+	struct scenario scenario; /* the one that came out wrong: that which was tried, or a law's variant of it */
+	struct result right, got;
+};
+
+/* Finds the first law that is broken. False only if the scenario cannot be run. */
+bool laws_try(struct pool *pool, const struct bench *bench, const struct scenario *scenario, struct breach *breach,
+	      struct error *err);

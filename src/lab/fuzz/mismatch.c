@@ -1,0 +1,102 @@
+#include "lab/fuzz/mismatch.h"
+
+#include "lab/diff.h"
+#include "lab/peer.h"
+
+#include <math.h>
+
+const char *symptom_name(enum symptom symptom)
+{
+	static const char *const names[NO_SYMPTOM] = {
+		"status", "unread", "missing", "surplus", "uncounted", "counted", "time",
+		"count",  "cpus",   "running", "spread",  "state",     "figure",
+	};
+	return names[symptom];
+}
+
+/* `units` is how many of the last decimal they may differ by. */
+static bool is_near(long double a, long double b, int decimals, long double units)
+{
+	return fabsl(a - b) <= units * powl(10, -decimals) + fabsl(a) * 1e-13L;
+}
+
+static long double value_of(const struct result_row *row)
+{
+	return (long double)row->count * row->scale;
+}
+
+static bool same_value(const struct result_row *wanted, const struct result_row *got)
+{
+	if (wanted->kind == RESULT_EVENT && wanted->scale == got->scale)
+		return wanted->count == got->count;
+	/* A figure's last digit may go either way, with the order of its operations. */
+	return is_near(value_of(wanted), value_of(got), got->decimals, wanted->kind == RESULT_EVENT ? 0.5L : 1);
+}
+
+static enum symptom event_symptom(const struct result_row *wanted, const struct result_row *got)
+{
+	if (!wanted || !got)
+		return wanted ? ROW_MISSING : ROW_SURPLUS;
+	if (wanted->outcome != got->outcome)
+		return got->outcome == RESULT_NUMBER ? NUMBER_SURPLUS : NUMBER_MISSING;
+	if (wanted->when == REPORT_INTERVAL && wanted->stamp_ns != got->stamp_ns)
+		return WRONG_TIME;
+	if (wanted->outcome == RESULT_NUMBER && !same_value(wanted, got))
+		return WRONG_COUNT;
+	if (wanted->cpus && got->cpus && wanted->cpus != got->cpus)
+		return WRONG_CPUS;
+	if (!is_near(wanted->running, got->running, 2, 0.5L))
+		return WRONG_RUNNING;
+	if (!is_near(wanted->spread, got->spread, 2, 0.5L))
+		return WRONG_SPREAD;
+	return wanted->state && got->state && !text_equal(wanted->state, got->state) ? WRONG_STATE : NO_SYMPTOM;
+}
+
+static size_t count_namesakes(const struct result *result, const struct result_row *figure)
+{
+	size_t n = 0;
+	vec_each (row, &result->rows)
+		n += row->stamp_ns == figure->stamp_ns && text_equal(row->name, figure->name) &&
+		     text_equal(row->at, figure->at) && text_same(row->cgroup, figure->cgroup);
+	return n;
+}
+
+static enum symptom figure_symptom(const struct difference *pair, const struct result *wanted,
+				   enum comparison comparison)
+{
+	const struct result_row *ours = pair->ours, *theirs = pair->theirs;
+	if (ours && theirs && text_equal(ours->name, theirs->name) && same_value(ours, theirs))
+		return NO_SYMPTOM;
+	if (comparison == COMPARE_PEERS && count_namesakes(wanted, ours ?: theirs) > (ours != NULL))
+		return NO_SYMPTOM;
+	return WRONG_FIGURE;
+}
+
+static struct result comparable(struct pool *pool, const struct result *result, enum comparison comparison)
+{
+	struct result kept = { 0 };
+	vec_each (row, &result->rows)
+		if (row->kind == RESULT_EVENT || (comparison != COMPARE_COUNTS && row->outcome == RESULT_NUMBER))
+			vec_add(pool, &kept.rows, *row);
+	return kept;
+}
+
+struct mismatch mismatch_find(struct pool *pool, const struct result *wanted, const struct result *got,
+			      enum comparison comparison)
+{
+	if (wanted->status != got->status)
+		return (struct mismatch){ WRONG_STATUS };
+	if (comparison == COMPARE_PRINTED && strstr(got->messages, UNREAD_LINE ":"))
+		return (struct mismatch){ LINE_UNREAD };
+	struct result left = comparable(pool, wanted, comparison), right = comparable(pool, got, comparison);
+	differences found = diff_rows(pool, &left, &right);
+	struct mismatch worst = { NO_SYMPTOM };
+	vec_each (pair, &found) {
+		enum symptom symptom = (pair->ours ?: pair->theirs)->kind == RESULT_EVENT
+					       ? event_symptom(pair->ours, pair->theirs)
+					       : figure_symptom(pair, &left, comparison);
+		if (symptom < worst.symptom)
+			worst = (struct mismatch){ symptom, pair->ours, pair->theirs };
+	}
+	return worst;
+}

@@ -1,0 +1,40 @@
+/* mismatch.h: the worst way in which two results differ, beyond the rounding of what was printed. */
+#pragma once
+
+#include "lab/result.h"
+
+/* From worst to least. */
+enum symptom {
+	WRONG_STATUS,
+	LINE_UNREAD,
+	ROW_MISSING,
+	ROW_SURPLUS,
+	NUMBER_MISSING,
+	NUMBER_SURPLUS,
+	WRONG_TIME,
+	WRONG_COUNT,
+	WRONG_CPUS,
+	WRONG_RUNNING,
+	WRONG_SPREAD,
+	WRONG_STATE,
+	WRONG_FIGURE,
+	NO_SYMPTOM,
+};
+
+/* A word for a file's name: "missing", "count". */
+const char *symptom_name(enum symptom symptom);
+
+struct mismatch {
+	enum symptom symptom;
+	const struct result_row *wanted, *got; /* either may be NULL */
+};
+
+enum comparison {
+	COMPARE_COUNTS,  /* event rows alone */
+	COMPARE_PRINTED, /* `got` was read back from the report that `wanted` was printed as */
+	COMPARE_PEERS,   /* both were read from reports. A figure that a case cannot single out is passed over */
+};
+
+/* `cpus` and `state` are compared where both sides have them. */
+struct mismatch mismatch_find(struct pool *pool, const struct result *wanted, const struct result *got,
+			      enum comparison comparison);

@@ -1,0 +1,109 @@
+#include "lab/fuzz/shrink.h"
+
+#include "lab/fuzz/traits.h"
+
+struct shrinker {
+	struct pool *pool;
+	const struct bench *bench;
+	struct scenario *best;
+	enum law law;
+	enum symptom symptom;
+	bool improved, failed;
+	struct error *err;
+};
+
+/* Makes it the best, if it still breaks the law. */
+static bool offer(struct shrinker *shrinker, struct scenario candidate)
+{
+	if (shrinker->failed || !scenario_mend(&candidate))
+		return false;
+	struct pool *scratch = pool_new(shrinker->pool);
+	struct breach breach;
+	shrinker->failed = !laws_try(scratch, shrinker->bench, &candidate, &breach, shrinker->err);
+	pool_free(scratch);
+	if (shrinker->failed || breach.law != shrinker->law || breach.mismatch.symptom != shrinker->symptom)
+		return false;
+	*shrinker->best = candidate;
+	shrinker->improved = true;
+	return true;
+}
+
+static void shrink_events(struct shrinker *shrinker)
+{
+	for (enum event_kind kind = 0; kind < N_EVENT_KINDS; kind++) {
+		struct scenario candidate = *shrinker->best;
+		scenario_drop(event, &candidate, events, event->kind == kind);
+		if (candidate.n_events < shrinker->best->n_events)
+			offer(shrinker, candidate);
+	}
+}
+
+static void shrink_threads(struct shrinker *shrinker)
+{
+	for (int serial = 0; serial < MOST_THREADS; serial++) {
+		struct scenario candidate = *shrinker->best;
+		scenario_drop(thread, &candidate, threads, thread->serial == serial);
+		if (candidate.n_threads < shrinker->best->n_threads)
+			offer(shrinker, candidate);
+	}
+}
+
+/* Whole sockets go first, and single CPUs last. */
+static void shrink_cpus(struct shrinker *shrinker)
+{
+	for (enum level level = OF_SOCKET; level < N_LEVELS; level++) {
+		struct scenario before = *shrinker->best;
+		uint64_t tried = 0;
+		for (size_t i = before.n_cpus; i-- > 0;) {
+			int area = before.cpus[i].area[level];
+			struct scenario candidate = *shrinker->best;
+			scenario_drop(cpu, &candidate, cpus, cpu->area[level] == area);
+			size_t n_dropped = shrinker->best->n_cpus - candidate.n_cpus;
+			if (!(tried >> area & 1) && n_dropped > (level != OF_CPU))
+				offer(shrinker, candidate);
+			tried |= UINT64_C(1) << area;
+		}
+	}
+}
+
+static void shrink_numbers(struct shrinker *shrinker)
+{
+	static const struct {
+		size_t offset;
+		int least;
+	} numbers[] = {
+		{ offsetof(struct scenario, turns), 1 },
+		{ offsetof(struct scenario, runs), 2 },
+		{ offsetof(struct scenario, boxes), 2 },
+	};
+	array_each (number, numbers) {
+		struct scenario candidate = *shrinker->best;
+		int *value = (int *)((char *)&candidate + number->offset), most = *value;
+		for (*value = number->least; *value < most && !offer(shrinker, candidate);)
+			++*value;
+	}
+}
+
+static void shrink_traits(struct shrinker *shrinker)
+{
+	for (size_t trait = 0; trait < traits_count(); trait++) {
+		struct scenario candidate = *shrinker->best;
+		if (trait_remove(&candidate, trait))
+			offer(shrinker, candidate);
+	}
+}
+
+bool shrink(struct pool *pool, const struct bench *bench, struct scenario *scenario, enum law law, enum symptom symptom,
+	    struct error *err)
+{
+	struct shrinker shrinker = { pool, bench, scenario, law, symptom, .err = err };
+	do {
+		shrinker.improved = false;
+		shrink_events(&shrinker);
+		shrink_traits(&shrinker);
+		shrink_cpus(&shrinker);
+		shrink_threads(&shrinker);
+		shrink_numbers(&shrinker);
+	} while (shrinker.improved);
+	return !shrinker.failed;
+}

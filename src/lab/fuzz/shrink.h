@@ -1,0 +1,8 @@
+/* shrink.h: makes a scenario that breaks a law as small and as plain as it can be. */
+#pragma once
+
+#include "lab/fuzz/laws.h"
+
+/* Changes *scenario only into ones that break the same law with the same symptom. False if one cannot be run. */
+bool shrink(struct pool *pool, const struct bench *bench, struct scenario *scenario, enum law law, enum symptom symptom,
+	    struct error *err);

@@ -1,0 +1,9 @@
+/* truth.h: the event rows that a scenario must give. They are worked out from what its counters count and from the
+ * counting rules, with none of the code that plans, scales or adds up a real run. */
+#pragma once
+
+#include "lab/fuzz/scenario.h"
+#include "lab/result.h"
+
+/* Where the rules leave them open, a row's `cpus` is 0 and its `state` NULL. */
+struct result truth_of(struct pool *pool, const struct scenario *scenario);

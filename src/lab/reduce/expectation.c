@@ -1,0 +1,57 @@
+#include "lab/reduce/expectation.h"
+
+static struct expected_number number_if(struct pool *pool, bool wanted, double number, int decimals)
+{
+	return (struct expected_number){ wanted ? pool_printf(pool, "%.*f", decimals, number) : NULL, decimals };
+}
+
+struct expected_row expectation_of(struct pool *pool, const struct result_row *row, unsigned keys)
+{
+	static const int times[] = {
+		[REPORT_INTERVAL] = AT_STAMP, [REPORT_SUMMARY] = AT_SUMMARY, [REPORT_TOTAL] = AT_ANY_TIME
+	};
+	static const int outcomes[] = { [RESULT_NUMBER] = EXPECT_NUMBER,
+					[RESULT_NOT_COUNTED] = EXPECT_NOT_COUNTED,
+					[RESULT_NOT_SUPPORTED] = EXPECT_NOT_SUPPORTED };
+	struct expected_row wanted = {
+		.when = (unsigned)times[row->when],
+		.stamp_ns = row->stamp_ns,
+		.at = *row->at ? row->at : NULL,
+		.cgroup = row->cgroup,
+		.event = row->kind == RESULT_EVENT ? row->name : NULL,
+		.metric = row->kind == RESULT_EVENT ? NULL : row->name,
+		.outcome = keys & KEY_ABSENT ? EXPECT_ABSENT : (unsigned)outcomes[row->outcome],
+		.cpus = number_if(pool, keys & KEY_CPUS, row->cpus, 0),
+		.running = number_if(pool, keys & KEY_RUNNING, row->running, 2),
+		.spread = number_if(pool, keys & KEY_SPREAD, row->spread, 2),
+		.state = keys & KEY_STATE ? row->state : NULL,
+	};
+	if (wanted.outcome == EXPECT_NUMBER) {
+		struct buffer digits = { .pool = pool };
+		result_put_value(&digits, row, row->decimals);
+		wanted.value = (struct expected_number){ buffer_text(&digits), row->decimals };
+	}
+	return wanted;
+}
+
+void expectation_write(struct yaml_writer *yaml, const struct expected_row *wanted)
+{
+	static const char *const outcomes[] = { [EXPECT_NOT_COUNTED] = "not counted",
+						[EXPECT_NOT_SUPPORTED] = "not supported",
+						[EXPECT_ABSENT] = "absent" };
+	yaml_open_map(yaml, NULL, YAML_FLOW);
+	if (wanted->when == AT_STAMP)
+		yaml_seconds(yaml, "time", wanted->stamp_ns);
+	if (wanted->when == AT_SUMMARY)
+		yaml_text(yaml, "time", "summary");
+	yaml_text(yaml, "at", wanted->at);
+	yaml_text(yaml, "cgroup", wanted->cgroup);
+	yaml_text(yaml, "event", wanted->event);
+	yaml_text(yaml, "metric", wanted->metric);
+	yaml_text(yaml, "value", wanted->outcome == EXPECT_NUMBER ? wanted->value.digits : outcomes[wanted->outcome]);
+	yaml_text(yaml, "cpus", wanted->cpus.digits);
+	yaml_text(yaml, "running", wanted->running.digits);
+	yaml_text(yaml, "spread", wanted->spread.digits);
+	yaml_text(yaml, "state", wanted->state);
+	yaml_close(yaml);
+}
