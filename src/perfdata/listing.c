@@ -1,0 +1,128 @@
+#include "perfdata/listing.h"
+
+#include "base/text.h"
+#include "perfdata/perf_header.h"
+
+#include <inttypes.h>
+
+static void put_threads(struct cursor *body, struct buffer *out)
+{
+	uint64_t n = TAKE(body, uint64_t);
+	buffer_printf(out, "THREAD_MAP nr: %" PRIu64 " thread%s:", n, n == 1 ? "" : "s");
+	for (uint64_t i = 0; i < n && !body->bad; i++)
+		buffer_printf(out, "%s %d", i ? "," : "", (int)TAKE(body, struct thread_entry).tid);
+	buffer_put_char(out, '\n');
+}
+
+static void put_cpus(struct cursor *body, struct buffer *out)
+{
+	cpuset cpus = { 0 };
+	buffer_put(out, "CPU_MAP: ");
+	if (take_cpu_map(out->pool, body, &cpus) && !cpus.n)
+		buffer_put(out, "-1");
+	cpuset_put(out, &cpus);
+	buffer_put_char(out, '\n');
+	pool_release(cpus.at);
+}
+
+static void put_config(struct cursor *body, struct buffer *out)
+{
+	struct recorded_config config = { 0 };
+	take_config(body, &config);
+	buffer_printf(out,
+		      "STAT_CONFIG\n... aggr_mode %" PRIu64 "\n... scale     %" PRIu64 "\n... interval  %" PRIu64 "\n",
+		      config.terms[CONFIG_MODE], config.terms[CONFIG_SCALE], config.terms[CONFIG_INTERVAL]);
+}
+
+static void put_stat(struct cursor *body, struct buffer *out)
+{
+	struct stat_body stat = TAKE(body, struct stat_body);
+	buffer_printf(out,
+		      "STAT\n... id %" PRIu64 ", cpu %d, thread %u\n... value %" PRIu64 ", enabled %" PRIu64
+		      ", running %" PRIu64 "\n",
+		      stat.key.id, stat.key.cpu, stat.key.thread, stat.value, stat.enabled_ns, stat.running_ns);
+}
+
+static void put_round(struct cursor *body, struct buffer *out)
+{
+	struct round_body round = TAKE(body, struct round_body);
+	buffer_printf(out, "STAT_ROUND\n... time %" PRIu64 ", type %s\n", round.stamp_ns,
+		      round.is_final ? "FINAL" : "INTERVAL");
+}
+
+void listing_put_record(struct record record, struct buffer *out)
+{
+	static void (*const putters[])(struct cursor * body, struct buffer * out) = {
+		[RECORD_THREAD_MAP] = put_threads, [RECORD_CPU_MAP] = put_cpus, [RECORD_CONFIG] = put_config,
+		[RECORD_STAT] = put_stat,          [RECORD_ROUND] = put_round,
+	};
+	if (record.type >= ARRAY_LENGTH(putters) || !putters[record.type])
+		return;
+	buffer_printf(out, "-1 -1 %#" PRIx64 " [%#zx]: PERF_RECORD_", record.offset,
+		      record.body.left + sizeof(struct perf_event_header));
+	putters[record.type](&record.body, out);
+	buffer_put_char(out, '\n');
+}
+
+static uint32_t arrival_if(const struct slot *slot, unsigned kind)
+{
+	return slot->subject && slot->subject->kind == kind ? slot->subject->arrival : 0;
+}
+
+static int by_event(const void *a, const void *b)
+{
+	const struct slot *x = *(const struct slot *const *)a, *y = *(const struct slot *const *)b;
+	return COMPARE(arrival_if(x, SUBJECT_CGROUP), arrival_if(y, SUBJECT_CGROUP)) ?: COMPARE(x->event.pos, y->event.pos) ?:
+		COMPARE(arrival_if(x, SUBJECT_THREAD), arrival_if(y, SUBJECT_THREAD)) ?: COMPARE(x, y);
+}
+
+static void sort_slots(struct reading_lister *lister, struct buffer *out)
+{
+	const struct recording *recording = lister->recording;
+	if (!lister->layout)
+		buffer_put(out, "CPU   THREAD             VAL             ENA             RUN            TIME EVENT\n");
+	lister->layout = recording->n_layouts;
+	lister->order.n = 0;
+	vec_each (slot, &recording->layout.slots)
+		if (!slot->subject || !slot->subject->left_out)
+			vec_add(recording->pool, &lister->order, slot);
+	vec_sort(&lister->order, by_event);
+}
+
+/* A reading that failed or went backwards is shown as perf shows a counter that did not run: with no time. */
+static struct reading gain_of(const struct slot *slot, const struct event *event)
+{
+	struct reading from = slot->before, to = slot->after;
+	if (slot->after_unknown || slot->before_unknown || (to.value < from.value && !event->snapshot) ||
+	    to.enabled_ns < from.enabled_ns || to.running_ns < from.running_ns)
+		return (struct reading){ 0 };
+	return (struct reading){ to.value - (event->snapshot ? 0 : from.value), to.enabled_ns - from.enabled_ns,
+				 to.running_ns - from.running_ns };
+}
+
+void listing_put_round(struct reading_lister *lister, struct buffer *out)
+{
+	const struct recording *recording = lister->recording;
+	const struct recorded_round *round = &recording->round;
+	if (round->kind == REPORT_SUMMARY)
+		return;
+	if (lister->layout != recording->n_layouts)
+		sort_slots(lister, out);
+	vec_each (each, &lister->order) {
+		const struct slot *slot = *each;
+		const struct subject *subject = slot->subject;
+		const struct event *event = &recording->run.events.events.at[slot->event.pos];
+		const char *cgroup = subject && subject->kind == SUBJECT_CGROUP ? subject->name : event->cgroup;
+		struct reading gain = gain_of(slot, event);
+		buffer_printf(out, "%3d %8d %15" PRIu64 " %15" PRIu64 " %15" PRIu64 " %15" PRIu64 " ", slot->cpu.number,
+			      subject && subject->kind == SUBJECT_THREAD ? subject->tid : -1, gain.value,
+			      gain.enabled_ns, gain.running_ns,
+			      round->kind == REPORT_TOTAL ? round->span_ns : round->stamp_ns);
+		text_put_printable(out, event->unique_name);
+		if (cgroup || slot->whole_family) {
+			buffer_put_char(out, ' ');
+			text_put_printable(out, cgroup ?: "(with its descendants)");
+		}
+		buffer_put_char(out, '\n');
+	}
+}
