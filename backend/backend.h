@@ -106,6 +106,13 @@ struct wakeup {
 	size_t control_length;
 };
 
+/* Points of a measurement that a recording needs and a kernel does not. */
+enum run_mark {
+	MARK_RUN,  /* a run is about to begin */
+	MARK_READ, /* every open counter is about to be read, for the time that now_ns() gave last */
+	MARK_DONE, /* the run has had its last reading */
+};
+
 struct backend;
 
 struct backend_ops {
@@ -164,6 +171,9 @@ struct backend_ops {
 	/* Runs a shell command to its end, for --pre and --post. */
 	int (*run_hook)(struct backend *backend, const char *command, struct workload_end *out);
 	void (*sync_files)(struct backend *backend);
+
+	/* May be NULL: call backend_mark(). False only for MARK_RUN, when a recording holds no further run. */
+	bool (*mark)(struct backend *backend, enum run_mark mark);
 };
 
 /* The head of each backend's own struct. */
@@ -173,3 +183,8 @@ struct backend {
 
 /* backend_call(backend, enable, handle) is backend->ops->enable(backend, handle). */
 #define backend_call(backend, operation, ...) ((backend)->ops->operation(backend, ##__VA_ARGS__))
+
+static inline bool backend_mark(struct backend *backend, enum run_mark mark)
+{
+	return !backend->ops->mark || backend->ops->mark(backend, mark);
+}

@@ -56,7 +56,7 @@ static bool make_runs(struct runner *runner, struct outcome *outcome, struct err
 {
 	const struct run_request *request = runner->request;
 	bool forever = request->runs == REPEAT_FOREVER;
-	for (int run = 1; !outcome->interrupted; run += run < INT32_MAX) {
+	for (int run = 1; !outcome->interrupted && backend_mark(runner->backend, MARK_RUN); run += run < INT32_MAX) {
 		if (forever && !backend_call(runner->backend, may_interrupt))
 			return error_set(err, 0, "nothing in the fixture would ever end the runs of -r 0");
 		if (!make_run(runner, run, outcome, err))

@@ -124,6 +124,7 @@ static bool start(struct run *run, struct error *err)
 static void read_all(struct run *run, uint64_t now_ns)
 {
 	run->read_ns = now_ns;
+	backend_mark(run->backend, MARK_READ);
 	counters_read(run->runner->counters);
 	counters_read_times(run->runner->counters, switchboard_counted_ns(&run->runner->board, now_ns));
 }
@@ -144,6 +145,7 @@ static bool report_interval(struct run *run, uint64_t now_ns, struct error *err)
 
 static void end_counting(struct run *run)
 {
+	backend_mark(run->backend, MARK_DONE);
 	run->counting = false;
 	run->delay_due = run->tick_due = run->timeout_due = run->look_due = NO_DEADLINE;
 	run->end->totals.stamp_ns = run->read_ns - run->start_ns;

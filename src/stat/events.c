@@ -76,6 +76,7 @@ bool stat_choose_events(struct stat_job *job, const struct stat_context *context
 		.cputype = settings->cputype,
 		.table_folders = context->table_folders.at,
 		.n_table_folders = context->table_folders.n,
+		.tables = context->tables,
 	};
 	struct metric_request metrics = {
 		.names = settings->metrics,

@@ -13,6 +13,7 @@ struct stat_context {
 	struct listener *listener; /* or NULL */
 	metric_definitions own_metrics;
 	string_vec table_folders;
+	struct tables *tables; /* in place of those in the folders; or NULL */
 };
 
 struct stat_job {

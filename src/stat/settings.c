@@ -91,6 +91,10 @@ static const struct option_spec options[] = {
 	OPTION_HEADING("Fixtures"),
 	{ 0, "fixture", OPTION_TEXT, AT(fixture), "FILE", "count on a fixture or a ready machine, not on this one",
 	  OPTION_OURS | OPTION_REACHES_OUT },
+	{ 0, "capture", OPTION_TEXT, AT(capture), "FILE", "also write the run as a fixture that replays it",
+	  OPTION_OURS | OPTION_REACHES_OUT },
+	{ 0, "anonymize", OPTION_FLAG, AT(anonymize), NULL, "keep the command, threads' and cgroups' names out of it",
+	  OPTION_OURS },
 
 	{ 0, "bpf-counters", OPTION_FLAG, AT(bpf_counters) },
 	{ 0, "bpf-attr-map", OPTION_TEXT, AT(bpf_attr_map), "PATH" },
@@ -128,6 +132,7 @@ static bool refuse_pairs(const struct stat_settings *s, struct error *err)
 		{ s->output && s->log_fd, "-o cannot be used with --log-fd", "the report goes to one place" },
 		{ s->interval_clear && (s->output || s->log_fd), "--interval-clear cannot be used with -o or --log-fd",
 		  "it clears a screen" },
+		{ s->anonymize && !s->capture, "--anonymize needs --capture", "it changes only the capture's file" },
 		{ s->table && s->runs < 2, "--table needs -r", "give -r 2 or more" },
 		{ s->interval_count && !s->interval_ms, "--interval-count needs -I", "say how long an interval is" },
 		{ s->timeout_ms && s->timeout_ms < SHORTEST_TIMEOUT_MS, "--timeout must be at least 10 ms", "" },

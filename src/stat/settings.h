@@ -35,7 +35,8 @@ struct stat_settings {
 	bool bpf_counters, record_tpebs;
 	const char *bpf_attr_map, *bpf_program;
 
-	const char *fixture;
+	const char *fixture, *capture;
+	bool anonymize;
 };
 
 extern const struct command_spec stat_spec;

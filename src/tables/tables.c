@@ -96,6 +96,17 @@ struct tables *tables_of_model(struct pool *pool, const char *folder, const char
 	return tables;
 }
 
+struct tables *tables_of_entries(struct pool *pool, vendor_events events, metric_definitions metrics,
+				 struct notes *notes)
+{
+	struct tables *tables = empty_tables(pool, "", notes);
+	tables->architecture.folder = "";
+	tables->events = events;
+	tables->metrics = metrics;
+	tables->topics_read = tables->have_events = tables->have_metrics = true;
+	return tables;
+}
+
 bool tables_models(struct pool *pool, const char *folder, const char *arch, struct notes *notes, string_vec *models,
 		   struct error *err)
 {
@@ -211,6 +222,9 @@ bool tables_find_events(struct tables *tables, const char *name, vendor_events *
 			topic_scan_names(topic, add_mention, &(struct indexing){ tables, topic });
 	tables->indexed = true;
 	struct lookup lookup = { name, found, found->n };
+	if (!tables->topics.n)
+		vec_each (event, &tables->events)
+			offer(tables->pool, &lookup, *event);
 	return follow_mentions(tables, name_key(&tables->key, name, strlen(name)), &lookup, err) &&
 	       follow_mentions(tables, "", &lookup, err);
 }

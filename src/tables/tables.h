@@ -29,6 +29,9 @@ string_vec tables_folders(struct pool *pool);
  * An entry that is broken is noted and left out; a file that is broken fails the question that needs it. */
 struct tables *tables_new(struct pool *pool, const char *const *folders, size_t n_folders, const char *arch,
 			  const char *cpuid, struct notes *notes);
+/* Tables that hold just these, and read no file. Their strings are borrowed. */
+struct tables *tables_of_entries(struct pool *pool, vendor_events events, metric_definitions metrics,
+				 struct notes *notes);
 /* Whether some folder has tables for this architecture at all. */
 bool tables_installed(const struct tables *tables);
 
