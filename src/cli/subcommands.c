@@ -10,6 +10,7 @@ const struct subcommand *const subcommands[] = {
 	&import_subcommand,
 	&exec_subcommand,
 	&diff_subcommand,
+	&fuzz_subcommand,
 	&tables_import_subcommand,
 	NULL,
 };

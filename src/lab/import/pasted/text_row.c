@@ -183,7 +183,7 @@ bool text_line_parse(struct pool *pool, const char *text, const struct line_cont
 
 	/* The rows of a percore event name a core, but not its number of CPUs. */
 	bool is_percore = row->place.kind == PLACE_CORE && strstr(head, "percore") && cursor.end - cursor.at > 1 &&
-			  (cursor.at[1].gap == 1 || !strchr("<0123456789", *cursor.at[1].text));
+			  (is_group_of_three(&cursor.at[1]) || !strchr("<0123456789", *cursor.at[1].text));
 	struct cursor rest = cursor;
 	if (place_has_cpus(&row->place) && !is_percore && (rest.at == rest.end || !field_cpus(rest.at++->text, row)))
 		return has_figure && take_figure_line(cursor, line);
