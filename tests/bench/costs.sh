@@ -1,0 +1,57 @@
+#!/usr/bin/env bash
+# Usage: costs.sh BUILD_FOLDER
+# Holds pmulab's cost by counts, which a busy machine does not change: system calls, allocations and instructions.
+# The cost of an interval or a row is a long run's less a short run's.
+# shellcheck disable=SC2086 # command lines are kept as words
+set -euo pipefail
+
+pmulab=$(realpath "$1")/pmulab
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+export LC_ALL=C PERF_CONFIG=/dev/null PATH=/usr/bin:/bin
+unset PMULAB_FIXTURE
+status=0
+
+# hold WHAT COUNT MOST
+hold() {
+	if [ "$2" -le "$3" ]; then echo "cost: $1: $2, of at most $3"; else echo "cost: $1: $2 IS OVER $3" && status=1; fi
+}
+
+calls() { strace -f -o trace "$pmulab" "$@" 2>printed && grep -vc 'resumed>\|+++ \|--- SIG' trace; }
+allocations() { valgrind "$pmulab" "$@" 2>&1 | sed -n 's/,//g; s/.*total heap usage: \([0-9]*\) allocs.*/\1/p'; }
+instructions() { valgrind --tool=callgrind --callgrind-out-file=profile "$pmulab" "$@" 2>&1 | sed -n 's/.*Collected : //p'; }
+
+# each_interval COUNTER OPTION...
+each_interval() {
+	local short long
+	short=$("$1" stat "${@:2}" --interval-count 11)
+	long=$("$1" stat "${@:2}" --interval-count 31)
+	echo $(((${long:?} - ${short:?} + 19) / 20))
+}
+
+cat >f.yaml <<'END'
+pmulab: 1
+machine: {sockets: 2, cores: 16}
+pmus: {cpu: {type: 4}}
+cgroups: [a, b]
+tasks: [{pid: 100}, {pid: 100, tid: 101}]
+counters:
+  - {event: cycles, rate: 3e9, running: 0.5}
+  - {event: instructions, rate: 4e9}
+  - {event: page-faults, rate: 1e4}
+END
+events=cpu-clock,page-faults,cycles,instructions rows=$((32 * 4))
+fake="--fixture f.yaml -I 1000 -o report -e $events"
+
+hold 'system calls to count true' "$(calls stat -e task-clock,cs,page-faults true)" 97
+# Arm the timer, wait, read the one group, write.
+hold 'system calls of an interval' "$(each_interval calls -t $$ -I 1 -e task-clock,cs,page-faults,minor-faults)" 4
+for options in '-a -A' '-a -A -x,' '-a --per-core -j -M IPC' '-a --for-each-cgroup ^. --summary' '-p 100 --follow-threads' \
+	'-a -A --prometheus file' '-a --metric-only'; do
+	hold "allocations of an interval with $options" "$(each_interval allocations $fake $options)" 0
+done
+for format in -B -x, -j; do
+	hold "instructions of a row with $format, the fake's included" $(($(each_interval instructions $fake -a -A $format) / rows)) 2200
+done
+exit $status
