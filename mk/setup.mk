@@ -11,7 +11,8 @@ setup:
 setup-checks: setup
 	@scripts/install-packages.sh $(CHECK_PACKAGES)
 
-# With -j, `make setup test` must not start compiling before the packages are there.
+# With -j, `make setup test` must not start compiling before the packages are there. Whatever is compiled waits for
+# its source, so the sources wait for `setup`.
 ifneq ($(filter setup,$(MAKECMDGOALS)),)
-$(call objects_of,$(SOURCES) $(call files_in,tests,*.c)) $(patsubst %.c,$(BUILD)/pic/%.o,$(SOURCES)): | setup
+$(call files_in,src backend tests packaging,*.c): | setup
 endif

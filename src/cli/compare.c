@@ -1,5 +1,6 @@
 #include "cli/subcommands.h"
 
+#include "lab/capture_playback.h"
 #include "lab/compare/gate.h"
 #include "lab/compare/table.h"
 #include "lab/own_metrics.h"
@@ -89,7 +90,8 @@ static bool run(struct invocation *invocation, struct error *err)
 	struct session session = { 0 };
 	struct chosen_backend chosen;
 	if (!read_settings(invocation, &settings, &session, err) ||
-	    !cli_choose_backend(invocation, settings.fixture, &chosen, err))
+	    !cli_choose_backend(invocation, settings.fixture, &chosen, err) ||
+	    !fixture_has_model(chosen.fixture, "pmulab compare", err))
 		return false;
 	struct stat_context context = { chosen.backend, &invocation->notes, .table_folders = tables_folders(pool) };
 	struct compare_request request = { .commands = invocation->arguments.operands,

@@ -1,5 +1,6 @@
 #include "cli/subcommands.h"
 
+#include "lab/capture_playback.h"
 #include "stat/doctor.h"
 #include "tables/tables.h"
 
@@ -25,7 +26,8 @@ static bool run(struct invocation *invocation, struct error *err)
 	if (invocation->arguments.operands.n)
 		return error_usage(err, "doctor takes no operand, but got '%s'", invocation->arguments.operands.at[0]);
 	if (!options_store(pool, &invocation->arguments, &settings, err) ||
-	    !cli_choose_backend(invocation, settings.fixture, &chosen, err))
+	    !cli_choose_backend(invocation, settings.fixture, &chosen, err) ||
+	    !fixture_has_model(chosen.fixture, "pmulab doctor", err))
 		return false;
 	string_vec folders = tables_folders(pool);
 	struct event_context context = { .machine = machine_new(pool, chosen.backend, &invocation->notes),

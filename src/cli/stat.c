@@ -2,6 +2,8 @@
 
 #include "cli/exports.h"
 #include "cli/printer.h"
+#include "lab/capture.h"
+#include "lab/capture_playback.h"
 #include "lab/own_metrics.h"
 #include "select/iostat.h"
 #include "tables/tables.h"
@@ -13,16 +15,21 @@ enum { EXIT_READER_LEFT = 128 + SIGPIPE };
 
 /* What was counted before a failure is still written. */
 static bool run_job(struct invocation *invocation, struct stat_job *job, struct printer *printer,
-		    const struct fixture *fixture, struct error *err)
+		    const struct fixture *fixture, struct capture_playback *playback, struct capture *capture,
+		    struct error *err)
 {
 	struct exports exports;
 	struct outcome outcome;
 	struct error later;
+	struct report_sink *sink = &exports.sink;
+	const char *fixture_path = fixture ? fixture->path : NULL;
 	if (!exports_open(&exports, invocation, job, &printer->sink, err) ||
+	    !capture_open(capture, job, fixture_path, &sink, err) ||
 	    !printer_open(printer, job->settings, job->style, job->machine->backend, err))
 		return false;
-	bool ok = stat_job_run(job, &exports.sink, &outcome, err);
-	ok &= exports_close(&exports, fixture ? fixture->path : NULL, ok ? err : &later);
+	bool ok = capture_playback_run(playback, job, sink, &outcome, err);
+	ok &= capture_close(capture, outcome.status, ok ? NULL : err, ok ? err : &later);
+	ok &= exports_close(&exports, fixture_path, ok ? err : &later);
 	invocation->status = ok ? outcome.status : 0;
 	return ok;
 }
@@ -51,10 +58,14 @@ static bool count(struct invocation *invocation, struct error *err)
 		.listener = &printer.listener,
 		.table_folders = tables_folders(pool),
 	};
+	struct capture_playback *playback = capture_playback_new(pool, chosen.fixture, &context, err);
+	if (!playback)
+		return false;
+	struct capture *capture = capture_new(pool, settings, &context);
 	struct stat_job job;
 	return own_metrics_load(pool, chosen.fixture, &settings->metric_files, &context.own_metrics, err) &&
-	       stat_job_prepare(pool, settings, &context, &job, err) &&
-	       run_job(invocation, &job, &printer, chosen.fixture, err);
+	       capture_playback_prepare(playback, settings, &context, &job, err) &&
+	       run_job(invocation, &job, &printer, chosen.fixture, playback, capture, err);
 }
 
 static bool run(struct invocation *invocation, struct error *err)

@@ -2,6 +2,7 @@
 
 #include "backend/fake/preload/program.h"
 #include "backend/fake/preload/settings.h"
+#include "lab/capture_playback.h"
 
 #include <errno.h>
 #include <linux/filter.h>
@@ -99,6 +100,8 @@ static bool find_program(const char *name, char path[PATH_MAX], struct error *er
 bool exec_prepare(struct pool *pool, const struct exec_request *request, struct exec_plan *plan, struct error *err)
 {
 	char path[PATH_MAX];
+	if (!fixture_has_model(request->fixture, "another program", err))
+		return false;
 	const char *library = lasting_path(pool, request->library, err);
 	const char *fixture_path = library ? lasting_path(pool, request->fixture->path, err) : NULL;
 	if (!fixture_path || !find_program(request->words.at[0], path, err))

@@ -1,5 +1,6 @@
 #include "lab/replay.h"
 
+#include "lab/capture_playback.h"
 #include "lab/own_metrics.h"
 #include "stat/job.h"
 #include "stat/render.h"
@@ -103,13 +104,16 @@ static bool run(struct pool *pool, struct replayer *replayer, const struct stat_
 	struct stat_job *job = pool_one(pool, struct stat_job);
 	struct outcome outcome;
 	replayer->listener = (struct listener){ hear, settings->verbosity };
+	struct capture_playback *playback = capture_playback_new(pool, request->fixture, &context, err);
+	if (!playback)
+		return false;
 	bool prepared = own_metrics_load(pool, request->fixture, NULL, &context.own_metrics, err) &&
-			stat_job_prepare(pool, settings, &context, job, err);
+			capture_playback_prepare(playback, settings, &context, job, err);
 	replayer->result->needs_tables = job->tables_missed && names_a_cpu_model(context.backend);
 	if (!prepared)
 		return false;
 	replayer->renderer = renderer_new(pool, settings, job->style, request->numbers, notes);
-	if (!stat_job_run(job, &replayer->sink, &outcome, err))
+	if (!capture_playback_run(playback, job, &replayer->sink, &outcome, err))
 		return false;
 	replayer->result->status = outcome.status;
 	return true;

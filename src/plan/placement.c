@@ -3,12 +3,13 @@
 #include "machine/topology.h"
 
 /* An uncore counter answers on every CPU of its domain, and sysfs names one CPU for each domain but not its extent.
- * So a CPU belongs to the listed CPU that it shares the narrowest of these with. */
+ * So a CPU belongs to the listed CPU that it shares the narrowest of these with. One that holds several listed CPUs
+ * is wider than a domain, and decides only if no other does. */
 static const struct neighbourhood {
 	enum topology_level level;
 	bool within_socket_only; /* a node can span sockets */
 } neighbourhoods[] = {
-	{ LEVEL_CORE }, { LEVEL_CACHE }, { LEVEL_NODE, true }, { LEVEL_DIE }, { LEVEL_SOCKET },
+	{ LEVEL_CORE }, { LEVEL_CLUSTER }, { LEVEL_CACHE }, { LEVEL_NODE, true }, { LEVEL_DIE }, { LEVEL_SOCKET },
 };
 
 struct area {
@@ -19,6 +20,7 @@ struct area {
 struct domains {
 	struct machine *machine;
 	struct map listed_by_area; /* the number of the first listed CPU in each area */
+	struct map crowded;        /* the areas with several listed CPUs */
 	struct map taken;          /* the domains that have a counter */
 };
 
@@ -41,7 +43,9 @@ static bool map_listed(struct domains *domains, const cpuset *listed, struct err
 			struct area area;
 			if (!area_of(domains->machine, *cpu, neighbourhood, &area, err))
 				return false;
-			map_intern(&domains->listed_by_area, &area, sizeof area, (size_t)cpu->number);
+			if (map_intern(&domains->listed_by_area, &area, sizeof area, (size_t)cpu->number) !=
+			    (size_t)cpu->number)
+				map_add(&domains->crowded, &area, sizeof area);
 		}
 	}
 	return true;
@@ -56,10 +60,11 @@ static bool find_nearest(struct domains *domains, struct cpu cpu, struct cpu *ne
 		if (!area_of(domains->machine, cpu, neighbourhood, area, err))
 			return false;
 		size_t number = map_find(&domains->listed_by_area, area, sizeof *area);
-		if (number != MAP_ABSENT) {
+		bool decides = number != MAP_ABSENT && map_find(&domains->crowded, area, sizeof *area) == MAP_ABSENT;
+		if (decides || (number != MAP_ABSENT && cpu_is_any(*nearest)))
 			nearest->number = (int)number;
+		if (decides)
 			break;
-		}
 	}
 	return true;
 }
@@ -121,7 +126,7 @@ bool placement_of(struct machine *machine, struct pool *pool, const struct event
 		return false;
 	struct pool *scratch = pool_new(pool);
 	cpuset listed = cpuset_intersect(scratch, &pmu->cpus, online);
-	struct domains domains = { machine, { .pool = scratch }, { .pool = scratch } };
+	struct domains domains = { machine, { .pool = scratch }, { .pool = scratch }, { .pool = scratch } };
 	vec_each (cpu, cpus)
 		map_add(&domains.taken, cpu, sizeof *cpu);
 	bool ok = map_listed(&domains, &listed, err);
