@@ -7,6 +7,7 @@
 
 struct invocation {
 	struct pool *pool;
+	string_vec words;           /* all that follow the program's name */
 	struct arguments arguments; /* parsed by the subcommand's table; pass them to options_store() */
 	struct notes notes;         /* go to standard error when the subcommand returns */
 	bool quiet;                 /* leave the notes out */
@@ -17,6 +18,7 @@ struct subcommand {
 	const struct command_spec *spec;
 	/* On false the error is printed, and decides the exit status. */
 	bool (*run)(struct invocation *invocation, struct error *err);
+	bool parses_its_words; /* since it hands those that it does not know to perf */
 };
 
 /* Writes the buffer to standard output in one call, and empties it. */

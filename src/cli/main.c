@@ -81,6 +81,10 @@ static bool dispatch(const struct program *program, struct invocation *invocatio
 		return perf_hand_over(invocation->pool, program->words, program->n_words, err);
 	if (!subcommand)
 		return refuse_subcommand(words[0], err);
+	for (size_t i = 0; i < n_words; i++)
+		vec_add(invocation->pool, &invocation->words, words[i]);
+	if (subcommand->parses_its_words && !wants_help)
+		return subcommand->run(invocation, err);
 	if (!options_parse(invocation->pool, subcommand->spec, words + n_matched, n_words - n_matched,
 			   &invocation->arguments, err))
 		return false;

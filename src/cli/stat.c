@@ -2,6 +2,7 @@
 
 #include "cli/exports.h"
 #include "cli/printer.h"
+#include "cli/stat_record.h"
 #include "lab/capture.h"
 #include "lab/capture_playback.h"
 #include "lab/own_metrics.h"
@@ -13,64 +14,84 @@
 
 enum { EXIT_READER_LEFT = 128 + SIGPIPE };
 
-/* What was counted before a failure is still written. */
-static bool run_job(struct invocation *invocation, struct stat_job *job, struct printer *printer,
-		    const struct fixture *fixture, struct capture_playback *playback, struct capture *capture,
-		    struct error *err)
-{
+/* A job, where its readings come from, and all that takes its reports. */
+struct session {
+	struct invocation *invocation;
+	struct stat_job job;
+	const char *fixture_path; /* or NULL */
+	struct capture_playback *playback;
+	struct printer printer;
 	struct exports exports;
+	struct capture *capture;
+	struct stat_record *record; /* or NULL */
+};
+
+/* What was counted before a failure is still written. */
+static bool run_session(struct session *session, struct error *err)
+{
+	struct stat_job *job = &session->job;
+	struct report_sink *sink = &session->exports.sink;
 	struct outcome outcome;
 	struct error later;
-	struct report_sink *sink = &exports.sink;
-	const char *fixture_path = fixture ? fixture->path : NULL;
-	if (!exports_open(&exports, invocation, job, &printer->sink, err) ||
-	    !capture_open(capture, job, fixture_path, &sink, err) ||
-	    !printer_open(printer, job->settings, job->style, job->machine->backend, err))
+	if (!exports_open(&session->exports, session->invocation, job, &session->printer.sink, err) ||
+	    !capture_open(session->capture, job, session->fixture_path, &sink, err) ||
+	    (session->record && !stat_record_open(session->record, job, &sink, err)) ||
+	    !printer_open(&session->printer, job->settings, job->style, job->machine->backend, err))
 		return false;
-	bool ok = capture_playback_run(playback, job, sink, &outcome, err);
-	ok &= capture_close(capture, outcome.status, ok ? NULL : err, ok ? err : &later);
-	ok &= exports_close(&exports, fixture_path, ok ? err : &later);
-	invocation->status = ok ? outcome.status : 0;
+	bool ok = capture_playback_run(session->playback, job, sink, &outcome, err);
+	ok &= capture_close(session->capture, outcome.status, ok ? NULL : err, ok ? err : &later);
+	if (session->record)
+		ok &= recorder_finish(session->record->recorder, ok ? err : &later);
+	ok &= exports_close(&session->exports, session->fixture_path, ok ? err : &later);
+	session->invocation->status = ok ? outcome.status : 0;
 	return ok;
 }
 
-static bool count(struct invocation *invocation, struct error *err)
+static bool count(struct invocation *invocation, struct stat_record *record, struct error *err)
 {
 	struct pool *pool = invocation->pool;
 	struct stat_settings *settings = pool_one(pool, struct stat_settings);
-	struct printer printer;
+	struct session session = { .invocation = invocation, .record = record };
 	struct chosen_backend chosen;
 	if (!stat_settings_read(pool, &invocation->arguments, settings, err) ||
-	    !printer_init(&printer, invocation, settings, err) ||
+	    (record && !stat_record_init(record, invocation, settings, err)) ||
+	    !printer_init(&session.printer, invocation, settings, err) ||
 	    !cli_choose_backend(invocation, settings->fixture, &chosen, err))
 		return false;
-	if (chosen.fixture && stat_was_given(settings, "pfm-events"))
-		notes_add(&invocation->notes, "--pfm-events encodes for this computer's CPU, not for the fixture's");
 	if (text_same(settings->iostat, "list")) {
 		struct buffer ports = { .pool = pool };
 		return iostat_list(machine_new(pool, chosen.backend, &invocation->notes), &ports, err) &&
 		       cli_print(&ports, err);
 	}
+	if (chosen.fixture && stat_was_given(settings, "pfm-events"))
+		notes_add(&invocation->notes, "--pfm-events encodes for this computer's CPU, not for the fixture's");
 
 	struct stat_context context = {
 		.backend = chosen.backend,
 		.notes = &invocation->notes,
-		.listener = &printer.listener,
+		.listener = &session.printer.listener,
 		.table_folders = tables_folders(pool),
 	};
-	struct capture_playback *playback = capture_playback_new(pool, chosen.fixture, &context, err);
-	if (!playback)
+	session.fixture_path = chosen.fixture ? chosen.fixture->path : NULL;
+	session.playback = capture_playback_new(pool, chosen.fixture, &context, err);
+	if (!session.playback)
 		return false;
-	struct capture *capture = capture_new(pool, settings, &context);
-	struct stat_job job;
+	session.capture = capture_new(pool, settings, &context);
 	return own_metrics_load(pool, chosen.fixture, &settings->metric_files, &context.own_metrics, err) &&
-	       capture_playback_prepare(playback, settings, &context, &job, err) &&
-	       run_job(invocation, &job, &printer, chosen.fixture, playback, capture, err);
+	       capture_playback_prepare(session.playback, settings, &context, &session.job, err) &&
+	       run_session(&session, err);
 }
 
 static bool run(struct invocation *invocation, struct error *err)
 {
-	if (count(invocation, err))
+	enum stat_verb verb;
+	struct stat_record record;
+	if (!stat_take_verb(invocation, &verb, err))
+		return false;
+	if (invocation->arguments.wants_help)
+		return true;
+	if (verb == STAT_REPORT ? stat_report_run(invocation, err)
+				: count(invocation, verb == STAT_RECORD ? &record : NULL, err))
 		return true;
 	if (err->cause != EPIPE)
 		return false;

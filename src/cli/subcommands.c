@@ -1,8 +1,12 @@
 #include "cli/subcommands.h"
 
+#include "cli/script.h"
+
 /* clang-format off */
 const struct subcommand *const subcommands[] = {
 	&stat_subcommand,
+	&script_subcommand,
+	&report_subcommand,
 	&compare_subcommand,
 	&list_subcommand,
 	&doctor_subcommand,

@@ -36,6 +36,7 @@ struct run_request {
 	const char *const *command; /* ends with NULL; or NULL */
 	bool silent_command;
 	bool wants_peak_memory;
+	bool names_threads; /* even where they have no rows */
 
 	int delay_ms;                                /* or START_DISABLED */
 	int interval_ms, interval_count, timeout_ms; /* 0 for none */

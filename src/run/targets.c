@@ -242,7 +242,7 @@ static bool count_thread(struct census *census, pid_t pid, pid_t tid, const char
 		return true;
 	}
 	int rc = 0;
-	if (!name && counters->request->aggregation.kind == PLACE_THREAD)
+	if (!name && (counters->request->aggregation.kind == PLACE_THREAD || counters->request->names_threads))
 		rc = task_name(counters->machine, tid, &name);
 	if (rc < 0 && rc != -ESRCH)
 		return error_set(err, -rc, "cannot read the name of thread %d", tid);

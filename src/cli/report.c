@@ -1,0 +1,150 @@
+/* stat report */
+#include "cli/script.h"
+#include "cli/stat_record.h"
+#include "perfdata/playback.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* The options of stat that concern only how counts are shown. */
+static bool applies_to_report(const struct option_spec *option)
+{
+	static const char *const names[] = {
+		"metric-only",
+		"no-aggr",
+		"no-merge",
+		"per-socket",
+		"per-die",
+		"per-cluster",
+		"per-cache",
+		"per-core",
+		"per-node",
+		"per-thread",
+		"percore-show-thread",
+		"hybrid-merge",
+		"scale",
+		"summary",
+		"field-separator",
+		"json-output",
+		"output",
+		"append",
+		"log-fd",
+		"big-num",
+		"no-csv-summary",
+		"interval-clear",
+		"explain",
+		"strict",
+		"verbose",
+		"quiet",
+		"input",
+	};
+	array_each (name, names)
+		if (text_same(*name, option->name))
+			return true;
+	return false;
+}
+
+const struct command_spec *stat_report_spec(struct pool *pool)
+{
+	VEC(struct option_spec) options = { 0 };
+	vec_add(pool, &options,
+		(struct option_spec){ 'i', "input", OPTION_ORDERED, 0, "FILE",
+				      "read this, not " DEFAULT_RECORDING "; - is standard input" });
+	for (size_t i = 0; i < stat_spec.n_options; i++)
+		if (applies_to_report(&stat_spec.options[i]))
+			vec_add(pool, &options, stat_spec.options[i]);
+	struct command_spec spec = {
+		.name = "stat report",
+		.operands = "",
+		.summary = "Print the counts that `stat record` saved, as they were shown or another way.",
+		.examples = "pmulab stat report\n"
+			    "pmulab stat report -i run.data --per-socket -x,\n",
+		.options = options.at,
+		.n_options = options.n,
+	};
+	return pool_copy(pool, &spec, 1, sizeof spec);
+}
+
+static bool check_usage(const struct arguments *arguments, struct error *err)
+{
+	if (arguments->operands.n) {
+		error_usage(err, "`stat report` does not take '%s'", arguments->operands.at[0]);
+		return error_hint(err, "name the recording with -i FILE");
+	}
+	vec_each (use, &arguments->uses) {
+		/* These two change nothing, and scripts give them to every call of stat. */
+		if (applies_to_report(use->spec) || use->spec->letter == 'a' || text_equal(use->spec->name, "fixture"))
+			continue;
+		error_usage(err, "--%s cannot be used with `stat report`", use->spec->name);
+		return error_hint(err,
+				  "give it to `stat record`; `pmulab stat report --help` lists what a report takes");
+	}
+	return true;
+}
+
+static bool spares_input(const struct perfdata_input *input, const char *output, struct error *err)
+{
+	struct stat in, out;
+	if (!output || fstat(input->fd, &in) || stat(output, &out) || in.st_dev != out.st_dev ||
+	    in.st_ino != out.st_ino)
+		return true;
+	error_usage(err, "the report would replace its own recording, %s", output);
+	return error_hint(err, "give -o another name");
+}
+
+/* The printer is opened at the first report, when the recording has said how it was shown. */
+struct late_printer {
+	struct report_sink sink;
+	struct printer printer;
+	struct backend clock;
+	const struct stat_settings *settings;
+	bool is_open;
+};
+
+static time_t date(struct backend *backend UNUSED)
+{
+	return time(NULL);
+}
+
+/* There is no workload to look after, so signals may end us. */
+static int catch_signals(struct backend *backend UNUSED)
+{
+	return 0;
+}
+
+static bool print(struct report_sink *sink, const struct report *report, struct error *err)
+{
+	struct late_printer *late = CONTAINER_OF(sink, struct late_printer, sink);
+	struct printer *printer = &late->printer;
+	if (!late->is_open &&
+	    !printer_open(printer, late->settings, stat_style_of(late->settings, &printer->invocation->notes),
+			  &late->clock, err))
+		return false;
+	late->is_open = true;
+	return printer->sink.receive(&printer->sink, report, err);
+}
+
+bool stat_report_run(struct invocation *invocation, struct error *err)
+{
+	static const struct backend_ops clock = { .date = date, .catch_signals = catch_signals };
+	struct pool *pool = invocation->pool;
+	const struct option_use *path = options_last_use(&invocation->arguments, "input");
+	struct stat_settings settings;
+	struct late_printer late = { { print }, .clock = { &clock }, .settings = &settings };
+	struct perfdata_input input;
+	if (!check_usage(&invocation->arguments, err) ||
+	    !stat_settings_read(pool, &invocation->arguments, &settings, err) ||
+	    !printer_init(&late.printer, invocation, &settings, err) ||
+	    !cli_open_recording(pool, path ? path->value : NULL, &input, err) ||
+	    !spares_input(&input, settings.output, err))
+		return false;
+
+	/* perf's clients look for this heading. */
+	const char *subject = input.is_pipe && input.fd == STDIN_FILENO ? "'pipe'" : NULL;
+	struct recording *recording = recording_new(pool, &input);
+	bool ok = playback_run(recording,
+			       &(struct playback_request){ &settings, subject, &invocation->notes, &late.sink }, err);
+	if (!settings.quiet)
+		cli_warn_of_recording(invocation, recording);
+	return ok;
+}

@@ -1,0 +1,31 @@
+/* stat_record.h: `stat record`, which saves a run's readings as perf.data, and `stat report`, which prints them. */
+#pragma once
+
+#include "cli/printer.h"
+#include "perfdata/recorder.h"
+
+#define DEFAULT_RECORDING "perf.data"
+
+enum stat_verb { STAT_COUNT, STAT_RECORD, STAT_REPORT };
+
+/* If stat's first operand is `record` or `report`, parses the words after it into the invocation's arguments. With
+ * --help among them, prints the help and sets wants_help. */
+bool stat_take_verb(struct invocation *invocation, enum stat_verb *verb, struct error *err);
+
+struct stat_record {
+	struct invocation *invocation;
+	const char *path; /* "-" for standard output */
+	struct recorder *recorder;
+};
+
+/* Before the printer is set up: takes -o from the settings, and refuses what cannot be recorded. */
+bool stat_record_init(struct stat_record *record, struct invocation *invocation, struct stat_settings *settings,
+		      struct error *err);
+/* Creates the file, so call it last before the run. Puts the recorder in front of *sink. */
+bool stat_record_open(struct stat_record *record, struct stat_job *job, struct report_sink **sink, struct error *err);
+
+/* report.c */
+
+/* The options that may follow the word `report`. */
+const struct command_spec *stat_report_spec(struct pool *pool);
+bool stat_report_run(struct invocation *invocation, struct error *err);
