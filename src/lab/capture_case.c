@@ -17,7 +17,7 @@ static const char *place_of(struct pool *pool, const struct report *report, cons
 			    struct disguise *disguise)
 {
 	const char *dash = report->places == PLACE_THREAD ? strrchr(row->at, '-') : NULL;
-	if (!dash)
+	if (!dash || text_equal(dash, "-0")) /* the row of no thread in particular */
 		return row->at;
 	return pool_printf(pool, "%s%s",
 			   disguise_thread(disguise, pool_strndup(pool, row->at, (size_t)(dash - row->at))), dash);

@@ -48,11 +48,14 @@ static bool same_counter(struct player_guide *guide, const union counter_attr *a
 	if (!event || !event_is_uncore(event))
 		return false;
 	struct pool *scratch = pool_new(job->pool);
+	struct event anywhere = *event;
+	anywhere.port = NULL; /* a root port's event is opened once, whatever CPUs are chosen */
 	cpuset both = { 0 }, opened;
 	struct error unused;
 	cpuset_add(scratch, &both, a);
 	cpuset_add(scratch, &both, b);
-	bool same = placement_of(job->machine, scratch, &job->events, event, &both, &opened, &unused) && opened.n == 1;
+	bool same =
+		placement_of(job->machine, scratch, &job->events, &anywhere, &both, &opened, &unused) && opened.n == 1;
 	pool_free(scratch);
 	return same;
 }

@@ -1,4 +1,5 @@
 /* Every case in fixtures/, captured on the fake: the capture replays to the same report, and its own case passes. */
+#include "base/words.h"
 #include "lab/capture.h"
 #include "lab/check.h"
 #include "lab/own_metrics.h"
@@ -64,7 +65,44 @@ static void compare(struct pool *pool, const struct fixture_case *wanted, const 
 		fail_with("%s: the ready case fails:\n%s", wanted->name, verdict.details);
 }
 
-static size_t n_compared;
+static size_t n_compared, n_varied;
+
+/* The case's own arguments, with `extra` behind its options. */
+static string_vec vary(struct pool *pool, const struct fixture_case *wanted, const char *extra)
+{
+	struct arguments arguments = { 0 };
+	struct error err;
+	string_vec words = { 0 };
+	assert_ok(options_parse(pool, &stat_spec, wanted->args.at, wanted->args.n, &arguments, &err), &err);
+	vec_each (use, &arguments.uses)
+		option_put_words(pool, use, &words);
+	assert_ok(words_split(pool, extra, &words, &err), &err);
+	vec_each (operand, &arguments.operands)
+		vec_add(pool, &words, *operand);
+	return words;
+}
+
+/* With other options a replay is what the fake gives for those, or it is refused. */
+static void compare_variants(struct pool *pool, const struct fixture *fixture, const struct fixture_case *wanted,
+			     const char *path)
+{
+	static const char *const variants[] = { "-A -j --", "--per-core --no-scale --", "--per-node --summary --",
+						"--per-thread --", "-C 1 --" };
+	struct error err;
+	const struct fixture *capture = fixture_load(pool, path, &err);
+	array_each (variant, variants) {
+		struct result live, again;
+		string_vec args = vary(pool, wanted, *variant);
+		assert_ok(replay(pool, &(struct replay_request){ capture, args }, &again, &err), &err);
+		if (!*again.output)
+			continue;
+		assert_ok(replay(pool, &(struct replay_request){ fixture, args }, &live, &err), &err);
+		if (again.status != live.status || !text_equal(again.output, live.output))
+			fail_with("%s, with %s:\n%.400s\nreplays as\n%.400s%s", wanted->name, *variant, live.output,
+				  again.output, again.messages);
+		n_varied++;
+	}
+}
 
 static void replays_as_captured(void **state)
 {
@@ -77,6 +115,7 @@ static void replays_as_captured(void **state)
 		struct result live;
 		if (capture_case(pool, fixture, wanted, path, &live)) {
 			compare(pool, wanted, path, &live);
+			compare_variants(pool, fixture, wanted, path);
 			n_compared++;
 		}
 		pool_free(pool);
@@ -85,8 +124,8 @@ static void replays_as_captured(void **state)
 
 static void most_cases_were_compared(void **state UNUSED)
 {
-	print_message("%zu cases\n", n_compared);
-	assert_true(n_compared >= 200);
+	print_message("%zu cases, and %zu variants\n", n_compared, n_varied);
+	assert_true(n_compared >= 300 && n_varied >= 500);
 }
 
 static bool run_all(struct pool *pool, void *status, struct error *err)

@@ -71,11 +71,12 @@ static const char *kept_text(struct recorder *recorder, struct pool *pool, const
 		return needed_mounts(pool, text);
 	if (text_equal(path, "/proc/loadavg"))
 		return strrchr(text, ' ') ?: "";
-	if (text_after(path, "/sys/firmware/"))
-		return "";
-	if (!path_is_live(path))
-		return text;
-	return text_ends_with(path, "/comm") ? recorder->client->thread_name(recorder->client, text) : "";
+	if (path_is_live(path))
+		return text_ends_with(path, "/comm") ? recorder->client->thread_name(recorder->client, text) : "";
+	bool is_hardware = text_after(path, "/sys/") && !text_after(path, "/sys/firmware/");
+	bool is_setting =
+		text_after(path, "/proc/sys/kernel/perf_") || text_equal(path, "/proc/sys/kernel/nmi_watchdog");
+	return is_hardware || is_setting ? text : "";
 }
 
 int record_read_file(struct backend *backend, const char *path, struct buffer *out)
