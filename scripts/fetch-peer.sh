@@ -15,13 +15,7 @@ as_root() {
 }
 
 install_packages() {
-	for package; do
-		if [ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null)" != installed ]; then
-			as_root apt-get update -qq
-			as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "$@"
-			return
-		fi
-	done
+	"$(dirname "$0")/install-packages.sh" "$@"
 }
 
 fetch_source() {
