@@ -93,7 +93,7 @@ static void restore_paranoid(void *level)
 
 static void restore_root(void *unused UNUSED)
 {
-	if (seteuid(0))
+	if (setresuid(0, 0, 0))
 		abort();
 }
 
@@ -107,7 +107,8 @@ static void become_user(struct subject *subject, int paranoid)
 		assert_int_equal(call(subject, write_file, PARANOID_FILE, wanted), 0);
 	}
 	if (geteuid() == 0) {
-		if (seteuid(NOBODY))
+		/* The real id decides whose tasks are ours; the saved one is the way back. */
+		if (setresuid(NOBODY, NOBODY, 0))
 			skip_for_want_of(subject, "a second user");
 		pool_defer(test_pool(), restore_root, NULL);
 	}
