@@ -1,0 +1,122 @@
+/* The arm64 guest: one CPU, whose PMU has six counters and one for cycles. An instruction is a cycle. */
+#include "vm/guest.h"
+
+#define USER "instructions:u"
+
+static const double million = 1e6, within_100 = 100 / 20e6, multiplexed = 0.005;
+
+static const struct known_answer {
+	const char *name, *args;
+	size_t rows;
+	double millions, share;
+} answers[] = {
+	{ "a loop", "-e " USER " loop 20", 1, 20, within_100 },
+	{ "cycles", "-e cycles:u loop 20", 1, 20, within_100 },
+	{ "other spellings", "-e r8:u,inst_retired:u,armv8_pmuv3/event=8,long/u loop 20", 3, 20, within_100 },
+	{ "a group that fills the PMU",
+	  "-e '{cycles,instructions,instructions,instructions,instructions,instructions,instructions}:u' loop 20", 7,
+	  20, within_100 },
+	{ "the mean of repeats", "-r 3 -e " USER " loop 20", 1, 20, within_100 },
+	{ "both modes", "-e instructions loop 100", 1, 100, 0.01 },
+	{ "the whole CPU", "-a -e " USER " loop 20", 1, 20, 0.001 },
+	{ "a cgroup that never leaves the CPU", "-a -e " USER " -G / loop 20", 1, 20, 0.001 },
+	{ "children", "-e " USER " sh -c 'loop 20; loop 30; :'", 1, 50, 0.002 },
+};
+
+/* The first field of each line. */
+static void compare_with_perf(const struct printed *ours, const char *args, double share)
+{
+	struct shell_result perf = guest_shell("perf stat -x';' --log-fd 1 %s", args);
+	assert_status(perf, 0);
+	string_vec lines = text_split(test_pool(), perf.out, '\n');
+	assert_int_equal(lines.n, ours->rows.n + 1);
+	for (size_t i = 0; i < ours->rows.n; i++)
+		assert_near("beside perf", ours->rows.at[i].value, strtod(lines.at[i], NULL), share);
+}
+
+static void counts_the_truth_as_perf_does(void **state)
+{
+	const struct known_answer *answer = *state;
+	struct printed printed = guest_stat("--strict %s", answer->args);
+	assert_int_equal(printed.rows.n, answer->rows);
+	vec_each (row, &printed.rows) {
+		assert_near(row->event, row->value, answer->millions * million, answer->share);
+		assert_true(row->share == 100);
+	}
+	/* perf drops a count that comes with no time. */
+	if (!strstr(answer->args, "-G"))
+		compare_with_perf(&printed, answer->args, answer->share);
+}
+
+static void twelve_events_share_six_counters(void **state UNUSED)
+{
+	const char *args = pool_printf(test_pool(), "-e %s loop 200", repeated(USER, 12));
+	struct printed printed = guest_stat("--strict %s", args);
+	assert_int_equal(printed.rows.n, 12);
+	vec_each (row, &printed.rows) {
+		assert_near("scaled", row->value, 200 * million, multiplexed);
+		assert_in_range(row->share, 40, 60);
+	}
+	compare_with_perf(&printed, args, multiplexed);
+}
+
+static void no_scale_gives_what_the_counters_saw(void **state UNUSED)
+{
+	struct printed printed = guest_stat("--no-scale -e %s loop 100", repeated(USER, 12));
+	double sum = 0;
+	vec_each (row, &printed.rows)
+		sum += row->value;
+	assert_near("twelve unscaled counts", sum, 6 * 100 * million, multiplexed);
+}
+
+static void intervals_add_up(void **state UNUSED)
+{
+	struct printed printed = guest_stat("--strict -I 10 --summary -e " USER " loop 35");
+	double sum = 0;
+	vec_each (row, &printed.rows)
+		sum += row->interval > 0 ? row->value : 0;
+	assert_true(printed.rows.n >= 5);
+	assert_near("intervals", sum, 35 * million, within_100);
+	assert_int_equal(vec_last(&printed.rows)->value, sum);
+}
+
+static const struct target {
+	const char *name, *args;
+} targets[] = {
+	{ "a group one too large, for a command", "" },
+	{ "a group one too large, for a CPU", "-a" },
+};
+
+static void group_is_refused_unless_weak(void **state)
+{
+	const struct target *target = *state;
+	struct printed strict = guest_stat("%s -e '{%s}' loop 1", target->args, repeated(USER, 7));
+	assert_rows(&strict, "=- =- =- =- =- =- =-");
+	assert_contains(strict.notes, "does not fit");
+
+	struct printed weak = guest_stat("--strict %s -e '{%s}:W' loop 100", target->args, repeated(USER, 7));
+	vec_each (row, &weak.rows)
+		assert_near("of a weak group", row->value, 100 * million, multiplexed);
+}
+
+static void counters_that_get_no_turn_say_so(void **state UNUSED)
+{
+	struct printed starved = guest_stat("-e '{%s}'," USER "D loop 20", repeated(USER, 6));
+	assert_false(starved.rows.at[0].is_counted);
+	assert_near("pinned", vec_last(&starved.rows)->value, 20 * million, within_100);
+	assert_contains(starved.notes, "never got a turn");
+
+	struct printed pinned = guest_stat("-e %s loop 1", repeated(USER "D", 7));
+	assert_false(vec_last(&pinned.rows)->is_counted);
+	assert_contains(pinned.notes, "pinned");
+}
+
+void add_counter_tests(void)
+{
+	ADD_TABLE(counts_the_truth_as_perf_does, answers);
+	ADD_TEST(twelve_events_share_six_counters);
+	ADD_TEST(no_scale_gives_what_the_counters_saw);
+	ADD_TEST(intervals_add_up);
+	ADD_TABLE(group_is_refused_unless_weak, targets);
+	ADD_TEST(counters_that_get_no_turn_say_so);
+}

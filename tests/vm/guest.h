@@ -1,0 +1,40 @@
+/* guest.h: runs pmulab on a guest's real kernel, and reads its report. Results live in test_pool(). */
+#pragma once
+
+#include "support/run.h"
+
+/* What `mark` counts to. */
+#define MARKS "syscalls:sys_enter_getsid"
+
+struct printed_row {
+	const char *place, *event, *cgroup; /* "" where the report has none */
+	double interval;                    /* 0 in a total */
+	int cpus;
+	bool is_counted;
+	double value, running_ns, share;
+};
+
+struct printed {
+	VEC(struct printed_row) rows;
+	const char *text, *notes;
+};
+
+/* Runs a line in busybox's shell. */
+PRINTF_LIKE(1) struct shell_result guest_shell(const char *format, ...);
+/* `pmulab stat ARGS`, which must succeed. */
+PRINTF_LIKE(1) struct printed guest_stat(const char *args_format, ...);
+
+/* Fails unless the rows' "PLACE/CPUS/CGROUP=VALUE", each with the parts that it has and with spaces between, are these.
+ * A value that was not counted is "-". */
+void assert_rows(const struct printed *printed, const char *wanted);
+/* Fails unless `value` is within `share` of `wanted`. Prints a figure for docs/vm-tests.md. */
+void assert_near(const char *what, double value, double wanted, double share);
+/* `word` that often, with commas between. */
+const char *repeated(const char *word, int times);
+
+void add_topology_tests(void);
+void add_hotplug_tests(void);
+void add_cgroup_tests(void);
+void add_paranoid_tests(void);
+void add_counter_tests(void);
+void add_hybrid_tests(void);
