@@ -66,8 +66,8 @@ struct cpu_times {
 
 /* Whose user and system time is asked for. */
 struct time_owner {
-	enum { TIMES_OF_WORKLOAD, TIMES_OF_THREAD, TIMES_OF_CPU } kind;
-	pid_t tid;
+	enum { TIMES_OF_WORKLOAD, TIMES_OF_THREAD, TIMES_OF_PROCESS, TIMES_OF_CPU } kind;
+	pid_t tid; /* or the process's id */
 	struct cpu cpu;
 };
 
@@ -168,7 +168,7 @@ struct backend_ops {
 	 * With `silent`, its standard input, output and error are /dev/null. */
 	int (*start_workload)(struct backend *backend, const char *const *argv, bool silent);
 	int (*signal_workload)(struct backend *backend, int signal);
-	/* Runs a shell command to its end, for --pre and --post. */
+	/* Runs a shell command to its end, for --pre and --post. A signal is passed on, and counts as its end. */
 	int (*run_hook)(struct backend *backend, const char *command, struct workload_end *out);
 	void (*sync_files)(struct backend *backend);
 

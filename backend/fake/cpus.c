@@ -1,20 +1,6 @@
 /* Which CPUs are online, which of them reads each uncore counter, and what hotplug does to counters. */
 #include "backend/fake/kernel.h"
 
-void cpus_boot(struct kernel *kernel)
-{
-	const struct fake_model *model = kernel->model;
-	kernel->online = pool_array(kernel->pool, model->cpus.n, bool);
-	for (size_t i = 0; i < model->cpus.n; i++)
-		kernel->online[i] = !model->cpus.at[i].offline;
-	kernel->holders = pool_array(kernel->pool, model->pmus.n, struct cpu *);
-	for (size_t i = 0; i < model->pmus.n; i++) {
-		const struct model_pmu *pmu = &model->pmus.at[i];
-		if (pmu->is_uncore && pmu->cpus.n)
-			kernel->holders[i] = pool_copy(kernel->pool, pmu->cpus.at, pmu->cpus.n, sizeof(struct cpu));
-	}
-}
-
 bool cpu_is_online(const struct kernel *kernel, const struct model_cpu *cpu)
 {
 	return kernel->online[cpu - kernel->model->cpus.at];
@@ -91,6 +77,23 @@ static void hand_over_uncore(struct kernel *kernel, const struct model_cpu *cpu)
 		if (holder && (cpu_equal(*holder, cpu->cpu) || cpu_is_any(*holder)))
 			*holder = successor(kernel, pmu, holder);
 	}
+}
+
+void cpus_boot(struct kernel *kernel)
+{
+	const struct fake_model *model = kernel->model;
+	kernel->online = pool_array(kernel->pool, model->cpus.n, bool);
+	for (size_t i = 0; i < model->cpus.n; i++)
+		kernel->online[i] = !model->cpus.at[i].offline;
+	kernel->holders = pool_array(kernel->pool, model->pmus.n, struct cpu *);
+	for (size_t i = 0; i < model->pmus.n; i++) {
+		const struct model_pmu *pmu = &model->pmus.at[i];
+		if (pmu->is_uncore && pmu->cpus.n)
+			kernel->holders[i] = pool_copy(kernel->pool, pmu->cpus.at, pmu->cpus.n, sizeof(struct cpu));
+	}
+	vec_each (cpu, &model->cpus)
+		if (cpu->offline)
+			hand_over_uncore(kernel, cpu);
 }
 
 static void evict_counters(struct kernel *kernel, struct cpu cpu)

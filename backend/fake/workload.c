@@ -80,6 +80,20 @@ struct cpu_times task_times(const struct kernel *kernel, const struct model_task
 	return (struct cpu_times){ share_of(age, task->user_share), share_of(age, task->system_share) };
 }
 
+static int process_times(const struct kernel *kernel, const struct model_task *task, struct cpu_times *out)
+{
+	const struct model_process *process = task ? model_process(kernel->model, task->pid) : NULL;
+	if (!process || !span_has(process->life, kernel->now))
+		return -ESRCH;
+	*out = (struct cpu_times){ 0 };
+	for (size_t i = 0; i < process->n_threads; i++) {
+		struct cpu_times times = task_times(kernel, &process->threads[i]);
+		out->user_ns += times.user_ns;
+		out->system_ns += times.system_ns;
+	}
+	return 0;
+}
+
 int fake_read_times(struct backend *backend, struct time_owner owner, struct cpu_times *out)
 {
 	const struct kernel *kernel = kernel_of(backend);
@@ -93,6 +107,8 @@ int fake_read_times(struct backend *backend, struct time_owner owner, struct cpu
 		*out = run_times(kernel);
 		return 0;
 	}
+	if (owner.kind == TIMES_OF_PROCESS)
+		return process_times(kernel, task, out);
 	if (!task || !span_has(task_life(task, kernel->run), kernel->now))
 		return -ESRCH;
 	*out = task_times(kernel, task);

@@ -67,6 +67,8 @@ bool real_task_is_alive(struct real *real, pid_t id);
 uint64_t real_now_ns(struct backend *backend);
 int real_catch_signals(struct backend *backend);
 void real_release_signals(struct real *real);
+/* Until the child ends or a signal comes. The other causes are left for real_wait(). */
+int real_wait_for_signal(struct real *real, struct wakeup *out);
 int real_watch_task(struct backend *backend, pid_t id, bool whole_process);
 int real_watch_cpus(struct backend *backend);
 int real_open_control(struct backend *backend, const struct control_channel *channel);

@@ -72,12 +72,13 @@ int real_read_times(struct backend *backend, struct time_owner owner, struct cpu
 		const char *fields = thread_stat_fields(real, owner.tid, &rc);
 		return fields ? parse_task_times(fields, false, out) : rc;
 	}
-	if (!real->child) {
+	bool of_workload = owner.kind == TIMES_OF_WORKLOAD;
+	if (of_workload && !real->child) {
 		*out = real->last_end.times;
 		return 0;
 	}
 	char path[32];
-	snprintf(path, sizeof path, "/proc/%d/stat", real->child);
+	snprintf(path, sizeof path, "/proc/%d/stat", of_workload ? real->child : owner.tid);
 	const char *fields = stat_fields(real, path, &rc);
-	return fields ? parse_task_times(fields, true, out) : rc;
+	return fields ? parse_task_times(fields, of_workload, out) : rc;
 }

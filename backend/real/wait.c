@@ -175,6 +175,14 @@ static bool take_signal(struct real *real, struct wakeup *out)
 	return true;
 }
 
+int real_wait_for_signal(struct real *real, struct wakeup *out)
+{
+	int rc = 0;
+	while (rc == 0 && !take_signal(real, out))
+		rc = real_status(TEMP_FAILURE_RETRY(poll(&(struct pollfd){ real->signal_fd, POLLIN, 0 }, 1, -1)));
+	return rc;
+}
+
 /* All must go, so it is enough to watch one at a time: the last. */
 static bool last_task_went(struct real *real, bool pidfd_is_ready, struct wakeup *out)
 {

@@ -148,9 +148,17 @@ int real_run_hook(struct backend *backend, const char *command, struct workload_
 {
 	struct real *real = real_of(backend);
 	int rc = real_start_workload(backend, (const char *const[]){ "/bin/sh", "-c", command, NULL }, false);
-	if (rc == 0 && !real_reap_workload(real, 0))
-		rc = -errno;
+	int received = 0;
+	while (rc == 0 && real->child) {
+		struct wakeup wakeup = { 0 };
+		rc = real_wait_for_signal(real, &wakeup);
+		if (wakeup.cause == WAKE_SIGNAL)
+			received = wakeup.signal;
+		if (wakeup.cause == WAKE_SIGNAL && !wakeup.signal_reached_workload)
+			rc = real_signal_workload(backend, received);
+	}
 	*out = real->last_end;
+	out->signal = received ?: out->signal;
 	return rc;
 }
 

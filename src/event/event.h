@@ -45,6 +45,9 @@ struct event {
 	 * when it is opened. exclude_guest is set by default only for events of a core PMU. */
 	union counter_attr attr;
 	const char *filter; /* or NULL */
+	/* For a core PMU's alias with a generic hardware event's name, that event: it has the same ratios. */
+	bool is_generic_alias;
+	uint32_t generic_config;
 
 	const char *unit; /* or "" */
 	double scale;
@@ -54,7 +57,7 @@ struct event {
 	bool guest_chosen; /* by G or H: exclude_guest must stay as it is */
 	bool most_precise; /* P: precise_ip is 3, to be lowered until the kernel takes it */
 	bool optional;     /* of the default set or -d: it may lead a group and still be unsupported */
-	bool named;        /* by name=, so no modifier is added to its name */
+	bool named;        /* by name= */
 	bool unlisted;     /* counted only for a metric of the Default group: it has no row unless that carries one */
 
 	/* A group's events are neighbours, and the first that the kernel counts leads. A group that spans uncore boxes

@@ -108,8 +108,6 @@ static const char *name_for_user_mode(struct pool *pool, const char *name)
 void event_fall_back_to_user(struct pool *pool, struct event *event)
 {
 	set_modes(event, true, false, false);
-	if (event->named)
-		return;
 	event->name = name_for_user_mode(pool, event->name);
 	/* perf shows cpu_atom/cycles:u/ for a name that was typed bare, and cpu_atom/cycles/u for one of its own set.
 	 */

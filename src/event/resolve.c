@@ -154,6 +154,12 @@ static bool add_on_pmu(struct resolver *resolver, const struct pmu *pmu, const s
 {
 	struct event event = new_event(resolver, pmu);
 	event.attr.base.type = pmu->type;
+	struct generic_event generic;
+	if (alias && pmu->kind == PMU_CORE && generic_find(alias->name, &generic) &&
+	    generic.type == PERF_TYPE_HARDWARE && generic.source == SOURCE_COUNTER) {
+		event.is_generic_alias = true;
+		event.generic_config = (uint32_t)generic.config;
+	}
 	return encode_terms(resolver, pmu, alias, terms, &event) && add_named(resolver, &event, route);
 }
 

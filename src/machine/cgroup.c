@@ -129,7 +129,7 @@ static bool add_matches(struct machine *machine, const string_vec *patterns, boo
 			return false;
 	for (size_t i = 0; i < paths.n; i++)
 		if (marks[i])
-			vec_add(scratch, found, *paths.at[i].name ? paths.at[i] : (struct cgroup){ "/", 0 });
+			vec_add(scratch, found, paths.at[i]);
 	return true;
 }
 
@@ -146,11 +146,12 @@ bool cgroup_expand(struct machine *machine, const char *list, bool must_match, b
 		ok = add_matches(machine, &words, must_match, watch, scratch, &found, err);
 	else
 		vec_each (word, &words)
-			vec_add(scratch, &found, (struct cgroup){ *word, 0 });
+			if (**word)
+				vec_add(scratch, &found, (struct cgroup){ *word, 0 });
 	struct map seen = { .pool = scratch };
 	vec_each (cgroup, &found) {
 		const char *path = path_below_root(scratch, cgroup->name);
-		if (*cgroup->name && map_add(&seen, path, strlen(path) + 1))
+		if (map_add(&seen, path, strlen(path) + 1))
 			vec_add(pool, cgroups, (struct cgroup){ pool_strdup(pool, cgroup->name), cgroup->serial });
 	}
 	pool_free(scratch);

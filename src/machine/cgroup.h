@@ -1,4 +1,5 @@
-/* cgroup.h: the cgroup tree that perf events use. A cgroup's name is its path below the root, which is named "/". */
+/* cgroup.h: the cgroup tree that perf events use. A cgroup's name is its path below the root, which is "/" or, as a
+ * pattern finds it, "". */
 #pragma once
 
 #include "base/text.h"

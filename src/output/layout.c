@@ -80,7 +80,7 @@ static void label_rows(struct writer *writer, const struct report *report)
 	layout->unit_width = LEAST_UNIT_WIDTH;
 	for (size_t i = 0; i < report->n_rows; i++) {
 		size_t width = width_of_name(report->rows[i].series->unit, &writer->scratch);
-		if (width > layout->unit_width)
+		if (width > layout->unit_width && report->rows[i].total->state != COUNT_UNSUPPORTED)
 			layout->unit_width = width;
 		n_figures += report->rows[i].n_figures;
 	}

@@ -49,16 +49,23 @@ static struct slot *kin_slot(const struct plan *plan, const struct kin *kin, uin
 	return &plan->request.slots->at[plan->kin_slots.at[kin->slots.first + i].pos];
 }
 
-/* The first CPU whose counter ran speaks for the package. If none did, the first that has a reason does. */
+/* One that has run at all keeps speaking through a quiet interval, or a change of speaker would count that twice. */
+static int fitness_to_speak(const struct slot *slot)
+{
+	bool was_interrupted = slot->status != SLOT_OPEN || slot->carried.enabled_ns;
+	if (slot->after.running_ns && slot->count.state <= COUNT_STARVED && !was_interrupted)
+		return 3;
+	return count_has_value(slot->count.state) ? 2 : slot->count.state != COUNT_IDLE;
+}
+
+/* The first CPU whose counter has run speaks for the package. If none has, the first that has a reason does. */
 static void add_package(const struct plan *plan, const struct kin *kin, enum plan_span span)
 {
 	struct slot *kept = kin_slot(plan, kin, 0);
 	for (uint32_t i = 0; i < kin->slots.n; i++) {
 		struct slot *slot = kin_slot(plan, kin, i);
 		slot->duplicate = true;
-		bool tells_more = count_has_value(slot->count.state) ||
-				  (kept->count.state == COUNT_IDLE && slot->count.state != COUNT_IDLE);
-		if (!count_has_value(kept->count.state) && tells_more)
+		if (fitness_to_speak(slot) > fitness_to_speak(kept))
 			kept = slot;
 	}
 	kept->duplicate = false;

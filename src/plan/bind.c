@@ -23,6 +23,8 @@ struct binder {
 
 static enum role role_of_event(const struct event *event)
 {
+	if (event->is_generic_alias)
+		return role_of(PERF_TYPE_HARDWARE, event->generic_config);
 	return event->source == SOURCE_COUNTER ? role_of(event->attr.base.type, event->attr.base.config) : ROLE_OTHER;
 }
 

@@ -45,7 +45,8 @@ static bool has_nothing_to_show(const struct plan *plan, const struct sum *sum, 
 	const struct subject *subject = sum->thread ?: sum->cgroup;
 	if (!sum->tally.states) /* another CPU spoke for its package */
 		return true;
-	if (subject && (subject->gone || subject->vanished) && total->state == COUNT_IDLE)
+	if (subject && (subject->gone || subject->vanished) && total->state <= COUNT_IDLE && !total->running_ns &&
+	    !total->value)
 		return true;
 	if (plan_event(plan, sum->event)->unlisted && !shows_metric)
 		return true;

@@ -64,6 +64,11 @@ bool places_of_cpu(struct places *places, enum place_kind kind, struct cpu cpu, 
 	if (kind != PLACE_CPU &&
 	    !topology_locate(places->machine, cpu, levels[kind], places->aggregation->cache_level, &key.location, err))
 		return false;
+	if (kind == PLACE_CACHE && key.location.id < 0 && places->aggregation->cache_level) {
+		key.location.cache_level = places->aggregation->cache_level;
+		notes_add(places->machine->notes, "sysfs shows no L%d cache for the CPUs of the rows with ID-1",
+			  key.location.cache_level);
+	}
 	struct place *place = intern(places, key, pos);
 	if (!place)
 		return true;

@@ -49,6 +49,7 @@ struct counters {
 	bool some_gone;  /* counters_forget_gone() has work to do */
 	uint32_t *order; /* of the bundles, for switching and reading; NULL when it is out of date */
 
+	uint64_t counted_ns; /* what duration_time reads: set it before a reading, or a look for newcomers */
 	bool has_targets;
 	pid_t workload;     /* OWN_TASK, or the held process */
 	bool start_at_exec; /* the workload's exec switches them on */
@@ -101,11 +102,10 @@ void counters_open_late(struct counters *counters, struct bundle *bundle);
 bool counters_switch(struct counters *counters, const char *name, bool on, bool *found, struct error *err);
 /* Switches on those of a bundle's events that are on. Returns 0 or -errno. */
 int counters_start_bundle(struct counters *counters, struct bundle *bundle);
-/* Sets `after` in the slots that the kernel counts. */
+/* Sets each slot's `after`. */
 void counters_read(struct counters *counters);
-void counters_read_bundle(struct counters *counters, struct bundle *bundle);
-/* Sets `after` in the slots of the time events. */
-void counters_read_times(struct counters *counters, uint64_t counted_ns);
+/* Takes a bundle's last reading, and closes it. */
+void counters_retire_bundle(struct counters *counters, struct bundle *bundle);
 /* Makes each slot's `after` its `before`. */
 void counters_begin_interval(struct counters *counters);
 
@@ -128,6 +128,14 @@ static inline const char *slot_cgroup(const struct counters *counters, const str
 {
 	bool own = slot->subject && slot->subject->kind == SUBJECT_CGROUP;
 	return own ? slot->subject->name : slot_event(counters, slot)->cgroup;
+}
+
+/* Whether user_time and system_time have one slot for each process, which also covers threads that come and go. */
+static inline bool counters_time_whole_processes(const struct counters *counters)
+{
+	const struct run_request *request = counters->request;
+	return request->target.kind == TARGET_PROCESSES && !request->target.no_inherit &&
+	       request->aggregation.kind != PLACE_THREAD;
 }
 
 static inline bool bundle_is_time(const struct bundle *bundle)

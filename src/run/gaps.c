@@ -67,7 +67,7 @@ static const char *read_failure(struct gaps *gaps, int cause)
 	if (cause == EMSGSIZE)
 		return "a read was cut short";
 	if (cause == ESRCH)
-		return "a thread exited, and took its times with it";
+		return "a task exited or a CPU went offline, and took its times with it";
 	return pool_printf(gaps->pool, "a read failed (%s)", strerror(cause));
 }
 

@@ -357,6 +357,7 @@ bool counters_open(struct counters *counters, struct error *err)
 		counters->states[i].on = counters->start_at_exec;
 	/* It is only the exec that is still to come: a thread that is found later has to be switched on by hand. */
 	counters->start_at_exec = false;
+	counters->has_targets = true;
 	return ok && check_someone_is_left(counters, err);
 }
 

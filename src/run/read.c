@@ -93,33 +93,57 @@ static void read_group(struct counters *counters, struct bundle *bundle, struct 
 	}
 }
 
-static void read_time(struct counters *counters, struct slot *slot, bool as_baseline)
+static struct time_owner owner_of(const struct counters *counters, const struct slot *slot)
 {
-	struct time_owner owner = { TIMES_OF_WORKLOAD, 0, slot->cpu };
-	if (slot->subject)
-		owner = (struct time_owner){ TIMES_OF_THREAD, slot->subject->tid, ANY_CPU };
-	else if (!cpu_is_any(slot->cpu))
-		owner.kind = TIMES_OF_CPU;
-	if (as_baseline && owner.kind == TIMES_OF_WORKLOAD)
-		return; /* a command's times are its whole, as in the report's last lines */
-	struct cpu_times times = { 0 };
-	int rc = backend_call(counters->backend, read_times, owner, &times);
-	uint64_t ns = slot_event(counters, slot)->source == SOURCE_USER_TIME ? times.user_ns : times.system_ns;
-	if (rc < 0) {
-		lose(counters, slot, rc);
-		slot->status = as_baseline ? SLOT_FAILED : slot->status;
-	} else if (as_baseline) {
-		uint64_t offset = slot->after.value - ns; /* wraps, and take() wraps it back */
-		slot->carried = (struct reading){ offset, offset, offset };
-	} else {
-		take(slot, ns, ns, ns);
-	}
+	if (!slot->subject)
+		return (struct time_owner){ cpu_is_any(slot->cpu) ? TIMES_OF_WORKLOAD : TIMES_OF_CPU, 0, slot->cpu };
+	if (counters_time_whole_processes(counters))
+		return (struct time_owner){ TIMES_OF_PROCESS, slot->subject->pid, ANY_CPU };
+	return (struct time_owner){ TIMES_OF_THREAD, slot->subject->tid, ANY_CPU };
 }
 
-void counters_read_bundle(struct counters *counters, struct bundle *bundle)
+/* With `as_baseline` the slot is to go on from here. Returns 0 or -errno. */
+static int read_time(struct counters *counters, struct slot *slot, bool as_baseline)
 {
-	if (bundle_is_time(bundle))
-		return;
+	enum event_source source = slot_event(counters, slot)->source;
+	uint64_t ns = counters->counted_ns;
+	if (source != SOURCE_DURATION_TIME) {
+		struct time_owner owner = owner_of(counters, slot);
+		struct cpu_times times;
+		if (as_baseline && owner.kind == TIMES_OF_WORKLOAD)
+			return 0; /* a command's times are its whole, as in the report's last lines */
+		int rc = backend_call(counters->backend, read_times, owner, &times);
+		if (rc < 0)
+			return rc;
+		ns = source == SOURCE_USER_TIME ? times.user_ns : times.system_ns;
+	}
+	uint64_t offset = slot->after.value - ns; /* wraps, and take() wraps it back */
+	if (as_baseline)
+		slot->carried = (struct reading){ offset, offset, offset };
+	else
+		take(slot, ns, ns, ns);
+	return 0;
+}
+
+static void update_time(struct counters *counters, struct slot *slot, bool as_baseline)
+{
+	int rc = read_time(counters, slot, as_baseline);
+	if (rc < 0)
+		lose(counters, slot, rc);
+	if (rc < 0 && as_baseline)
+		slot->status = SLOT_FAILED;
+}
+
+/* duration_time and a command's times are kept whether their events are on or not. */
+static bool time_is_running(const struct counters *counters, const struct slot *slot)
+{
+	return slot->status == SLOT_OPEN &&
+	       (counters->states[slot->event.pos].on || slot_event(counters, slot)->source == SOURCE_DURATION_TIME ||
+		(!slot->subject && cpu_is_any(slot->cpu)));
+}
+
+static void read_bundle(struct counters *counters, struct bundle *bundle)
+{
 	bool group_is_read = false;
 	bundle_each (slot, counters, bundle) {
 		if (slot->in_group && !group_is_read)
@@ -130,23 +154,27 @@ void counters_read_bundle(struct counters *counters, struct bundle *bundle)
 	}
 }
 
+void counters_retire_bundle(struct counters *counters, struct bundle *bundle)
+{
+	struct slot *slot = bundle_slots(counters, bundle);
+	if (!bundle_is_time(bundle)) {
+		read_bundle(counters, bundle);
+	} else if (time_is_running(counters, slot) && read_time(counters, slot, false) < 0) {
+		counters->logs[slot->event.pos].read_errno = ESRCH;
+		slot->lost_counts = true;
+	}
+	counters_close_bundle(counters, bundle);
+}
+
 void counters_read(struct counters *counters)
 {
 	const uint32_t *order = counters_order(counters);
-	for (size_t i = 0; i < counters->bundles.n; i++)
-		counters_read_bundle(counters, &counters->bundles.at[order[i]]);
-}
-
-void counters_read_times(struct counters *counters, uint64_t counted_ns)
-{
-	vec_each (bundle, &counters->bundles) {
-		struct slot *slot = bundle_slots(counters, bundle);
-		if (!bundle_is_time(bundle) || slot->status != SLOT_OPEN)
-			continue;
-		if (bundle->batch->anchor->source == SOURCE_DURATION_TIME)
-			slot->after = (struct reading){ counted_ns, counted_ns, counted_ns };
-		else if (counters->states[slot->event.pos].on || (!slot->subject && cpu_is_any(slot->cpu)))
-			read_time(counters, slot, false);
+	for (size_t i = 0; i < counters->bundles.n; i++) {
+		struct bundle *bundle = &counters->bundles.at[order[i]];
+		if (!bundle_is_time(bundle))
+			read_bundle(counters, bundle);
+		else if (time_is_running(counters, bundle_slots(counters, bundle)))
+			update_time(counters, bundle_slots(counters, bundle), false);
 	}
 }
 
@@ -166,14 +194,15 @@ static int switch_bundle(struct counters *counters, struct bundle *bundle, bool 
 		const struct event_state *state = &counters->states[slot->event.pos];
 		bool is_member = slot->in_group && leader_is_done;
 		leader_is_done |= slot->in_group;
-		if (slot->status != SLOT_OPEN || is_member || !(only_chosen ? state->chosen : state->on))
+		bool is_on = state->on || slot_event(counters, slot)->source == SOURCE_DURATION_TIME;
+		if (slot->status != SLOT_OPEN || is_member || !(only_chosen ? state->chosen : is_on))
 			continue;
 		int rc = 0;
 		if (!bundle_is_time(bundle))
 			rc = on ? backend_call(counters->backend, enable, slot->handle)
 				: backend_call(counters->backend, disable, slot->handle);
-		else if (bundle->batch->anchor->source != SOURCE_DURATION_TIME)
-			read_time(counters, slot, on);
+		else if (!only_chosen || bundle->batch->anchor->source != SOURCE_DURATION_TIME)
+			update_time(counters, slot, on);
 		if (rc < 0)
 			return rc;
 	}

@@ -47,10 +47,15 @@ static void start_clocks(struct run *run, uint64_t now_ns)
 	run->timeout_due = after_ms(now_ns, run->request->timeout_ms);
 }
 
+/* A tick looks too. So a look that would come shortly before one is left to it, and cannot make it late. */
 static void plan_next_look(struct run *run, uint64_t now_ns)
 {
-	if (counters_expect_newcomers(run->runner->counters))
-		run->look_due = after_ms(now_ns, run->request->target.follow_threads ? THREAD_LOOK_MS : CGROUP_LOOK_MS);
+	int period_ms = run->request->target.follow_threads ? THREAD_LOOK_MS : CGROUP_LOOK_MS;
+	if (!counters_expect_newcomers(run->runner->counters))
+		return;
+	run->look_due = after_ms(now_ns, period_ms);
+	if (after_ms(run->look_due, period_ms) > run->tick_due)
+		run->look_due = run->tick_due;
 }
 
 /* Counters on ourselves, which the command inherits and its exec starts, need no handshake and add the least to its
@@ -121,12 +126,17 @@ static bool start(struct run *run, struct error *err)
 	return start_workload(run, err);
 }
 
+static void tell_time(struct run *run, uint64_t now_ns)
+{
+	run->runner->counters->counted_ns = switchboard_counted_ns(&run->runner->board, now_ns);
+}
+
 static void read_all(struct run *run, uint64_t now_ns)
 {
 	run->read_ns = now_ns;
 	backend_mark(run->backend, MARK_READ);
+	tell_time(run, now_ns);
 	counters_read(run->runner->counters);
-	counters_read_times(run->runner->counters, switchboard_counted_ns(&run->runner->board, now_ns));
 }
 
 static bool report_interval(struct run *run, uint64_t now_ns, struct error *err)
@@ -214,6 +224,7 @@ static bool on_deadline(struct run *run, uint64_t deadline_ns, struct error *err
 	if (run->look_due == NO_DEADLINE)
 		return true;
 	plan_next_look(run, now_ns);
+	tell_time(run, now_ns);
 	return counters_look_around(run->runner->counters, err);
 }
 
@@ -296,8 +307,8 @@ static bool on_wakeup(struct run *run, const struct wakeup *wakeup, uint64_t dea
 	case WAKE_CONTROL:
 		return on_control(run, wakeup, err);
 	case WAKE_CPU_CHANGED:
-		return counters_follow_hotplug(run->runner->counters, wakeup->cpu, err) &&
-		       (!run->counting || reporter_prepare(&run->runner->reporter, err));
+		return !run->counting || (counters_follow_hotplug(run->runner->counters, wakeup->cpu, err) &&
+					  reporter_prepare(&run->runner->reporter, err));
 	case WAKE_REPLAY_ENDED:
 		run->workload_lives = false;
 		run->end->interrupted = true;

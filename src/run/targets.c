@@ -35,19 +35,13 @@ static struct subject *add_subject(struct counters *counters, struct subject sub
 	return *vec_add(counters->pool, &counters->subjects, pool_copy(counters->pool, &subject, 1, sizeof subject));
 }
 
-static void retire(struct counters *counters, struct bundle *bundle)
-{
-	counters_read_bundle(counters, bundle);
-	counters_close_bundle(counters, bundle);
-}
-
 /* A family's counters go on, since it may have members left. */
 static void retire_unseen(struct counters *counters)
 {
 	vec_each (bundle, &counters->bundles) {
 		const struct slot *slot = bundle_slots(counters, bundle);
 		if (slot->subject && !slot->subject->seen && !slot->subject->gone && !slot->whole_family)
-			retire(counters, bundle);
+			counters_retire_bundle(counters, bundle);
 	}
 	vec_each (subject, &counters->subjects) {
 		counters->some_gone |= !(*subject)->seen && !(*subject)->gone;
@@ -114,7 +108,7 @@ static void reopen_renewed(struct counters *counters)
 {
 	vec_each (bundle, &counters->bundles) {
 		if (bundle_slots(counters, bundle)->subject->renewed) {
-			retire(counters, bundle);
+			counters_retire_bundle(counters, bundle);
 			counters_open_late(counters, bundle);
 		}
 	}
@@ -175,12 +169,13 @@ static bool add_new_cpu(struct counters *counters, struct cpu cpu, struct error 
 	return true;
 }
 
-static bool follow_cpu(struct counters *counters, struct cpu cpu, bool is_online, struct error *err)
+static bool follow_cpu(struct counters *counters, struct cpu cpu, bool is_online, bool has_changed, struct error *err)
 {
 	const cpuset *wanted = target_of(counters)->cpus;
 	if (wanted && !cpuset_has(wanted, cpu))
 		return true;
-	notes_add(counters->machine->notes, "CPU %d was offline for part of the run", cpu.number);
+	if (has_changed || !is_online)
+		notes_add(counters->machine->notes, "CPU %d was offline for part of the run", cpu.number);
 	if (is_online && !add_new_cpu(counters, cpu, err))
 		return false;
 	vec_each (bundle, &counters->bundles) {
@@ -188,7 +183,7 @@ static bool follow_cpu(struct counters *counters, struct cpu cpu, bool is_online
 		bool counts_again = is_online && counts_on(bundle->batch, cpu);
 		if (!cpu_equal(slot->cpu, cpu) || (event_is_uncore(bundle->batch->anchor) && !counts_again))
 			continue;
-		retire(counters, bundle);
+		counters_retire_bundle(counters, bundle);
 		if (counts_again && !(slot->subject && slot->subject->gone))
 			counters_open_late(counters, bundle);
 	}
@@ -203,11 +198,11 @@ bool counters_follow_hotplug(struct counters *counters, struct cpu cpu, struct e
 	    !topology_online(counters->machine, &online, err))
 		return false;
 	if (!cpu_is_any(cpu))
-		return follow_cpu(counters, cpu, cpuset_has(online, cpu), err);
+		return follow_cpu(counters, cpu, cpuset_has(online, cpu), true, err);
 	if (!topology_present(counters->machine, &present, err))
 		return false;
 	vec_each (each, present)
-		if (!follow_cpu(counters, *each, cpuset_has(online, *each), err))
+		if (!follow_cpu(counters, *each, cpuset_has(online, *each), false, err))
 			return false;
 	return true;
 }
@@ -219,15 +214,18 @@ struct census {
 	struct pool *scratch;
 	struct map living;
 	bool at_start;
+	bool process_has_times; /* the one whose threads are being counted */
 };
 
-static bool add_thread_bundles(struct counters *counters, struct subject *thread, bool with_family, struct error *err)
+static bool add_thread_bundles(struct counters *counters, struct subject *thread, bool with_family, bool with_times,
+			       struct error *err)
 {
 	vec_each (batch, &counters->batches) {
 		bool is_counter = batch->anchor->source == SOURCE_COUNTER;
 		if (with_family && is_counter && !counters_add(counters, batch, thread, ANY_CPU, true, err))
 			return false;
-		if (!is_duration(batch) && !counters_add(counters, batch, thread, ANY_CPU, false, err))
+		if ((is_counter || (with_times && !is_duration(batch))) &&
+		    !counters_add(counters, batch, thread, ANY_CPU, false, err))
 			return false;
 	}
 	return true;
@@ -248,7 +246,10 @@ static bool count_thread(struct census *census, pid_t pid, pid_t tid, const char
 		return error_set(err, -rc, "cannot read the name of thread %d", tid);
 	struct subject *thread = add_subject(counters, (struct subject){ SUBJECT_THREAD, rc ? "" : name, pid, tid });
 	thread->seen = rc == 0;
-	return add_thread_bundles(counters, thread, census->at_start && target_of(counters)->follow_threads, err);
+	bool with_times = !counters_time_whole_processes(counters) || !census->process_has_times;
+	census->process_has_times = true;
+	return add_thread_bundles(counters, thread, census->at_start && target_of(counters)->follow_threads, with_times,
+				  err);
 }
 
 static bool refuse_task(const char *kind, pid_t id, int rc, struct error *err)
@@ -265,6 +266,7 @@ static bool count_process(struct census *census, pid_t pid, bool must_exist, str
 	int rc = task_list_threads(census->counters->machine, pid, census->scratch, &tids);
 	if (rc < 0)
 		return (!must_exist && (rc == -ESRCH || rc == -EACCES)) || refuse_task("process", pid, rc, err);
+	census->process_has_times = census->counters->has_targets;
 	vec_each (tid, &tids)
 		if (!count_thread(census, pid, *tid, NULL, err))
 			return false;
@@ -287,6 +289,7 @@ static bool take_census(struct census *census, struct error *err)
 	const struct target *target = target_of(census->counters);
 	if (target->kind == TARGET_COMMAND)
 		return count_command(census, err);
+	bool first_run = !census->counters->has_targets;
 	id_list ids = target->ids;
 	if (target->kind == TARGET_EVERY_THREAD) {
 		int rc = task_list_processes(machine, census->scratch, &ids);
@@ -296,14 +299,14 @@ static bool take_census(struct census *census, struct error *err)
 	vec_each (id, &ids) {
 		const char *unused;
 		if (target->kind != TARGET_THREADS) {
-			if (!count_process(census, *id, census->at_start && target->kind == TARGET_PROCESSES, err))
+			if (!count_process(census, *id, first_run && target->kind == TARGET_PROCESSES, err))
 				return false;
 			continue;
 		}
 		int rc = task_name(machine, *id, &unused);
-		if (rc < 0)
+		if (rc < 0 && (first_run || rc != -ESRCH))
 			return refuse_task("thread", *id, rc, err);
-		if (!count_thread(census, *id, *id, NULL, err))
+		if (rc == 0 && !count_thread(census, *id, *id, NULL, err))
 			return false;
 	}
 	return true;
@@ -331,7 +334,6 @@ bool counters_find_targets(struct counters *counters, struct error *err)
 {
 	const struct target *target = target_of(counters);
 	bool first_run = !counters->has_targets;
-	counters->has_targets = true;
 	if (target->kind == TARGET_CPUS) {
 		if (first_run && !choose_cpus(counters, err))
 			return false;
@@ -342,7 +344,7 @@ bool counters_find_targets(struct counters *counters, struct error *err)
 	if (first_run && !add_duration(counters, NULL, err))
 		return false;
 	if (target->kind == TARGET_COMMAND && !target->follow_threads)
-		return !first_run || add_thread_bundles(counters, NULL, false, err);
+		return !first_run || add_thread_bundles(counters, NULL, false, true, err);
 	return find_subjects(counters, true, err);
 }
 

@@ -61,13 +61,14 @@ static bool add_all(struct stat_job *job, struct event_context *context, const s
 		return false;
 	if (settings->no_events)
 		return true;
-	if (!events->events.n && (!events_add_default(context, metrics->counts_cpus, events, err) ||
+	bool system_wide = metrics->counts_cpus || job->request.target.kind == TARGET_EVERY_THREAD;
+	if (!events->events.n && (!events_add_default(context, system_wide, events, err) ||
 				  !metrics_select_default(context, metrics, events, err)))
 		return false;
 	return !settings->detail || events_add_detailed(context, settings->detail, events, err);
 }
 
-bool stat_choose_events(struct stat_job *job, const struct stat_context *context, bool counts_cpus, struct error *err)
+bool stat_choose_events(struct stat_job *job, const struct stat_context *context, struct error *err)
 {
 	const struct stat_settings *settings = job->settings;
 	struct event_context *names = pool_one(job->pool, struct event_context);
@@ -88,7 +89,7 @@ bool stat_choose_events(struct stat_job *job, const struct stat_context *context
 		.topdown_level = settings->topdown_level,
 		.smi_cost = settings->smi_cost,
 		.transaction = settings->transaction,
-		.counts_cpus = counts_cpus,
+		.counts_cpus = job->request.target.kind == TARGET_CPUS,
 		.chosen_cpus = job->request.target.cpus,
 	};
 	bool ok = add_all(job, names, &metrics, err);

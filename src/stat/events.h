@@ -4,5 +4,5 @@
 #include "stat/job.h"
 
 /* Adds those of -e, --pfm-events and the metric options, with -G and --filter applied; then the default set if there
- * are none, and those of -d. `counts_cpus` is whether the target is known to be CPUs. */
-bool stat_choose_events(struct stat_job *job, const struct stat_context *context, bool counts_cpus, struct error *err);
+ * are none, and those of -d.  */
+bool stat_choose_events(struct stat_job *job, const struct stat_context *context, struct error *err);

@@ -191,7 +191,9 @@ static void add_notes(const struct stat_job *job)
 	if (settings->bpf_counters || settings->bpf_attr_map)
 		notes_add(notes,
 			  "BPF is not used: the events are counted the ordinary way, which gives the same counts");
-	if (settings->summary && !settings->interval_ms)
+	if (settings->runs != job->request.runs)
+		notes_add(notes, "-r is ignored beside -I");
+	if (settings->summary && !settings->interval_ms && job->style.format != OUTPUT_CSV)
 		notes_add(notes, "--summary is ignored without -I");
 	if (job->request.aggregation.kind == PLACE_THREAD && !settings->follow_threads && !settings->no_inherit)
 		notes_add(notes,
@@ -213,7 +215,7 @@ bool stat_job_prepare(struct pool *pool, const struct stat_settings *settings, c
 			     .interval_count = settings->interval_count,
 			     .timeout_ms = settings->timeout_ms,
 			     .summary = settings->summary,
-			     .runs = settings->runs,
+			     .runs = settings->interval_ms && settings->runs > 1 ? 1 : settings->runs,
 			     .no_scale = !settings->scale,
 			     .pre = settings->pre,
 			     .post = settings->post,
@@ -224,7 +226,7 @@ bool stat_job_prepare(struct pool *pool, const struct stat_settings *settings, c
 	struct run_request *request = &job->request;
 	if (!stat_aggregation_of(settings, context->notes, &request->aggregation, err) || !choose_target(job, err) ||
 	    (settings->control && !parse_control(pool, settings->control, &request->control, err)) ||
-	    !stat_choose_events(job, context, request->target.kind == TARGET_CPUS, err))
+	    !stat_choose_events(job, context, err))
 		return false;
 	if (request->target.kind == TARGET_COMMAND && !settings->follow_threads && only_cpus_can_count(&job->events))
 		choose_all_cpus(job);

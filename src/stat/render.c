@@ -20,7 +20,10 @@ void renderer_put_report(struct renderer *renderer, const struct report *report,
 	const char *filter = renderer->settings->explain;
 	if (!renderer_shows(renderer, report))
 		return;
-	writer_put_report(renderer->writer, report, out);
+	struct report labelled = *report;
+	if (report->kind == REPORT_TOTAL && renderer->settings->summary)
+		labelled.kind = REPORT_SUMMARY;
+	writer_put_report(renderer->writer, &labelled, out);
 	if (!filter)
 		return;
 	renderer->has_explained |= explain_put_report(report, filter, renderer->format, out) > 0;

@@ -142,6 +142,8 @@ static bool refuse_pairs(const struct stat_settings *s, struct error *err)
 		{ has_cgroup && s->each_cgroup, "-G cannot be used with --for-each-cgroup", "" },
 		{ by_thread && (has_cgroup || s->each_cgroup), "--per-thread cannot be used with cgroups",
 		  "a cgroup is counted CPU by CPU" },
+		{ s->follow_threads && s->runs > 1 && !s->pids && !s->all_cpus && s->command,
+		  "--follow-threads cannot be used with -r on a command", "each run's threads are new ones" },
 		{ s->follow_threads && (s->no_inherit || s->no_aggr || (s->tids && !s->pids)),
 		  "--follow-threads cannot be used with -i, -t or -A", "give it a command, -p or -a" },
 	};

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <regex.h>
+#include <strings.h>
 
 #define MIDR_VARIANT UINT64_C(0xf00000)
 #define MIDR_REVISION UINT64_C(0xf)
@@ -51,10 +52,27 @@ static char *without_stepping(struct pool *pool, const char *cpuid)
 	return NULL;
 }
 
+/* Compiling each row's pattern costs more than all else in a lookup, and most rows differ in their first, plain part.
+ */
+static bool could_match(const char *pattern, const char *cpuid)
+{
+	size_t plain = strcspn(pattern, "()[]{}|*+?.^$\\");
+	bool last_is_optional = pattern[plain] && strchr("*?{", pattern[plain]);
+	int depth = 0;
+	for (const char *at = pattern + plain; *at; at++) {
+		depth += (*at == '(') - (*at == ')');
+		if (*at == '|' && depth <= 0)
+			return true;
+	}
+	return !plain || strncasecmp(pattern, cpuid, plain - last_is_optional) == 0;
+}
+
 enum match match_cpuid(struct pool *pool, const char *arch, const char *pattern, const char *cpuid)
 {
 	if (text_equal(arch, "arm64"))
 		return match_midr(pattern, cpuid);
+	if (!could_match(pattern, cpuid))
+		return NO_MATCH;
 	char *model = text_equal(arch, "x86") ? without_stepping(pool, cpuid) : NULL;
 	enum match match = match_whole(pool, pattern, cpuid, model);
 	pool_release(model);

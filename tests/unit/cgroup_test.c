@@ -66,7 +66,7 @@ static const struct list_row {
 } list_rows[] = {
 	{ "names keep their order, each once", "web,/,,db,/web/", "web / db" },
 	{ "matches are sorted, each once", "^web,,^d,front$", "db web web-2 web/front" },
-	{ "the root matches too", ".*", "/ db web web-2 web/front" },
+	{ "the root matches too", ".*", " db web web-2 web/front" },
 	{ "patterns are basic", "web|db", "no cgroup matches 'web|db'" },
 	{ "each pattern must match", "^db,^x", "no cgroup matches '^x'" },
 	{ "no name at all", ",", "--for-each-cgroup needs the name of a cgroup" },

@@ -134,7 +134,7 @@ static const struct fallback_row {
 	{ "a name with terms", "cpu/event=1/", "cpu/event=1/u" },
 	{ "a tracepoint", "sched:sched_wakeup", "sched:sched_wakeup:u" },
 	{ "a name with its box", "read", "read:u [uncore_imc_free_running_0]" },
-	{ "a name that the user gave", "cs/name=x/", "x" },
+	{ "a name that the user gave", "cs/name=x/", "x:u" },
 };
 
 static void falls_back_to_user_mode(void **state)

@@ -53,6 +53,8 @@ void name_time_owner(struct buffer *out, struct time_owner owner)
 {
 	if (owner.kind == TIMES_OF_CPU)
 		name_target(out, ANY_TASK, 0, owner.cpu, NULL);
+	else if (owner.kind == TIMES_OF_PROCESS)
+		buffer_printf(out, "process %d", owner.tid);
 	else
 		name_target(out, owner.kind == TIMES_OF_THREAD ? owner.tid : OWN_TASK, 0, ANY_CPU, NULL);
 }
