@@ -6,6 +6,8 @@ CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wno-missing-field-initializers
 LANGUAGE := -std=gnu11 -D_GNU_SOURCE -I. -Isrc
 LIBRARIES := -Wl,--gc-sections -lyaml -ljson-c -lm
+# Loading the two would be a tenth of the time to count a short command. A distribution sets this to $(LIBRARIES).
+PROGRAM_LIBRARIES ?= -Wl,--gc-sections -l:libyaml.a -l:libjson-c.a -lm
 
 files_in = $(sort $(shell find $(wildcard $(1)) -name '$(2)'))
 objects_of = $(patsubst %.c,$(BUILD)/%.o,$(1))
@@ -27,7 +29,7 @@ $(BUILD)/machines:
 
 $(PROGRAM): $(call objects_of,$(CLI_SOURCES)) $(CORE)
 	@echo "LD $@"
-	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES) $(LDLIBS)
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(PROGRAM_LIBRARIES) $(LDLIBS)
 
 $(CORE): $(call objects_of,$(CORE_SOURCES))
 	@rm -f $@

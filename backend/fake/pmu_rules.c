@@ -29,7 +29,8 @@ static const struct model_pmu *find_pmu(const struct fake_model *model, const st
 		model_pmu_of_type(model, is_generic(attr) ? extended_type ?: PERF_TYPE_RAW : attr->type);
 	if (pmu && (pmu->is_core || !is_generic(attr)))
 		return pmu;
-	if (extended_type || (!is_generic(attr) && attr->type != PERF_TYPE_RAW))
+	/* An extended type that names no PMU at all is as good as none. */
+	if ((extended_type && pmu) || (!is_generic(attr) && attr->type != PERF_TYPE_RAW))
 		return NULL;
 	vec_each (core, &model->core_pmus)
 		if (covers(*core, counter->cpu))

@@ -18,6 +18,7 @@ struct real {
 
 	VEC(bool) is_ours; /* by descriptor */
 	int unlisted_fd;   /* ours too, while is_ours grows */
+	int unlisted_end;  /* likewise, the other end of a pipe */
 	int signal_fd, timer_fd, uevent_fd, inotify_fd, command_fd, reply_fd;
 	VEC(struct watched_task) watched;
 

@@ -144,6 +144,8 @@ static void shut_down(void *backend)
 		real_close_fd(real, &(int){ fd });
 	if (real->unlisted_fd >= 0)
 		close(real->unlisted_fd);
+	if (real->unlisted_end >= 0)
+		close(real->unlisted_end);
 	if (real->descriptor_limit_was_raised)
 		setrlimit(RLIMIT_NOFILE, &real->given_descriptor_limit);
 }
@@ -157,6 +159,7 @@ struct backend *real_backend_new(struct pool *pool)
 		.backend.ops = &real_ops,
 		.pool = own,
 		.unlisted_fd = -1,
+		.unlisted_end = -1,
 		.signal_fd = -1,
 		.timer_fd = -1,
 		.uevent_fd = -1,

@@ -28,7 +28,9 @@ static int open_pipe(struct real *real, struct pipe_ends *ends)
 	if (pipe2(fds, O_CLOEXEC))
 		return -errno;
 	/* The higher one first: then listing the lower cannot run out of memory. */
+	real->unlisted_end = fds[0];
 	real_adopt(real, fds[1]);
+	real->unlisted_end = -1;
 	real_adopt(real, fds[0]);
 	*ends = (struct pipe_ends){ fds[0], fds[1] };
 	return 0;

@@ -107,7 +107,10 @@ static bool run(struct invocation *invocation, struct error *err)
 	peer_read_rows(pool, request.args, &ours);
 	note_unread_lines(invocation, "perf", &theirs);
 	note_unread_lines(invocation, "pmulab", &ours);
-	return compare(invocation, &request, &ours, &theirs, err);
+	if (compare(invocation, &request, &ours, &theirs, err))
+		return true;
+	invocation->status = 0; /* the error's, not "they differ" */
+	return false;
 }
 
 const struct subcommand diff_subcommand = { &spec, run };

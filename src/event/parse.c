@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "event/resolver.h"
 
+#include <errno.h>
+
 static bool add_item(struct resolver *resolver, const char *argument, const struct item_syntax *item, bool with_notes)
 {
 	size_t first = resolver->list->events.n;
@@ -71,5 +73,8 @@ bool events_resolve(struct event_context *context, const char *text, const struc
 	bool ok = events_parse_as(&quiet, text, (struct event_choice){ .core = core }, &list, &err);
 	context->tables = quiet.tables;
 	pool_free(list.pool);
+	if (!ok && err.cause && err.cause != ENOENT && err.cause != EACCES)
+		notes_add(context->machine->notes, "%s is taken to be missing: %s: %s", text, err.what,
+			  strerror(err.cause));
 	return ok;
 }

@@ -36,7 +36,8 @@ void events_group(struct event_list *list, size_t first, bool weak);
 /* From `first` on, puts the top-down events that are in no group behind `slots`: the kernel counts them no other way.
  */
 void events_lead_topdown(struct event_list *list, size_t first);
-/* Whether `text` names something that this machine has. Leaves no trace. `core` is as in struct event_choice. */
+/* Whether `text` names something that this machine has. Leaves no trace, but for a note if the machine could
+ * not be read. `core` is as in struct event_choice. */
 bool events_resolve(struct event_context *context, const char *text, const struct pmu *core);
 /* This CPU's vendor tables, which may be empty. The first call opens them. */
 bool events_tables(struct event_context *context, struct tables **tables, struct error *err);

@@ -21,16 +21,19 @@ static int by_name(const FTSENT **a, const FTSENT **b)
 
 static void close_walk(void *walk)
 {
-	fts_close(walk);
+	if (*(FTS **)walk)
+		fts_close(*(FTS **)walk);
 }
 
 bool check_find_fixtures(struct pool *pool, const char *path, string_vec *files, struct error *err)
 {
 	struct pool *scratch = pool_new(pool);
-	FTS *walk = fts_open((char *[]){ (char *)path, NULL }, FTS_LOGICAL | FTS_NOCHDIR, by_name);
+	/* Deferred first: glibc cannot close a walk that has not been read from. */
+	FTS **opened = pool_one(scratch, FTS *);
+	pool_defer(scratch, close_walk, (void *)opened);
+	FTS *walk = *opened = fts_open((char *[]){ (char *)path, NULL }, FTS_LOGICAL | FTS_NOCHDIR, by_name);
 	if (!walk)
 		return error_set(err, errno, "cannot read %s", path);
-	pool_defer(scratch, close_walk, walk);
 	for (FTSENT *entry; errno = 0, (entry = fts_read(walk));) {
 		bool was_named = entry->fts_level == FTS_ROOTLEVEL;
 		if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR || entry->fts_info == FTS_NS)

@@ -107,9 +107,12 @@ static bool mark_matches(struct pool *pool, const char *pattern, const cgroup_li
 	}
 	pool_defer(pool, free_regex, regex);
 	bool matched = false;
+	errno = 0;
 	for (size_t i = 0; i < paths->n; i++)
 		if (regexec(regex, paths->at[i].name, 0, NULL, 0) == 0)
 			matched = marks[i] = true;
+	if (errno == ENOMEM) /* which glibc reports as no match */
+		pool_exhausted(pool);
 	if (matched || !must_match)
 		return true;
 	error_set(err, 0, "no cgroup matches '%.300s'", pattern);

@@ -3,6 +3,9 @@
 
 #include "count/scale.h"
 
+/* How far apart two reads of one task can be, if we lose our CPU between them. */
+#define MOST_SKEW_NS (50 * NS_PER_MS)
+
 static struct count unscaled_count(const struct plan *plan, struct slot *slot, enum plan_span span)
 {
 	const struct event *event = plan_event(plan, slot->event);
@@ -17,7 +20,12 @@ static struct count unscaled_count(const struct plan *plan, struct slot *slot, e
 		log->no_level |= level.state == COUNT_INVALID;
 		return level;
 	}
-	struct count count = count_between(from_start ? (struct reading){ 0 } : slot->before, slot->after);
+	struct reading before = from_start ? (struct reading){ 0 } : slot->before;
+	struct count count = count_between(before, slot->after);
+	/* A cgroup's clock stands still until the CPU first changes cgroups, while its counters count. */
+	if (count.state == COUNT_IDLE && slot->after.value > before.value &&
+	    plan->sums.at[slot->sum.pos].series->cgroup)
+		count = (struct count){ .state = COUNT_EXACT, .value = slot->after.value - before.value };
 	if (count.state == COUNT_INVALID)
 		log->went_backwards = slot->lost_counts = true;
 	/* A time event has no times of its own, so no time at all is a true 0. */
@@ -73,6 +81,26 @@ static void add_package(const struct plan *plan, const struct kin *kin, enum pla
 	add(plan, kept, kept->count, span);
 }
 
+/* The kinds are read one after another while the task runs on, so each has a span of its own. Only the time that lies
+ * in all of them can be known to be missed; if that is covered, so is each kind's whole span. */
+static uint64_t forgive_skew(const struct plan *plan, const struct kin *kin, enum plan_span span, uint64_t covered_ns)
+{
+	uint64_t latest_start = 0, earliest_end = UINT64_MAX, longest = covered_ns;
+	for (uint32_t i = 0; i < kin->slots.n; i++) {
+		const struct slot *slot = kin_slot(plan, kin, i);
+		if (plan->request.logs[slot->event.pos].was_out_of_step)
+			return covered_ns;
+		if (span == LAST_INTERVAL && slot->before.enabled_ns > latest_start)
+			latest_start = slot->before.enabled_ns;
+		if (slot->after.enabled_ns < earliest_end)
+			earliest_end = slot->after.enabled_ns;
+		if (slot->count.enabled_ns > longest)
+			longest = slot->count.enabled_ns;
+	}
+	uint64_t common_ns = earliest_end > latest_start ? earliest_end - latest_start : 0;
+	return covered_ns >= common_ns && longest - common_ns < MOST_SKEW_NS ? longest : covered_ns;
+}
+
 /* A task's time on another kind of core is not multiplexing: only the time that no kind covered was missed. */
 static void add_hybrid(const struct plan *plan, struct kin *kin, enum plan_span span)
 {
@@ -84,6 +112,7 @@ static void add_hybrid(const struct plan *plan, struct kin *kin, enum plan_span 
 		if (__builtin_add_overflow(covered_ns, count->running_ns, &covered_ns))
 			covered_ns = UINT64_MAX;
 	}
+	covered_ns = forgive_skew(plan, kin, span, covered_ns);
 	kin->covered_ns = all_known ? covered_ns : 0;
 	const struct slot *timekeeper = NULL;
 	for (uint32_t i = 0; i < kin->slots.n; i++) {

@@ -65,7 +65,7 @@ struct slot {
 	bool in_group : 1;
 	bool whole_family : 1; /* with --follow-threads: counts the thread and all that descend from it */
 	bool before_unknown : 1, after_unknown : 1; /* that read failed */
-	bool lost_counts : 1;                       /* it has gone backwards, so its total is too low */
+	bool lost_counts : 1;                       /* it went backwards or missed a span: its total is too low */
 	bool duplicate : 1;                         /* in this report another slot stands for its package */
 };
 

@@ -36,6 +36,8 @@ static const char *idle_reason(const struct counters *counters, const struct eve
 	const struct run_request *request = counters->request;
 	if (log->ran_elsewhere)
 		return "the task did not run on this kind of core";
+	if (event->attr.base.pinned && event_is_core(event))
+		return "it is pinned and found no free counter, or the task did not run";
 	if (request->delay_ms || log->was_out_of_step)
 		return "counting was switched off, or nothing ran while it was on";
 	if (event->cgroup || request->target.each_cgroup)
@@ -55,7 +57,7 @@ static const char *starved_reason(struct gaps *gaps, const struct event *event, 
 		gaps->pool, "%s was enabled but never got a turn on the PMU%s",
 		event->group.id ? "its group" : "a counter",
 		watchdog && event_is_core(event)
-			? "; the NMI watchdog holds one counter, which `sudo sysctl kernel.nmi_watchdog=0` frees"
+			? "; the NMI watchdog may hold one counter, which `sudo sysctl kernel.nmi_watchdog=0` frees"
 		: event->group.id ? "; try smaller groups"
 				  : "; count fewer events, or for longer");
 }

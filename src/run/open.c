@@ -24,6 +24,16 @@ static bool is_attached(const struct counters *counters, const struct slot *slot
 	       !(counters->start_at_exec && slot->subject->tid == counters->workload);
 }
 
+/* Arm's test of whether a group fits overlooks a disabled leader unless an exec would enable it. Asking for that is
+ * harmless on a whole CPU, which no exec enables, and on a task that is counted from start to end. */
+static bool should_be_weighed(const struct counters *counters, const struct slot *slot)
+{
+	const struct event *event = slot_event(counters, slot);
+	const struct run_request *request = counters->request;
+	return event->group.id && event_is_core(event) &&
+	       (!cpu_is_any(slot->cpu) || (!request->delay_ms && request->control.kind == CONTROL_NONE));
+}
+
 static struct counter_request request_for(const struct counters *counters, const struct slot *slot,
 					  struct handle leader)
 {
@@ -38,7 +48,7 @@ static struct counter_request request_for(const struct counters *counters, const
 	/* Only the leader waits: a member that is added to a running group, or switched on later, can count too little.
 	 */
 	attr->disabled = !is_member;
-	attr->enable_on_exec = !is_member && counters->start_at_exec;
+	attr->enable_on_exec = !is_member && (counters->start_at_exec || should_be_weighed(counters, slot));
 	attr->inherit = for_task && (target->follow_threads ? slot->whole_family : !target->no_inherit);
 	if (is_member)
 		attr->pinned = attr->exclusive = false;
@@ -367,8 +377,12 @@ void counters_open_late(struct counters *counters, struct bundle *bundle)
 	const struct slot *first = bundle_slots(counters, bundle);
 	if (first->subject && (first->subject->gone || first->subject->left_out))
 		return;
-	bundle_each (slot, counters, bundle)
+	bundle_each (slot, counters, bundle) {
 		slot->carried = slot->after;
+		/* What the old counter did since it was last read is lost for good. */
+		if (slot->after_unknown || slot->status == SLOT_FAILED)
+			slot->before_unknown = slot->lost_counts = true;
+	}
 	struct refusal refusal = { 0 };
 	if (bundle_is_time(bundle))
 		open_time(counters, bundle);

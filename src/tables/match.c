@@ -1,6 +1,7 @@
 #include "tables/match.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <regex.h>
 #include <strings.h>
 
@@ -18,12 +19,16 @@ static enum match match_whole(struct pool *pool, const char *pattern, const char
 		return BAD_PATTERN;
 	bool matches = false;
 	const char *texts[] = { text, other };
+	errno = 0;
 	array_each (tried, texts) {
 		regmatch_t span;
 		matches |= *tried && regexec(&compiled, *tried, 1, &span, 0) == 0 && span.rm_so == 0 &&
 			   !(*tried)[span.rm_eo];
 	}
+	bool exhausted = errno == ENOMEM; /* which glibc reports as no match */
 	regfree(&compiled);
+	if (exhausted)
+		pool_exhausted(pool);
 	return matches ? MATCH : NO_MATCH;
 }
 

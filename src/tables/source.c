@@ -18,6 +18,12 @@ static void release_glob(void *found)
 	globfree(found);
 }
 
+/* glob would take a folder that it had no memory to open for an empty one. */
+static int lacks_memory(const char *folder UNUSED, int cause)
+{
+	return cause == ENOMEM;
+}
+
 void source_glob(struct pool *pool, const char *folder, const char *pattern, string_vec *paths)
 {
 	struct pool *scratch = pool_new(pool);
@@ -30,7 +36,8 @@ void source_glob(struct pool *pool, const char *folder, const char *pattern, str
 	buffer_printf(&whole, "/%s", pattern);
 	glob_t *found = pool_one(scratch, glob_t);
 	pool_defer(scratch, release_glob, found);
-	if (glob(buffer_text(&whole), 0, NULL, found) == GLOB_NOSPACE)
+	int rc = glob(buffer_text(&whole), 0, lacks_memory, found);
+	if (rc == GLOB_NOSPACE || rc == GLOB_ABORTED)
 		pool_exhausted(pool);
 	for (size_t i = 0; i < found->gl_pathc; i++)
 		vec_add(pool, paths, pool_strdup(pool, found->gl_pathv[i]));

@@ -55,7 +55,7 @@ row() {
 		BEGIN { printf "| %s | %s | %s | %s | %s | %s |\n", work, cell(ours), cell(perfs), cell(floors), ratio(perfs), ratio(floors) }'
 }
 
-calls() { strace -f -o trace "$@" >printed 2>&1 && grep -vc 'resumed>\|+++ \|--- SIG' trace; }
+calls() { strace -o trace "$@" >printed 2>&1 && grep -c '^[a-z]' trace; }
 
 start() {
 	stopwatch 300 $pmulab stat -e $three true + $perf stat -e $three true + $floor 3 true
@@ -112,7 +112,7 @@ recording() {
 
 # perf finds a vendor's event only on a machine with its PMU, so both are given one.
 lookup() {
-	local on="$pmulab exec --virtual $(basename $perf) skylake-x --" stat='stat -e mem_load_retired.l3_miss true'
+	local on="$pmulab exec --virtual ${perf##*/} skylake-x --" stat='stat -e mem_load_retired.l3_miss true'
 	stopwatch 100 $on $pmulab $stat + $on $perf $stat
 	row "count one vendor event, both under \`exec\`" ' ms' 1000 "$(of $cpu 0)" "$(of $cpu 1)"
 }
@@ -120,7 +120,7 @@ lookup() {
 topdown() {
 	sed 's/^machine: {cores: 2,/machine: {sockets: 2, cores: 64,/' "$top/fixtures/regressions/metrics/vendor-sapphirerapids.yaml" >256.yaml
 	local stat='stat -a --per-core -x, -M TopdownL2 -I 1000 --interval-count 20'
-	stopwatch 5 env PMULAB_FIXTURE=256.yaml $pmulab $stat + $pmulab exec --virtual $(basename $perf) 256.yaml -- $perf $stat
+	stopwatch 5 env PMULAB_FIXTURE=256.yaml $pmulab $stat + $pmulab exec --virtual ${perf##*/} 256.yaml -- $perf $stat
 	row "top-down level 2 per core, 256 fake CPUs, 20 intervals" ' ms' 1000 "$(of $cpu 0)" "$(of $cpu 1)"
 }
 
@@ -154,6 +154,7 @@ scaling() {
 }
 
 printf '| work | pmulab | perf 6.12 | floor | share of perf | times the floor |\n| --- | --- | --- | --- | --- | --- |\n'
-for part in ${*:-start cpus threads cgroups lateness recording lookup topdown scaling}; do
+[ $# -gt 0 ] || set -- start cpus threads cgroups lateness recording lookup topdown scaling
+for part; do
 	$part
 done

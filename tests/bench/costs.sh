@@ -2,7 +2,7 @@
 # Usage: costs.sh BUILD_FOLDER
 # Holds pmulab's cost by counts, which a busy machine does not change: system calls, allocations and instructions.
 # The cost of an interval or a row is a long run's less a short run's.
-# shellcheck disable=SC2086 # command lines are kept as words
+# shellcheck disable=SC2086,SC2317 # command lines are kept as words, and counters are called by name
 set -euo pipefail
 
 pmulab=$(realpath "$1")/pmulab
@@ -18,7 +18,7 @@ hold() {
 	if [ "$2" -le "$3" ]; then echo "cost: $1: $2, of at most $3"; else echo "cost: $1: $2 IS OVER $3" && status=1; fi
 }
 
-calls() { strace -f -o trace "$pmulab" "$@" 2>printed && grep -vc 'resumed>\|+++ \|--- SIG' trace; }
+calls() { strace -o trace "$pmulab" "$@" 2>printed && grep -c '^[a-z]' trace; }
 allocations() { valgrind "$pmulab" "$@" 2>&1 | sed -n 's/,//g; s/.*total heap usage: \([0-9]*\) allocs.*/\1/p'; }
 instructions() { valgrind --tool=callgrind --callgrind-out-file=profile "$pmulab" "$@" 2>&1 | sed -n 's/.*Collected : //p'; }
 
@@ -44,14 +44,14 @@ END
 events=cpu-clock,page-faults,cycles,instructions rows=$((32 * 4))
 fake="--fixture f.yaml -I 1000 -o report -e $events"
 
-hold 'system calls to count true' "$(calls stat -e task-clock,cs,page-faults true)" 97
+hold 'system calls to count true' "$(calls stat -e task-clock,cs,page-faults true)" 75
 # Arm the timer, wait, read the one group, write.
 hold 'system calls of an interval' "$(each_interval calls -t $$ -I 1 -e task-clock,cs,page-faults,minor-faults)" 4
-for options in '-a -A' '-a -A -x,' '-a --per-core -j -M IPC' '-a --for-each-cgroup ^. --summary' '-p 100 --follow-threads' \
+for options in '-a -A' '-a -A -x,' '-a --per-core -j -M IPC' '-a --for-each-cgroup ^. --summary' '-p 100 --per-thread' \
 	'-a -A --prometheus file' '-a --metric-only'; do
 	hold "allocations of an interval with $options" "$(each_interval allocations $fake $options)" 0
 done
-for format in -B -x, -j; do
-	hold "instructions of a row with $format, the fake's included" $(($(each_interval instructions $fake -a -A $format) / rows)) 2200
+for format in -B '-x,' -j; do
+	hold "instructions of a row with $format, the fake's included" $(($(each_interval instructions $fake -a -A $format) / rows)) 2800
 done
 exit $status

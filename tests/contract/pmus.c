@@ -125,7 +125,8 @@ static void extended_type_picks_the_pmu(struct subject *subject)
 	struct found_pmu one = core_pmu(subject, 0), other = core_pmu(subject, 1);
 	assert_int_equal(try_open(subject, on_cpu(cycles_of(&one), one.cpus.at[0])), 0);
 	assert_int_equal(try_open(subject, on_cpu(cycles_of(&one), other.cpus.at[0])), ENOENT);
-	assert_int_equal(try_open(subject, cycles_of(&(struct found_pmu){ .type = 1000000 })), ENOENT);
+	assert_int_equal(try_open(subject, cycles_of(&(struct found_pmu){ .type = PERF_TYPE_TRACEPOINT })), ENOENT);
+	assert_int_equal(try_open(subject, cycles_of(&(struct found_pmu){ .type = 1000000 })), 0);
 }
 
 static void plain_generic_event_on_arm_takes_the_cpus_pmu(struct subject *subject)

@@ -13,6 +13,7 @@ static const struct scale_row {
 	{ "rounds down", { 0 }, { 10, 10, 3 }, COUNT_SCALED, 33 },
 	{ "running may pass enabled by a moment", { 0 }, { 10, 10, 11 }, COUNT_EXACT, 10 },
 	{ "an idle task is not a failure", { 7, 5, 5 }, { 7, 5, 5 }, COUNT_IDLE, 0 },
+	{ "a value with no enabled time", { 0 }, { 1041, 0, 0 }, COUNT_IDLE, 0 },
 	{ "enabled but never ran", { 7, 5, 5 }, { 7, 9, 5 }, COUNT_STARVED, 0 },
 	{ "a product over 64 bits", { 0 }, { 1ULL << 40, 1ULL << 40, 1ULL << 39 }, COUNT_SCALED, 1ULL << 41 },
 	{ "digits that a double would lose", { 0 }, { (1ULL << 53) + 1, 6, 2 }, COUNT_SCALED, 3 * (1ULL << 53) + 3 },
