@@ -61,7 +61,7 @@ void capture_case_put_rows(struct buffer *out, const struct report *report, bool
 			      strlen(wanted.cgroup), wanted.at, wanted.cgroup, row->name);
 		result_put_value(&value, row, row->decimals);
 		size_t pos = map_find_text(&by_names, buffer_text(&names));
-		if (pos != MAP_ABSENT) {
+		if (pos < rows.n) {
 			rows.at[pos].is_ambiguous |= !text_equal(rows.at[pos].value, buffer_text(&value));
 		} else if (rows.n < CAPTURE_CASE_ROWS && is_utf8(buffer_text(&names))) {
 			map_intern_text(&by_names, buffer_text(&names), rows.n);

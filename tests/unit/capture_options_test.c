@@ -70,6 +70,7 @@ static const struct variant {
 	{ "fewer runs", "-r 5 -e cycles true", "-r 3 --table -e cycles true" },
 	{ "a delay", "-D 200 -I 100 -e cycles true", "-D 200 -e cycles true" },
 	{ "threads by name", "-p 100 -e cs,user_time true", "-p 100 --per-thread -e cs,user_time true" },
+	{ "threads as a process", "-p 100 --per-thread -e cs,user_time true", "-p 100 -e cs,user_time true" },
 	{ "one thread", "-p 100,200 -e cs true", "-t 101 -e cs true" },
 	{ "one process of all", "-a --per-thread -e cs true", "-p 200 -e cs true" },
 	{ "followed threads, unfollowed", "--follow-threads -e cs true", "-e cs true" },

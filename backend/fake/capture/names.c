@@ -5,30 +5,30 @@
 #include <ctype.h>
 #include <inttypes.h>
 
-void name_event(struct buffer *out, const union counter_attr *whole)
+void name_event(struct buffer *out, const union counter_attr *attr)
 {
-	const struct perf_event_attr *attr = &whole->base;
+	const struct perf_event_attr *base = &attr->base;
 	const struct {
 		const char *name;
 		uint64_t value;
 		bool is_flag;
 	} fields[] = {
-		{ "config1", attr->config1 },
-		{ "config2", attr->config2 },
-		{ "config3", whole->config3 },
-		{ "bp_type", attr->bp_type },
-		{ "precise_ip", attr->precise_ip },
-		{ "inherit", attr->inherit, true },
-		{ "pinned", attr->pinned, true },
-		{ "exclusive", attr->exclusive, true },
-		{ "exclude_user", attr->exclude_user, true },
-		{ "exclude_kernel", attr->exclude_kernel, true },
-		{ "exclude_hv", attr->exclude_hv, true },
-		{ "exclude_idle", attr->exclude_idle, true },
-		{ "exclude_host", attr->exclude_host, true },
-		{ "exclude_guest", attr->exclude_guest, true },
+		{ "config1", base->config1 },
+		{ "config2", base->config2 },
+		{ "config3", attr->config3 },
+		{ "bp_type", base->bp_type },
+		{ "precise_ip", base->precise_ip },
+		{ "inherit", base->inherit, true },
+		{ "pinned", base->pinned, true },
+		{ "exclusive", base->exclusive, true },
+		{ "exclude_user", base->exclude_user, true },
+		{ "exclude_kernel", base->exclude_kernel, true },
+		{ "exclude_hv", base->exclude_hv, true },
+		{ "exclude_idle", base->exclude_idle, true },
+		{ "exclude_host", base->exclude_host, true },
+		{ "exclude_guest", base->exclude_guest, true },
 	};
-	buffer_printf(out, "type=%u,config=%#llx", attr->type, attr->config);
+	buffer_printf(out, "type=%u,config=%#llx", base->type, base->config);
 	array_each (field, fields) {
 		if (field->value)
 			buffer_printf(out, ",%s", field->name);
@@ -95,4 +95,12 @@ void answer_set(struct answers *answers, struct answer *answer, int cause, const
 		answer->text = pool_resize(answers->index.pool, answer->text, size, 1);
 	memcpy(answer->text, text, size);
 	answer->cause = cause;
+}
+
+int answer_times(const struct answer *answer, struct cpu_times *out)
+{
+	char *rest;
+	out->user_ns = strtoull(answer->text, &rest, 10);
+	out->system_ns = strtoull(rest, NULL, 10);
+	return -answer->cause;
 }

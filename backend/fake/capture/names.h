@@ -35,6 +35,8 @@ struct answer *answers_find(struct answers *answers, const char *call, const cha
 /* Adds an empty one if there is none. */
 struct answer *answers_get(struct answers *answers, const char *call, const char *subject);
 void answer_set(struct answers *answers, struct answer *answer, int cause, const char *text);
+/* For the call "times". Returns 0 or -errno. */
+int answer_times(const struct answer *answer, struct cpu_times *out);
 
 /* A counter's latest reading, against which the next is written. */
 struct logged_reading {

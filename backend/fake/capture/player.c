@@ -86,10 +86,7 @@ static int read_times(struct backend *backend, struct time_owner owner, struct c
 	bool is_stale = answer && player->step.has_round && answer->step != player->step.number;
 	if (!answer || (is_stale && player->round == player->step.number))
 		return player_refuse(player, "user_time and system_time were not captured for %s", whose);
-	char *rest;
-	out->user_ns = strtoull(answer->text, &rest, 10);
-	out->system_ns = strtoull(rest, NULL, 10);
-	return -answer->cause;
+	return answer_times(answer, out);
 }
 
 static uint64_t now_ns(struct backend *backend)

@@ -20,7 +20,9 @@ struct backend *player_new(struct pool *pool, const struct capture_log *log, str
 
 typedef VEC(string_vec) given_lines;
 
+/* Below, `backend` must come from player_new(). */
+
 /* What log_recorder_give() was given. */
-const given_lines *player_given(struct backend *player);
+const given_lines *player_given(struct backend *backend);
 /* Why calls fail with ECANCELED, or NULL. From then on no count may be shown. */
-const struct error *player_refusal(struct backend *player);
+const struct error *player_refusal(struct backend *backend);

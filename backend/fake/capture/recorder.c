@@ -268,6 +268,7 @@ struct backend *log_recorder_new(struct pool *pool, struct backend *inner, struc
 		.lines.pool = pool,
 		.word.pool = pool,
 		.copy.pool = pool,
+		.processes.pool = pool,
 		.step = 1,
 		.origin_ns = backend_call(inner, now_ns),
 		.answers = { .index.pool = pool, .key.pool = pool },

@@ -20,9 +20,11 @@ struct recorder_client {
 struct backend *log_recorder_new(struct pool *pool, struct backend *inner, struct backend *twin,
 				 struct recorder_client *client);
 
+/* Below, `backend` must come from log_recorder_new(). */
+
 /* Before the first run: keeps words that player_given() hands back. */
-void log_recorder_give(struct backend *recorder, const string_vec *words);
+void log_recorder_give(struct backend *backend, const string_vec *words);
 /* How many runs are in the log up to their last reading. */
-size_t log_recorder_runs_done(struct backend *recorder);
+size_t log_recorder_runs_done(struct backend *backend);
 /* Writes the last step. */
-void log_recorder_end(struct backend *recorder);
+void log_recorder_end(struct backend *backend);

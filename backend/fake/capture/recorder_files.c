@@ -125,11 +125,24 @@ static const char *kept_listing(struct recorder *recorder, struct pool *pool, co
 	return buffer_text(&text);
 }
 
+static void note_process(struct recorder *recorder, const char *path, const folder_listing *entries)
+{
+	if (!text_after(path, "/proc/") || !text_ends_with(path, "/task"))
+		return;
+	size_t pid = strtoul(path + strlen("/proc/"), NULL, 10);
+	pid_t tid;
+	vec_each (entry, entries)
+		if (text_to_int(entry->name, &tid))
+			map_intern(&recorder->processes, &tid, sizeof tid, pid);
+}
+
 int record_list_folder(struct backend *backend, const char *path, struct pool *pool, folder_listing *out)
 {
 	struct recorder *recorder = recorder_of(backend);
 	int rc = backend_call(recorder->inner, list_folder, path, pool, out);
 	struct pool *scratch = pool_new(recorder->pool);
+	if (rc >= 0)
+		note_process(recorder, path, out);
 	const char *cgroup = recorder->client->cgroup_at(recorder->client, scratch, path);
 	const char *logged = cgroup ? pool_printf(scratch, LOG_CGROUP_ROOT "%s", cgroup) : path;
 	if (asks_twin(recorder, "folder", logged)) {
@@ -143,9 +156,8 @@ int record_list_folder(struct backend *backend, const char *path, struct pool *p
 }
 
 /* Always logged, since a replay must know that they are of this step. They are taken once a step, as it will. */
-int record_read_times(struct backend *backend, struct time_owner owner, struct cpu_times *out)
+static int take_times(struct recorder *recorder, struct time_owner owner, struct cpu_times *out)
 {
-	struct recorder *recorder = recorder_of(backend);
 	if (owner.kind == TIMES_OF_THREAD)
 		record_thread(recorder, owner.tid);
 	name_time_owner(new_word(recorder), owner);
@@ -159,8 +171,30 @@ int record_read_times(struct backend *backend, struct time_owner owner, struct c
 		answer->step = recorder->step;
 		put_answer(recorder, "times", buffer_text(&recorder->word), answer);
 	}
-	char *rest;
-	out->user_ns = strtoull(answer->text, &rest, 10);
-	out->system_ns = strtoull(rest, NULL, 10);
-	return -answer->cause;
+	return answer_times(answer, out);
+}
+
+static void take_times_of_threads(struct recorder *recorder, pid_t pid)
+{
+	char path[sizeof "/proc/-2147483648/task"];
+	snprintf(path, sizeof path, "/proc/%d/task", pid);
+	const struct answer *listing = answers_find(&recorder->answers, "folder", path);
+	struct cpu_times unused;
+	for (const char *name = listing ? listing->text : NULL; name && *name; name = strchr(name + 1, '\n'))
+		take_times(recorder, (struct time_owner){ TIMES_OF_THREAD, (pid_t)strtol(name, NULL, 10), ANY_CPU },
+			   &unused);
+}
+
+/* A process's times are not the sum of its threads', and a replay may ask for either. */
+int record_read_times(struct backend *backend, struct time_owner owner, struct cpu_times *out)
+{
+	struct recorder *recorder = recorder_of(backend);
+	struct cpu_times unused;
+	int rc = take_times(recorder, owner, out);
+	size_t pid = map_find(&recorder->processes, &owner.tid, sizeof owner.tid);
+	if (owner.kind == TIMES_OF_PROCESS)
+		take_times_of_threads(recorder, owner.tid);
+	else if (owner.kind == TIMES_OF_THREAD && pid != MAP_ABSENT)
+		take_times(recorder, (struct time_owner){ TIMES_OF_PROCESS, (pid_t)pid, ANY_CPU }, &unused);
+	return rc;
 }

@@ -36,6 +36,7 @@ struct recorder {
 	size_t runs_done;
 
 	struct answers answers;
+	struct map processes;                /* by thread */
 	VEC(struct recorded_handle) handles; /* by descriptor */
 	size_t n_opened;                     /* in this run */
 	pid_t held;
