@@ -84,7 +84,11 @@ static struct captured *find_with_group(struct player *player, size_t alike, str
 		if (!has_all)
 			continue;
 		group_each(member, player, leader)
-			bind(member, find_in_group(player, member->alike, counter->leader, leader) ?: member->source);
+		{
+			struct captured *better = find_in_group(player, member->alike, counter->leader, leader);
+			if (better)
+				bind(member, better);
+		}
 		return counter;
 	}
 	return NULL;
