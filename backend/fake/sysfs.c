@@ -97,11 +97,27 @@ static void describe_tracefs(struct place tracing, const struct fake_model *mode
 	if (!events.lookup)
 		return;
 	view_line(events, "enable", "0");
-	vec_each (tracepoint, &model->tracepoints) {
+	const struct model_tracepoint *first = model->tracepoints.at, *end = first + model->tracepoints.n;
+	const char *sought =
+		view_sought(events) ? view_sought((struct place){ events.lookup, events.depth + 1 }) : NULL;
+	size_t index = sought ? map_find_text(&model->tracepoint_by_name,
+					      pool_printf(events.lookup->pool, "%s:%s", view_sought(events), sought))
+			      : MAP_ABSENT;
+	if (index != MAP_ABSENT) {
+		first += index;
+		end = first + 1;
+	}
+	for (const struct model_tracepoint *tracepoint = first; tracepoint < end; tracepoint++) {
 		struct place system = view_folder(events, tracepoint->system);
 		view_open(system, "enable");
 		describe_tracepoint(view_folder(system, tracepoint->name), tracepoint);
 	}
+}
+
+static void place_pmu(struct place devices, struct place sources, const struct model_pmu *pmu)
+{
+	describe_pmu(view_folder(devices, pmu->name), pmu);
+	view_link(sources, pmu->name, "../../../devices/%s", pmu->name);
 }
 
 void describe_sysfs(struct place sys)
@@ -112,11 +128,12 @@ void describe_sysfs(struct place sys)
 	struct place devices = view_folder(sys, "devices");
 	struct place sources = view_folder(view_folder(view_folder(sys, "bus"), "event_source"), "devices");
 	describe_cpus(view_folder(devices, "system"));
-	for (size_t i = 0; (devices.lookup || sources.lookup) && i < model->pmus.n; i++) {
-		const struct model_pmu *pmu = &model->pmus.at[i];
-		describe_pmu(view_folder(devices, pmu->name), pmu);
-		view_link(sources, pmu->name, "../../../devices/%s", pmu->name);
-	}
+	const char *sought = view_sought(devices) ?: view_sought(sources);
+	const struct model_pmu *pmu = sought ? model_pmu_named(model, sought) : NULL;
+	if (pmu)
+		place_pmu(devices, sources, pmu);
+	for (size_t i = 0; (view_is_listed(devices) || view_is_listed(sources)) && i < model->pmus.n; i++)
+		place_pmu(devices, sources, &model->pmus.at[i]);
 	describe_cgroup(view_folder(view_folder(sys, "fs"), "cgroup"), model->cgroups.at);
 	struct place kernel = view_folder(sys, "kernel");
 	if (model->tracepoints.n)

@@ -29,6 +29,17 @@ bool error_usage(struct error *err, const char *format, ...)
 	return false;
 }
 
+bool error_limit(struct error *err, const char *format, ...)
+{
+	struct error fresh = { .past_limit = true };
+	va_list args;
+	va_start(args, format);
+	vsnprintf(fresh.what, sizeof fresh.what, format, args);
+	va_end(args);
+	*err = fresh;
+	return false;
+}
+
 bool error_hint(struct error *err, const char *format, ...)
 {
 	va_list args;

@@ -11,6 +11,7 @@
 struct block {
 	struct block *newer, *older;
 	void (*finish)(void *payload);
+	size_t bytes;
 	max_align_t payload[];
 };
 
@@ -18,6 +19,8 @@ struct pool {
 	struct block *ring; /* an empty block that closes the list */
 	void (*exhausted)(void *context);
 	void *context;
+	struct pool_meter *meter; /* or NULL */
+	size_t metered_bytes;
 };
 
 struct deferred {
@@ -47,6 +50,16 @@ static size_t block_bytes(struct pool *pool, size_t count, size_t size)
 	return sizeof(struct block) + bytes;
 }
 
+static void charge(struct pool *pool, size_t bytes)
+{
+	if (!pool->meter)
+		return;
+	pool->metered_bytes += bytes;
+	pool->meter->bytes += bytes;
+	pool->meter->allocations++;
+	pool->meter->check(pool->meter);
+}
+
 static void destroy(struct block *block)
 {
 	if (block->finish)
@@ -56,13 +69,16 @@ static void destroy(struct block *block)
 
 static void empty(void *payload)
 {
-	struct block *ring = ((struct pool *)payload)->ring;
+	struct pool *pool = payload;
+	struct block *ring = pool->ring;
 	while (ring->older != ring) {
 		struct block *newest = ring->older;
 		ring->older = newest->older;
 		ring->older->newer = ring;
 		destroy(newest);
 	}
+	if (pool->meter)
+		pool->meter->bytes -= pool->metered_bytes;
 }
 
 /* The ring's block lies behind the pool, in the same allocation. */
@@ -93,7 +109,14 @@ struct pool *pool_new_root(void (*exhausted)(void *context), void *context)
 
 struct pool *pool_new(struct pool *parent)
 {
-	return link_newest(parent, block_of(pool_create(parent->exhausted, parent->context)));
+	struct pool *pool = pool_create(parent->exhausted, parent->context);
+	pool->meter = parent->meter;
+	return link_newest(parent, block_of(pool));
+}
+
+void pool_set_meter(struct pool *pool, struct pool_meter *meter)
+{
+	pool->meter = meter;
 }
 
 void pool_free(struct pool *pool)
@@ -145,17 +168,23 @@ void pool_defer(struct pool *pool, void (*release)(void *resource), void *resour
 
 void *pool_alloc(struct pool *pool, size_t count, size_t size)
 {
-	struct block *block = calloc(1, block_bytes(pool, count, size));
+	size_t bytes = block_bytes(pool, count, size);
+	charge(pool, bytes);
+	struct block *block = calloc(1, bytes);
 	if (!block)
 		pool_exhausted(pool);
+	block->bytes = bytes;
 	return link_newest(pool, block);
 }
 
 void *pool_resize(struct pool *pool, void *block, size_t count, size_t size)
 {
-	struct block *moved = realloc(block ? block_of(block) : NULL, block_bytes(pool, count, size));
+	size_t bytes = block_bytes(pool, count, size), before = block ? block_of(block)->bytes : 0;
+	charge(pool, bytes > before ? bytes - before : 0);
+	struct block *moved = realloc(block ? block_of(block) : NULL, bytes);
 	if (!moved)
 		pool_exhausted(pool);
+	moved->bytes = bytes;
 	if (!block) {
 		moved->finish = NULL;
 		return link_newest(pool, moved);

@@ -56,6 +56,21 @@ struct verdict check_broken(struct pool *pool, const char *path, const char *nam
 	return (struct verdict){ path, name, VERDICT_BROKEN, buffer_text(&details) };
 }
 
+/* A capture may have more intervals than memory holds, and its cases mostly name a few. NULL if all are needed. */
+static const struct map *stamps_needed(struct pool *pool, const struct fixture *fixture,
+				       const struct fixture_case *wanted)
+{
+	if (!fixture->log || wanted->only || wanted->output)
+		return NULL;
+	struct map *stamps = pool_copy(pool, &(struct map){ .pool = pool }, 1, sizeof *stamps);
+	vec_each (row, &wanted->expect) {
+		if (row->when == AT_ANY_TIME)
+			return NULL;
+		map_add(stamps, &row->stamp_ns, sizeof row->stamp_ns);
+	}
+	return stamps;
+}
+
 struct verdict check_case(struct pool *pool, const struct fixture *fixture, const struct fixture_case *wanted,
 			  string_vec table_folders)
 {
@@ -63,6 +78,7 @@ struct verdict check_case(struct pool *pool, const struct fixture *fixture, cons
 		.fixture = fixture,
 		.args = wanted->args,
 		.table_folders = table_folders,
+		.stamps = stamps_needed(pool, fixture, wanted),
 		.numbers = { wanted->decimal_point, wanted->thousands_separator,
 			     wanted->thousands_separator ? "\3" : NULL },
 	};

@@ -3,12 +3,13 @@
 #pragma once
 
 #include "backend/fake/fixture/fixture.h"
+#include "base/map.h"
 #include "lab/result.h"
 #include "output/writer.h"
 
 enum {
-	REPLAY_STEP_LIMIT = 4000000, /* opens, reads and waits together */
-	REPLAY_ROW_LIMIT = 2000000,
+	REPLAY_STEP_LIMIT = 4000000, /* a step is an open, a reading, a wait, or about as much other work */
+	REPLAY_MEMORY_LIMIT = 512 << 20,
 };
 
 struct replay_request {
@@ -17,6 +18,7 @@ struct replay_request {
 	string_vec table_folders; /* may be empty */
 	struct number_style numbers;
 	struct report_sink *also; /* gets each report too; or NULL */
+	const struct map *stamps; /* of the intervals to keep in the result; NULL keeps all */
 };
 
 /* A run that fails is a result like any other. False only if the arguments reach outside the fixture, or the run passes

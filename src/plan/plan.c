@@ -271,6 +271,9 @@ static bool make_rows(struct builder *builder, struct error *err)
 		return false;
 	vec_sort(&drafts, by_order);
 	plan->row_sums = pool_array(plan->pool, drafts.n, struct sum_pos);
+	/* Not NULL even with no rows, since a report's readers add their number to it. */
+	plan->rows.at = pool_array(plan->pool, drafts.n, struct row);
+	plan->rows.room = drafts.n;
 	vec_each (draft, &drafts) {
 		const struct sum *sum = &plan->sums.at[draft->sum.pos];
 		plan->row_sums[plan->rows.n] = draft->sum;

@@ -18,7 +18,7 @@ enum option_trait {
 	OPTION_OURS = 1 << 0,
 	/* Only --name=VALUE gives the argument; without one it is "". */
 	OPTION_OPTIONAL_ARGUMENT = 1 << 1,
-	/* It names a file, a descriptor or a program to run, which a fixture's case may not. */
+	/* It uses a file, a descriptor or another program, which a fixture's case may not. */
 	OPTION_REACHES_OUT = 1 << 2,
 };
 

@@ -14,7 +14,7 @@ static const struct option_spec options[] = {
 	{ 0, "all-user", OPTION_FLAG, AT(all_user), NULL, "count user mode alone" },
 	{ 0, "all-kernel", OPTION_FLAG, AT(all_kernel), NULL, "count kernel mode alone" },
 	{ 0, "cputype", OPTION_TEXT, AT(cputype), "PMU", "on a hybrid, use only this kind of core" },
-	{ 0, "pfm-events", OPTION_ORDERED, 0, "EVENTS", "count these, named as libpfm4 names them" },
+	{ 0, "pfm-events", OPTION_ORDERED, 0, "EVENTS", "count these, named as libpfm4 names them", OPTION_REACHES_OUT },
 
 	OPTION_HEADING("Metrics"),
 	{ 'M', "metrics", OPTION_LIST, AT(metrics), "NAMES", "show these metrics and groups of metrics" },
