@@ -110,16 +110,12 @@ static bool receive(struct report_sink *sink, const struct report *report, struc
 {
 	struct replayer *replayer = CONTAINER_OF(sink, struct replayer, sink);
 	struct report_sink *also = replayer->request->also;
-<<<<<<< ours
 	const struct map *stamps = replayer->request->stamps;
+	take_steps(replayer,
+		   report->n_rows / ROWS_PER_STEP + report->n_rows * replayer->metric_size_per_row / ITEMS_PER_STEP);
 	if (stamps && report->kind == REPORT_INTERVAL &&
 	    map_find(stamps, &report->stamp_ns, sizeof report->stamp_ns) == MAP_ABSENT)
 		return true;
-	replayer->steps += report->n_rows / 8; /* rows that are hidden take time too */
-=======
-	take_steps(replayer,
-		   report->n_rows / ROWS_PER_STEP + report->n_rows * replayer->metric_size_per_row / ITEMS_PER_STEP);
->>>>>>> theirs
 	renderer_put_report(&replayer->renderer, report, &replayer->output);
 	if (renderer_shows(&replayer->renderer, report))
 		result_add_report(replayer->pool, replayer->result, report, replayer->renderer.settings->metric_only);
