@@ -11,6 +11,7 @@ INSTALL ?= install
 
 PACKAGES += bash-completion zsh mandoc
 CONFORMANCE_PACKAGES += git
+conformance: $(BUILD)/tests/docs/examples_test
 
 VERSION := $(shell sed -n 's/^.define VERSION "\(.*\)"/\1/p' src/cli/perf.c)
 # In seconds: that of the last commit, so that two builds of it give the same files.
