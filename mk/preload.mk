@@ -24,7 +24,10 @@ $(BUILD)/pic/%.o: %.c
 	@mkdir -p $(@D)
 	@echo "CC $< (for the library)"
 	@$(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(call unsanitized,$(CFLAGS)) -fPIC -fvisibility=hidden \
-		-MMD -MP -c -o $@ $<
+		$(PLAIN_LIBC) -MMD -MP -c -o $@ $<
+
+# With these, libc's headers rename or define the very functions that the entry points replace.
+$(BUILD)/pic/backend/fake/preload/libc_%.o: PLAIN_LIBC := -Wp,-U_FORTIFY_SOURCE,-U_FILE_OFFSET_BITS,-U_TIME_BITS
 
 # The launcher asks of the first program what the library asks of each later one.
 $(CORE): $(BUILD)/backend/fake/preload/program.o

@@ -56,7 +56,9 @@ bool error_prefix(struct error *err, const char *format, ...)
 	va_start(args, format);
 	vsnprintf(joined, sizeof joined, format, args);
 	va_end(args);
-	strncat(joined, err->what, sizeof joined - strlen(joined) - 1);
+	size_t length = strlen(joined), n_kept = strnlen(err->what, sizeof joined - length - 1);
+	memcpy(joined + length, err->what, n_kept);
+	joined[length + n_kept] = '\0';
 	memcpy(err->what, joined, sizeof joined);
 	return false;
 }

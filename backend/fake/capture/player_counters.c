@@ -57,7 +57,9 @@ static void bind(struct played *played, struct captured *source)
 
 static bool group_uses(const struct player *player, struct handle leader, const struct captured *counter)
 {
-	group_each(member, player, leader) if (member->source == counter) return true;
+	group_each (member, player, leader)
+		if (member->source == counter)
+			return true;
 	return false;
 }
 
@@ -65,8 +67,9 @@ static bool group_uses(const struct player *player, struct handle leader, const 
 static struct captured *find_in_group(const struct player *player, size_t alike, const struct captured *captured_leader,
 				      struct handle leader)
 {
-	alike_each(counter, player, alike) if (is_live(counter) && counter->leader == captured_leader &&
-					       !group_uses(player, leader, counter)) return counter;
+	alike_each (counter, player, alike)
+		if (is_live(counter) && counter->leader == captured_leader && !group_uses(player, leader, counter))
+			return counter;
 	return NULL;
 }
 
@@ -76,15 +79,13 @@ static struct captured *find_with_group(struct player *player, size_t alike, str
 	struct captured *found = find_in_group(player, alike, played_of(player, leader)->source->leader, leader);
 	if (found)
 		return found;
-	alike_each(counter, player, alike)
-	{
+	alike_each (counter, player, alike) {
 		bool has_all = is_live(counter) && counter->leader != played_of(player, leader)->source->leader;
-		group_each(member, player, leader) has_all =
-			has_all && find_in_group(player, member->alike, counter->leader, leader);
+		group_each (member, player, leader)
+			has_all = has_all && find_in_group(player, member->alike, counter->leader, leader);
 		if (!has_all)
 			continue;
-		group_each(member, player, leader)
-		{
+		group_each (member, player, leader) {
 			struct captured *better = find_in_group(player, member->alike, counter->leader, leader);
 			if (better)
 				bind(member, better);
@@ -112,9 +113,11 @@ static struct captured *choose_source(struct player *player, size_t alike, struc
 	if (best)
 		return best;
 	size_t n_before = 0;
-	group_each(member, player, leader) n_before++;
-	alike_each(counter, player, alike) if (fitness(counter, n_before) > (best ? fitness(best, n_before) : 0)) best =
-		counter;
+	group_each (member, player, leader)
+		n_before++;
+	alike_each (counter, player, alike)
+		if (fitness(counter, n_before) > (best ? fitness(best, n_before) : 0))
+			best = counter;
 	return best;
 }
 
@@ -181,7 +184,8 @@ int play_open_counter(struct backend *backend, const struct counter_request *req
 						   .next = NO_HANDLE });
 	bind(played_of(player, *out), source);
 	struct played *last = NULL;
-	group_each(member, player, request->leader) last = member;
+	group_each (member, player, request->leader)
+		last = member;
 	if (last)
 		last->next = *out;
 	return 0;
@@ -211,10 +215,10 @@ static const char *name_of(const struct player *player, const struct played *pla
 
 static bool choose_by_filter(struct player *player, struct played *played, const char *filter)
 {
-	alike_each(counter, player, played->alike) if (!text_same(played->source->filter, filter) && counter->id &&
-						       text_same(counter->filter, filter) &&
-						       (!counter->is_closed || counter->filter_refused))
-		bind(played, counter);
+	alike_each (counter, player, played->alike)
+		if (!text_same(played->source->filter, filter) && counter->id && text_same(counter->filter, filter) &&
+		    (!counter->is_closed || counter->filter_refused))
+			bind(played, counter);
 	return text_same(played->source->filter, filter);
 }
 
@@ -268,8 +272,7 @@ ssize_t play_read_counter(struct backend *backend, struct handle counter, void *
 	uint64_t *words = bytes;
 	size_t n_values = 0;
 	bool in_step = true;
-	group_each(member, player, counter)
-	{
+	group_each (member, player, counter) {
 		const struct logged_reading *reading = &member->source->latest;
 		if (size < (N_HEAD + (is_group ? n_values + 1 : 0)) * sizeof *words)
 			return -ENOSPC;
@@ -288,8 +291,7 @@ ssize_t play_read_counter(struct backend *backend, struct handle counter, void *
 			break;
 	}
 	size_t n_given = in_step ? n_values : 1, left = n_given;
-	group_each(member, player, counter)
-	{
+	group_each (member, player, counter) {
 		member->round = player->round;
 		if (!--left)
 			break;
@@ -307,8 +309,9 @@ void play_close(struct backend *backend, struct handle handle)
 		pool_release(played->cgroup);
 	} else {
 		played->source->users--;
-		group_each(member, player, played->leader) if (member->next.fd == handle.fd) member->next =
-			played->next;
+		group_each (member, player, played->leader)
+			if (member->next.fd == handle.fd)
+				member->next = played->next;
 	}
 	*played = (struct played){ .next = player->free_handle };
 	player->free_handle = handle;
