@@ -1,0 +1,95 @@
+/* Runs that cover each subcommand, swept with each kind of fault. An argument picks tests by a pattern. */
+#include "faults/sweep.h"
+#include "support/test.h"
+
+#define SERVER "--fixture tests/faults/server.yaml "
+#define ROWS_ON(fixture) "stat --fixture tests/faults/" fixture ".yaml -j --log-fd 1 "
+#define ROWS ROWS_ON("server")
+#define RECORD "stat record " SERVER "-a -I 1000 -e cycles,instructions "
+#define RECORDED RECORD "-o %/run.data true"
+
+static const struct scenario scenarios[] = {
+	{ "a command", ROWS "-e task-clock,page-faults,cycles,instructions,user_time true", JSON_ROWS },
+	{ "the default events as text", "stat " SERVER "true", ON_STDERR },
+	{ "intervals", ROWS "-a -I 1000 --summary -e '{cycles,instructions},cpu-clock,page-faults' true", JSON_ROWS },
+	{ "uncore per socket", ROWS "-a --per-socket -e uncore_imc/cas_count_read/,cycles true", JSON_ROWS },
+	{ "per core", ROWS "-a --per-core -e cycles true", JSON_ROWS },
+	{ "per node", ROWS "-a --per-node -e cycles true", JSON_ROWS },
+	{ "per cache", ROWS "-a --per-cache -e cycles true", JSON_ROWS },
+	{ "repeats with hooks", ROWS "-r 3 --pre a --post b -e cycles,instructions true", JSON_ROWS },
+	{ "a delay and a timeout", ROWS "-D 100 --timeout 500 -e sched:sched_switch --filter 'pid > 1' true",
+	  JSON_ROWS },
+	{ "cgroups", ROWS "-a -e cycles --for-each-cgroup web,db true", JSON_ROWS },
+	{ "threads", ROWS "-p 100 --per-thread -e cycles,user_time", JSON_ROWS },
+	{ "every thread", ROWS "-a --per-thread -e cycles --timeout 100", JSON_ROWS },
+	{ "a fixture's metric", ROWS "-a -A -M per_second true", JSON_ROWS },
+	{ "vendor tables", ROWS "-a -M thread_ipc -e UNC_M_CAS_COUNT.RD true", JSON_ROWS },
+	{ "a task on a hybrid", ROWS_ON("changing") "-p 100 -e cycles", JSON_ROWS },
+	{ "new threads", ROWS_ON("changing") "-p 100 --follow-threads -e page-faults", JSON_ROWS },
+	{ "new cgroups", ROWS_ON("changing") "-C 0 -e page-faults --for-each-cgroup ^web true", JSON_ROWS },
+	{ "hotplug", ROWS_ON("changing") "-a -A -e page-faults,cycles true", JSON_ROWS },
+	{ "CSV in a file", "stat " SERVER "-a -x, -o @/report.csv -e cycles true", WITH_FIXTURE },
+	{ "--explain", "stat " SERVER "--log-fd 1 -a --explain -e cycles,instructions true" },
+	/* The page shows the intervals before the failure. */
+	{ "--html", "stat " SERVER "--log-fd 1 -a -I 1000 --html @/page.html -e cycles true",
+	  .may_leave = "page.html" },
+	{ "--prometheus", "stat " SERVER "--log-fd 1 -a --prometheus @/counts.prom -e cycles true" },
+	{ "--capture", ROWS "-a -I 1000 --capture @/run.yaml -e cycles,uncore_imc/cas_count_read/ true", JSON_ROWS,
+	  .may_leave = "run.yaml", .proof = "check @/run.yaml" },
+	{ "replaying a capture", "check %/run.yaml", SAYS_ON_STDOUT | WITH_FIXTURE,
+	  "stat " SERVER "-p 100 --per-thread --capture %/run.yaml --anonymize -e cycles" },
+	{ "stat record", RECORD "-o @/run.data true", ON_STDERR, .may_leave = "run.data" },
+	{ "stat report", "stat report -i %/run.data --per-socket", ON_STDERR | NO_BACKEND, RECORDED },
+	{ "script", "script -i %/run.data", NO_BACKEND, RECORDED },
+	{ "report -D", "report -D -i %/run.data", NO_BACKEND, RECORDED },
+	{ "the real kernel", "stat -e task-clock,page-faults --timeout 10 sleep 100", REAL_KERNEL | ON_STDERR | SLOW },
+	{ "the real kernel, held", "stat -i -e task-clock --pre true true", REAL_KERNEL | ON_STDERR | SLOW },
+	{ "compare", "compare " SERVER "-r 2 -e cycles ./old ./new" },
+	{ "list", "list " SERVER "--details" },
+	{ "doctor", "doctor " SERVER, SAYS_ON_STDOUT },
+	{ "check", "check --junit @/junit.xml tests/faults/server.yaml", SAYS_ON_STDOUT | WITH_FIXTURE },
+	{ "import text", "import tests/data/pasted/mail-per-socket.txt -o @/bug.yaml", NO_BACKEND },
+	{ "import JSON", "import tests/data/pasted/per-thread.jsonl -o -", NO_BACKEND },
+	/* Removing the work folder needs memory too. The next import does it. */
+	{ "tables import", "tables import tests/data/tables", WITH_FIXTURE | SLOW, .may_leave = ".import/" },
+	{ "exec", "exec tests/faults/server.yaml -- true", NO_BACKEND, .status = EXIT_TROUBLE },
+	{ "diff", "diff --with tests/faults/peer.sh tests/faults/server.yaml -- -a -e cycles true", SLOW | NO_BACKEND,
+	  .status = 1 },
+	{ "fuzz", "fuzz --runs 1 -o @/findings", NO_BACKEND | SLOW },
+	{ "help", "stat --help", NO_BACKEND },
+};
+
+static void backend_calls(void **state)
+{
+	sweep(*state, FAULT_BACKEND);
+}
+
+static void allocations(void **state)
+{
+	sweep(*state, FAULT_ALLOCATION);
+}
+
+static void writes(void **state)
+{
+	sweep(*state, FAULT_WRITE);
+}
+
+int __wrap_main(int argc, char **argv) /* NOLINT(bugprone-reserved-identifier): `main` is pmulab's own */
+{
+	setenv("LC_ALL", "C", true);
+	setenv("PERF_CONFIG", "/dev/null", true);
+	setenv("PMULAB_TABLES", "tests/data/tables", true);
+	unsetenv("PMULAB_FIXTURE");
+	if (argc > 1)
+		cmocka_set_test_filter(argv[1]);
+	struct pool *names = pool_new_root(NULL, NULL);
+	array_each (scenario, scenarios) {
+		if (!(scenario->traits & NO_BACKEND))
+			add_test(pool_printf(names, "%s: backend calls", scenario->name), backend_calls, scenario);
+		add_test(pool_printf(names, "%s: allocations", scenario->name), allocations, scenario);
+		add_test(pool_printf(names, "%s: writes", scenario->name), writes, scenario);
+	}
+	int status = run_added_tests("faults");
+	pool_free(names);
+	return status;
+}
