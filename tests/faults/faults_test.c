@@ -13,6 +13,7 @@ static const struct scenario scenarios[] = {
 	{ "the default events as text", "stat " SERVER "true", ON_STDERR },
 	{ "intervals", ROWS "-a -I 1000 --summary -e '{cycles,instructions},cpu-clock,page-faults' true", JSON_ROWS },
 	{ "uncore per socket", ROWS "-a --per-socket -e uncore_imc/cas_count_read/,cycles true", JSON_ROWS },
+	{ "uncore on chosen CPUs", ROWS "-C 1 -e uncore_imc/cas_count_read/,duration_time true", JSON_ROWS },
 	{ "per core", ROWS "-a --per-core -e cycles true", JSON_ROWS },
 	{ "per node", ROWS "-a --per-node -e cycles true", JSON_ROWS },
 	{ "per cache", ROWS "-a --per-cache -e cycles true", JSON_ROWS },

@@ -1,0 +1,61 @@
+/* What a run says and shows in its rarer corners. */
+#include "support/run.h"
+
+#define CORE "pmus: {cpu: {type: 4}}\n"
+#define HYBRID "machine: {cores: 2}\npmus: {cpu_core: {type: 4, cpus: 0}, cpu_atom: {type: 10, cpus: 1}}\n"
+#define COMES_BACK "machine: {cores: 2}\ntimeline: [{at: 0.25, offline: 1}, {at: 0.5, online: 1}]\n" CORE
+
+static const struct corner {
+	const char *name, *fixture, *args;
+	int status;
+	const char *message, *output; /* parts of each, or NULL */
+} corners[] = {
+	{ "a kernel that allows nothing", "machine: {paranoid: 3, privileged: false}\n" CORE, "-e cycles true", 255,
+	  "counting anything needs 2 or less" },
+	{ "a kernel without perf events", CORE "counters: [{event: cycles, fail: {open: ENOSYS}}]", "-e cycles true", 0,
+	  "has no perf events", "<not supported>" },
+	{ "a cgroup in which nothing can be counted", "cgroups: [web]\ncounters: [{event: cs, fail: {open: ENOENT}}]",
+	  "-a -e cs -G web true", 0, "does not count in this cgroup" },
+	{ ":P takes the precision that the kernel gives",
+	  CORE "counters: [{event: cycles, rate: 9, fail: {open: EOPNOTSUPP, times: 2}}]", "-vv -x, -e cycles:P true",
+	  0, "precise 1", "9,,cycles:P" },
+	{ "a member that is not supported does not lead a shared read",
+	  "tasks: [{pid: 9, exits: 1}]\ncounters: [{event: cs, fail: {open: ENOENT}}, {event: faults, rate: 5}]",
+	  "-p 9 -x, -e cs,faults,migrations", 0, "cs: not supported", "5,,faults" },
+	{ "a command's time is its whole, whatever the delay", "workload: {user: 0.5}", "-D 500 -x, -e user_time true",
+	  0, NULL, "500000000,ns,user_time" },
+	{ "a CPU's time goes on when it is back", COMES_BACK "workload: {user: 0.5}", "-a -x, -e user_time true", 0,
+	  "CPU 1 was offline", "500000000,ns,user_time" },
+	{ "a CPU that is gone again at once keeps what it had",
+	  COMES_BACK "counters: [{event: cycles, rate: 100, fail: {open: ENODEV, after: 0.4}}]",
+	  "-a -A -x, -e cycles true", 0, NULL, "CPU1,25,,cycles" },
+	{ "a task that never came to the only kind of core asked for",
+	  HYBRID "counters: [{event: cpu_atom/cycles/, running: 0}]", "-e cpu_atom/cycles/ true", 0,
+	  "did not run on this kind of core, or got no counter there", "<not counted>" },
+	{ "no CPU is online", "machine: {files: {/sys/devices/system/cpu/online: ''}}", "-a -e cs true", 255,
+	  "online" },
+	{ "--explain names a tracepoint's PMU", "tracepoints: [sched:sched_switch]",
+	  "--explain -e sched:sched_switch true", 0, NULL, "tracepoint" },
+	{ "--explain tells a hybrid's shares from multiplexing",
+	  HYBRID "counters: [{event: cycles, rate: 8, running: 0.5}]", "--explain -e cycles true", 0, NULL,
+	  "the other kinds of core cover the rest of its time" },
+	{ "--explain says why a metric has no value",
+	  CORE "counters: [{event: cycles, running: 0}]\nmetrics: [{name: twice, expr: 2 * cycles}]",
+	  "--explain -M twice true", 0, NULL, "an input has no count" },
+};
+
+static void says_and_shows(void **state)
+{
+	const struct corner *corner = *state;
+	struct result result = test_stat(corner->fixture, corner->args);
+	if (result.status != corner->status)
+		fail_with("status %d:\n%s", result.status, result.messages);
+	assert_contains(result.messages, corner->message ?: "");
+	assert_contains(result.output, corner->output ?: "");
+}
+
+int main(void)
+{
+	ADD_TABLE(says_and_shows, corners);
+	return run_added_tests("run");
+}
