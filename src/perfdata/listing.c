@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "perfdata/perf_header.h"
+#include "plan/plan.h"
 
 #include <inttypes.h>
 
@@ -76,53 +77,43 @@ static int by_event(const void *a, const void *b)
 		COMPARE(arrival_if(x, SUBJECT_THREAD), arrival_if(y, SUBJECT_THREAD)) ?: COMPARE(x, y);
 }
 
-static void sort_slots(struct reading_lister *lister, struct buffer *out)
+static void sort_slots(struct reading_lister *lister, const struct report *report)
 {
-	const struct recording *recording = lister->recording;
-	if (!lister->layout)
-		buffer_put(out, "CPU   THREAD             VAL             ENA             RUN            TIME EVENT\n");
-	lister->layout = recording->n_layouts;
+	lister->layout = report->layout;
 	lister->order.n = 0;
-	vec_each (slot, &recording->layout.slots)
-		if (!slot->subject || !slot->subject->left_out)
-			vec_add(recording->pool, &lister->order, slot);
+	vec_each (slot, report->plan->request.slots)
+		if (slot_has_row(slot))
+			vec_add(lister->pool, &lister->order, slot);
 	vec_sort(&lister->order, by_event);
 }
 
-/* A reading that failed or went backwards is shown as perf shows a counter that did not run: with no time. */
-static struct reading gain_of(const struct slot *slot, const struct event *event)
+static void put_reading(const struct report *report, const struct slot *slot, struct buffer *out)
 {
-	struct reading from = slot->before, to = slot->after;
-	if (slot->after_unknown || slot->before_unknown || (to.value < from.value && !event->snapshot) ||
-	    to.enabled_ns < from.enabled_ns || to.running_ns < from.running_ns)
-		return (struct reading){ 0 };
-	return (struct reading){ to.value - (event->snapshot ? 0 : from.value), to.enabled_ns - from.enabled_ns,
-				 to.running_ns - from.running_ns };
+	const struct subject *subject = slot->subject;
+	const struct event *event = plan_event(report->plan, slot->event);
+	const cpuset *cpus = report->plan->request.cpus;
+	const char *cgroup = subject && subject->kind == SUBJECT_CGROUP ? subject->name : event->cgroup;
+	buffer_printf(out, "%3d %8d %15" PRIu64 " %15" PRIu64 " %15" PRIu64 " %15" PRIu64 " ",
+		      cpu_is_any(slot->cpu) && cpus->n ? cpus->at[0].number : slot->cpu.number,
+		      subject && subject->kind == SUBJECT_THREAD ? subject->tid : -1, slot->count.value,
+		      slot->count.enabled_ns, slot->count.running_ns,
+		      report->kind == REPORT_TOTAL ? report->span_ns : report->stamp_ns);
+	text_put_printable(out, event->unique_name);
+	if (cgroup || slot->whole_family) {
+		buffer_put_char(out, ' ');
+		text_put_printable(out, cgroup ?: "(with its descendants)");
+	}
+	buffer_put_char(out, '\n');
 }
 
-void listing_put_round(struct reading_lister *lister, struct buffer *out)
+void listing_put_readings(struct reading_lister *lister, const struct report *report, struct buffer *out)
 {
-	const struct recording *recording = lister->recording;
-	const struct recorded_round *round = &recording->round;
-	if (round->kind == REPORT_SUMMARY)
+	if (report->kind == REPORT_SUMMARY)
 		return;
-	if (lister->layout != recording->n_layouts)
-		sort_slots(lister, out);
-	vec_each (each, &lister->order) {
-		const struct slot *slot = *each;
-		const struct subject *subject = slot->subject;
-		const struct event *event = &recording->run.events.events.at[slot->event.pos];
-		const char *cgroup = subject && subject->kind == SUBJECT_CGROUP ? subject->name : event->cgroup;
-		struct reading gain = gain_of(slot, event);
-		buffer_printf(out, "%3d %8d %15" PRIu64 " %15" PRIu64 " %15" PRIu64 " %15" PRIu64 " ", slot->cpu.number,
-			      subject && subject->kind == SUBJECT_THREAD ? subject->tid : -1, gain.value,
-			      gain.enabled_ns, gain.running_ns,
-			      round->kind == REPORT_TOTAL ? round->span_ns : round->stamp_ns);
-		text_put_printable(out, event->unique_name);
-		if (cgroup || slot->whole_family) {
-			buffer_put_char(out, ' ');
-			text_put_printable(out, cgroup ?: "(with its descendants)");
-		}
-		buffer_put_char(out, '\n');
-	}
+	if (!lister->layout)
+		buffer_put(out, "CPU   THREAD             VAL             ENA             RUN            TIME EVENT\n");
+	if (lister->layout != report->layout)
+		sort_slots(lister, report);
+	vec_each (slot, &lister->order)
+		put_reading(report, *slot, out);
 }

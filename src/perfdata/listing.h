@@ -6,12 +6,12 @@
 /* Appends a record of a recording of counts, as for `report -D`. Most other records give nothing. */
 void listing_put_record(struct record record, struct buffer *out);
 
-/* The readings, as for `script`. Start as `{ recording }`. */
+/* The readings, as for `script`. Start as `{ pool }`. */
 struct reading_lister {
-	const struct recording *recording;
+	struct pool *pool;
 	uint64_t layout;
 	VEC(const struct slot *) order;
 };
 
-/* Appends what each counter gained in the round at hand, after a heading if it is the first. */
-void listing_put_round(struct reading_lister *lister, struct buffer *out);
+/* Appends each counter's scaled count for the report's span, after a heading if it is the first. */
+void listing_put_readings(struct reading_lister *lister, const struct report *report, struct buffer *out);

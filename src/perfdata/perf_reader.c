@@ -26,9 +26,11 @@ struct perf_reader *perf_reader_new(struct recording *recording, struct error *e
 	return perf_header_begin(&reader->header, recording, err) ? reader : NULL;
 }
 
+/* After its last interval perf may read every counter once more, with no round to follow. */
 bool perf_reader_has_all(const struct perf_reader *reader)
 {
-	return !reader->is_within_round && (reader->has_final || reader->recording->run.interval_ms);
+	bool is_partway = reader->is_within_round && reader->next_arrival < reader->arrivals.n;
+	return !is_partway && (reader->has_final || reader->recording->run.interval_ms);
 }
 
 static void begin(struct perf_reader *reader)

@@ -105,17 +105,17 @@ struct cell_key perf_view_cell(const struct perf_view *view, const struct slot *
 	return (struct cell_key){ event + 1, cpu.number, (uint32_t)thread };
 }
 
-union counter_attr perf_view_attr(const struct view_event *event)
+struct view_attr perf_view_attr(const struct view_event *event)
 {
 	union counter_attr attr = event->event->attr;
 	/* perf would want a tracepoint's format, which counting has no use for. */
 	if (event->event->source != SOURCE_COUNTER || attr.base.type == PERF_TYPE_TRACEPOINT)
 		attr = (union counter_attr){ .base = { .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY } };
-	attr.base.size = sizeof attr;
+	attr.base.size = sizeof(struct view_attr);
 	attr.base.sample_period = 0;
 	attr.base.sample_type = PERF_SAMPLE_IDENTIFIER;
 	attr.base.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
-	return attr;
+	return TAKE(&((struct cursor){ (const char *)&attr, sizeof attr }), struct view_attr);
 }
 
 /* The empty set stands for any CPU. */
@@ -200,7 +200,7 @@ void perf_view_put_records(const struct perf_view *view, bool is_pipe, struct bu
 {
 	size_t start;
 	for (size_t i = 0; is_pipe && i < view->events.n; i++) {
-		union counter_attr attr = perf_view_attr(&view->events.at[i]);
+		struct view_attr attr = perf_view_attr(&view->events.at[i]);
 		start = record_begin(out, RECORD_ATTR);
 		buffer_add(out, &attr, sizeof attr);
 		PUT(out, uint64_t, i + 1);

@@ -32,8 +32,12 @@ void perf_view_init(struct perf_view *view, struct pool *pool, const struct reco
 bool perf_view_wants(const struct perf_view *view, const struct slot *slot);
 /* Where it sees them. The id is 0 if its CPU, thread or cgroup came too late. */
 struct cell_key perf_view_cell(const struct perf_view *view, const struct slot *slot);
-/* The attr as perf is given it. */
-union counter_attr perf_view_attr(const struct view_event *event);
+/* An attr as perf is given it: without config3, for which perf 6.1 would refuse the file. */
+struct view_attr {
+	char bytes[offsetof(union counter_attr, config3)];
+};
+
+struct view_attr perf_view_attr(const struct view_event *event);
 /* The records that come before the first round. */
 void perf_view_put_records(const struct perf_view *view, bool is_pipe, struct buffer *out);
 

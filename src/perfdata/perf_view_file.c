@@ -9,23 +9,25 @@ struct features {
 
 void perf_view_put_file_start(const struct perf_view *view, struct file_header *header, struct buffer *out)
 {
-	size_t n = view->events.n, attr_size = sizeof(union counter_attr) + sizeof(struct section);
+	size_t n = view->events.n, attr_size = sizeof(struct view_attr) + sizeof(struct section);
 	struct section attrs = { sizeof *header + n * sizeof(uint64_t), n * attr_size };
 	*header = (struct file_header){ FILE_MAGIC, sizeof *header, attr_size, attrs, { attrs.offset + attrs.size } };
 	buffer_add(out, header, sizeof *header);
 	for (size_t i = 0; i < n; i++)
 		PUT(out, uint64_t, i + 1);
 	for (size_t i = 0; i < n; i++) {
-		union counter_attr attr = perf_view_attr(&view->events.at[i]);
+		struct view_attr attr = perf_view_attr(&view->events.at[i]);
 		struct section ids = { sizeof *header + i * sizeof(uint64_t), sizeof(uint64_t) };
 		buffer_add(out, &attr, sizeof attr);
 		buffer_add(out, &ids, sizeof ids);
 	}
 }
 
+/* perf works out how much of a feature it has read as if each string were padded to 64 bytes. */
 static void put_string(struct buffer *out, const char *text)
 {
-	size_t length = strlen(text), size = (length + sizeof(uint64_t)) & -sizeof(uint64_t);
+	enum { STEP = 64 };
+	size_t length = strlen(text), size = (length / STEP + 1) * STEP;
 	PUT(out, uint32_t, (uint32_t)size);
 	buffer_add(out, text, length);
 	buffer_fill(out, 0, size - length);
@@ -51,9 +53,9 @@ static void put_events(const struct features *features)
 {
 	const struct perf_view *view = features->view;
 	PUT(features->out, uint32_t, (uint32_t)view->events.n);
-	PUT(features->out, uint32_t, sizeof(union counter_attr));
+	PUT(features->out, uint32_t, sizeof(struct view_attr));
 	for (size_t i = 0; i < view->events.n; i++) {
-		union counter_attr attr = perf_view_attr(&view->events.at[i]);
+		struct view_attr attr = perf_view_attr(&view->events.at[i]);
 		buffer_add(features->out, &attr, sizeof attr);
 		PUT(features->out, uint32_t, 1);
 		put_string(features->out, view->events.at[i].name);

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "lab/import/perfdata.h"
 #include "lab/import/replica/build.h"
 #include "lab/import/tree.h"
 
@@ -51,12 +52,6 @@ static bool import_pasted(const struct import_request *request, const char *byte
 	return replica_build(request, &reports.at[wanted], &own, result, err);
 }
 
-static bool import_recording(const struct import_request *request, struct error *err)
-{
-	error_set(err, 0, "%s is a perf.data file, which import does not read", request->name);
-	return error_hint(err, "import what `perf stat report -i FILE` prints");
-}
-
 bool import_bytes(const struct import_request *request, const char *bytes, size_t length, struct import_result *result,
 		  struct error *err)
 {
@@ -64,7 +59,7 @@ bool import_bytes(const struct import_request *request, const char *bytes, size_
 	*result = (struct import_result){ .fixture.pool = request->pool };
 	if (length >= MAGIC_LENGTH &&
 	    (!memcmp(bytes, "PERFILE2", MAGIC_LENGTH) || !memcmp(bytes, "2ELIFREP", MAGIC_LENGTH)))
-		return import_recording(request, err);
+		return import_perfdata(request, bytes, length, result, err);
 	return import_pasted(request, bytes, length, result, err);
 }
 

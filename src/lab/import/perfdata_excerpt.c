@@ -1,0 +1,111 @@
+#include "lab/import/perfdata_excerpt.h"
+
+#include "perfdata/playback.h"
+#include "plan/plan.h"
+
+enum { MOST_INTERVALS = 100, ENOUGH_READINGS = 20000, MOST_READINGS = 300000 };
+
+struct collector {
+	struct report_sink sink;
+	struct pool *pool;
+	struct excerpt *excerpt;
+	struct map counters, threads, cgroups;
+	size_t n_readings;
+};
+
+static size_t cgroup_of(struct collector *collector, const struct plan *plan, const struct slot *slot)
+{
+	struct excerpt *excerpt = collector->excerpt;
+	bool is_own = slot->subject && slot->subject->kind == SUBJECT_CGROUP;
+	const char *name = is_own ? slot->subject->name : plan_event(plan, slot->event)->cgroup;
+	if (!name)
+		return MAP_ABSENT;
+	excerpt->each_cgroup |= is_own;
+	size_t pos = map_intern_text(&collector->cgroups, name, excerpt->cgroups.n);
+	if (pos == excerpt->cgroups.n)
+		vec_add(collector->pool, &excerpt->cgroups, pool_strdup(collector->pool, name));
+	return pos;
+}
+
+/* A single task with no row of its own may as well be the command. */
+static pid_t thread_of(struct collector *collector, const struct plan *plan, const struct slot *slot)
+{
+	const struct subject *thread = slot->subject;
+	if (!thread || thread->kind != SUBJECT_THREAD ||
+	    (plan->request.subjects->n == 1 && plan->request.aggregation.kind != PLACE_THREAD && !collector->threads.n))
+		return 0;
+	if (map_add(&collector->threads, &thread->tid, sizeof thread->tid))
+		vec_add(collector->pool, &collector->excerpt->threads,
+			(struct excerpt_thread){ thread->tid, pool_strdup(collector->pool, thread->name) });
+	return thread->tid;
+}
+
+static void add_reading(struct collector *collector, const struct plan *plan, const struct slot *slot,
+			uint64_t stamp_ns)
+{
+	struct excerpt *excerpt = collector->excerpt;
+	struct {
+		size_t cgroup, event;
+		struct cpu cpu;
+		pid_t tid;
+	} key = { cgroup_of(collector, plan, slot), slot->event.pos, slot->cpu, thread_of(collector, plan, slot) };
+	size_t pos = map_intern(&collector->counters, &key, sizeof key, excerpt->counters.n);
+	if (pos == excerpt->counters.n)
+		vec_add(collector->pool, &excerpt->counters,
+			(struct excerpt_counter){ slot->event, slot->cpu, key.tid,
+						  key.cgroup == MAP_ABSENT ? NULL : excerpt->cgroups.at[key.cgroup],
+						  slot->status == SLOT_UNSUPPORTED });
+	struct excerpt_counter *counter = &excerpt->counters.at[pos];
+	if (!slot->after_unknown && (!counter->readings.n || vec_last(&counter->readings)->stamp_ns < stamp_ns))
+		vec_add(collector->pool, &counter->readings, (struct timed_reading){ stamp_ns, slot->after });
+}
+
+static bool collect(struct report_sink *sink, const struct report *report, struct error *err)
+{
+	struct collector *collector = CONTAINER_OF(sink, struct collector, sink);
+	struct excerpt *excerpt = collector->excerpt;
+	const struct plan_request *request = &report->plan->request;
+	uint64_t stamp_ns = report->kind == REPORT_TOTAL ? report->span_ns : report->stamp_ns;
+	if (report->kind == REPORT_SUMMARY || excerpt->stamps_ns.n >= MOST_INTERVALS ||
+	    collector->n_readings >= ENOUGH_READINGS)
+		return true;
+	collector->n_readings += request->slots->n;
+	if (collector->n_readings > MOST_READINGS) {
+		error_set(err, 0, "%s has more than the limit of %d counters for an import",
+			  excerpt->recording->input->name, MOST_READINGS);
+		return error_hint(err, "`pmulab stat report` reads it as it is");
+	}
+	vec_each (slot, request->slots)
+		if (slot_has_row(slot) && !slot->whole_family)
+			add_reading(collector, report->plan, slot, stamp_ns);
+	vec_each (cpu, request->cpus)
+		cpuset_add(collector->pool, &excerpt->cpus, *cpu);
+	vec_add(collector->pool, &excerpt->stamps_ns, stamp_ns);
+	excerpt->aggregation = request->aggregation;
+	excerpt->last = excerpt->recording->round;
+	result_add_report(collector->pool, &excerpt->rows, report, false);
+	return true;
+}
+
+bool excerpt_read(struct pool *pool, struct perfdata_input *input, struct notes *notes, struct excerpt *excerpt,
+		  struct error *err)
+{
+	*excerpt = (struct excerpt){ recording_new(pool, input) };
+	struct collector collector = { { collect }, pool, excerpt, { pool }, { pool }, { pool } };
+	struct notes of_the_run = { .pool = pool };
+	struct playback_request request = { pool_one(pool, struct stat_settings), NULL, &of_the_run, &collector.sink };
+	if (!playback_run(excerpt->recording, &request, err))
+		return false;
+	const struct recording *recording = excerpt->recording;
+	if (recording->is_cut_short)
+		notes_add(notes, "%s", recording_warning(recording));
+	if (recording->n_rounds > excerpt->stamps_ns.n)
+		notes_add(notes, "to stay short, the fixture has only the first %zu of %llu intervals",
+			  excerpt->stamps_ns.n, (unsigned long long)recording->n_rounds);
+	if (recording->run.counts_cpus && recording->unknown_places & 1U << PLACE_CORE)
+		notes_add(notes, "%s does not say where its CPUs are, so each is taken for a core of one socket",
+			  input->name);
+	if (recording->run.events.metrics.n)
+		notes_add(notes, "the fixture has the events of the recording's metrics, but not their formulas");
+	return true;
+}
