@@ -4,6 +4,7 @@
 #include "cli/perf.h"
 #include "cli/stat_record.h"
 #include "perfdata/listing.h"
+#include "perfdata/playback.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -88,35 +89,50 @@ static bool hand_over(const struct invocation *invocation, struct error *err)
 	return perf_hand_over(invocation->pool, invocation->words.at, invocation->words.n, err);
 }
 
-struct dumper {
+struct lister {
 	struct record_observer observer;
-	struct buffer *text;
+	struct report_sink sink;
+	struct reading_lister readings;
+	struct buffer text;
 };
 
 static bool dump_record(struct record_observer *observer, struct record record, struct error *err)
 {
-	struct buffer *text = CONTAINER_OF(observer, struct dumper, observer)->text;
-	listing_put_record(record, text);
-	return text->length < PRINT_FROM || cli_print(text, err);
+	struct lister *lister = CONTAINER_OF(observer, struct lister, observer);
+	listing_put_record(record, &lister->text);
+	return lister->text.length < PRINT_FROM || cli_print(&lister->text, err);
+}
+
+static bool list_readings(struct report_sink *sink, const struct report *report, struct error *err)
+{
+	struct lister *lister = CONTAINER_OF(sink, struct lister, sink);
+	listing_put_readings(&lister->readings, report, &lister->text);
+	return cli_print(&lister->text, err);
+}
+
+static bool dump_records(struct lister *lister, struct recording *recording, struct error *err)
+{
+	struct error later;
+	bool ok = true;
+	recording->observer = &lister->observer;
+	while (ok && !recording->has_ended) {
+		ok = recording_next(recording, err);
+		ok &= cli_print(&lister->text, ok ? err : &later);
+	}
+	return ok;
 }
 
 static bool list(struct invocation *invocation, struct perfdata_input *input, bool dump, struct error *err)
 {
-	struct recording *recording = recording_new(invocation->pool, input);
-	struct buffer text = { .pool = invocation->pool };
-	struct dumper dumper = { { dump_record }, &text };
-	struct reading_lister lister = { recording };
-	struct error later;
-	recording->observer = dump ? &dumper.observer : NULL;
-	for (bool ok = true; !recording->has_ended;) {
-		ok = recording_next(recording, err);
-		if (ok && !dump && !recording->has_ended)
-			listing_put_round(&lister, &text);
-		if (!cli_print(&text, ok ? err : &later) || !ok)
-			return false;
-	}
+	struct pool *pool = invocation->pool;
+	struct recording *recording = recording_new(pool, input);
+	struct lister lister = { { dump_record }, { list_readings }, { pool }, { pool } };
+	struct notes of_rows = { .pool = pool };
+	struct playback_request request = { pool_one(pool, struct stat_settings), .notes = &of_rows,
+					    .sink = &lister.sink };
+	bool ok = dump ? dump_records(&lister, recording, err) : playback_run(recording, &request, err);
 	cli_warn_of_recording(invocation, recording);
-	return true;
+	return ok;
 }
 
 static bool run(struct invocation *invocation, const struct command_spec *spec, struct error *err)

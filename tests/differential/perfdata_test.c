@@ -6,22 +6,33 @@
 static const struct exchange {
 	const char *name, *line, *out;
 } rows[] = {
-	{ "perf reads our file", OURS "-e cycles true; $P stat report -i perf.data 2>&1 | awk '/^ *[0-9]/ { print $1, $2 }'",
+	{ "perf reads our file",
+	  OURS "-e cycles true; $P stat report -i perf.data 2>&1 | awk '/^ *[0-9]/ { print $1, $2 }'",
 	  "2500 cycles\n2.500000000 seconds\n" },
-	{ "and our pipe", OURS "-a -e cycles -o - true | $P stat report -i - 2>&1 | awk '/ cycles/ { print $1 }'", "17500\n" },
-	{ "and finds the sockets", OURS "-a -e uncore_box/ticks/ true; $P stat report -i perf.data --per-socket 2>&1 | awk '/^S/ { print $1, $3 }'",
+	{ "and our pipe", OURS "-a -e cycles -o - true | $P stat report -i - 2>&1 | awk '/ cycles/ { print $1 }'",
+	  "17500\n" },
+	{ "and finds the sockets",
+	  OURS
+	  "-a -e uncore_box/ticks/ true; $P stat report -i perf.data --per-socket 2>&1 | awk '/^S/ { print $1, $3 }'",
 	  "S0 125.00\nS0 0.00\nS1 125.00\nS1 50.00\n" },
 	{ "and lists the readings as we do",
-	  OURS "-a -I 1000 -e cycles,uncore_box/ticks/ true; pmulab script >a; $P script -i perf.data | cmp - a && wc -l <a", "25\n" },
+	  OURS
+	  "-a -I 1000 -e cycles,uncore_box/ticks/ true; pmulab script >a; $P script -i perf.data | cmp - a && wc -l <a",
+	  "25\n" },
 	{ "we read perf's file",
-	  "pmulab exec $M -- $P stat record -a --per-socket -e cycles -o perf.data true 2>/dev/null; pmulab stat report -x, 2>&1 | cut -d, -f1-3",
+	  "pmulab exec $M -- $P stat record -a --per-socket -e cycles -o perf.data true 2>/dev/null; pmulab stat "
+	  "report -x, 2>&1 | cut -d, -f1-3",
 	  "S0,2,5000\nS1,2,12500\n" },
 	{ "and its intervals, as differences",
-	  "pmulab exec $M -- $P stat record -a -I 1000 -e cycles -o perf.data true 2>/dev/null; pmulab stat report -x, 2>&1 | cut -d, -f2",
+	  "pmulab exec $M -- $P stat record -a -I 1000 -e cycles -o perf.data true 2>/dev/null; pmulab stat report -x, "
+	  "2>&1 | cut -d, -f2",
 	  "7000\n7000\n3500\n" },
-	{ "and its pipe", "pmulab exec $M -- $P stat record -a -e cycles -o - true | pmulab stat report -x, 2>&1 | cut -d, -f1", "17500\n" },
+	{ "and its pipe",
+	  "pmulab exec $M -- $P stat record -a -e cycles -o - true | pmulab stat report -x, 2>&1 | cut -d, -f1",
+	  "17500\n" },
 	{ "and its uncore events",
-	  "pmulab exec $M -- $P stat record -a -e uncore_box/ticks/ -o perf.data true 2>/dev/null; pmulab stat report --per-socket -x, 2>&1 | cut -d, -f1,3",
+	  "pmulab exec $M -- $P stat record -a -e uncore_box/ticks/ -o perf.data true 2>/dev/null; pmulab stat report "
+	  "--per-socket -x, 2>&1 | cut -d, -f1,3",
 	  "S0,125.00\nS1,175.00\n" },
 	{ "and import it",
 	  "pmulab exec $M -- $P stat record -a -A -I 1000 -e cycles,uncore_box/ticks/ -o perf.data true 2>/dev/null; "
@@ -39,7 +50,8 @@ static void passes_as_listed(void **state)
 		print_message("skipped: there is no working perf on PATH\n");
 		skip();
 	}
-	struct shell_result result = test_shell("P='%s' M=$PWD/tests/data/perfdata/machine.yaml; cd %s; %s", perf, test_folder(), row->line);
+	struct shell_result result =
+		test_shell("P='%s' M=$PWD/tests/data/perfdata/machine.yaml; cd %s; %s", perf, test_folder(), row->line);
 	assert_status(result, 0);
 	assert_string_equal(result.out, row->out);
 }

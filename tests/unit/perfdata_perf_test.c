@@ -32,7 +32,8 @@ static const struct row_of_test {
 	{ "and it is said to be cut short", "", "cut short", 1, .unfinished = true },
 	{ "intervals are differences", "", "2.000000000,500,,cycles", 1, .intervals = true },
 	{ "and can be summed up", "--summary", "summary,1000,,cycles", 1, .intervals = true },
-	{ "a missing read is no zero", "-A", "2.000000000,CPU1,<not counted>", 1, .intervals = true, .misses_a_read = true },
+	{ "a missing read is no zero", "-A", "2.000000000,CPU1,<not counted>", 1, .intervals = true,
+	  .misses_a_read = true },
 	{ "and is noted", "", "cycles: partial", 1, .intervals = true, .misses_a_read = true },
 	{ "threads", "--per-thread", "worker-101,100,,cycles", 1, .tasks = true },
 	{ "tasks have no CPUs", "-A", "does not hold counts by CPU", 1, .tasks = true },
@@ -45,14 +46,16 @@ static const struct {
 	uint32_t type;
 	uint64_t config;
 	const char *name;
-} events[] = { { 0, 0, "cycles" }, { 0, 1, "instructions" }, { 14, 1, "uncore_box/ticks/" }, { 15, 1, "uncore_box/ticks/" } };
+} events[] = {
+	{ 0, 0, "cycles" }, { 0, 1, "instructions" }, { 14, 1, "uncore_box/ticks/" }, { 15, 1, "uncore_box/ticks/" }
+};
 
 #define WORDS(out, type, ...) buffer_add(out, (type[]){ __VA_ARGS__ }, sizeof((type[]){ __VA_ARGS__ }))
-#define RECORD(out, kind, ...)                           \
-	do {                                             \
+#define RECORD(out, kind, ...)                          \
+	do {                                            \
 		size_t start = record_begin(out, kind); \
-		__VA_ARGS__;                             \
-		record_end(out, start);                  \
+		__VA_ARGS__;                            \
+		record_end(out, start);                 \
 	} while (0)
 
 static void put_attr(struct buffer *out, size_t i)
@@ -104,7 +107,8 @@ static void put_feature(struct buffer *out, const struct row_of_test *row, enum 
 	}
 	if (feature == FEATURE_CACHES)
 		PUT(out, uint32_t, 1);
-	if (feature == FEATURE_NODES || feature == FEATURE_PMUS || feature == FEATURE_CACHES || feature == FEATURE_HYBRID)
+	if (feature == FEATURE_NODES || feature == FEATURE_PMUS || feature == FEATURE_CACHES ||
+	    feature == FEATURE_HYBRID)
 		PUT(out, uint32_t, 2);
 	for (uint32_t i = 0; i < 2; i++) {
 		if (feature == FEATURE_NODES)
@@ -149,7 +153,8 @@ static void put_round(struct buffer *out, const struct row_of_test *row, uint64_
 		if (!row->misses_a_read || n != 2 || i != 1)
 			put_stat(out, (struct stat_body){ key, 100 * n, 1000 * n, (i == 3 ? 500 : 1000) * n });
 		for (uint64_t box = 1; !row->tasks && i % 2 == 0 && box <= 2; box++)
-			put_stat(out, (struct stat_body){ { 2 + box, i }, (i ? 20 : 10) * box * n, 1000 * n, 1000 * n });
+			put_stat(out,
+				 (struct stat_body){ { 2 + box, i }, (i ? 20 : 10) * box * n, 1000 * n, 1000 * n });
 	}
 	RECORD(out, RECORD_ROUND, WORDS(out, uint64_t, !row->intervals, n * NS_PER_SECOND));
 }
@@ -159,16 +164,19 @@ static void put_records(struct buffer *out, const struct row_of_test *row)
 	static const struct thread_entry threads[] = { { 100, "server" }, { 101, "worker" } };
 	for (size_t i = 0; row->pipe && i < ARRAY_LENGTH(events); i++) {
 		RECORD(out, RECORD_ATTR, put_attr(out, i), PUT(out, uint64_t, i + 1));
-		RECORD(out, RECORD_EVENT_UPDATE, WORDS(out, uint64_t, UPDATE_NAME, i + 1), buffer_put(out, events[i].name));
+		RECORD(out, RECORD_EVENT_UPDATE, WORDS(out, uint64_t, UPDATE_NAME, i + 1),
+		       buffer_put(out, events[i].name));
 	}
 	for (uint64_t id = 3; id <= 5; id++) {
 		RECORD(out, RECORD_EVENT_UPDATE, WORDS(out, uint64_t, UPDATE_UNIT, id), buffer_put(out, "MiB"));
 		RECORD(out, RECORD_EVENT_UPDATE, WORDS(out, uint64_t, UPDATE_SCALE, id), PUT(out, double, 0.5));
-		RECORD(out, RECORD_EVENT_UPDATE, WORDS(out, uint64_t, UPDATE_CPUS, id), WORDS(out, uint16_t, CPU_MAP_MASK, 1, 4), PUT(out, uint32_t, 5));
+		RECORD(out, RECORD_EVENT_UPDATE, WORDS(out, uint64_t, UPDATE_CPUS, id),
+		       WORDS(out, uint16_t, CPU_MAP_MASK, 1, 4), PUT(out, uint32_t, 5));
 	}
 	RECORD(out, RECORD_THREAD_MAP, PUT(out, uint64_t, 1 + row->tasks), buffer_add(out, threads, sizeof threads));
 	RECORD(out, RECORD_CPU_MAP, put_cpu_map(out, row));
-	RECORD(out, RECORD_CONFIG, WORDS(out, uint64_t, row->old ? 3 : 4, 0, row->mode, 1, row->intervals ? 1000 : 0, 2, 1, 3, 5));
+	RECORD(out, RECORD_CONFIG,
+	       WORDS(out, uint64_t, row->old ? 3 : 4, 0, row->mode, 1, row->intervals ? 1000 : 0, 2, 1, 3, 5));
 	for (uint64_t n = 1; n <= 1U + row->intervals; n++)
 		put_round(out, row, n);
 }
@@ -176,7 +184,8 @@ static void put_records(struct buffer *out, const struct row_of_test *row)
 static struct buffer build(const struct row_of_test *row)
 {
 	struct buffer out = { .pool = test_pool() }, features = out;
-	struct file_header header = { FILE_MAGIC, row->pipe ? PIPE_HEADER_SIZE : sizeof header, PERF_ATTR_SIZE_VER0 + sizeof(struct section) };
+	struct file_header header = { FILE_MAGIC, row->pipe ? PIPE_HEADER_SIZE : sizeof header,
+				      PERF_ATTR_SIZE_VER0 + sizeof(struct section) };
 	buffer_add(&out, &header, header.size);
 	if (row->pipe) {
 		put_records(&out, row);
@@ -221,7 +230,9 @@ static bool put_csv(struct report_sink *sink, const struct report *report, struc
 
 static const char *report_of(struct pool *pool, const char *bytes, size_t length, const char *args)
 {
-	struct csv_sink csv = { { put_csv }, writer_new(pool, &(struct output_style){ .format = OUTPUT_CSV, .separator = "," }), { pool } };
+	struct csv_sink csv = { { put_csv },
+				writer_new(pool, &(struct output_style){ .format = OUTPUT_CSV, .separator = "," }),
+				{ pool } };
 	struct notes notes = { .pool = pool };
 	struct stat_settings settings;
 	struct perfdata_input input;

@@ -1,4 +1,5 @@
 /* Our own recordings: every case of fixtures/ goes through one, and samples are cut short and damaged. */
+#include "backend/fake/fake.h"
 #include "base/file.h"
 #include "lab/check.h"
 #include "lab/import/import.h"
@@ -7,7 +8,6 @@
 #include "perfdata/recorder.h"
 #include "perfdata/supplement.h"
 #include "stat/render.h"
-#include "backend/fake/fake.h"
 #include "support/fake.h"
 
 #include <sys/mman.h>
@@ -40,7 +40,8 @@ static bool transcribe(struct report_sink *sink, const struct report *report, st
 static bool play(struct pool *pool, const struct buffer *bytes, struct transcript *transcript, struct error *err)
 {
 	*transcript = (struct transcript){ { transcribe }, { pool } };
-	return playback_of_memory(pool, bytes->data, bytes->length, &(struct notes){ .pool = pool }, &transcript->sink, err);
+	return playback_of_memory(pool, bytes->data, bytes->length, &(struct notes){ .pool = pool }, &transcript->sink,
+				  err);
 }
 
 /* False if the run is one that fails, or that cannot be recorded. */
@@ -48,7 +49,7 @@ static bool record(struct pool *pool, const struct fixture *fixture, const strin
 		   struct transcript *live, struct buffer *bytes)
 {
 	struct notes notes = { .pool = pool };
-	struct stat_context context = { fake_backend_new(pool, &fixture->model), &notes };
+	struct stat_context context = { fake_backend_new(pool, fixture->model), &notes };
 	struct stat_settings settings;
 	struct stat_job job;
 	struct outcome outcome;
@@ -76,7 +77,8 @@ static void assert_plays_as(struct pool *pool, const struct buffer *bytes, struc
 	struct error err;
 	assert_ok(play(pool, bytes, &played, &err), &err);
 	if (!text_equal(buffer_text(&live->text), buffer_text(&played.text)))
-		fail_with("%s: the run gave\n%.3000s\nand its recording\n%.3000s", name, live->text.data, played.text.data);
+		fail_with("%s: the run gave\n%.3000s\nand its recording\n%.3000s", name, live->text.data,
+			  played.text.data);
 }
 
 /* Returns whether the fixture expects every row of the recording. */
@@ -133,7 +135,9 @@ static void more_threads_than_a_thread_map_holds(void **state UNUSED)
 	string_vec args = text_split(pool, "-p 100 -I 1000 -e cs true", ' ');
 	assert_true(record(pool, test_fixture(buffer_text(&yaml)), &args, false, &live, &bytes));
 	assert_plays_as(pool, &bytes, &live, "threads");
-	const struct stat_body sum = { { 1, -1, 0 }, UINT64_C(9000) * 14, NS_PER_SECOND * 2 * 9000, NS_PER_SECOND * 2 * 9000 };
+	const struct stat_body sum = {
+		{ 1, -1, 0 }, UINT64_C(9000) * 14, NS_PER_SECOND * 2 * 9000, NS_PER_SECOND * 2 * 9000
+	};
 	assert_non_null(memmem(bytes.data, bytes.length, &sum, sizeof sum));
 }
 
@@ -161,11 +165,14 @@ static void cut_anywhere_it_gives_what_it_holds_and_says_so(void **state)
 	for (size_t length = 0; length < bytes.length; length++) {
 		struct pool *pool = pool_new(test_pool());
 		struct transcript part = { { transcribe }, { pool } };
-		struct playback_request request = { pool_one(pool, struct stat_settings), NULL, &(struct notes){ .pool = pool }, &part.sink };
+		struct playback_request request = { pool_one(pool, struct stat_settings), NULL,
+						    &(struct notes){ .pool = pool }, &part.sink };
 		struct perfdata_input input;
 		struct recording *recording = recording_new(pool, &input);
-		assert_ok(stat_settings_parse(pool, (const char *[]){ "--no-summary" }, 1, request.settings, &err), &err);
-		if (perfdata_input_of_memory(pool, "it", pool_copy(pool, bytes.data, length, 1), length, &input, &err) &&
+		assert_ok(stat_settings_parse(pool, (const char *[]){ "--no-summary" }, 1, request.settings, &err),
+			  &err);
+		if (perfdata_input_of_memory(pool, "it", pool_copy(pool, bytes.data, length, 1), length, &input,
+					     &err) &&
 		    playback_run(recording, &request, &err))
 			assert_contains(recording_warning(recording) ?: "", "cut short");
 		else

@@ -110,11 +110,8 @@ static struct spelling spell_alias(struct speller *speller, const struct event *
 struct spelled_events spell_events(struct pool *pool, const struct recorded_run *run)
 {
 	const struct event_list *list = &run->events;
-	struct speller speller = { pool,
-				   { pool_array(pool, list->events.n, struct spelling) },
-				   { pool },
-				   { pool },
-				   pool_array(pool, list->n_origins, uint32_t), &plain_core };
+	struct speller speller = { pool,     { pool_array(pool, list->events.n, struct spelling) }, { pool },
+				   { pool }, pool_array(pool, list->n_origins, uint32_t),           &plain_core };
 	bool *is_typed = pool_array(pool, list->n_origins, bool);
 	vec_each (event, &list->events)
 		speller.origin_sizes[event->origin.id]++;
