@@ -104,8 +104,8 @@ struct cursor {
 static inline struct cursor cursor_split(struct cursor *cursor, uint64_t size)
 {
 	if (cursor->bad || size > cursor->left) {
-		cursor->bad = true;
-		return (struct cursor){ "", 0, true };
+		*cursor = (struct cursor){ "", 0, true };
+		return *cursor;
 	}
 	struct cursor part = { cursor->at, size, false };
 	cursor->at += size;

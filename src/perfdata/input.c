@@ -220,10 +220,11 @@ bool perfdata_input_next(struct perfdata_input *input, struct record *record, st
 		return true;
 	if (!look_ahead(input, sizeof(struct perf_event_header), &ahead, err))
 		return false;
+	bool has_more = ahead.left > 0;
 	struct perf_event_header header = TAKE(&ahead, struct perf_event_header);
 	/* A crash can leave zeros where the last blocks should be. */
 	if (ahead.bad || (input->is_cut_short && !header.type && !header.size)) {
-		input->is_cut_short |= ahead.left > 0;
+		input->is_cut_short |= has_more;
 		return true;
 	}
 	if (!header.type || header.size < sizeof header)

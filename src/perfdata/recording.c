@@ -59,8 +59,10 @@ static bool end(struct recording *recording, struct error *err)
 {
 	recording->has_ended = true;
 	if (!recording->n_rounds) {
-		error_set(err, 0, "%s holds no counts: it was cut short before its first were complete",
-			  recording->input->name);
+		const struct perfdata_input *input = recording->input;
+		error_set(err, 0, "%s holds no counts%s", input->name,
+			  input->is_cut_short || input->is_pipe ? ": it was cut short before its first were complete"
+								: "");
 		return error_hint(err, "with -I, `stat record` saves counts as the run goes");
 	}
 	recording->is_cut_short =

@@ -63,6 +63,8 @@ static void code_event(struct codec *codec, const struct recorded_run *run, stru
 	CODE_FLAG(codec, event->snapshot);
 	CODE_FLAG(codec, event->percore);
 	CODE_FLAG(codec, event->unlisted);
+	CODE_FLAG(codec, event->is_generic_alias);
+	CODE(codec, event->generic_config, UINT32_MAX);
 	codec_demand(codec, event->origin.id < run->events.n_origins && isfinite(event->scale));
 	event->percore &= event->source != SOURCE_DURATION_TIME;
 }
@@ -199,13 +201,14 @@ void code_notes(struct codec *codec, string_vec *notes)
 	}
 }
 
-enum { STATUS_BITS = 7, UNKNOWN = 8, LOST_COUNTS = 16, GONE = 32, VANISHED = 64 };
+enum { STATUS_BITS = 7, UNKNOWN = 8, LOST_COUNTS = 16, GONE = 32, VANISHED = 64, REOPENED = 128 };
 
 struct slot_state slot_state_of(const struct slot *slot)
 {
 	const struct subject *subject = slot->subject;
 	return (struct slot_state){
 		slot->after, (uint64_t)(slot->status | slot->after_unknown * UNKNOWN | slot->lost_counts * LOST_COUNTS |
+					(slot->carried.enabled_ns ? REOPENED : 0) |
 					(subject ? subject->gone * GONE | subject->vanished * VANISHED : 0))
 	};
 }
@@ -232,6 +235,7 @@ void take_corrections(struct codec *codec, slot_list *slots)
 		slot->status = flags & STATUS_BITS;
 		slot->after_unknown = flags & UNKNOWN;
 		slot->lost_counts = flags & LOST_COUNTS;
+		slot->carried.enabled_ns = flags & REOPENED; /* a plan asks only whether it is 0 */
 		if (slot->subject) {
 			slot->subject->gone = flags & GONE;
 			slot->subject->vanished = flags & VANISHED;
