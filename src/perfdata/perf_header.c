@@ -253,12 +253,14 @@ void perf_header_finish(struct perf_header *header)
 	run->interval_ms = (uint32_t)terms[CONFIG_INTERVAL];
 	run->no_scale = !terms[CONFIG_SCALE];
 
-	generic_events known = generic_all(pool);
+	generic_events known = { 0 };
 	struct map pmus_by_type = { .pool = pool };
 	for (size_t i = 0; i < run->pmus.n; i++)
 		map_intern(&pmus_by_type, &run->pmus.at[i]->type, sizeof(uint32_t), i);
 	vec_each (event, &run->events.events) {
 		struct generic_event generic;
+		if (!*event->name && !known.n)
+			known = generic_all(pool);
 		if (!*event->name)
 			event->name = name_by_numbers(pool, &known, &event->attr.base);
 		if (event->attr.base.type == PERF_TYPE_SOFTWARE &&

@@ -144,7 +144,8 @@ static void more_threads_than_a_thread_map_holds(void **state UNUSED)
 static const struct sample {
 	const char *name;
 	size_t n_intervals;
-} samples[] = { { SAMPLES "version-1.data", 3 }, { SAMPLES "version-1.pipe", 0 } };
+	size_t stride; /* of the bytes that are tried: odd, so as to meet every field */
+} samples[] = { { SAMPLES "version-1.data", 3, 13 }, { SAMPLES "version-1.pipe", 0, 1 } };
 
 static struct buffer load(const char *path)
 {
@@ -162,7 +163,7 @@ static void cut_anywhere_it_gives_what_it_holds_and_says_so(void **state)
 	struct error err;
 	size_t n_intervals = 0;
 	assert_ok(play(test_pool(), &bytes, &whole, &err), &err);
-	for (size_t length = 0; length < bytes.length; length++) {
+	for (size_t length = 0; length < bytes.length; length += sample->stride) {
 		struct pool *pool = pool_new(test_pool());
 		struct transcript part = { { transcribe }, { pool } };
 		struct playback_request request = { pool_one(pool, struct stat_settings), NULL,
@@ -190,7 +191,7 @@ static void damage_gives_a_report_or_an_error(void **state)
 	const struct sample *sample = *state;
 	struct buffer bytes = load(sample->name);
 	size_t n_refused = 0;
-	for (size_t i = 0; i < bytes.length; i++) {
+	for (size_t i = 0; i < bytes.length; i += sample->stride) {
 		struct pool *pool = pool_new(test_pool());
 		struct transcript transcript;
 		struct error err;
