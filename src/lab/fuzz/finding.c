@@ -10,13 +10,13 @@
 
 bool signature_explains(struct signature known, struct signature seen)
 {
-	return known.law == seen.law && known.symptom == seen.symptom && !(known.traits & ~seen.traits);
+	return failures_alike(known.failure, seen.failure) && !(known.traits & ~seen.traits);
 }
 
 const char *signature_name(struct pool *pool, struct signature signature)
 {
 	struct buffer name = { .pool = pool };
-	buffer_printf(&name, "%s-%s", law_name(signature.law), symptom_name(signature.symptom));
+	buffer_printf(&name, "%s-%s", law_name(signature.failure.law), symptom_name(signature.failure.symptom));
 	for (size_t trait = 0; trait < traits_count(); trait++)
 		if (signature.traits >> trait & 1)
 			buffer_printf(&name, "-%s", trait_name(trait));
@@ -36,10 +36,10 @@ bool signature_read(struct pool *pool, const char *fixture_text, struct signatur
 	*signature = (struct signature){ 0 };
 	for (enum law law = 0; law < N_LAWS; law++)
 		if (text_equal(words.at[0], law_name(law)))
-			signature->law = law;
+			signature->failure.law = law;
 	for (enum symptom symptom = 0; symptom < NO_SYMPTOM; symptom++)
 		if (text_equal(words.at[1], symptom_name(symptom)))
-			signature->symptom = symptom;
+			signature->failure.symptom = symptom;
 	for (size_t i = 2; i < words.n; i++)
 		for (size_t trait = 0; trait < traits_count(); trait++)
 			signature->traits |= (trait_set)text_equal(words.at[i], trait_name(trait)) << trait;
@@ -94,7 +94,7 @@ static void write_row(struct yaml_writer *yaml, struct map *written, const struc
 	const char *key = pool_printf(written->pool, "%d %ju %s %s %s", row->when, (uintmax_t)row->stamp_ns, row->at,
 				      row->cgroup ?: "", row->name);
 	if (row->kind == RESULT_EVENT && !(keys & KEY_ABSENT))
-		keys |= (scenario_is_by_area(scenario) && row->cpus ? KEY_CPUS : 0) |
+		keys |= (scenario_is_by_area(scenario) && !row->cpus_unknown ? KEY_CPUS : 0) |
 			(scenario->runs > 1 ? KEY_SPREAD : 0);
 	struct expected_row wanted = expectation_of(written->pool, row, keys);
 	if (map_add(written, key, strlen(key)))

@@ -5,8 +5,7 @@
 #include "lab/fuzz/traits.h"
 
 struct signature {
-	enum law law;
-	enum symptom symptom;
+	struct failure failure;
 	trait_set traits;
 };
 

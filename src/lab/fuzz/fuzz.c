@@ -16,14 +16,17 @@ enum { LARGEST_FINDING = 1 << 20 };
 struct known {
 	struct signature signature;
 	const char *path;
-	bool met;
 };
+
+typedef VEC(struct known) known_list;
 
 struct fuzzer {
 	struct pool *pool;
 	const struct fuzz_request *request;
 	struct bench bench;
-	VEC(struct known) known;
+	/* Only those met in this search spare a run its shrinking. So a search goes the same way whatever the folder
+	 * holds, and adds nothing to it when it is repeated. */
+	known_list met, in_folder;
 	uint64_t run;
 };
 
@@ -50,7 +53,7 @@ static bool read_folder(struct fuzzer *fuzzer, struct error *err)
 		struct error not_a_finding;
 		if (file_read(*path, LARGEST_FINDING, &text, &not_a_finding) &&
 		    signature_read(text.pool, buffer_text(&text), &known.signature))
-			vec_add(fuzzer->pool, &fuzzer->known, known);
+			vec_add(fuzzer->pool, &fuzzer->in_folder, known);
 		pool_free(text.pool);
 	}
 	return true;
@@ -58,24 +61,17 @@ static bool read_folder(struct fuzzer *fuzzer, struct error *err)
 
 static struct signature signature_of(const struct breach *breach, const struct scenario *scenario)
 {
-	return (struct signature){ breach->law, breach->mismatch.symptom, traits_of(scenario) };
+	return (struct signature){ breach_failure(breach), traits_of(scenario) };
 }
 
-static struct known *find_known(const struct fuzzer *fuzzer, struct signature seen)
+/* One with just these traits, or else the first that has fewer. */
+static const struct known *find_known(const known_list *list, struct signature seen)
 {
-	vec_each (known, &fuzzer->known)
-		if (signature_explains(known->signature, seen))
-			return known;
-	return NULL;
-}
-
-static bool meet(struct fuzzer *fuzzer, struct known *known, const char *description, struct error *err)
-{
-	struct fuzz_listener *listener = fuzzer->request->listener;
-	bool met_before = known->met;
-	known->met = true;
-	return met_before ||
-	       listener->found(listener, &(struct fuzz_finding){ known->path, description, fuzzer->run }, err);
+	const struct known *found = NULL;
+	vec_each (known, list)
+		if (signature_explains(known->signature, seen) && (!found || known->signature.traits == seen.traits))
+			found = known;
+	return found;
 }
 
 static const char *free_path(struct fuzzer *fuzzer, struct signature signature)
@@ -89,26 +85,37 @@ static const char *free_path(struct fuzzer *fuzzer, struct signature signature)
 	return path;
 }
 
-static bool keep(struct fuzzer *fuzzer, struct pool *pool, struct scenario scenario, struct breach *breach,
+static bool keep(struct fuzzer *fuzzer, struct pool *pool, const struct breach *breach, struct signature signature,
 		 struct error *err)
 {
 	const struct fuzz_request *request = fuzzer->request;
-	request->listener->progress(request->listener, fuzzer->run, true);
-	if (!shrink(pool, &fuzzer->bench, &scenario, breach->law, breach->mismatch.symptom, err) ||
+	const struct known *before = find_known(&fuzzer->in_folder, signature);
+	struct fuzz_finding finding = { before ? before->path : free_path(fuzzer, signature), NULL, fuzzer->run };
+	vec_add(fuzzer->pool, &fuzzer->met, before ? *before : (struct known){ signature, finding.path });
+	if (!before) {
+		struct buffer text = { .pool = pool };
+		breach_put_fixture(&text, breach, signature,
+				   pool_printf(pool, "seed %" PRIu64 ", run %" PRIu64, request->seed, fuzzer->run));
+		if (!file_replace(finding.path, text.data, text.length, err))
+			return false;
+		finding.description = breach_describe(pool, breach);
+	}
+	return request->listener->found(request->listener, &finding, err);
+}
+
+/* Shrinks a breach, and keeps it if it is a new one. *needed gets the traits that are left. */
+static bool look_into(struct fuzzer *fuzzer, struct pool *pool, struct scenario scenario, struct breach *breach,
+		      trait_set *needed, struct error *err)
+{
+	fuzzer->request->listener->progress(fuzzer->request->listener, fuzzer->run, true);
+	if (!shrink(pool, &fuzzer->bench, &scenario, breach_failure(breach), err) ||
 	    !laws_try(pool, &fuzzer->bench, &scenario, breach, err))
 		return false;
 	if (breach->mismatch.symptom == NO_SYMPTOM)
 		return error_set(err, 0, "the same fixture and options gave two different results");
 	struct signature signature = signature_of(breach, &scenario);
-	struct known *known = find_known(fuzzer, signature);
-	if (known)
-		return meet(fuzzer, known, NULL, err);
-	known = vec_add(fuzzer->pool, &fuzzer->known, (struct known){ signature, free_path(fuzzer, signature) });
-	struct buffer text = { .pool = pool };
-	breach_put_fixture(&text, breach, signature,
-			   pool_printf(pool, "seed %" PRIu64 ", run %" PRIu64, request->seed, fuzzer->run));
-	return file_replace(known->path, text.data, text.length, err) &&
-	       meet(fuzzer, known, breach_describe(pool, breach), err);
+	*needed = signature.traits;
+	return find_known(&fuzzer->met, signature) || keep(fuzzer, pool, breach, signature, err);
 }
 
 /* Takes away one thing that a known fault needs, since it may hide another. Which one changes from run to run. */
@@ -130,12 +137,11 @@ static bool try_one(struct fuzzer *fuzzer, struct pool *pool, struct error *err)
 			return false;
 		if (breach.mismatch.symptom == NO_SYMPTOM)
 			return true;
-		struct known *known = find_known(fuzzer, signature_of(&breach, &scenario));
-		if (!known)
-			return keep(fuzzer, pool, scenario, &breach, err);
-		if (!meet(fuzzer, known, NULL, err))
+		const struct known *known = find_known(&fuzzer->met, signature_of(&breach, &scenario));
+		trait_set needed = known ? known->signature.traits : 0;
+		if (!known && !look_into(fuzzer, pool, scenario, &breach, &needed, err))
 			return false;
-		if (!avoid(&scenario, known->signature.traits, fuzzer->run))
+		if (!avoid(&scenario, needed, fuzzer->run))
 			return true;
 	}
 }

@@ -187,6 +187,13 @@ const char *law_statement(enum law law)
 	return laws[law].statement;
 }
 
+bool failures_alike(struct failure a, struct failure b)
+{
+	if (a.law < LAW_FORMATS && b.law < LAW_FORMATS)
+		return a.symptom != NO_SYMPTOM && b.symptom != NO_SYMPTOM;
+	return a.law == b.law && a.symptom == b.symptom;
+}
+
 bool laws_try(struct pool *pool, const struct bench *bench, const struct scenario *scenario, struct breach *breach,
 	      struct error *err)
 {

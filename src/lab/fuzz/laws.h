@@ -1,9 +1,9 @@
 /* laws.h: what must hold of any run, tried on one scenario. */
 #pragma once
 
-#include "lab/fuzz/mismatch.h"
 #include "lab/fuzz/scenario.h"
 #include "lab/peer.h"
+#include "lab/reduce/mismatch.h"
 
 enum law {
 	LAW_TRUTH,
@@ -40,6 +40,21 @@ struct breach {
 	struct scenario scenario; /* the one that came out wrong: that which was tried, or a law's variant of it */
 	struct result right, got;
 };
+
+/* What is wrong, whatever the scenario. */
+struct failure {
+	enum law law;
+	enum symptom symptom;
+};
+
+/* One miscount of pmulab's breaks many laws in many ways, so those are all alike. A perf has many faults at once, and
+ * the printing has its own: there the symptom tells them apart. */
+bool failures_alike(struct failure a, struct failure b);
+
+static inline struct failure breach_failure(const struct breach *breach)
+{
+	return (struct failure){ breach->law, breach->mismatch.symptom };
+}
 
 /* Finds the first law that is broken. False only if the scenario cannot be run. */
 bool laws_try(struct pool *pool, const struct bench *bench, const struct scenario *scenario, struct breach *breach,

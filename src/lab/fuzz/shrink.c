@@ -6,8 +6,7 @@ struct shrinker {
 	struct pool *pool;
 	const struct bench *bench;
 	struct scenario *best;
-	enum law law;
-	enum symptom symptom;
+	struct failure failure;
 	bool improved, failed;
 	struct error *err;
 };
@@ -21,7 +20,7 @@ static bool offer(struct shrinker *shrinker, struct scenario candidate)
 	struct breach breach;
 	shrinker->failed = !laws_try(scratch, shrinker->bench, &candidate, &breach, shrinker->err);
 	pool_free(scratch);
-	if (shrinker->failed || breach.law != shrinker->law || breach.mismatch.symptom != shrinker->symptom)
+	if (shrinker->failed || !failures_alike(breach_failure(&breach), shrinker->failure))
 		return false;
 	*shrinker->best = candidate;
 	shrinker->improved = true;
@@ -93,10 +92,10 @@ static void shrink_traits(struct shrinker *shrinker)
 	}
 }
 
-bool shrink(struct pool *pool, const struct bench *bench, struct scenario *scenario, enum law law, enum symptom symptom,
+bool shrink(struct pool *pool, const struct bench *bench, struct scenario *scenario, struct failure failure,
 	    struct error *err)
 {
-	struct shrinker shrinker = { pool, bench, scenario, law, symptom, .err = err };
+	struct shrinker shrinker = { pool, bench, scenario, failure, .err = err };
 	do {
 		shrinker.improved = false;
 		shrink_events(&shrinker);

@@ -3,6 +3,6 @@
 
 #include "lab/fuzz/laws.h"
 
-/* Changes *scenario only into ones that break the same law with the same symptom. False if one cannot be run. */
-bool shrink(struct pool *pool, const struct bench *bench, struct scenario *scenario, enum law law, enum symptom symptom,
+/* Changes *scenario only into ones that fail alike. False if one cannot be run. */
+bool shrink(struct pool *pool, const struct bench *bench, struct scenario *scenario, struct failure failure,
 	    struct error *err);

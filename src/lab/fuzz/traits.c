@@ -156,7 +156,7 @@ static const struct trait {
 	{ "uncore", uncore },
 	{ "boxes", boxes },
 	{ "domain", domain },
-	{ "holders", holders },
+	{ "holders", holders, true },
 	{ "unit", unit },
 	{ "perpkg", per_package },
 	{ "snapshot", snapshot },

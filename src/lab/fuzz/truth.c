@@ -249,6 +249,7 @@ static struct result_row settle(const struct oracle *oracle, const struct true_r
 		.name = row->name,
 		.outcome = RESULT_NOT_SUPPORTED,
 		.scale = scale_of(s, row->event),
+		.cpus_unknown = !scenario_is_by_area(s),
 		.running = 100,
 	};
 	out.decimals = out.scale == 1 ? 0 : 2;
@@ -256,7 +257,7 @@ static struct result_row settle(const struct oracle *oracle, const struct true_r
 		return out;
 	out.outcome = has_number(row, last) ? RESULT_NUMBER : RESULT_NOT_COUNTED;
 	out.state = row->hybrid_task || s->runs > 1 ? NULL : state_of(row, last);
-	out.cpus = scenario_is_by_area(s) ? (uint32_t)__builtin_popcountll(last->cpus) : 0;
+	out.cpus = (uint32_t)__builtin_popcountll(last->cpus);
 	if (last->enabled_ns)
 		out.running = 100 * (double)last->running_ns / (double)last->enabled_ns;
 	if (out.outcome == RESULT_NUMBER)

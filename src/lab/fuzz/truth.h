@@ -5,5 +5,5 @@
 #include "lab/fuzz/scenario.h"
 #include "lab/result.h"
 
-/* Where the rules leave them open, a row's `cpus` is 0 and its `state` NULL. */
+/* A row has `cpus` only where a report shows it, and no `state` where the rules leave that open. */
 struct result truth_of(struct pool *pool, const struct scenario *scenario);

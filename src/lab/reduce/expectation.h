@@ -8,7 +8,7 @@
 /* What an entry says beside the row's value; or with KEY_ABSENT, in place of it. */
 enum { KEY_CPUS = 1 << 0, KEY_RUNNING = 1 << 1, KEY_SPREAD = 1 << 2, KEY_STATE = 1 << 3, KEY_ABSENT = 1 << 4 };
 
-/* An entry that picks just this row, at the precision that it is printed in. */
+/* An entry that picks just this row, at the precision that it is printed in. It outlives the row. */
 struct expected_row expectation_of(struct pool *pool, const struct result_row *row, unsigned keys);
 /* Writes an item of a list. */
 void expectation_write(struct yaml_writer *yaml, const struct expected_row *wanted);

@@ -1,4 +1,4 @@
-#include "lab/fuzz/mismatch.h"
+#include "lab/reduce/mismatch.h"
 
 #include "lab/diff.h"
 #include "lab/peer.h"
@@ -43,7 +43,7 @@ static enum symptom event_symptom(const struct result_row *wanted, const struct 
 		return WRONG_TIME;
 	if (wanted->outcome == RESULT_NUMBER && !same_value(wanted, got))
 		return WRONG_COUNT;
-	if (wanted->cpus && got->cpus && wanted->cpus != got->cpus)
+	if (!wanted->cpus_unknown && !got->cpus_unknown && wanted->cpus != got->cpus)
 		return WRONG_CPUS;
 	if (!is_near(wanted->running, got->running, 2, 0.5L))
 		return WRONG_RUNNING;

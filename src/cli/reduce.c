@@ -1,0 +1,61 @@
+/* pmulab reduce: shrinks a failing fixture. */
+#include "lab/reduce/reduce.h"
+#include "base/file.h"
+#include "cli/exec.h"
+#include "cli/subcommands.h"
+#include "tables/tables.h"
+
+#include <stdio.h>
+
+struct settings {
+	const char *output, *perf;
+};
+
+static const struct option_spec options[] = {
+	{ 'o', "output", OPTION_TEXT, offsetof(struct settings, output), "FILE", "write the small fixture here" },
+	{ 0, "with", OPTION_TEXT, offsetof(struct settings, perf), "PERF", "it is this perf that fails, not pmulab" },
+};
+
+static const struct command_spec spec = {
+	.name = "reduce",
+	.operands = "FIXTURE -o FILE",
+	.summary = "Shrink a failing fixture or capture to the least that fails alike.",
+	.examples = "pmulab reduce capture.yaml -o small.yaml\n"
+		    "pmulab reduce server.yaml --with tools/perf/perf -o small.yaml\n",
+	OPTION_TABLE(options),
+};
+
+#define SIZE_FORMAT "CPUs: %zu, events: %zu, intervals: %zu"
+
+static void progress(size_t n_trials, struct reduce_size size)
+{
+	char line[160];
+	snprintf(line, sizeof line, "trial %zu, " SIZE_FORMAT, n_trials + 1, size.cpus, size.events, size.intervals);
+	cli_progress(line);
+}
+
+static bool run(struct invocation *invocation, struct error *err)
+{
+	struct pool *pool = invocation->pool;
+	struct settings settings = { 0 };
+	if (!options_store(pool, &invocation->arguments, &settings, err))
+		return false;
+	if (!settings.output || !*settings.output || invocation->arguments.operands.n != 1) {
+		error_usage(err, "reduce needs one fixture, and -o FILE for the small one");
+		return error_hint(err, "for example: pmulab reduce capture.yaml -o small.yaml");
+	}
+	struct peer peer;
+	struct reduce_request request = { invocation->arguments.operands.at[0], tables_folders(pool),
+					  settings.perf ? &peer : NULL, progress };
+	struct reduction reduction;
+	bool reduced = (!settings.perf || cli_find_peer(pool, settings.perf, &peer, err)) &&
+		       reduce(pool, &request, &reduction, err);
+	cli_progress("");
+	if (!reduced || !file_replace(settings.output, reduction.text.data, reduction.text.length, err))
+		return false;
+	cli_say(invocation, "wrote %s, where case '%s' still fails. " SIZE_FORMAT, settings.output, reduction.case_name,
+		reduction.size.cpus, reduction.size.events, reduction.size.intervals);
+	return true;
+}
+
+const struct subcommand reduce_subcommand = { &spec, run };

@@ -1,0 +1,156 @@
+#include "lab/reduce/narrow.h"
+
+#include "lab/judge.h"
+#include "lab/peer.h"
+#include "lab/reduce/expectation.h"
+#include "lab/reduce/mismatch.h"
+
+static bool holds(struct pool *pool, struct expected_row wanted, const struct result_row *row)
+{
+	struct fixture_case alone = { .expect = { &wanted, 1 } };
+	struct result got = { .output = "", .messages = "", .rows = { (struct result_row *)row, 1 } };
+	struct buffer complaints = { .pool = pool };
+	return judge(&alone, &got, &complaints);
+}
+
+static struct expected_number at_most(struct pool *pool, struct expected_number number, int decimals, bool printed)
+{
+	if (!printed || !number.digits || number.decimals <= decimals)
+		return number;
+	return (struct expected_number){ pool_printf(pool, "%.*Lf", decimals, strtold(number.digits, NULL)), decimals };
+}
+
+static unsigned faults_of(struct pool *pool, const struct expected_row *wanted, const struct result_row *row)
+{
+	enum { VALUE, CPUS, RUNNING, SPREAD, STATE, N_KEYS };
+	bool printed = !row->state;
+	struct expected_row keys[N_KEYS];
+	array_each (key, keys)
+		*key = (struct expected_row){ .event = wanted->event, .metric = wanted->metric };
+	keys[VALUE].outcome = wanted->outcome;
+	keys[VALUE].value = at_most(pool, wanted->value, row->decimals, printed);
+	keys[CPUS].cpus = wanted->cpus;
+	keys[RUNNING].running = at_most(pool, wanted->running, 2, printed);
+	keys[SPREAD].spread = at_most(pool, wanted->spread, 2, printed);
+	keys[STATE].state = wanted->state;
+	unsigned faults = 0;
+	for (unsigned key = 0; key < N_KEYS; key++)
+		faults |= holds(pool, keys[key], row) ? 0 : (unsigned)FAULT_VALUE << key;
+	return faults && row->outcome != RESULT_NUMBER ? faults | FAULT_NO_NUMBER : faults;
+}
+
+struct shortfall shortfall_of(struct pool *pool, const struct expected_row *wanted, const struct result *got)
+{
+	struct shortfall shortfall = { 0 };
+	for (size_t i = 0; i < got->rows.n && !shortfall.faults; i++) {
+		const struct result_row *row = &got->rows.at[i];
+		if (!judge_picks(wanted, row))
+			continue;
+		struct pool *scratch = pool_new(pool);
+		shortfall.faults = faults_of(scratch, wanted, row);
+		shortfall.row = shortfall.faults || !shortfall.row ? row : shortfall.row;
+		pool_free(scratch);
+	}
+	if (!shortfall.row && wanted->outcome != EXPECT_ABSENT)
+		shortfall.faults = FAULT_NO_ROW;
+	return shortfall;
+}
+
+/* Makes it pick this row alone. "" is the cgroup of an event that has none. */
+static struct expected_row pinned(struct pool *pool, struct expected_row wanted, const struct result_row *row,
+				  const struct result *among)
+{
+	struct expected_row exact = expectation_of(pool, row, KEY_ABSENT);
+	wanted.when = exact.when;
+	wanted.stamp_ns = exact.stamp_ns;
+	wanted.at = exact.at;
+	wanted.cgroup = exact.cgroup;
+	vec_each (other, &among->rows)
+		wanted.cgroup = wanted.cgroup ?: other->cgroup ? "" : NULL;
+	return wanted;
+}
+
+static bool from_expect(struct pool *pool, const struct fixture_case *wanted, const struct result *got,
+			struct expected_row *found)
+{
+	vec_each (expected, &wanted->expect) {
+		struct shortfall shortfall = shortfall_of(pool, expected, got);
+		*found = shortfall.row ? pinned(pool, *expected, shortfall.row, got) : *expected;
+		if (shortfall.faults)
+			return true;
+	}
+	return false;
+}
+
+static bool from_only(struct pool *pool, const struct fixture_case *wanted, const struct result *got,
+		      struct expected_row *found)
+{
+	for (size_t i = 0; wanted->only && i < got->rows.n; i++) {
+		const struct result_row *row = &got->rows.at[i];
+		bool picked = row->kind != RESULT_EVENT;
+		for (size_t k = 0; k < wanted->expect.n && !picked; k++)
+			picked = judge_picks(&wanted->expect.at[k], row);
+		if (!picked) {
+			*found = pinned(pool, expectation_of(pool, row, KEY_ABSENT), row, got);
+			return true;
+		}
+	}
+	return false;
+}
+
+static struct result rows_in(struct pool *pool, const struct fixture_case *wanted, const char *report)
+{
+	struct result printed = { .output = report, .messages = "" };
+	peer_read_rows(pool, wanted->args, &printed);
+	return printed;
+}
+
+static bool from_output(struct pool *pool, const struct fixture_case *wanted, const struct result *got,
+			struct expected_row *found)
+{
+	static const unsigned keys[NO_SYMPTOM] = {
+		[WRONG_CPUS] = KEY_CPUS, [WRONG_RUNNING] = KEY_RUNNING, [WRONG_SPREAD] = KEY_SPREAD
+	};
+	if (!wanted->output || wanted->decimal_point)
+		return false;
+	struct result right = rows_in(pool, wanted, wanted->output), printed = rows_in(pool, wanted, got->output);
+	struct mismatch mismatch = mismatch_find(pool, &right, &printed, COMPARE_PEERS);
+	const struct result_row *row = mismatch.wanted ?: mismatch.got;
+	if (!row)
+		return false;
+	*found = pinned(pool, expectation_of(pool, row, mismatch.wanted ? keys[mismatch.symptom] : KEY_ABSENT), row,
+			&right);
+	/* Two rows may have one name, a name may be printed with escapes, and a right row may be printed wrongly. */
+	struct shortfall shortfall = shortfall_of(pool, found, got);
+	return !shortfall_of(pool, found, &right).faults && shortfall.faults && (shortfall.row || !mismatch.got);
+}
+
+/* Where only the exit status is wrong, any one row will do to keep the case from being empty. */
+static bool from_status(struct pool *pool, const struct fixture_case *wanted, const struct result *got,
+			struct expected_row *found)
+{
+	if (got->status == wanted->exit_status)
+		return false;
+	if (wanted->expect.n) {
+		*found = wanted->expect.at[0];
+		return true;
+	}
+	struct result right = rows_in(pool, wanted, wanted->output && !wanted->decimal_point ? wanted->output : "");
+	if (right.rows.n)
+		*found = pinned(pool, expectation_of(pool, right.rows.at, 0), right.rows.at, &right);
+	return right.rows.n && !shortfall_of(pool, found, &right).faults;
+}
+
+void narrow(struct pool *pool, struct specimen *specimen, const struct result *got)
+{
+	struct fixture_case *wanted = &specimen->wanted;
+	struct expected_row *found = pool_one(pool, struct expected_row);
+	specimen->narrowed = from_expect(pool, wanted, got, found) || from_only(pool, wanted, got, found) ||
+			     from_output(pool, wanted, got, found) || from_status(pool, wanted, got, found);
+	if (!specimen->narrowed)
+		return;
+	wanted->expect.at = found;
+	wanted->expect.n = 1;
+	wanted->only = false;
+	wanted->output = NULL;
+}

@@ -1,0 +1,264 @@
+#include "lab/reduce/transcript.h"
+
+#include "backend/fake/capture/log.h"
+#include "lab/replay.h"
+#include "plan/plan.h"
+
+#include <inttypes.h>
+
+struct scribe {
+	struct report_sink sink;
+	struct pool *pool;
+	struct specimen *specimen;
+	const struct expected_row *focus;
+	struct buffer text; /* the keys that the fixture gains */
+	struct yaml_writer yaml;
+	uint64_t period_ns, delay_ns;
+	uint64_t shift_ns;         /* what is taken off the captured times */
+	uint64_t start_ns, end_ns; /* of the report, in the fixture's time. An interval before it starts at 0 */
+	bool has_earlier, is_done;
+	uint64_t user_ns, system_ns;
+};
+
+static void write_event(struct yaml_writer *yaml, const struct event *event)
+{
+	const struct perf_event_attr *attr = &event->attr.base;
+	yaml_open_map(yaml, "event", YAML_FLOW);
+	yaml_u64(yaml, "type", attr->type);
+	yaml_printf(yaml, "config", "%#" PRIx64, (uint64_t)attr->config);
+	if (attr->config1)
+		yaml_printf(yaml, "config1", "%#" PRIx64, (uint64_t)attr->config1);
+	if (attr->config2)
+		yaml_printf(yaml, "config2", "%#" PRIx64, (uint64_t)attr->config2);
+	yaml_close(yaml);
+	if (attr->exclude_user != attr->exclude_kernel && event->modes_chosen)
+		yaml_text(yaml, "mode", attr->exclude_kernel ? "user" : "kernel");
+	yaml_text(yaml, "filter", event->filter);
+}
+
+static void write_reading(struct yaml_writer *yaml, uint64_t time_ns, struct reading reading)
+{
+	yaml_open_list(yaml, NULL, YAML_FLOW);
+	yaml_seconds(yaml, NULL, time_ns);
+	yaml_u64(yaml, NULL, reading.value);
+	yaml_u64(yaml, NULL, reading.enabled_ns);
+	yaml_u64(yaml, NULL, reading.running_ns);
+	yaml_close(yaml);
+}
+
+static void write_failure(struct scribe *scribe, const struct slot *slot, const struct event_log *log)
+{
+	struct yaml_writer *yaml = &scribe->yaml;
+	bool failed_before = slot->before_unknown && scribe->has_earlier;
+	if (slot->status != SLOT_UNSUPPORTED && !failed_before && !slot->after_unknown)
+		return;
+	yaml_open_map(yaml, "fail", YAML_FLOW);
+	if (slot->status == SLOT_UNSUPPORTED) {
+		yaml_text(yaml, "open", strerrorname_np(log->open_errno));
+	} else {
+		yaml_text(yaml, "read", log->read_errno > 0 ? strerrorname_np(log->read_errno) : "empty");
+		yaml_seconds(yaml, "after", failed_before ? scribe->start_ns : scribe->end_ns);
+		if (!slot->after_unknown)
+			yaml_seconds(yaml, "until", scribe->end_ns);
+	}
+	yaml_close(yaml);
+}
+
+static const char *cgroup_of(const struct slot *slot, const struct event *event)
+{
+	return slot->subject && slot->subject->kind == SUBJECT_CGROUP ? slot->subject->name : event->cgroup;
+}
+
+static void write_counters(struct scribe *scribe, const struct plan *plan)
+{
+	struct yaml_writer *yaml = &scribe->yaml;
+	yaml_open_list(yaml, "counters", YAML_BLOCK);
+	vec_each (slot, plan->request.slots) {
+		const struct event *event = plan_event(plan, slot->event);
+		bool has_pmu = event->pmu || !event_is_core(event) || slot->status != SLOT_UNSUPPORTED;
+		if (event->source != SOURCE_COUNTER || !slot_has_row(slot) || !has_pmu)
+			continue;
+		yaml_open_map(yaml, NULL, YAML_FLOW);
+		write_event(yaml, event);
+		if (!cpu_is_any(slot->cpu))
+			yaml_u64(yaml, "cpu", (uint64_t)slot->cpu.number);
+		else
+			yaml_text(yaml, "task",
+				  slot->subject ? pool_printf(scribe->pool, "%d", slot->subject->tid) : "workload");
+		yaml_text(yaml, "cgroup", cgroup_of(slot, event));
+		yaml_open_list(yaml, "readings", YAML_FLOW);
+		if (scribe->has_earlier)
+			write_reading(yaml, scribe->start_ns, slot->before);
+		write_reading(yaml, scribe->end_ns, slot->after);
+		yaml_close(yaml);
+		write_failure(scribe, slot, &plan->request.logs[slot->event.pos]);
+		yaml_close(yaml);
+	}
+	yaml_close(yaml);
+}
+
+static void write_subjects(struct scribe *scribe, const struct plan *plan)
+{
+	struct yaml_writer *yaml = &scribe->yaml;
+	struct map seen = { .pool = scribe->pool };
+	yaml_open_list(yaml, "tasks", YAML_BLOCK);
+	vec_each (subject, plan->request.subjects) {
+		const struct subject *thread = *subject;
+		if (thread->kind != SUBJECT_THREAD || thread->left_out ||
+		    !map_add(&seen, &thread->tid, sizeof thread->tid))
+			continue;
+		yaml_open_map(yaml, NULL, YAML_FLOW);
+		yaml_u64(yaml, "pid", (uint64_t)thread->pid);
+		yaml_u64(yaml, "tid", (uint64_t)thread->tid);
+		yaml_text(yaml, "comm", thread->name);
+		yaml_close(yaml);
+	}
+	yaml_close(yaml);
+	yaml_open_list(yaml, "cgroups", YAML_BLOCK);
+	vec_each (slot, plan->request.slots) {
+		const char *cgroup = cgroup_of(slot, plan_event(plan, slot->event));
+		if (cgroup && cgroup[*cgroup == '/'] && map_add(&seen, cgroup, strlen(cgroup) + 1))
+			yaml_text(yaml, NULL, cgroup);
+	}
+	yaml_close(yaml);
+}
+
+/* A capture brings the entries of the vendor's tables that it used. A fixture can hold those as aliases. */
+static void add_alias(struct scribe *scribe, const struct event *event)
+{
+	static const struct tree_node no_keys = { TREE_MAPPING, .is_flow = true };
+	struct pool *pool = scribe->pool;
+	const struct perf_event_attr *attr = &event->attr.base;
+	const char *name = pool_strndup(pool, event->name, strcspn(event->name, ":"));
+	if (!event->pmu || event->named || !strchr(name, '.') || strchr(name, '/'))
+		return;
+	node_ref root = scribe->specimen->root, pmus = tree_get(root, "pmus"), pmu = tree_get(pmus, event->pmu->name);
+	node_ref aliases = tree_get(pmu, "events") ?: &no_keys;
+	const char *terms = pool_printf(pool, "config=%#" PRIx64 ",config1=%#" PRIx64, (uint64_t)attr->config,
+					(uint64_t)attr->config1);
+	node_ref alias = edit_set(pool, &no_keys, "terms", edit_scalar(pool, terms));
+	if (event->scale != 1)
+		alias = edit_set(pool, alias, "scale", edit_scalar(pool, pool_printf(pool, "%.17g", event->scale)));
+	if (*event->unit)
+		alias = edit_set(pool, alias, "unit", edit_scalar(pool, pool_strdup(pool, event->unit)));
+	if (event->per_package)
+		alias = edit_set(pool, alias, "per-pkg", edit_scalar(pool, "true"));
+	pmu = edit_set(pool, pmu, "events", edit_set(pool, aliases, name, tree_get(aliases, name) ?: alias));
+	scribe->specimen->root = edit_set(pool, root, "pmus", edit_set(pool, pmus, event->pmu->name, pmu));
+}
+
+static bool is_in_focus(const struct expected_row *focus, const struct report *report)
+{
+	if (focus->when == AT_STAMP)
+		return report->kind == REPORT_INTERVAL && report->stamp_ns == focus->stamp_ns;
+	return focus->when == AT_ANY_TIME || report->kind == REPORT_SUMMARY;
+}
+
+static bool receive(struct report_sink *sink, const struct report *report, UNUSED struct error *err)
+{
+	struct scribe *scribe = CONTAINER_OF(sink, struct scribe, sink);
+	if (scribe->is_done || !is_in_focus(scribe->focus, report))
+		return true;
+	uint64_t began_ns = report->kind == REPORT_INTERVAL ? report->stamp_ns - report->span_ns : 0;
+	scribe->is_done = true;
+	scribe->has_earlier = began_ns && began_ns >= scribe->period_ns;
+	/* The interval before it becomes the first, and deadlines stay on their grid. */
+	scribe->shift_ns = scribe->has_earlier ? (began_ns / scribe->period_ns - 1) * scribe->period_ns : 0;
+	scribe->start_ns = scribe->delay_ns + began_ns - scribe->shift_ns;
+	scribe->end_ns = scribe->delay_ns + report->stamp_ns - scribe->shift_ns;
+	scribe->user_ns = report->user_ns;
+	scribe->system_ns = report->system_ns;
+	write_subjects(scribe, report->plan);
+	write_counters(scribe, report->plan);
+	vec_each (event, &report->plan->request.events->events)
+		add_alias(scribe, event);
+	return true;
+}
+
+/* However the captured run ended, now a command does, at the report's time. No deadline wakes it before then. */
+static void write_ending(struct scribe *scribe, int status)
+{
+	struct yaml_writer *yaml = &scribe->yaml;
+	yaml_open_map(yaml, "workload", YAML_FLOW);
+	yaml_seconds(yaml, "seconds", scribe->end_ns);
+	if (scribe->user_ns || scribe->system_ns) {
+		yaml_seconds(yaml, "user", scribe->user_ns);
+		yaml_seconds(yaml, "sys", scribe->system_ns);
+	}
+	if (status)
+		yaml_u64(yaml, "exit", (uint64_t)status);
+	yaml_close(yaml);
+	yaml_open_list(yaml, "wakes", YAML_FLOW);
+	if (scribe->delay_ns)
+		yaml_seconds(yaml, NULL, scribe->delay_ns);
+	if (scribe->has_earlier)
+		yaml_seconds(yaml, NULL, scribe->start_ns);
+	if (scribe->period_ns)
+		yaml_seconds(yaml, NULL, scribe->end_ns);
+	yaml_close(yaml);
+}
+
+static void rewrite_case(const struct scribe *scribe)
+{
+	struct pool *pool = scribe->pool;
+	struct specimen *specimen = scribe->specimen;
+	struct fixture_case before = specimen->wanted;
+	specimen_set_option(pool, specimen, "interval-count", NULL);
+	specimen_set_option(pool, specimen, "timeout", NULL);
+	struct arguments arguments = specimen_arguments(pool, specimen);
+	bool has_target = options_last_use(&arguments, "all-cpus") || options_last_use(&arguments, "cpu") ||
+			  options_last_use(&arguments, "pid") || options_last_use(&arguments, "tid");
+	if (!arguments.operands.n && !has_target)
+		vec_add(pool, &specimen->wanted.args, "-a");
+	if (!arguments.operands.n)
+		vec_add(pool, &specimen->wanted.args, "true");
+	specimen->wanted.expect = (__typeof__(before.expect)){ 0 };
+	specimen->wanted.only = false;
+	specimen->wanted.output = NULL;
+	vec_each (row, &before.expect)
+		if (row->when == scribe->focus->when && row->stamp_ns == scribe->focus->stamp_ns)
+			vec_add(pool, &specimen->wanted.expect, *row)->stamp_ns -= scribe->shift_ns;
+}
+
+bool transcribe(struct pool *pool, const struct fixture *capture, string_vec table_folders, struct specimen *specimen,
+		struct error *err)
+{
+	struct scribe scribe = { { receive },
+				 pool,
+				 specimen,
+				 specimen->wanted.expect.at,
+				 { .pool = pool },
+				 { &scribe.text },
+				 specimen_option_ns(pool, specimen, "interval-print"),
+				 specimen_option_ns(pool, specimen, "delay") };
+	struct replay_request request = { capture, specimen->wanted.args, table_folders, .also = &scribe.sink };
+	struct pool *scratch = pool_new(pool);
+	struct result result;
+	request.stamps = specimen_stamps(scratch, specimen, capture);
+	if (specimen->wanted.expect.n && !replay(scratch, &request, &result, err))
+		return false;
+	pool_free(scratch);
+	if (!scribe.is_done) {
+		error_set(err, 0, "a capture is reduced to one report, and case '%s' names none that it has",
+			  specimen->wanted.name);
+		return error_hint(err,
+				  "give it a row under `expect`, with the `time` of an interval that was captured");
+	}
+	write_ending(&scribe, result.status);
+	node_ref added = tree_parse(pool, capture->path, scribe.text.data, scribe.text.length, err);
+	if (!added)
+		return false;
+	node_ref root = edit_set(pool, specimen->root, LOG_KEY, NULL);
+	tree_each_pair (pair, added) {
+		node_ref value = pair[1]->items.n ? pair[1] : NULL;
+		if (text_equal(pair[0]->text, "wakes"))
+			root = edit_set(
+				pool, root, "machine",
+				edit_set(pool, tree_get(root, "machine") ?: edit_emptied(pool, added), "wakes", value));
+		else
+			root = edit_set(pool, root, pair[0]->text, value);
+	}
+	specimen->root = root;
+	rewrite_case(&scribe);
+	return true;
+}
