@@ -1,7 +1,10 @@
 #include "machine/cgroup.h"
 
+#include "base/pattern.h"
+
 #include <errno.h>
-#include <regex.h>
+
+enum { MATCH_LIMIT = 5000000 }; /* patterns times cgroups */
 
 /* Where version 1 has the perf_event controller, version 2 lacks it. */
 static bool find_root(struct machine *machine, struct error *err)
@@ -88,24 +91,13 @@ static bool list_tree(struct machine *machine, bool watch, struct pool *pool, cg
 	return true;
 }
 
-static void free_regex(void *regex)
-{
-	regfree(regex);
-}
-
 static bool mark_matches(struct pool *pool, const char *pattern, const cgroup_list *paths, bool must_match, bool *marks,
 			 struct error *err)
 {
-	regex_t *regex = pool_one(pool, regex_t);
-	int rc = regcomp(regex, pattern, REG_NOSUB);
-	if (rc == REG_ESPACE)
-		pool_exhausted(pool);
-	if (rc != 0) {
-		char reason[128];
-		regerror(rc, regex, reason, sizeof reason);
-		return error_usage(err, "the cgroup pattern '%.300s' is not a regular expression: %s", pattern, reason);
-	}
-	pool_defer(pool, free_regex, regex);
+	struct pool *scratch = pool_new(pool);
+	const regex_t *regex = pattern_compile(scratch, pattern, REG_NOSUB, err);
+	if (!regex)
+		return error_prefix(err, "the cgroup pattern ");
 	bool matched = false;
 	errno = 0;
 	for (size_t i = 0; i < paths->n; i++)
@@ -113,6 +105,7 @@ static bool mark_matches(struct pool *pool, const char *pattern, const cgroup_li
 			matched = marks[i] = true;
 	if (errno == ENOMEM) /* which glibc reports as no match */
 		pool_exhausted(pool);
+	pool_free(scratch);
 	if (matched || !must_match)
 		return true;
 	error_set(err, 0, "no cgroup matches '%.300s'", pattern);
@@ -126,6 +119,11 @@ static bool add_matches(struct machine *machine, const string_vec *patterns, boo
 	cgroup_list paths = { 0 };
 	if (!find_root(machine, err) || !list_tree(machine, watch, scratch, &paths, err))
 		return false;
+	if (patterns->n * paths.n > MATCH_LIMIT) {
+		error_limit(err, "%zu patterns on %zu cgroups pass the limit of %d matches", patterns->n, paths.n,
+			    MATCH_LIMIT);
+		return error_hint(err, "give fewer patterns, or only plain names");
+	}
 	bool *marks = pool_array(scratch, paths.n, bool);
 	vec_each (pattern, patterns)
 		if (**pattern && !mark_matches(scratch, *pattern, &paths, must_match, marks, err))

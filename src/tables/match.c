@@ -1,8 +1,9 @@
 #include "tables/match.h"
 
+#include "base/pattern.h"
+
 #include <ctype.h>
 #include <errno.h>
-#include <regex.h>
 #include <strings.h>
 
 #define MIDR_VARIANT UINT64_C(0xf00000)
@@ -11,25 +12,21 @@
 /* Whether the pattern matches the whole of `text`, or of `other`, which may be NULL. */
 static enum match match_whole(struct pool *pool, const char *pattern, const char *text, const char *other)
 {
-	regex_t compiled;
-	int rc = regcomp(&compiled, pattern, REG_EXTENDED | REG_ICASE);
-	if (rc == REG_ESPACE)
-		pool_exhausted(pool);
-	if (rc)
-		return BAD_PATTERN;
+	struct pool *scratch = pool_new(pool);
+	struct error err;
+	const regex_t *compiled = pattern_compile(scratch, pattern, REG_EXTENDED | REG_ICASE, &err);
 	bool matches = false;
 	const char *texts[] = { text, other };
 	errno = 0;
 	array_each (tried, texts) {
 		regmatch_t span;
-		matches |= *tried && regexec(&compiled, *tried, 1, &span, 0) == 0 && span.rm_so == 0 &&
+		matches |= compiled && *tried && regexec(compiled, *tried, 1, &span, 0) == 0 && span.rm_so == 0 &&
 			   !(*tried)[span.rm_eo];
 	}
-	bool exhausted = errno == ENOMEM; /* which glibc reports as no match */
-	regfree(&compiled);
-	if (exhausted)
+	if (errno == ENOMEM) /* which glibc reports as no match */
 		pool_exhausted(pool);
-	return matches ? MATCH : NO_MATCH;
+	pool_free(scratch);
+	return matches ? MATCH : compiled ? NO_MATCH : BAD_PATTERN;
 }
 
 bool tables_compat_matches(struct pool *pool, const char *compat, const char *identifier)
