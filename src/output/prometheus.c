@@ -74,6 +74,8 @@ static void put_label(struct buffer *out, const char *name, const char *value)
 	buffer_printf(out, "%c%s=\"", out->length ? ',' : '{', name);
 	while (*value) {
 		size_t length = text_utf8_length(value);
+		bool is_8_bit_control = length == 2 && *value == '\xc2' && (unsigned char)value[1] < 0xa0;
+		length = is_8_bit_control ? 0 : length;
 		if (*value == '\n')
 			buffer_put(out, "\\n");
 		else if (*value == '"' || *value == '\\')
