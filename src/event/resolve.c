@@ -31,7 +31,8 @@ bool resolver_add(struct resolver *resolver, struct event *event)
 	struct event_list *list = resolver->list;
 	const struct modifiers *own = &resolver->syntax->modifiers, *group = resolver->group_modifiers;
 	if (list->events.n >= EVENT_LIMIT)
-		return error_usage(resolver->err, "more than %d events, counting one for each PMU", EVENT_LIMIT);
+		return error_limit(resolver->err, "this passes the limit of %d events, counting one for each PMU",
+				   EVENT_LIMIT);
 	event->origin = (struct origin){ list->n_origins };
 	if (is_clock(event)) {
 		event->unit = "msec";
@@ -323,6 +324,26 @@ static bool add_by_pmu_name(struct resolver *resolver, const pmu_list *pmus)
 	return unknown_term(resolver, tried, lacking, !has_number(resolver->syntax, lacking));
 }
 
+/* As in perf, cpu/cycles/ and cpu/r1a8/ mean the same with no core PMU, so that they are shown as not supported. */
+static bool add_without_core_pmu(struct resolver *resolver)
+{
+	struct generic_event generic = { .type = PERF_TYPE_RAW };
+	term_list others = { 0 };
+	size_t n_names = 0;
+	vec_each (term, &resolver->syntax->terms) {
+		bool is_name = !term->value && (generic_raw(term->name, true, &generic.config) ||
+						(generic_find(term->name, &generic) && generic_is_core(&generic)));
+		n_names += is_name;
+		if (!is_name)
+			vec_add(resolver->scratch, &others, *term);
+	}
+	if (n_names == 1)
+		return add_generic_on(resolver, &generic, NULL, BY_PMU_NAME, &others);
+	error_usage(resolver->err, "'%.200s' needs the PMU cpu, which this machine does not have",
+		    resolver->syntax->text);
+	return error_hint(resolver->err, "`pmulab doctor` says why, and `pmulab list` shows what can be counted here");
+}
+
 static bool add_by_name(struct resolver *resolver)
 {
 	const struct event_syntax *syntax = resolver->syntax;
@@ -335,6 +356,13 @@ static bool add_by_name(struct resolver *resolver)
 		return false;
 	if (pmus.n)
 		return add_by_pmu_name(resolver, &pmus);
+	if (syntax->terms_text && text_equal(syntax->head, "cpu")) {
+		const pmu_list *cores;
+		if (!pmu_cores(resolver->machine, &cores, resolver->err))
+			return false;
+		if (!cores->n)
+			return add_without_core_pmu(resolver);
+	}
 	if (!generic_raw(syntax->head, false, &generic.config))
 		return add_by_event_name(resolver);
 	/* A name such as "read" is an alias if some PMU has it. */

@@ -1,6 +1,7 @@
 #include "event/syntax.h"
 
 #include "base/text.h"
+#include "event/event.h"
 #include "event/generic.h"
 
 #include <ctype.h>
@@ -12,6 +13,7 @@ struct scanner {
 	struct pool *pool;
 	const char *at;
 	struct error *err;
+	size_t n_events;
 };
 
 static void skip_space(struct scanner *scanner)
@@ -186,6 +188,8 @@ static bool scan_item(struct scanner *scanner, const char *argument, struct item
 		skip_space(scanner);
 		if (*scanner->at == '{')
 			return error_usage(scanner->err, "a group cannot hold another group");
+		if (++scanner->n_events > EVENT_LIMIT)
+			return error_limit(scanner->err, "this passes the limit of %d events", EVENT_LIMIT);
 		if (!scan_event(scanner, argument, &event))
 			return false;
 		vec_add(scanner->pool, &item->events, event);

@@ -144,8 +144,8 @@ static size_t bind_name(struct binder *binder, const struct frame *frame, const 
 	if (start)
 		return fail_on_cycle(binder, frame, expr, start);
 	if (inner.nesting > EXPR_NESTING_LIMIT) {
-		error_set(binder->err, 0, "nested past the limit of %d levels, with the metrics that name it",
-			  EXPR_NESTING_LIMIT);
+		error_limit(binder->err, "nested past the limit of %d levels, with the metrics that name it",
+			    EXPR_NESTING_LIMIT);
 		return fail_in(binder, frame, expr);
 	}
 	return bind_metric(binder, &inner);
@@ -199,6 +199,12 @@ static size_t bind_choice(struct binder *binder, const struct frame *frame, cons
 static size_t bind_expr(struct binder *binder, const struct frame *frame, const struct expr *expr)
 {
 	struct metric_scope *scope = binder->scope;
+	if (++scope->n_terms > METRIC_TERM_LIMIT) {
+		error_limit(binder->err,
+			    "the metrics pass the limit of %d terms, with those that they name written out",
+			    METRIC_TERM_LIMIT);
+		return fail_in(binder, frame, NULL);
+	}
 	switch (expr->kind) {
 	case EXPR_NUMBER:
 		return add_number(binder, expr->number);

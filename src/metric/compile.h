@@ -7,6 +7,9 @@
 #include "metric/expr.h"
 #include "metric/metric.h"
 
+/* For all that is compiled in one scope. */
+enum { METRIC_TERM_LIMIT = 2000000 };
+
 struct metric_scope;
 
 /* What the names in an expression mean. `user` is the metric whose expression asks. False sets *err. */
@@ -26,6 +29,7 @@ struct metric_scope {
 	struct pool *pool;
 	struct map parsed; /* from a text's address to its place in `exprs`, so that each is parsed once */
 	VEC(const struct expr *) exprs;
+	size_t n_terms;
 };
 
 struct compiled_metric {

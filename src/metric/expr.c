@@ -134,8 +134,8 @@ static struct expr *parse_at(struct parser *parser, enum precedence precedence);
 static struct expr *parse_nested(struct parser *parser, enum precedence precedence)
 {
 	if (parser->nesting == EXPR_NESTING_LIMIT) {
-		error_set(parser->err, 0, "column %td: nested past the limit of %d levels",
-			  parser->at - parser->text + 1, EXPR_NESTING_LIMIT);
+		error_limit(parser->err, "column %td: nested past the limit of %d levels",
+			    parser->at - parser->text + 1, EXPR_NESTING_LIMIT);
 		return NULL;
 	}
 	parser->nesting++;
@@ -302,6 +302,11 @@ static struct expr *parse_at(struct parser *parser, enum precedence precedence)
 const struct expr *expr_parse(struct pool *pool, const char *text, struct error *err)
 {
 	struct parser parser = { .pool = pool, .text = text, .err = err };
+	if (strlen(text) > EXPR_LENGTH_LIMIT) {
+		error_limit(err, "column %d: longer than the limit of %d bytes", EXPR_LENGTH_LIMIT + 1,
+			    EXPR_LENGTH_LIMIT);
+		return NULL;
+	}
 	advance(&parser, text);
 	struct expr *expr = parse_at(&parser, PRECEDENCE_CHOICE);
 	return expr && *parser.at ? expected(&parser, "an operator") : expr;

@@ -5,6 +5,8 @@
 
 /* The most brackets, calls, minus signs and `else`s inside one another. Vendors' tables stay below 40. */
 enum { EXPR_NESTING_LIMIT = 256 };
+/* In bytes. */
+enum { EXPR_LENGTH_LIMIT = 1 << 20 };
 
 /* What the machine and the target decide. */
 enum literal {

@@ -16,7 +16,8 @@ struct selection {
 	chosen_metrics metrics;
 	struct map taken; /* the addresses of the entries that have been tried */
 
-	/* One bad metric does not take the others down: it ends the run only if nothing else was asked for. */
+	/* One bad metric does not take the others down: it ends the run only if nothing else was asked for, or it
+	 * passes a limit. */
 	string_vec left_out;
 	bool asked_for_group;
 	struct error first_failure;
@@ -45,7 +46,7 @@ static void take(struct selection *selection, const struct catalogue_entry *entr
 	if (!map_add(&selection->taken, (const void *)&entry, sizeof entry) ||
 	    metric_prepare(&selection->preparer, entry, asked_as, &selection->metrics, &missing, &failure))
 		return;
-	if (!selection->left_out.n) {
+	if (!selection->left_out.n || (failure.past_limit && !selection->first_failure.past_limit)) {
 		selection->first_failure = failure;
 		selection->first_missing = missing;
 	}
@@ -160,7 +161,8 @@ static bool take_request(struct selection *selection, const struct metric_reques
 	    (request->smi_cost && !take_option(selection, "--smi-cost", "smi", err)) ||
 	    (request->topdown && !take_option(selection, "--topdown", level, err)))
 		return false;
-	if (selection->left_out.n && !selection->metrics.n && !selection->asked_for_group)
+	if (selection->left_out.n &&
+	    (selection->first_failure.past_limit || (!selection->metrics.n && !selection->asked_for_group)))
 		return fail_as_first(selection, err);
 	vec_each (reason, &selection->left_out)
 		notes_add(selection->preparer.context->machine->notes, "left out: %s", *reason);

@@ -110,7 +110,7 @@ static void too_many_events_are_refused(void **state UNUSED)
 		buffer_put(&text, i ? ",r1" : "r1");
 	assert_ok(events_parse(context, buffer_text(&text), &list, &err), &err);
 	assert_false(events_parse(context, "cs", &list, &err));
-	assert_contains(err.what, "more than 65536 events");
+	assert_contains(err.what, "limit of 65536 events");
 }
 
 static void missing_tables_are_named(void **state UNUSED)
