@@ -1,0 +1,148 @@
+/* Input that is too large, or reaches outside its fixture, is refused with its file and its limit. */
+#include "base/pattern.h"
+#include "support/run.h"
+
+#define V1 "pmulab: 1\n"
+#define CASE(args) "cases: [{name: c, message: never, args: '" args "'}]\n"
+#define ENDLESS V1 "workload: {seconds: forever}\n"
+#define METRIC(expression) "metrics: [{name: m, group: g, expr: '" expression "'}, {name: good, group: g, expr: cs}]\n"
+
+/* In `text`, "@" stands for `count` times `piece`. */
+static const struct refusal {
+	const char *name, *text, *words;
+	const char *piece;
+	size_t count;
+} refusals[] = {
+	{ "nested brackets", "@", "limit of 64 levels", "[", 200000 },
+	{ "four billion CPUs", V1 "machine: {sockets: 65536, cores: 65536}", "limit of 65536 CPUs" },
+	{ "a range of four billion", V1 "machine: {offline: 0-4294967295}", "limit of 65536 CPUs" },
+	{ "an empty file", "", "the file is empty" },
+	{ "a negative rate", V1 "counters: [{event: cs, rate: -1}]", "not negative" },
+	{ "a newer format", "pmulab: 2", "upgrade pmulab" },
+	{ "millions of values", V1 "about: [@]", "limit of 4000000 values", "1,", 4000000 },
+	{ "many directives", "@---\n" V1, "limit of 100 %TAG", "%TAG !a! b\n", 101 },
+	{ "many events", V1 CASE("-e @cs true"), "limit of 65536 events", "cs,", 65536 },
+	{ "many events over many options", V1 CASE("@true"), "limit of 65536 events", "-e cs,cs,cs,cs ", 16385 },
+	{ "endless intervals", ENDLESS CASE("-n -I 1 true"), "limit of 4000000 steps" },
+	{ "two billion runs", V1 CASE("-n -r 2000000000 true"), "the run passes the limit of" },
+	{ "a long name in each interval", ENDLESS CASE("-I 1 -e cs/name=@/ true"), "limit of 4000000 steps", "n",
+	  100000 },
+	{ "a long metric in each interval", ENDLESS METRIC("@1") CASE("-M m -I 1 true"), "limit of 4000000 steps",
+	  "cs+", 1000 },
+	{ "CPUs times events", V1 "machine: {cores: 65536}\n" CASE("-a -e @cs true"), "limit of 512 MiB", "cs,", 1000 },
+	{ "a deep metric beside a good one", V1 METRIC("@") CASE("-M g true"), "limit of 256 levels", "(", 300 },
+	{ "a long metric", V1 METRIC("@1") CASE("-M m true"), "limit of 1048576 bytes", "cs+", 400000 },
+	{ "a cgroup pattern that swells", V1 CASE("-a --for-each-cgroup \"\\(a\\{255\\}\\)\\{255\\}\" true"),
+	  "limit of 1024 characters" },
+	{ "cgroup patterns times cgroups",
+	  V1 "cgroups: [a/b/c/d/e/f/g/h/i/j/k/l/m/n/o/p/q/r/s/t/u/v/w/x/y/z]\n" CASE("-a --for-each-cgroup @ true"),
+	  "limit of 5000000 matches", "^,", 200000 },
+};
+
+static void is_refused_by_name(void **state)
+{
+	const struct refusal *row = *state;
+	struct buffer text = { .pool = test_pool() };
+	size_t head = strcspn(row->text, "@");
+	buffer_add(&text, row->text, head);
+	for (size_t i = 0; i < row->count; i++)
+		buffer_put(&text, row->piece);
+	buffer_put(&text, row->text + head + (row->count > 0));
+	struct shell_result result =
+		test_shell("pmulab check %s", test_write(test_folder(), "big.yaml", buffer_text(&text)));
+	assert_status(result, 255);
+	assert_contains(result.err, "big.yaml:");
+	assert_contains(result.err, row->words);
+}
+
+/* Each would leave a file named `mark`, or write to descriptor 3, if it were obeyed. */
+static const struct outreach {
+	const char *name, *args;
+	bool is_refused;
+} outreaches[] = {
+	{ "the command", "touch mark" },
+	{ "a hook before", "--pre \"touch mark\" true", true },
+	{ "a hook after, cut short", "--pos=\"touch mark\" true", true },
+	{ "a report file among letters", "-aomark true", true },
+	{ "a descriptor", "--log-fd 3 true", true },
+	{ "a control channel", "--control fd:3,3 true", true },
+	{ "a page", "--html mark true", true },
+	{ "an export", "--prometheus mark true", true },
+	{ "a capture", "--capture mark true", true },
+	{ "a metric file", "--metric-file f.yaml true", true },
+	{ "another fixture", "--fixture f.yaml true", true },
+	{ "a library", "--pfm-events cycles true", true },
+	{ "before a bad option", "-o mark --nonsense", true },
+	{ "record", "record -o mark true" },
+	{ "report", "report -i f.yaml" },
+	{ "help", "--help" },
+	{ "a file of sysfs", "--smi-cost true" },
+	{ "the list of ports", "--iostat=list" },
+};
+
+static void a_case_stays_inside(void **state)
+{
+	const struct outreach *row = *state;
+	const char *folder = test_folder();
+	test_write(folder, "f.yaml", pool_printf(test_pool(), V1 CASE("%s"), row->args));
+	struct shell_result result =
+		test_shell("cd %s; pmulab check f.yaml 3>&1 >/dev/null; status=$?; ls; exit $status", folder);
+	assert_status(result, row->is_refused ? 255 : 1);
+	assert_string_equal(result.out, "f.yaml\n");
+	assert_contains(result.err, row->is_refused ? "is refused" : "");
+}
+
+static const struct pattern {
+	const char *name, *text;
+	int flags;
+	const char *words; /* of the refusal; NULL if it is taken */
+} patterns[] = {
+	{ "a pod's cgroup", "^kubepods.*/pod\\([0-9a-f]\\{4,8\\}_\\)\\{4\\}[0-9a-f]\\{12\\}/.\\{64\\}$" },
+	{ "a CPU's model", "AuthenticAMD-25-([245][[:xdigit:]]|[[:xdigit:]]{1,2})+", REG_EXTENDED },
+	{ "signs in a set are plain", "[^]{999}[:alpha:]((((((((((((((]{9}", REG_EXTENDED },
+	{ "signs with no backslash are plain", "((((((((((((((a{999}{999}" },
+	{ "at the limit of length", "(a{127}){8}", REG_EXTENDED },
+	{ "past it", "(a{128}){,8}", REG_EXTENDED, "limit of 1024" },
+	{ "a count over 64 bits", "a{18446744073709551617}", REG_EXTENDED, "limit of 1024" },
+	{ "each plus doubles", "a+++++++++++++++++++++++++++++++", REG_EXTENDED, "limit of" },
+	{ "stars on stars", "a**************", REG_EXTENDED, "limit of 12" },
+	{ "deep groups", "((((((((((((((a))))))))))))))", REG_EXTENDED, "limit of 12" },
+	{ "repeated boundaries", "\\(\\b\\|\\B\\)\\{5\\}", 0, "limit of 12" },
+	{ "a reference back", "\\(a*\\)*\\1b", 0, "refers back" },
+	{ "an open set", "[[:alpha", 0, "not a regular expression" },
+	{ "an open count", "a\\{1", 0, "not a regular expression" },
+	{ "a last backslash", "a\\", 0, "not a regular expression" },
+};
+
+static void is_weighed_before_it_is_compiled(void **state)
+{
+	const struct pattern *row = *state;
+	struct error err;
+	const regex_t *regex = pattern_compile(test_pool(), row->text, row->flags, &err);
+	if (!row->words) {
+		assert_ok(regex, &err);
+		return;
+	}
+	assert_null(regex);
+	assert_contains(err.what, row->words);
+}
+
+static void metrics_that_name_a_long_one_have_a_limit(void **state UNUSED)
+{
+	struct buffer text = { .pool = test_pool() };
+	buffer_put(&text, V1 CASE("-M g true") "metrics:\n- name: long\n  expr: 1");
+	for (int i = 0; i < 10000; i++)
+		buffer_put(&text, "+1");
+	for (int i = 0; i < 200; i++)
+		buffer_printf(&text, "\n- {name: m%d, group: g, expr: long}", i);
+	is_refused_by_name(&(void *){ &(struct refusal){ "", buffer_text(&text), "limit of 2000000 terms" } });
+}
+
+int main(void)
+{
+	ADD_TABLE(is_refused_by_name, refusals);
+	ADD_TEST(metrics_that_name_a_long_one_have_a_limit);
+	ADD_TABLE(a_case_stays_inside, outreaches);
+	ADD_TABLE(is_weighed_before_it_is_compiled, patterns);
+	return run_added_tests("limits");
+}
