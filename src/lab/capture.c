@@ -224,10 +224,9 @@ bool capture_open(struct capture *capture, struct stat_job *job, const char *fix
 	capture_head_put_metrics(&capture->head, &capture->context->own_metrics);
 	capture->case_start = capture->head.length;
 	make_head(capture, CUT_SHORT);
-	capture->write_errno = -capture_file_append(&capture->file, capture->head.data, capture->head.length);
+	capture->write_errno = -capture_file_begin(&capture->file, &capture->head);
 	if (capture->write_errno)
 		return fail_to_write(capture, err);
-	capture->file.head_length = capture->head.length;
 	if (!capture->file.real_path)
 		notes_add(capture->context->notes, "the capture has no ready case, since %s is not a regular file",
 			  path);

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/sendfile.h>
@@ -26,6 +27,16 @@ int capture_file_create(struct pool *pool, const char *path, struct capture_file
 int capture_file_append(struct capture_file *file, const char *bytes, size_t length)
 {
 	return file_write_fd(file->fd, bytes, length);
+}
+
+int capture_file_begin(struct capture_file *file, const struct buffer *head)
+{
+	/* The backend holds this signal back only from the run's start. */
+	sighandler_t before = signal(SIGXFSZ, SIG_IGN);
+	int rc = capture_file_append(file, head->data, head->length);
+	signal(SIGXFSZ, before);
+	file->head_length = rc ? 0 : head->length;
+	return rc;
 }
 
 static int fill_draft(const struct capture_file *file, int draft, int old, const struct buffer *head)

@@ -13,6 +13,7 @@ struct capture_file {
 /* Each returns 0 or -errno. */
 
 int capture_file_create(struct pool *pool, const char *path, struct capture_file *file);
+int capture_file_begin(struct capture_file *file, const struct buffer *head);
 int capture_file_append(struct capture_file *file, const char *bytes, size_t length);
 /* At once: whenever we are killed, the file has the one head or the other. It copies the log, so do it early. */
 int capture_file_replace_head(struct capture_file *file, const struct buffer *head);

@@ -50,6 +50,15 @@ static const struct scene {
 	  "(ulimit -f $n; pmulab stat $A --capture c.yaml --log-fd 1; echo $? >&3) 3>s | cat >a; cat s;"
 	  "pmulab stat $A --fixture c.yaml --log-fd 1 >b; is_prefix 4; checked",
 	  "255\nprefix\nchecked\n", "File too large" },
+	{ "no room for the head", "(ulimit -f 0; pmulab stat --capture c.yaml echo ran 2>&1; echo $?) | cat",
+	  "pmulab: cannot write the capture c.yaml: File too large\n255\n" },
+	{ "the command gets the usual signal for a file that is too large",
+	  "pmulab stat --capture c.yaml sh -c 'ulimit -f 0; echo >f'; echo $?", "153\n" },
+	/* On the fake, since a stall changes a wait. The first interval sets the period, and the last ends the run. */
+	{ "a plain interval of few counters takes one line",
+	  "echo 'pmulab: 1' >f; pmulab stat --fixture f --capture c.yaml -a -I 100 --interval-count 5 -e cpu-clock,cs;"
+	  "grep -c '^ +0 ~0,0$' c.yaml; checked",
+	  "3\nchecked\n" },
 	{ "a reading takes at most 24 bytes",
 	  "trip -a -A -I 100 --interval-count 4 -x, -e cpu-clock,cs,migrations,faults;"
 	  "echo $(($(sed -n '/^ tick/,$p' c.yaml | wc -c) <= 24 * $(grep -c CPU[0-9] a)))",

@@ -24,7 +24,7 @@ static const char *sample(void)
 	return test_read(SAMPLES "version-1.yaml");
 }
 
-static struct result replay_file(const char *path)
+static struct result replay_with(const char *path, const char *args)
 {
 	struct error err;
 	struct result result;
@@ -32,10 +32,15 @@ static struct result replay_file(const char *path)
 	struct replay_request request = { fixture_load(pool, path, &err) };
 	if (!request.fixture)
 		return (struct result){ EXIT_TROUBLE, "", pool_strdup(test_pool(), err.what) };
-	assert_ok(words_split(pool, ARGS, &request.args, &err), &err);
+	assert_ok(words_split(pool, args, &request.args, &err), &err);
 	assert_ok(replay(test_pool(), &request, &result, &err), &err);
 	pool_free(pool);
 	return result;
+}
+
+static struct result replay_file(const char *path)
+{
+	return replay_with(path, ARGS);
 }
 
 static void passes_its_cases(const char *path)
@@ -55,6 +60,7 @@ static void version_1_replays(void **state UNUSED)
 {
 	passes_its_cases(SAMPLES "version-1.yaml");
 	passes_its_cases(SAMPLES "version-1-tasks.yaml");
+	passes_its_cases(SAMPLES "version-1-short-steps.yaml");
 }
 
 static const struct edit {
@@ -108,6 +114,33 @@ static void reads_as_edited(void **state)
 	assert_contains(got.messages, row->message);
 }
 
+static const struct edit short_step_edits[] = {
+	{ "a short step with a comment", "~0,21\n", "~0,21 # one; two\n" },
+	{ "a short step with spaces", ";", " ; " },
+	{ "a short step with no time", "+500 ~0,11", "+ ~0,11", "wanted a whole number" },
+	{ "a short step with a reading too many", "~0,21\n", "~0,21;5\n", "a counter that has been opened" },
+	{ "a short step with an empty part", "~0,11;", "~0,11;;", "wanted counts" },
+	{ "a short step with a word too many", "~0,11;", "~0,11 0 0 0;", "the end of the" },
+	{ "a short step that is cut off",
+	  "~0,11;~0,21\n +20000000 ~500,12;~500,22 -2000000\n tick 500\n"
+	  " 1 ~0,13\n 3 ~0,23\n done\n end\n",
+	  "~0,11;~0,2", "was cut short" },
+};
+
+static void reads_short_steps_as_edited(void **state)
+{
+	const struct edit *row = *state;
+	const char *text = replace_all(test_read(SAMPLES "version-1-short-steps.yaml"), row->old, row->new);
+	const char *path = test_write(test_folder(), "c.yaml", text);
+	if (!row->message) {
+		passes_its_cases(path);
+		return;
+	}
+	struct result got = replay_with(path, "-a -A -I 1000 -x, -e cs");
+	assert_contains(got.messages, row->message);
+	assert_null(strstr(got.output, "2.000000500"));
+}
+
 /* Wherever a disk fills, what replays is whole intervals of the whole report, and says that it is not all. */
 static void cut_at_any_byte(void **state UNUSED)
 {
@@ -142,6 +175,7 @@ int main(void)
 {
 	ADD_TEST(version_1_replays);
 	ADD_TABLE(reads_as_edited, edits);
+	ADD_TABLE(reads_short_steps_as_edited, short_step_edits);
 	ADD_TEST(cut_at_any_byte);
 	ADD_TEST(a_log_may_pass_the_limit_of_a_fixture);
 	return run_added_tests("a capture's log");

@@ -1,6 +1,7 @@
 /* log.h: the text under a fixture's key `capture`: lines of words, in the order of time. docs/captures.md has them.
  *
  * A step is what a run does between two waits. It ends with a line `wait`, `run` or `end`, and counts only with it.
+ * A line that begins with SHORT_STEP is a whole step.
  * The log stays in its file and is read line by line, since it may be longer than memory. */
 #pragma once
 
@@ -9,6 +10,7 @@
 #include <sys/types.h>
 
 #define LOG_KEY "capture"
+#define SHORT_STEP '+'
 
 struct capture_log {
 	const char *path;

@@ -87,8 +87,9 @@ struct scan {
 /* A replay can end only at a reading, after a run's last one, or where a run failed to begin. */
 static void scan_word(struct scan *scan, const char *word, const struct log_reader *reader)
 {
-	bool is_end = text_equal(word, "end"), is_run = text_equal(word, "run"), is_wait = text_equal(word, "wait");
-	scan->step_has_reading |= text_equal(word, "tick") || text_equal(word, "read");
+	bool is_end = text_equal(word, "end"), is_run = text_equal(word, "run");
+	bool is_wait = *word == SHORT_STEP || text_equal(word, "wait");
+	scan->step_has_reading |= *word == SHORT_STEP || text_equal(word, "tick") || text_equal(word, "read");
 	scan->is_done |= text_equal(word, "done");
 	if (!is_end && !((is_run || is_wait) && reader->is_whole))
 		return;
@@ -112,7 +113,7 @@ static bool scan_log(struct pool *pool, struct capture_log *log, struct log_read
 	for (char *line; (line = log_read_line(&reader)) && (log->text || strchr(" \t\r#", *line));) {
 		line += strspn(line, " \t");
 		line[strcspn(line, " \t\r")] = '\0';
-		if (*line >= 'a')
+		if (*line >= 'a' || *line == SHORT_STEP)
 			scan_word(&scan, line, &reader);
 		after->offset = reader.offset;
 		after->line = reader.line;

@@ -154,11 +154,11 @@ static void load_lost(struct line *line)
 	counter->step = line->player->step.number;
 }
 
-static void load_readings(struct line *line, const char *first_id)
+/* Returns the number of the counter after the last that was read. */
+static uint64_t load_readings(struct line *line, uint64_t id)
 {
 	struct player *player = line->player;
 	const struct step *step = &player->step;
-	uint64_t id = as_difference(line, first_id);
 	char *values = optional_word(line);
 	want(line, values, "counts");
 	uint64_t surplus_ns = as_difference(line, optional_word(line) ?: "0");
@@ -179,6 +179,7 @@ static void load_readings(struct line *line, const char *first_id)
 			counter->round = step->number;
 		}
 	}
+	return id;
 }
 
 static void set_clock(struct line *line, uint64_t time_ns)
@@ -202,12 +203,17 @@ static void load_read(struct line *line)
 	line->player->round_ns = line->player->clock_ns;
 }
 
-static void load_tick(struct line *line)
+static void tick(struct line *line, const char *lateness)
 {
 	struct step *step = &line->player->step;
 	step->wakeup.cause = WAKE_DEADLINE;
-	set_clock(line, step->deadline_ns + take_number(line, TIME_LIMIT));
+	set_clock(line, step->deadline_ns + as_number(line, lateness, TIME_LIMIT));
 	load_read(line);
+}
+
+static void load_tick(struct line *line)
+{
+	tick(line, take_word(line));
 }
 
 static void load_done(struct line *line)
@@ -265,6 +271,19 @@ static void load_wait(struct line *line)
 	player->period_ns = period ? as_difference(line, period) : player->period_ns;
 	player->next_deadline_ns = player->last_deadline_ns += player->period_ns;
 	want(line, player->last_deadline_ns <= TIME_LIMIT, "a deadline that is in range");
+}
+
+static void load_short_step(struct line *line, const char *lateness)
+{
+	tick(line, lateness);
+	char *parts = line->rest;
+	parts[strcspn(parts, "#")] = '\0';
+	for (uint64_t id = 1; parts;) {
+		line->rest = strsep(&parts, ";");
+		id = load_readings(line, id);
+		want(line, !optional_word(line), "a semicolon or the end of the line");
+	}
+	load_wait(line);
 }
 
 static void load_run(struct line *line)
@@ -335,8 +354,12 @@ static bool load_line(struct line *line)
 	if (!first)
 		return false;
 	if (*first >= '0' && *first <= '9') {
-		load_readings(line, first);
+		load_readings(line, as_difference(line, first));
 		return false;
+	}
+	if (*first == SHORT_STEP) {
+		load_short_step(line, first + 1);
+		return true;
 	}
 	array_each (verb, verbs) {
 		if (!text_equal(first, verb->name))

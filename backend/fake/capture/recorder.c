@@ -79,12 +79,40 @@ static void put_wakeup(struct recorder *recorder, const struct wakeup *wakeup)
 	}
 }
 
+/* With few counters, the words around the readings would be half of the log. So a step that is a tick, readings from
+ * counter 1 on and a plain wait becomes one line. */
+static void shorten_step(struct recorder *recorder)
+{
+	enum { LONGEST_STEP = 160 };
+	const char *rest = text_after(buffer_text(&recorder->lines), " tick ");
+	if (!rest || recorder->lines.length > LONGEST_STEP)
+		return;
+	struct buffer *line = new_word(recorder);
+	size_t length = strcspn(rest, "\n");
+	buffer_printf(line, " %c%.*s", SHORT_STEP, (int)length, rest);
+	rest += length + 1;
+	for (size_t id = 1; id == 1 || !text_equal(rest, " wait\n"); id++) {
+		char *readings;
+		if (strtoul(rest, &readings, 10) != id)
+			return;
+		buffer_put_char(line, id == 1 ? ' ' : ';');
+		rest = readings + 1;
+		for (length = 0; rest[length] != '\n'; length++)
+			id += rest[length] == ',';
+		buffer_add(line, rest, length);
+		rest += length + 1;
+	}
+	buffer_clear(&recorder->lines);
+	buffer_printf(&recorder->lines, "%s\n", buffer_text(line));
+}
+
 static int wait_for(struct backend *backend, uint64_t deadline_ns, struct wakeup *out)
 {
 	struct recorder *recorder = recorder_of(backend);
 	if (recorder->cpus_changed)
 		recorder->client->cpus_changed(recorder->client);
 	put_deadline(recorder, deadline_ns);
+	shorten_step(recorder);
 	end_step(recorder);
 	int rc = backend_call(recorder->inner, wait, deadline_ns, out);
 	if (rc == 0)
