@@ -2,6 +2,8 @@
 #include "support/fake.h"
 #include "support/run.h"
 
+#include <math.h>
+
 /* From a printed table of Student's t. */
 static const struct t_row {
 	const char *name;
@@ -32,8 +34,9 @@ static const struct change_row {
 	  { NO_DIFFERENCE_SHOWN, true, true, 2, -0.484, 4.484 } },
 	{ "no noise at all", { 5, 5, 5 }, { 5, 5, 5 }, { NO_DIFFERENCE_SHOWN, true, true, 0, 0, 0 } },
 	{ "a negative baseline that rises", { -10, -10, -10 }, { -9, -9, -9 }, { HIGHER, true, true, 10, 10, 10 } },
-	{ "a baseline of 0", { 0, 0, 0 }, { 7, 7, 7 }, { HIGHER, false, false } },
-	{ "a baseline that could be 0", { 0, 0, 3 }, { 50, 50, 50 }, { HIGHER, true, false, 4900 } },
+	{ "a baseline of 0", { 0, 0, 0 }, { 7, 7, 7 }, { HIGHER, false, false, 0, INFINITY } },
+	/* 50 / (1 + 4.303). */
+	{ "a baseline that could be 0", { 0, 0, 3 }, { 50, 50, 50 }, { HIGHER, true, false, 4900, 842.924 } },
 };
 
 static void works_out_the_change(void **state)
@@ -49,7 +52,7 @@ static void works_out_the_change(void **state)
 	assert_int_equal(got.has_percent, row->want.has_percent);
 	assert_int_equal(got.has_interval, row->want.has_interval);
 	assert_float_equal(got.percent, row->want.percent, 0.001);
-	assert_float_equal(got.low, row->want.low, 0.001);
+	assert_true(got.low == row->want.low || fabs(got.low - row->want.low) < 0.001);
 	assert_float_equal(got.high, row->want.high, 0.001);
 }
 
@@ -105,6 +108,9 @@ static const char fixture[] =
 	"counters: [{event: cycles, rate: 1000}, {event: instructions, rate: 2000},\n"
 	"  {event: instructions, command: new, rate: 2200}, {event: branches, rate: 100, running: 0.5},\n"
 	"  {event: bus-cycles, fail: {open: ENOENT}}, {event: cs, command: new, rate: 10},\n"
+	"  {event: faults, run: 2, rate: 10}, {event: faults, run: 3, rate: 10},\n"
+	"  {event: faults, command: new, rate: 1000},\n"
+	"  {event: cache-misses, rate: 10}, {event: cache-misses, command: old, run: 5, rate: 9000},\n"
 	"  {event: ref-cycles, rate: 1000}, {event: ref-cycles, run: 3, rate: 9000}]\n";
 
 static const struct scene {
@@ -139,6 +145,13 @@ static const struct scene {
 	{ "a gate that holds", "-r 2 -e instructions --fail-above instructions=10.5% --fail-above wall-time=0% old new",
 	  0 },
 	{ "a rise from nothing", "-r 2 -e cs --fail-above cs=1000% old new", 1 },
+	/* A has 0 and 1, B always 100: 100 / (0.5 + 3.18 * 0.289) is a rise of 6,949% at least. */
+	{ "a rise from nearly nothing", "-r 4 -e faults --fail-above faults=6900% old new", 1 },
+	{ "and a gate above that rise", "-r 4 -e faults --fail-above faults=7000% old new", 0 },
+	{ "a gate on what user mode never sees", "-r 2 -e migrations:u --fail-above migrations=1% old new", 255, "",
+	  "cannot judge migrations:u, which is always 0" },
+	{ "a gate on a true 0", "-r 2 -e major-faults:u --fail-above major-faults=1% old new", 0 },
+	{ "no count falls by more than all of it", "-r 4 -e cache-misses new old", 0, "  -100.00% to +" },
 	{ "a gate on nothing", "-e cycles --fail-above cycle=1% old new", 129, "", "did you mean 'cycles'?" },
 	{ "a gate with no percentage", "--fail-above cycles=3 old new", 129, "", "a name and a percentage" },
 	{ "a gate on what is not supported", "-r 2 -e bus-cycles --fail-above bus-cycles=1% old new", 255, "",

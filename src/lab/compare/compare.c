@@ -1,6 +1,7 @@
 #include "lab/compare/compare.h"
 
 #include "base/words.h"
+#include "event/blind.h"
 #include "lab/compare/statistics.h"
 #include "output/number.h"
 
@@ -118,7 +119,9 @@ static bool run_one(struct comparer *comparer, size_t command, bool keep, struct
 	if (outcome.status && !contender->failures++)
 		contender->first_failure = outcome.status;
 	vec_each (observation, &comparer->observations) {
-		struct samples *samples = &comparison->quantities.at[observation->quantity].of_command[command];
+		struct quantity *quantity = &comparison->quantities.at[observation->quantity];
+		struct samples *samples = &quantity->of_command[command];
+		quantity->may_be_negative |= observation->value < 0;
 		vec_add(comparer->pool, &samples->values, observation->value);
 		spread_add(&samples->spread, observation->value);
 	}
@@ -211,6 +214,15 @@ static void warn(struct comparer *comparer, struct notes *notes)
 		notes_add(notes, "interrupted: the table is of the runs so far");
 }
 
+/* After the runs, since only they tell which events fall back to user mode. */
+static void mark_blind(struct comparer *comparer)
+{
+	vec_each (event, &comparer->contenders[0].job.events.events)
+		if (event_is_blind(event))
+			vec_each (quantity, &comparer->comparison->quantities)
+				quantity->is_blind |= text_equal(quantity->name, event->name);
+}
+
 static bool has_enough(const struct comparer *comparer, uint64_t elapsed_ns)
 {
 	int rounds = comparer->comparison->rounds;
@@ -248,6 +260,7 @@ bool compare_run(struct pool *pool, const struct compare_request *request, const
 		if (!run_round(&comparer, true, err))
 			return false;
 	}
+	mark_blind(&comparer);
 	warn(&comparer, context->notes);
 	return true;
 }

@@ -28,6 +28,8 @@ struct quantity {
 	const char *name, *unit;
 	int decimals;
 	bool unsupported, multiplexed;
+	bool is_blind;        /* its 0 says nothing: see event_is_blind() */
+	bool may_be_negative; /* some run's was */
 	struct samples *of_command;
 };
 

@@ -36,12 +36,15 @@ bool gate_judge(struct gate gate, const struct comparison *comparison, struct no
 	if (comparison->failed_runs)
 		return error_set(err, 0, "--fail-above cannot judge runs that failed");
 	const struct quantity *quantity = comparison_find(comparison, gate.name);
+	if (quantity->is_blind) {
+		error_set(err, 0, "--fail-above cannot judge %s, which is always 0", quantity->name);
+		return error_hint(err, "it happens only in kernel mode; `pmulab doctor` says how to count that");
+	}
 	for (size_t i = 1; i < comparison->commands.n; i++) {
 		struct change change;
 		if (!quantity_change(quantity, i, &change))
 			return error_set(err, 0, "--fail-above cannot judge %s, which was not counted", quantity->name);
-		/* From a baseline that may be 0, any rise that is shown is above every percentage. */
-		if (change.has_interval ? change.low <= gate.percent : change.direction != HIGHER)
+		if ((!change.has_interval && change.direction != HIGHER) || change.low <= gate.percent)
 			continue;
 		notes_add(notes, "%s is more than %g%% higher in %c than in A", quantity->name, gate.percent,
 			  command_label(i));

@@ -46,6 +46,8 @@ struct change change_between(const struct spread *baseline, const struct spread 
 	struct change change = { .has_percent = a != 0 };
 	if (square(b - a) > t_squared * variance)
 		change.direction = b > a ? HIGHER : LOWER;
+	if (change.direction == HIGHER)
+		change.low = INFINITY;
 	if (!change.has_percent)
 		return change;
 
@@ -53,11 +55,13 @@ struct change change_between(const struct spread *baseline, const struct spread 
 	double sign = a > 0 ? 100 : -100, lead = square(a) - t_squared * a_variance;
 	change.percent = sign * (b / a - 1);
 	change.has_interval = lead > 0;
+	double root = sqrt(fmax(0, t_squared * (a_variance * square(b) + b_variance * lead)));
 	if (change.has_interval) {
-		double middle = sign * (a * b / lead - 1);
-		double reach = 100 * sqrt(t_squared * (a_variance * square(b) + b_variance * lead)) / lead;
+		double middle = sign * (a * b / lead - 1), reach = 100 * root / lead;
 		change.low = middle - reach;
 		change.high = middle + reach;
+	} else if (change.direction == HIGHER && a > 0) {
+		change.low = 100 * ((square(b) - t_squared * b_variance) / (a * b + root) - 1);
 	}
 	return change;
 }

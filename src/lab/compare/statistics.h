@@ -6,10 +6,10 @@
 enum direction { NO_DIFFERENCE_SHOWN, HIGHER, LOWER };
 
 struct change {
-	enum direction direction; /* by Welch's test, at 5% */
-	bool has_percent;         /* the baseline's mean is not 0 */
-	bool has_interval;        /* nor so uncertain that it could be */
-	double percent, low, high;
+	enum direction direction;  /* by Welch's test, at 5% */
+	bool has_percent;          /* the baseline's mean is not 0 */
+	bool has_interval;         /* nor so uncertain that it could be */
+	double percent, low, high; /* without an interval, a rise still has a `low`, which may be infinite */
 };
 
 /* Each has two samples or more. The interval is Fieller's, which holds 0 exactly when Welch's test shows nothing. */

@@ -34,6 +34,8 @@ bool quantity_change(const struct quantity *quantity, size_t command, struct cha
 	if (!command || baseline->n < 2 || other->n < 2)
 		return false;
 	*change = change_between(baseline, other);
+	if (!quantity->may_be_negative)
+		change->low = fmax(change->low, -100);
 	return true;
 }
 
