@@ -84,7 +84,8 @@ static const char *fate_of(const struct trail *trail, const struct step *step, c
 	case COUNT_STARVED:
 		return "it was enabled but never ran, so its count is unknown";
 	case COUNT_IDLE:
-		return step->count.enabled_ns ? "the task ran only on other kinds of core" : "it was never enabled";
+		return step->count.enabled_ns ? "the task ran only on other kinds of core"
+					      : "nothing ran for it to count, or it was switched off";
 	case COUNT_EXACT:
 		if (step->count.running_ns < step->count.enabled_ns)
 			return "not scaled: the other kinds of core cover the rest of its time";

@@ -68,7 +68,7 @@ static const struct scene {
 	{ "an idle thread",
 	  "perf-6.12/idle-threads.yaml",
 	  "-p 100 --per-thread -e cycles --explain=sleeper true",
-	  { "for thread 102", "adds    0: it was never enabled" } },
+	  { "for thread 102", "adds    0: nothing ran for it to count, or it was switched off" } },
 	{ "threads that were not found",
 	  "counting/new-threads.yaml",
 	  "-p 100 --follow-threads -e cycles --explain=other",
