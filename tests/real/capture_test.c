@@ -54,11 +54,11 @@ static const struct scene {
 	  "pmulab: cannot write the capture c.yaml: File too large\n255\n" },
 	{ "the command gets the usual signal for a file that is too large",
 	  "pmulab stat --capture c.yaml sh -c 'ulimit -f 0; echo >f'; echo $?", "153\n" },
-	/* On the fake, since a stall changes a wait. The first interval sets the period, and the last ends the run. */
+	/* On the fake, since a stall changes a wait. The last interval ends the run, so it is not plain. */
 	{ "a plain interval of few counters takes one line",
 	  "echo 'pmulab: 1' >f; pmulab stat --fixture f --capture c.yaml -a -I 100 --interval-count 5 -e cpu-clock,cs;"
 	  "grep -c '^ +0 ~0,0$' c.yaml; checked",
-	  "3\nchecked\n" },
+	  "4\nchecked\n" },
 	{ "a reading takes at most 24 bytes",
 	  "trip -a -A -I 100 --interval-count 4 -x, -e cpu-clock,cs,migrations,faults;"
 	  "echo $(($(sed -n '/^ tick/,$p' c.yaml | wc -c) <= 24 * $(grep -c CPU[0-9] a)))",
