@@ -239,6 +239,7 @@ static bool parse_import(struct fuzz_run *run, struct fuzz_input input)
 struct printing_sink {
 	struct report_sink sink;
 	struct writer *writer;
+	struct reading_lister lister;
 	struct buffer text;
 };
 
@@ -246,28 +247,18 @@ static bool print_report(struct report_sink *sink, const struct report *report, 
 {
 	struct printing_sink *printing = CONTAINER_OF(sink, struct printing_sink, sink);
 	writer_put_report(printing->writer, report, &printing->text);
+	listing_put_readings(&printing->lister, report, &printing->text);
 	return true;
-}
-
-static bool list_readings(struct fuzz_run *run, struct fuzz_input input, struct buffer *out)
-{
-	struct perfdata_input bytes;
-	if (!perfdata_input_of_memory(run->pool, "input", input.bytes, input.length, &bytes, &run->err))
-		return false;
-	struct recording *recording = recording_new(run->pool, &bytes);
-	struct reading_lister lister = { recording };
-	while (recording_next(recording, &run->err) && !recording->has_ended)
-		listing_put_round(&lister, out);
-	return recording->has_ended;
 }
 
 static bool parse_recording(struct fuzz_run *run, struct fuzz_input input)
 {
 	struct notes notes = { .pool = run->pool };
 	struct output_style style = { .format = input.length % 16 ? OUTPUT_TEXT : OUTPUT_JSON };
-	struct printing_sink printing = { { print_report }, writer_new(run->pool, &style), { .pool = run->pool } };
-	bool ok = list_readings(run, input, &printing.text) &&
-		  playback_of_memory(run->pool, input.bytes, input.length, &notes, &printing.sink, &run->err);
+	struct printing_sink printing = {
+		{ print_report }, writer_new(run->pool, &style), { run->pool }, { .pool = run->pool }
+	};
+	bool ok = playback_of_memory(run->pool, input.bytes, input.length, &notes, &printing.sink, &run->err);
 	demand(run, is_text(buffer_text(&printing.text)), "what is printed of a recording is text");
 	return ok;
 }
