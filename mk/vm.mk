@@ -24,7 +24,7 @@ vm-test: all $(VM_BUILDS)
 
 vm-captures: vm-test
 	@mkdir -p fixtures/captured
-	cp $(foreach guest,$(GUESTS),$(BUILD)/vm/$(guest)/captured/*.yaml) fixtures/captured
+	cp $(foreach guest,$(GUESTS),$(BUILD)/vm/$(guest)-results/*.yaml) fixtures/captured
 
 vm-packages:
 	@scripts/install-packages.sh $(VM_PACKAGES)

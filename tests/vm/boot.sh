@@ -35,7 +35,7 @@ make_image() {
 	mkdir -p "$image/bin" "$image/lib"
 	ln -s lib "$image/lib64"
 	cp "$(unpacked busybox)" "$built/pmulab" "$built"/tests/*/*_test "$built"/tests/vm/programs/* "$image/bin"
-	if [ $arch = amd64 ]; then
+	if [ "$arch" = amd64 ]; then
 		for module in intel-uncore intel-cstate; do
 			xz -dcf "$(unpacked "$module.ko*")" >"$image/$module.ko"
 		done

@@ -50,8 +50,11 @@ static void counts_the_truth_as_perf_does(void **state)
 
 static void twelve_events_share_six_counters(void **state UNUSED)
 {
-	const char *args = pool_printf(test_pool(), "-e %s loop 200", repeated(USER, 12));
-	struct printed printed = guest_stat("--strict %s", args);
+	const char *args = "loop 200";
+	/* A capture's case can tell only rows with different names apart. */
+	for (int i = 12; i > 0; i--)
+		args = pool_printf(test_pool(), "-e armv8_pmuv3/inst_retired,name=i%d/u %s", i, args);
+	struct printed printed = guest_capture("arm64-multiplexed", args);
 	assert_int_equal(printed.rows.n, 12);
 	vec_each (row, &printed.rows) {
 		assert_near("scaled", row->value, 200 * million, multiplexed);

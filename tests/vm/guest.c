@@ -78,6 +78,15 @@ struct printed guest_stat(const char *args_format, ...)
 	return printed;
 }
 
+struct printed guest_capture(const char *name, const char *args)
+{
+	struct printed live = guest_stat("--capture /captured/%s.yaml %s", name, args);
+	struct printed replayed = guest_stat("--fixture /captured/%s.yaml %s", name, args);
+	assert_string_equal(replayed.text, live.text);
+	assert_string_equal(replayed.notes, live.notes);
+	return live;
+}
+
 void assert_rows(const struct printed *printed, const char *wanted)
 {
 	struct buffer got = { .pool = test_pool() };

@@ -23,6 +23,8 @@ struct printed {
 PRINTF_LIKE(1) struct shell_result guest_shell(const char *format, ...);
 /* `pmulab stat ARGS`, which must succeed. */
 PRINTF_LIKE(1) struct printed guest_stat(const char *args_format, ...);
+/* The same, also into /captured/NAME.yaml, which check.sh takes out of the guest. Its replay must print the same. */
+struct printed guest_capture(const char *name, const char *args);
 
 /* Fails unless the rows' "PLACE/CPUS/CGROUP=VALUE", each with the parts that it has and with spaces between, are these.
  * A value that was not counted is "-". */

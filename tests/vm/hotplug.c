@@ -37,6 +37,15 @@ static void counts_are_whole(void **state)
 	assert_rows(&printed, outage->rows);
 }
 
+static void a_capture_replays_the_outage(void **state UNUSED)
+{
+	pool_defer(test_pool(), bring_all_back, NULL);
+	struct printed printed =
+		guest_capture("x86-hotplug", "-a --per-die -e " MARKS "," BOX " steps '"
+					     "mark 0:5 9:1; offline 9; mark 10:20; online 9; mark 9:300'");
+	assert_rows(&printed, "S0-D0/4=5 S0-D0/1=0 S0-D1/4=0 S0-D1/1=0 S1-D2/4=321 S1-D2/1=0 S1-D3/4=0 S1-D3/1=0");
+}
+
 static void no_interval_is_spoiled(void **state UNUSED)
 {
 	pool_defer(test_pool(), bring_all_back, NULL);
@@ -85,6 +94,7 @@ static void a_box_is_opened_again_when_its_die_returns(void **state UNUSED)
 
 void add_hotplug_tests(void)
 {
+	ADD_TEST(a_capture_replays_the_outage);
 	ADD_TABLE(counts_are_whole, outages);
 	ADD_TEST(no_interval_is_spoiled);
 	ADD_TEST(a_box_outlives_its_cpu);

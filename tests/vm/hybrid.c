@@ -41,6 +41,14 @@ static void rows_hold_the_truth(void **state)
 		assert_near(printed.rows.at[i].event, printed.rows.at[i].value, split->millions[i] * million, leeway);
 }
 
+static void a_capture_replays_both_kinds(void **state UNUSED)
+{
+	struct printed printed = guest_capture("big-little-task", "-e " USER " " WANDERER);
+	assert_int_equal(printed.rows.n, 2);
+	assert_near("little", printed.rows.at[0].value, 20 * million, leeway);
+	assert_near("big", printed.rows.at[1].value, 40 * million, leeway);
+}
+
 static void multiplexed_kinds_add_up(void **state UNUSED)
 {
 	struct printed printed = guest_stat("--strict --hybrid-merge -e %s loop 100 0 2", repeated(USER, 12));
@@ -86,6 +94,7 @@ static void each_cpu_counts_as_with_perf(void **state UNUSED)
 void add_hybrid_tests(void)
 {
 	ADD_TABLE(rows_hold_the_truth, splits);
+	ADD_TEST(a_capture_replays_both_kinds);
 	ADD_TEST(multiplexed_kinds_add_up);
 	ADD_TEST(intervals_are_not_scaled_for_the_time_between_reads);
 	ADD_TEST(a_kind_that_the_task_never_visits_spoils_nothing);
