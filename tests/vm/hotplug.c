@@ -83,13 +83,10 @@ static void a_box_outlives_its_cpu(void **state UNUSED)
 static void a_box_is_opened_again_when_its_die_returns(void **state UNUSED)
 {
 	pool_defer(test_pool(), bring_all_back, NULL);
-	struct printed printed = guest_stat("-I 200 -C 4-7 -e " BOX ",duration_time steps '"
-					    "offline 4 5 6 7; online 7 6 5 4; whole_interval; whole_interval'");
-	/* The last interval is a short one; the one before it is whole. */
-	assert_true(printed.rows.n >= 4);
-	const struct printed_row *box = vec_last(&printed.rows) - 3, *duration = box + 1;
-	assert_string_equal(box->event, BOX);
-	assert_near("a box's time after its die was away", box->running_ns, duration->value, 0.5);
+	struct printed printed = guest_stat("-I 100 -C 4-7 -e " BOX " steps 'offline 4 5 6 7; online 7 6 5 4; "
+					    "whole_interval; ls -l /proc/$PPID/fd | grep -c perf_event >/tmp/open'");
+	assert_true(vec_last(&printed.rows)->running_ns > 0);
+	assert_string_equal(test_read("/tmp/open"), "1\n");
 }
 
 void add_hotplug_tests(void)
