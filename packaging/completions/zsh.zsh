@@ -32,7 +32,7 @@ _pmulab_next_word() {
 	for entry in ${(M)_pmulab_subcommands:#$1*}; do
 		entry=${entry#$1}
 		[[ ${entry%%:*} != *' '* ]] || entry=${entry%% *}
-		next+=($entry)
+		[[ $entry != *:* && -n ${(M)next:#$entry:*} ]] || next+=($entry)
 	done
 	_describe subcommand next
 }

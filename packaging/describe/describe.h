@@ -2,7 +2,12 @@
  * This program runs during the build and is not installed. */
 #pragma once
 
-#include "cli/subcommands.h"
+#include "stat/options.h"
+
+typedef VEC(const struct command_spec *) command_list;
+
+/* Every subcommand, with `stat record` and `stat report` after stat. */
+command_list describe_commands(struct pool *pool);
 
 /* A section of the manual page for each subcommand, in roff. */
 void describe_for_man(struct buffer *out);

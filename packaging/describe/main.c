@@ -1,7 +1,23 @@
 /* Usage: describe man | describe bash|zsh MACHINE... */
 #include "packaging/describe/describe.h"
 
+#include "cli/stat_record.h"
+#include "cli/subcommands.h"
+
 #include <stdio.h>
+
+command_list describe_commands(struct pool *pool)
+{
+	command_list commands = { 0 };
+	for (const struct subcommand *const *subcommand = subcommands; *subcommand; subcommand++) {
+		vec_add(pool, &commands, (*subcommand)->spec);
+		if (*subcommand == &stat_subcommand) {
+			vec_add(pool, &commands, stat_record_spec(pool));
+			vec_add(pool, &commands, stat_report_spec(pool));
+		}
+	}
+	return commands;
+}
 
 static bool describe(struct pool *pool, void *context, struct error *err)
 {

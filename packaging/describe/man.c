@@ -1,5 +1,7 @@
 #include "packaging/describe/describe.h"
 
+#include "stat/settings.h"
+
 #include <ctype.h>
 
 /* roff would set these as typography, which cannot be pasted into a shell. */
@@ -60,8 +62,13 @@ static void put_command(const struct command_spec *command, struct buffer *out)
 		if (**example)
 			put_line(out, *example);
 	buffer_put(out, ".EE\n.RE\n");
+	bool repeats_stat = text_equal(command->name, "stat record");
+	if (repeats_stat)
+		buffer_put(out, ".PP\nIt has the options of \\fBstat\\fR, but for:\n");
 	for (size_t i = 0; i < command->n_options; i++) {
 		const struct option_spec *option = &command->options[i];
+		if (repeats_stat && text_same(option->help, stat_spec.options[i].help))
+			continue;
 		if (!option->name) {
 			buffer_put(out, ".PP\n");
 			put_line(out, pool_printf(out->pool, "%s:", option->help));
@@ -73,6 +80,7 @@ static void put_command(const struct command_spec *command, struct buffer *out)
 
 void describe_for_man(struct buffer *out)
 {
-	for (const struct subcommand *const *subcommand = subcommands; *subcommand; subcommand++)
-		put_command((*subcommand)->spec, out);
+	command_list commands = describe_commands(out->pool);
+	vec_each (command, &commands)
+		put_command(*command, out);
 }

@@ -130,10 +130,10 @@ static void put_tables(const string_vec *machines, option_adder *add_option, str
 {
 	string_vec names = { 0 };
 	buffer_put(out, "_pmulab_describe() {\n\tcase $1 in\n");
-	for (const struct subcommand *const *subcommand = subcommands; *subcommand; subcommand++) {
-		const struct command_spec *command = (*subcommand)->spec;
-		put_command(command, add_option, out);
-		vec_add(out->pool, &names, pool_printf(out->pool, "%s:%s", command->name, command->summary));
+	command_list commands = describe_commands(out->pool);
+	vec_each (command, &commands) {
+		put_command(*command, add_option, out);
+		vec_add(out->pool, &names, pool_printf(out->pool, "%s:%s", (*command)->name, (*command)->summary));
 	}
 	buffer_put(out, "\t*) return 1 ;;\n\tesac\n}\n");
 	put_array(out, "_pmulab_subcommands", &names);

@@ -23,7 +23,7 @@ static const struct option_spec options[] = {
 static const struct command_spec spec = {
 	.name = "import",
 	.operands = "INPUT -o FILE",
-	.summary = "make a fixture from a pasted report, a perf.data or a sysfs tree",
+	.summary = "Make a fixture from a pasted report, a perf.data or a sysfs tree.",
 	.examples = "pmulab import mail.txt -o bug.yaml\n"
 		    "perf stat -a --per-socket sleep 1 2>&1 | pmulab import - -o bug.yaml\n"
 		    "pmulab import / -o this-machine.yaml\n",

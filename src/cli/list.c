@@ -32,7 +32,7 @@ static const struct option_spec options[] = {
 static const struct command_spec spec = {
 	.name = "list",
 	.operands = "[hw|sw|cache|pmu|tracepoint|metric|metricgroup|GLOB|WORD...]",
-	.summary = "show the events, PMUs and metrics of this machine or of a fixture",
+	.summary = "Show the events, PMUs and metrics of this machine or of a fixture.",
 	.examples = "pmulab list\n"
 		    "pmulab list cache_miss\n"
 		    "pmulab list 'sched:*'\n"

@@ -14,7 +14,7 @@ static bool stands_for(const char *word, const char *verb)
 	return strlen(word) >= 3 && text_after(verb, word);
 }
 
-static const struct command_spec *record_spec(struct pool *pool)
+const struct command_spec *stat_record_spec(struct pool *pool)
 {
 	struct command_spec *spec = pool_copy(pool, &stat_spec, 1, sizeof stat_spec);
 	struct option_spec *options = pool_copy(pool, spec->options, spec->n_options, sizeof *options);
@@ -38,7 +38,7 @@ bool stat_take_verb(struct invocation *invocation, enum stat_verb *verb, struct 
 	*verb = stands_for(word, "record") ? STAT_RECORD : stands_for(word, "report") ? STAT_REPORT : STAT_COUNT;
 	if (*verb == STAT_COUNT)
 		return true;
-	const struct command_spec *spec = *verb == STAT_RECORD ? record_spec(pool) : stat_report_spec(pool);
+	const struct command_spec *spec = *verb == STAT_RECORD ? stat_record_spec(pool) : stat_report_spec(pool);
 	struct buffer help = { .pool = pool };
 	arguments->operands = (string_vec){ 0 };
 	if (!options_parse(pool, spec, words.at + 1, words.n - 1, arguments, err))

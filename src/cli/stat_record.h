@@ -12,6 +12,9 @@ enum stat_verb { STAT_COUNT, STAT_RECORD, STAT_REPORT };
  * --help among them, prints the help and sets wants_help. */
 bool stat_take_verb(struct invocation *invocation, enum stat_verb *verb, struct error *err);
 
+/* The options that may follow the word `record`. */
+const struct command_spec *stat_record_spec(struct pool *pool);
+
 struct stat_record {
 	struct invocation *invocation;
 	const char *path; /* "-" for standard output */

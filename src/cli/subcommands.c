@@ -15,6 +15,7 @@ const struct subcommand *const subcommands[] = {
 	&exec_subcommand,
 	&diff_subcommand,
 	&fuzz_subcommand,
+	&reduce_subcommand,
 	&tables_import_subcommand,
 	NULL,
 };

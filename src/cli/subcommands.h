@@ -15,4 +15,5 @@ extern const struct subcommand import_subcommand;
 extern const struct subcommand exec_subcommand;
 extern const struct subcommand diff_subcommand;
 extern const struct subcommand fuzz_subcommand;
+extern const struct subcommand reduce_subcommand;
 extern const struct subcommand tables_import_subcommand;

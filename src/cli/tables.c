@@ -8,7 +8,7 @@
 static const struct command_spec spec = {
 	.name = "tables import",
 	.operands = "SOURCE",
-	.summary = "install vendor events and metrics from a kernel's source or from perf",
+	.summary = "Install vendor events and metrics from a kernel's source or from perf.",
 	.examples = "pmulab tables import /usr/src/linux-source-6.12.tar.xz\n"
 		    "pmulab tables import ~/src/linux\n"
 		    "pmulab tables import perf\n",

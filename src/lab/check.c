@@ -56,9 +56,8 @@ struct verdict check_broken(struct pool *pool, const char *path, const char *nam
 	return (struct verdict){ path, name, VERDICT_BROKEN, buffer_text(&details) };
 }
 
-/* A capture may have more intervals than memory holds, and its cases mostly name a few. NULL if all are needed. */
-static const struct map *stamps_needed(struct pool *pool, const struct fixture *fixture,
-				       const struct fixture_case *wanted)
+const struct map *check_stamps_needed(struct pool *pool, const struct fixture *fixture,
+				      const struct fixture_case *wanted)
 {
 	if (!fixture->log || wanted->only || wanted->output)
 		return NULL;
@@ -78,7 +77,7 @@ struct verdict check_case(struct pool *pool, const struct fixture *fixture, cons
 		.fixture = fixture,
 		.args = wanted->args,
 		.table_folders = table_folders,
-		.stamps = stamps_needed(pool, fixture, wanted),
+		.stamps = check_stamps_needed(pool, fixture, wanted),
 		.numbers = { wanted->decimal_point, wanted->thousands_separator,
 			     wanted->thousands_separator ? "\3" : NULL },
 	};

@@ -44,7 +44,7 @@ static struct difference next_key(struct keys *keys, const struct result_row *ro
 static bool rows_agree(const struct result_row *a, const struct result_row *b)
 {
 	bool same_value = a->outcome == b->outcome && a->count == b->count && a->scale == b->scale;
-	return same_value && text_equal(a->name, b->name) &&
+	return same_value && text_equal(a->name, b->name) && text_same(a->state, b->state) &&
 	       (a->kind != RESULT_EVENT || (a->stamp_ns == b->stamp_ns && a->cpus == b->cpus &&
 					    a->running == b->running && a->spread == b->spread));
 }

@@ -36,6 +36,8 @@ static struct fixture_case as_printed(struct pool *pool, const struct fixture_ca
 
 static const char *reason_to_skip(struct pool *pool, const struct fixture *fixture, const struct fixture_case *wanted)
 {
+	if (fixture->log)
+		return "a capture serves no other program";
 	if (wanted->decimal_point)
 		return "perf cannot be given a made-up locale";
 	if (!wanted->expect.n && !wanted->output && !wanted->only && wanted->exit_status == 0)

@@ -83,6 +83,12 @@ bool places_of_cpu(struct places *places, enum place_kind kind, struct cpu cpu, 
 	return true;
 }
 
+struct place_pos places_find_cpu(const struct places *places, struct cpu cpu)
+{
+	struct place_key key = { PLACE_CPU, { .id = cpu.number } };
+	return (struct place_pos){ (uint32_t)map_find(&places->by_key, &key, sizeof key) };
+}
+
 struct place_pos places_of_thread(struct places *places, const struct subject *thread)
 {
 	static const struct subject others = { .name = "(other)", .pid = INT_MAX };

@@ -46,6 +46,9 @@ struct place_pos places_of_thread(struct places *places, const struct subject *t
 struct place_pos places_of_port(struct places *places, const struct root_port *port);
 struct place_pos places_whole(struct places *places);
 
+/* The place of one CPU, which must have been added. */
+struct place_pos places_find_cpu(const struct places *places, struct cpu cpu);
+
 /* Returns the first place of the aggregation's own kind. There must be one. */
 struct place_pos places_rank(struct places *places);
 

@@ -244,31 +244,24 @@ static void draft_row(struct builder *builder, row_drafts *drafts, struct sum_po
 }
 
 /* A sum has one row, except that --percore-show-thread shows a core's on each of its CPUs. */
-static bool draft_rows(struct builder *builder, row_drafts *drafts, struct error *err)
+static void draft_rows(struct builder *builder, row_drafts *drafts)
 {
 	struct plan *plan = builder->plan;
 	bool on_each_thread = plan->request.aggregation.percore_show_thread;
 	for (struct sum_pos pos = { 0 }; pos.pos < plan->sums.n; pos.pos++)
 		if (!on_each_thread || !plan->sums.at[pos.pos].series->percore)
 			draft_row(builder, drafts, pos, plan->sums.at[pos.pos].place);
-	vec_each (slot, plan->request.slots) {
-		struct place_pos place;
-		if (!on_each_thread || !slot_has_row(slot) || !plan->sums.at[slot->sum.pos].series->percore)
-			continue;
-		if (!places_of_cpu(&plan->places, PLACE_CPU, slot->cpu, &place, err))
-			return false;
-		draft_row(builder, drafts, slot->sum, place);
-	}
-	return true;
+	vec_each (slot, plan->request.slots)
+		if (on_each_thread && slot_has_row(slot) && plan->sums.at[slot->sum.pos].series->percore)
+			draft_row(builder, drafts, slot->sum, places_find_cpu(&plan->places, slot->cpu));
 }
 
-static bool make_rows(struct builder *builder, struct error *err)
+static void make_rows(struct builder *builder)
 {
 	struct plan *plan = builder->plan;
 	row_drafts drafts = { 0 };
 	places_rank(&plan->places);
-	if (!draft_rows(builder, &drafts, err))
-		return false;
+	draft_rows(builder, &drafts);
 	vec_sort(&drafts, by_order);
 	plan->row_sums = pool_array(plan->pool, drafts.n, struct sum_pos);
 	/* Not NULL even with no rows, since a report's readers add their number to it. */
@@ -283,7 +276,6 @@ static bool make_rows(struct builder *builder, struct error *err)
 				      .total = &sum->tally.total,
 				      .cpus = sum->cpus });
 	}
-	return true;
 }
 
 static bool build(struct builder *builder, const struct plan *earlier, struct error *err)
@@ -295,7 +287,8 @@ static bool build(struct builder *builder, const struct plan *earlier, struct er
 	if (builder->plan->request.events->metrics.n)
 		count_sources(builder);
 	find_remainders(builder, earlier);
-	return make_rows(builder, err) && builder_bind_figures(builder, err);
+	make_rows(builder);
+	return builder_bind_figures(builder, err);
 }
 
 struct plan *plan_new(struct pool *parent, const struct plan_request *request, const struct plan *earlier,

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "count/tally.h"
+#include "event/blind.h"
 #include "run/refusal.h"
 
 #include <errno.h>
@@ -101,10 +102,7 @@ static void explain_meaning(struct gaps *gaps, const struct event *event, const 
 	const struct perf_event_attr *attr = &event->attr.base;
 	bool is_software = event->source == SOURCE_COUNTER && attr->type == PERF_TYPE_SOFTWARE && !log->unsupported;
 	bool is_clock = attr->config == PERF_COUNT_SW_CPU_CLOCK || attr->config == PERF_COUNT_SW_TASK_CLOCK;
-	bool only_in_kernel = attr->config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
-			      attr->config == PERF_COUNT_SW_CPU_MIGRATIONS ||
-			      attr->config == PERF_COUNT_SW_CGROUP_SWITCHES;
-	if (is_software && only_in_kernel && attr->exclude_kernel)
+	if (is_software && event_is_blind(event))
 		blame(gaps, name, "always 0", "this happens only in kernel mode");
 	if (is_software && is_clock && event->modes_chosen && (attr->exclude_kernel || attr->exclude_user))
 		blame(gaps, name, "counts every mode",

@@ -7,6 +7,8 @@ static const struct completion {
 	{ "a subcommand", "pmulab doc", "tor" },
 	{ "a subcommand's first word", "pmulab tab", "les" },
 	{ "a subcommand's second word", "pmulab tables i", "mport" },
+	{ "an option of stat record", "pmulab stat record -a --per-so", "cket" },
+	{ "an option of stat report", "pmulab stat report -i my-", "own.yaml" },
 	{ "the subject of help", "pmulab help comp", "are" },
 	{ "an option", "pmulab stat -a --per-so", "cket" },
 	{ "an option of another subcommand", "pmulab compare --mark", "down" },

@@ -90,9 +90,10 @@ static void assert_has_each_line(const char *page, const char *text, size_t leas
 
 static void page_says_all_that_the_helps_say(void **state UNUSED)
 {
-	const char *helps = output_of(test_shell(
-		"pmulab --help | sed -nE '/^Usage/,$s/^  ([a-z]+( [a-z]+)?)  .*/\\1/p' | xargs -L1 pmulab help |"
-		" sed -E '/^(Examples|Options):/d; s/^Usage://; s/`//g; s/ +/ /g'"));
+	const char *helps =
+		output_of(test_shell("{ pmulab stat record -h; pmulab stat report -h; pmulab --help | sed -nE "
+				     "'/^Usage/,$s/^  ([a-z]+( [a-z]+)?)  .*/\\1/p' | xargs -L1 pmulab help; } |"
+				     " sed -E '/^(Examples|Options):/d; s/^Usage://; s/`//g; s/ +/ /g'"));
 	assert_has_each_line(shown("pmulab.1"), helps, 100);
 }
 

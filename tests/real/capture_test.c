@@ -47,7 +47,8 @@ static const struct scene {
 	{ "a disk that fills",
 	  "A=\"-p $$ -I 1 -x, -e task-clock,faults\"; n=$(($(pmulab stat -n --capture /dev/stdout true | wc -c) / 1024 "
 	  "+ 2));"
-	  "(ulimit -f $n; pmulab stat $A --capture c.yaml --log-fd 1; echo $? >&3) 3>s | cat >a; cat s;"
+	  "(export GCOV_PREFIX=/dev/null GCOV_ERROR_FILE=/dev/null;" /* the limit would cut gcov's files short */
+	  "ulimit -f $n; pmulab stat $A --capture c.yaml --log-fd 1; echo $? >&3) 3>s | cat >a; cat s;"
 	  "pmulab stat $A --fixture c.yaml --log-fd 1 >b; is_prefix 4; checked",
 	  "255\nprefix\nchecked\n", "File too large" },
 	{ "no room for the head", "(ulimit -f 0; pmulab stat --capture c.yaml echo ran 2>&1; echo $?) | cat",

@@ -28,7 +28,10 @@ static const struct scene {
 	{ "the disk is full",
 	  "$S -j -I 10 -o /dev/full sh -c 'echo $$ >pid; exec sleep 30'; echo $?; child=$(cat pid); gone",
 	  "255\ngone\n", "No space left on device" },
-	{ "the file size limit", "(ulimit -f 0; $S true; echo $?) 2>&1 | grep -c 'File too large\\|^255'", "2\n" },
+	{ "the file size limit",
+	  "(export GCOV_PREFIX=/dev/null GCOV_ERROR_FILE=/dev/null;" /* the limit would cut gcov's files short */
+	  "ulimit -f 0; $S true; echo $?) 2>&1 | grep -c 'File too large\\|^255'",
+	  "2\n" },
 	{ "SIGTERM", "$S sh -c \"$READY exec sleep 30\" & started; kill -TERM $!; wait $!; echo $?; counted; gone",
 	  "143\ncounted\ngone\n" },
 	{ "SIGHUP",

@@ -99,6 +99,8 @@ static const struct fault_row {
 	{ "a reading of 2^64", ENTRY("event: cs, readings: [[1, 18446744073709551616, 0, 0]]"), "whole number" },
 	{ "a case that cannot fail", V1 "cases: [{name: a, exit: 1, expect: []}]", "could not fail" },
 	{ "a case twice", V1 "cases: [{name: a, message: b}, {name: a, message: b}]", "two cases have the name" },
+	{ "a whole command line", V1 "cases: [{name: a, message: b, args: perf stat -a}]",
+	  "'args' begins with 'perf stat'" },
 	{ "an open quote", V1 "cases: [{name: a, message: b, args: \"-e 'x\"}]", "f:2:37: " },
 	{ "a row of nothing", ROW("value: 1"), "'event' and 'metric'" },
 	{ "a word for a count", ROW("event: a, value: many"), "'not counted'" },

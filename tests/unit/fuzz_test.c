@@ -141,6 +141,11 @@ static void has_no_spread(struct result_row *row)
 	row->spread = 0;
 }
 
+static void hides_partial_sums(struct result_row *row)
+{
+	row->state = text_equal(row->state, "partial") ? "exact" : row->state;
+}
+
 static void shows_starved_as_0(struct result_row *row)
 {
 	row->outcome = text_equal(row->state, "starved") ? RESULT_NUMBER : row->outcome;
@@ -164,6 +169,7 @@ static const struct fault {
 	{ "the column of CPUs", counts_one_cpu, "truth-cpus-places", "gives cpus 1; right is cpus 2", 2 },
 	{ "a share that is cut", truncates_the_share, "truth-running-", ".00% running; right is ", 3 },
 	{ "no spread", has_no_spread, "truth-spread-repeat", "gives a spread of 0.00%", 1 },
+	{ "a partial sum called exact", hides_partial_sums, "truth-state-", "gives exact; right is partial", 2, 300 },
 	{ "0 for unknown", shows_starved_as_0, "truth-counted-", "; right is not counted", 1 },
 	{ "late stamps", stamps_late, "truth-time-intervals", "gives the time 1.000000001", 1 },
 };

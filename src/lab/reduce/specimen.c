@@ -69,19 +69,6 @@ void specimen_set_option(struct pool *pool, struct specimen *specimen, const cha
 	specimen_set_arguments(pool, specimen, &arguments);
 }
 
-const struct map *specimen_stamps(struct pool *pool, const struct specimen *specimen, const struct fixture *fixture)
-{
-	const struct fixture_case *wanted = &specimen->wanted;
-	struct map *stamps = pool_one(pool, struct map);
-	bool needs_all = !fixture->log || wanted->only || wanted->output;
-	stamps->pool = pool;
-	for (size_t i = 0; i < wanted->expect.n && !needs_all; i++) {
-		needs_all = wanted->expect.at[i].when == AT_ANY_TIME;
-		map_add(stamps, &wanted->expect.at[i].stamp_ns, sizeof(uint64_t));
-	}
-	return needs_all ? NULL : stamps;
-}
-
 /* The remark `perf` goes: it speaks of the numbers that were, and would keep `check --with` from failing. */
 static void write_case(struct yaml_writer *yaml, const struct specimen *specimen)
 {

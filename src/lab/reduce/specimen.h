@@ -1,7 +1,6 @@
 /* specimen.h: a fixture with one failing case, on its way to being small. A copy can be changed freely. */
 #pragma once
 
-#include "base/map.h"
 #include "lab/reduce/edit.h"
 #include "stat/options.h"
 
@@ -28,9 +27,6 @@ const char *specimen_option(struct pool *pool, const struct specimen *specimen, 
 uint64_t specimen_option_ns(struct pool *pool, const struct specimen *specimen, const char *name);
 /* A NULL value takes the option out. */
 void specimen_set_option(struct pool *pool, struct specimen *specimen, const char *name, const char *value);
-
-/* For a capture, which may have more intervals than memory holds: those that the case names. NULL if all are needed. */
-const struct map *specimen_stamps(struct pool *pool, const struct specimen *specimen, const struct fixture *fixture);
 
 /* Appends the whole fixture. */
 void specimen_put(struct buffer *out, const struct specimen *specimen);

@@ -1,6 +1,7 @@
 #include "lab/reduce/transcript.h"
 
 #include "backend/fake/capture/log.h"
+#include "lab/check.h"
 #include "lab/replay.h"
 #include "plan/plan.h"
 
@@ -234,7 +235,7 @@ bool transcribe(struct pool *pool, const struct fixture *capture, string_vec tab
 	struct replay_request request = { capture, specimen->wanted.args, table_folders, .also = &scribe.sink };
 	struct pool *scratch = pool_new(pool);
 	struct result result;
-	request.stamps = specimen_stamps(scratch, specimen, capture);
+	request.stamps = check_stamps_needed(scratch, capture, &specimen->wanted);
 	if (specimen->wanted.expect.n && !replay(scratch, &request, &result, err))
 		return false;
 	pool_free(scratch);

@@ -1,6 +1,7 @@
 #include "lab/reduce/trial.h"
 
 #include "base/file.h"
+#include "lab/check.h"
 #include "lab/judge.h"
 #include "lab/replay.h"
 
@@ -29,7 +30,7 @@ static bool run_pmulab(struct trial *trial, const struct trial_setup *setup, con
 		setup->table_folders,
 		{ wanted->decimal_point, wanted->thousands_separator, wanted->thousands_separator ? "\3" : NULL },
 		&observer.sink,
-		specimen_stamps(trial->pool, specimen, fixture),
+		check_stamps_needed(trial->pool, fixture, wanted),
 	};
 	if (!replay(trial->pool, &request, &trial->got, err))
 		return false;
