@@ -2,6 +2,8 @@
 #include "faults/sweep.h"
 #include "support/test.h"
 
+#include <stdio.h>
+
 #define SERVER "--fixture tests/faults/server.yaml "
 #define ROWS_ON(fixture) "stat --fixture tests/faults/" fixture ".yaml -j --log-fd 1 "
 #define ROWS ROWS_ON("server")
@@ -75,6 +77,14 @@ static void writes(void **state)
 	sweep(*state, FAULT_WRITE);
 }
 
+static void add_sweep(const struct scenario *scenario, const char *calls, CMUnitTestFunction function)
+{
+	static char names[ARRAY_LENGTH(scenarios) * N_FAULT_KINDS][80];
+	static size_t n_names;
+	snprintf(names[n_names], sizeof *names, "%s: %s", scenario->name, calls);
+	add_test(names[n_names++], function, scenario);
+}
+
 int __wrap_main(int argc, char **argv) /* NOLINT(bugprone-reserved-identifier): `main` is pmulab's own */
 {
 	setenv("LC_ALL", "C", true);
@@ -83,14 +93,11 @@ int __wrap_main(int argc, char **argv) /* NOLINT(bugprone-reserved-identifier): 
 	unsetenv("PMULAB_FIXTURE");
 	if (argc > 1)
 		cmocka_set_test_filter(argv[1]);
-	struct pool *names = pool_new_root(NULL, NULL);
 	array_each (scenario, scenarios) {
 		if (!(scenario->traits & NO_BACKEND))
-			add_test(pool_printf(names, "%s: backend calls", scenario->name), backend_calls, scenario);
-		add_test(pool_printf(names, "%s: allocations", scenario->name), allocations, scenario);
-		add_test(pool_printf(names, "%s: writes", scenario->name), writes, scenario);
+			add_sweep(scenario, "backend calls", backend_calls);
+		add_sweep(scenario, "allocations", allocations);
+		add_sweep(scenario, "writes", writes);
 	}
-	int status = run_added_tests("faults");
-	pool_free(names);
-	return status;
+	return run_added_tests("faults");
 }

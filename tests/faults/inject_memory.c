@@ -60,7 +60,7 @@ UNWATCHED void free(void *block)
 }
 
 /* json-c 0.16 crashes if it cannot copy a key, so its copies are spared. */
-char *strdup(const char *text)
+char *strdup(const char *text) /* NOLINT(readability-inconsistent-declaration-parameter-name) */
 {
 	bool was_spared = spared;
 	spared |= parsing_json;

@@ -118,7 +118,9 @@ static void become_worker(const struct scenario *scenario, enum fault_kind kind,
 	if (scenario->setup)
 		run_with_fault(test_pool(), with_folders(scenario->setup, top), (struct fault){ 0 });
 	bool after_fixture = kind == FAULT_ALLOCATION && !(scenario->traits & (WITH_FIXTURE | NO_BACKEND));
-	exit(work(&sweeper, (struct fault){ kind, .after_fixture = after_fixture }));
+	int status = work(&sweeper, (struct fault){ kind, .after_fixture = after_fixture });
+	pool_free(test_pool());
+	exit(status);
 }
 
 void sweep(const struct scenario *scenario, enum fault_kind kind)
