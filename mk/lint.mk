@@ -14,7 +14,7 @@ lint-shell:
 	@shellcheck $(SHELL_FILES)
 
 lint-types:
-	@$(MAKE) --no-print-directory -s BUILD=$(BUILD)/strict CFLAGS='-O2 -Werror' all >/dev/null
+	@$(CC) $(LANGUAGE) $(WARNINGS) -Werror -fsyntax-only $(SOURCES)
 
 lint-layers: $(call objects_of,$(CLI_SOURCES) $(CORE_SOURCES))
 	@scripts/check-layers.sh $(BUILD)

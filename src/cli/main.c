@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/suggest.h"
 
+#include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -113,10 +114,22 @@ static bool run_program(struct pool *pool, void *context, struct error *err)
 	return true;
 }
 
+static void do_nothing(int signal UNUSED)
+{
+}
+
+/* A write past the limit on file size is to fail as any other does. A handler, unlike SIG_IGN, is not inherited. */
+static void outlive_file_size_limit(void)
+{
+	if (signal(SIGXFSZ, do_nothing) == SIG_IGN)
+		signal(SIGXFSZ, SIG_IGN);
+}
+
 int main(int argc, char **argv)
 {
 	struct program program = { basename(argv[0]), (const char *const *)argv + 1, (size_t)argc - 1, 0 };
 	struct error err;
+	outlive_file_size_limit();
 	if (pool_run(run_program, &program, &err))
 		return program.status;
 	fprintf(stderr, "pmulab: %s\n", err.what);
