@@ -80,13 +80,16 @@ static void a_box_outlives_its_cpu(void **state UNUSED)
 	assert_near("a box's time through hotplug, in percent", 100 * share, 100, 0.25);
 }
 
-static void a_box_is_opened_again_when_its_die_returns(void **state UNUSED)
+static void a_box_runs_once_when_its_die_returns(void **state UNUSED)
 {
 	pool_defer(test_pool(), bring_all_back, NULL);
-	struct printed printed = guest_stat("-I 100 -C 4-7 -e " BOX " steps 'offline 4 5 6 7; online 7 6 5 4; "
-					    "whole_interval; ls -l /proc/$PPID/fd | grep -c perf_event >/tmp/open'");
-	assert_true(vec_last(&printed.rows)->running_ns > 0);
-	assert_string_equal(test_read("/tmp/open"), "1\n");
+	struct printed printed =
+		guest_stat("-I 100 -A -C 4-7 -e " BOX " steps 'offline 4 5 6 7; online 7 6 5 4; whole_interval'");
+	int running = 0;
+	vec_each (row, &printed.rows)
+		running += row->interval == vec_last(&printed.rows)->interval && row->running_ns > 0;
+	if (running != 1)
+		fail_with("%d counters ran in the last interval:\n%s", running, printed.text);
 }
 
 void add_hotplug_tests(void)
@@ -95,5 +98,5 @@ void add_hotplug_tests(void)
 	ADD_TABLE(counts_are_whole, outages);
 	ADD_TEST(no_interval_is_spoiled);
 	ADD_TEST(a_box_outlives_its_cpu);
-	ADD_TEST(a_box_is_opened_again_when_its_die_returns);
+	ADD_TEST(a_box_runs_once_when_its_die_returns);
 }
