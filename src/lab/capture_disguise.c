@@ -88,7 +88,7 @@ const char *disguise_cgroup(struct disguise *disguise, struct pool *pool, const 
 static const char *disguise_list(struct disguise *disguise, struct pool *pool, const char *list)
 {
 	if (has_patterns(disguise->settings))
-		return is_matched(disguise, "") ? MATCH_NAME "[0-9]*$,^$" : MATCH_NAME "[0-9]*$";
+		return is_matched(disguise, "") ? MATCH_NAME "[0-9]*$\\|^$" : MATCH_NAME "[0-9]*$";
 	string_vec names = text_split(pool, list, ',');
 	vec_each (name, &names)
 		*name = disguise_cgroup(disguise, pool, *name);

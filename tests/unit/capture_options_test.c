@@ -186,6 +186,8 @@ static const struct scene {
 	  "0\n0\n1\n" },
 	{ "anonymous threads without rows", "$C --anonymize -p 100 -e cs secret; grep -c secret c.yaml; checked",
 	  "0\n0\n" },
+	{ "an anonymous pattern that matches only the root",
+	  "$C --anonymize -a -e cs --for-each-cgroup '^$' true; checked", "0\n" },
 	{ "anonymous cgroups",
 	  "$C --anonymize -a -e cs,faults -G secret/db,/ true; grep -c secret c.yaml; checked;"
 	  "grep args: c.yaml",
