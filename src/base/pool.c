@@ -7,6 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* For a meter: filling this much takes about as long as one allocation does. */
+enum { BYTES_PER_ALLOCATION = 256 };
+
 /* Every block is a malloc of its own, so that valgrind and the sanitizers see its bounds. */
 struct block {
 	struct block *newer, *older;
@@ -56,7 +59,7 @@ static void charge(struct pool *pool, size_t bytes)
 		return;
 	pool->metered_bytes += bytes;
 	pool->meter->bytes += bytes;
-	pool->meter->allocations++;
+	pool->meter->allocations += 1 + bytes / BYTES_PER_ALLOCATION;
 	pool->meter->check(pool->meter);
 }
 

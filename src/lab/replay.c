@@ -10,6 +10,7 @@
 
 /* How much of other work makes a step. */
 enum { ALLOCATIONS_PER_STEP = 4, BYTES_PER_STEP = 32, ROWS_PER_STEP = 8, ITEMS_PER_STEP = 32 };
+enum { STEPS_PER_RUN = 16 };
 
 struct replayer {
 	struct pool *pool; /* of the result */
@@ -79,6 +80,13 @@ static int metered_wait(struct backend *backend, uint64_t deadline_ns, struct wa
 	return take_step(backend)->wait(backend, deadline_ns, out);
 }
 
+static int metered_start(struct backend *backend, const char *const *argv, bool silent)
+{
+	struct replayer *replayer = CONTAINER_OF(backend->ops, struct replayer, metered_ops);
+	take_steps(replayer, STEPS_PER_RUN);
+	return replayer->fake_ops->start_workload(backend, argv, silent);
+}
+
 static int metered_watch_folder(struct backend *backend, const char *path)
 {
 	CONTAINER_OF(backend->ops, struct replayer, metered_ops)->n_watched++;
@@ -100,6 +108,7 @@ static struct backend *metered_fake(struct pool *pool, struct replayer *replayer
 	replayer->metered_ops.open_counter = metered_open;
 	replayer->metered_ops.read_counter = metered_read;
 	replayer->metered_ops.wait = metered_wait;
+	replayer->metered_ops.start_workload = metered_start;
 	replayer->metered_ops.watch_folder = metered_watch_folder;
 	replayer->metered_ops.folders_changed = metered_folders_changed;
 	backend->ops = &replayer->metered_ops;

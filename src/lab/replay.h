@@ -9,7 +9,7 @@
 
 enum {
 	REPLAY_STEP_LIMIT = 4000000, /* a step is an open, a reading, a wait, or about as much other work */
-	REPLAY_MEMORY_LIMIT = 512 << 20,
+	REPLAY_MEMORY_LIMIT = 768 << 20,
 };
 
 struct replay_request {
