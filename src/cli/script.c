@@ -140,7 +140,7 @@ static bool run(struct invocation *invocation, const struct command_spec *spec, 
 	struct pool *pool = invocation->pool;
 	struct arguments *arguments = &invocation->arguments;
 	struct settings settings = { 0 };
-	struct perfdata_input input;
+	struct perfdata_input input = { 0 };
 	if (!options_parse(pool, spec, invocation->words.at + 1, invocation->words.n - 1, arguments, err) ||
 	    arguments->operands.n)
 		return hand_over(invocation, err);

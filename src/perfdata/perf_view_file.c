@@ -175,5 +175,5 @@ void perf_view_put_features(const struct perf_view *view, const string_vec *comm
 		section->offset += header->data.offset + header->data.size + sections.n * sizeof *section;
 		buffer_add(out, section, sizeof *section);
 	}
-	buffer_add(out, contents.data, contents.length);
+	buffer_add(out, buffer_text(&contents), contents.length);
 }

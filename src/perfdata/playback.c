@@ -124,7 +124,7 @@ static bool replan(struct playback *playback, struct error *err)
 
 static bool send(struct playback *playback, struct recorded_round round, struct error *err)
 {
-	if (playback->layout != playback->recording->n_layouts && !replan(playback, err))
+	if ((!playback->plan || playback->layout != playback->recording->n_layouts) && !replan(playback, err))
 		return false;
 	struct plan *plan = playback->plan;
 	plan_add_up(plan, round.kind == REPORT_INTERVAL ? LAST_INTERVAL : WHOLE_RUN);

@@ -26,9 +26,9 @@ static void code_step(struct codec *codec, struct step *step, size_t index, size
 /* One with no steps is none. */
 static const struct formula *code_formula(struct codec *codec, const struct formula *given, size_t n_inputs)
 {
-	VEC(struct step) steps = { given ? given->steps : NULL, given ? given->n_steps : 0 };
-	codec_each (i, codec, code_length(codec, steps.n, MOST_STEPS)) {
-		struct step step = codec_item(codec, &steps, i);
+	VEC(struct step) steps = { 0 };
+	codec_each (i, codec, code_length(codec, given ? given->n_steps : 0, MOST_STEPS)) {
+		struct step step = given ? given->steps[i] : (struct step){ 0 };
 		code_step(codec, &step, i, n_inputs);
 		codec_keep(codec, &steps, step);
 	}
