@@ -248,7 +248,9 @@ static void put_round_supplement(struct recorder *recorder, const struct report 
 	for (struct slot_pos pos = { 0 }; pos.pos < plan->slots->n; pos.pos++) {
 		struct slot_state state = slot_state_of(&plan->slots->at[pos.pos]);
 		struct slot_state *known = &recorder->tracks.at[pos.pos].known;
-		if (memcmp(known, &state, sizeof state) != 0)
+		/* A reader works out `before_unknown` anew in each round, and knows nothing of counters opened again.
+		 */
+		if (memcmp(known, &state, sizeof state) != 0 || plan->slots->at[pos.pos].before_unknown)
 			put_correction(&codec, pos, state);
 		*known = state;
 	}

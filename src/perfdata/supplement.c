@@ -201,16 +201,16 @@ void code_notes(struct codec *codec, string_vec *notes)
 	}
 }
 
-enum { STATUS_BITS = 7, UNKNOWN = 8, LOST_COUNTS = 16, GONE = 32, VANISHED = 64, REOPENED = 128 };
+enum { STATUS_BITS = 7, UNKNOWN = 8, LOST_COUNTS = 16, GONE = 32, VANISHED = 64, REOPENED = 128, START_UNKNOWN = 256 };
 
 struct slot_state slot_state_of(const struct slot *slot)
 {
 	const struct subject *subject = slot->subject;
-	return (struct slot_state){
-		slot->after, (uint64_t)(slot->status | slot->after_unknown * UNKNOWN | slot->lost_counts * LOST_COUNTS |
-					(slot->carried.enabled_ns ? REOPENED : 0) |
-					(subject ? subject->gone * GONE | subject->vanished * VANISHED : 0))
-	};
+	return (struct slot_state){ slot->after,
+				    (uint64_t)(slot->status | slot->after_unknown * UNKNOWN |
+					       slot->before_unknown * START_UNKNOWN | slot->lost_counts * LOST_COUNTS |
+					       (slot->carried.enabled_ns ? REOPENED : 0) |
+					       (subject ? subject->gone * GONE | subject->vanished * VANISHED : 0)) };
 }
 
 void put_correction(struct codec *codec, struct slot_pos pos, struct slot_state state)
@@ -234,6 +234,7 @@ void take_corrections(struct codec *codec, slot_list *slots)
 		codec_demand(codec, (flags & STATUS_BITS) <= SLOT_FAILED);
 		slot->status = flags & STATUS_BITS;
 		slot->after_unknown = flags & UNKNOWN;
+		slot->before_unknown |= (flags & START_UNKNOWN) != 0;
 		slot->lost_counts = flags & LOST_COUNTS;
 		slot->carried.enabled_ns = flags & REOPENED; /* a plan asks only whether it is 0 */
 		if (slot->subject) {
