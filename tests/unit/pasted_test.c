@@ -77,6 +77,8 @@ static const struct read_row {
 	char point;
 } read_rows[] = {
 	{ "English", "1,234.56 msec task-clock", "1234.56 [msec] task-clock;" },
+	{ "a table in Markdown", "| count | event |\n|--:|---|\n| 1,234,567 | cycles |\n|0|instructions|\n",
+	  "1234567 cycles; 0 instructions;" },
 	{ "German", "1.234,56 msec task-clock", "1234.56 [msec] task-clock;" },
 	{ "French", "1\u202f234,56 msec task-clock", "1234.56 [msec] task-clock;" },
 	{ "Latin-1 spaces",

@@ -127,6 +127,16 @@ static char *skip_quote_marks(char *text)
 	}
 }
 
+/* The cells of a table in Markdown become columns. Else two rows could pass for one that was wrapped. */
+static void erase_table_rules(char *text)
+{
+	const char *first = text + strspn(text, " \t>"), *last = strrchr(text, '|');
+	if (*first != '|' || first[1] == '|' || last == first || last[1 + strspn(last + 1, " \t")])
+		return;
+	for (char *rule = text; (rule = strchr(rule, '|'));)
+		*rule = '\t';
+}
+
 static void close_up_states(char *text)
 {
 	for (char *state = text; (state = strstr(state, "<not ")); state++)
@@ -174,6 +184,7 @@ pasted_lines lines_clean(struct pool *pool, const char *text)
 		/* No replacement is longer than what it replaces. */
 		memcpy(line->text, buffer_text(&clean), clean.length + 1);
 		line->width = clean.length;
+		erase_table_rules(line->text);
 		line->text = skip_quote_marks(line->text);
 		close_up_states(line->text);
 		cut_closing_marks(line->text);
