@@ -80,10 +80,11 @@ static struct weight weigh_atom(struct scale *scale)
 	if (first == '[')
 		scale->at = skip_set(scale->at);
 	if (first != '\\' || !*scale->at)
-		return (struct weight){ 1, 0 };
+		return (struct weight){ 1, scale->depth && (first == '^' || first == '$') };
 	char escaped = *scale->at++;
 	scale->refers_back |= escaped >= '1' && escaped <= '9';
-	return (struct weight){ 1, strchr("bB<>`'", escaped) != NULL };
+	/* A word's boundary is a choice between two anchors. */
+	return (struct weight){ 1, strchr("bB<>`'", escaped) ? 2 : 0 };
 }
 
 /* Up to the end of the pattern, or of the group. */

@@ -8,7 +8,7 @@
 
 enum {
 	PATTERN_LENGTH_LIMIT = 1024, /* with its repetitions written out */
-	PATTERN_KNOT_LIMIT = 12,     /* groups, repetitions of repetitions and word boundaries, written out too */
+	PATTERN_KNOT_LIMIT = 12,     /* groups, anchors in them, boundaries and repetitions of repetitions */
 };
 
 /* `flags` are regcomp's. The pool owns the result. NULL sets *err, whose words begin with the quoted pattern. */

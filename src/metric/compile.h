@@ -7,8 +7,8 @@
 #include "metric/expr.h"
 #include "metric/metric.h"
 
-/* For all that is compiled in one scope. */
-enum { METRIC_TERM_LIMIT = 2000000 };
+/* For all that is compiled in one scope. All of a server's vendor metrics have about 11,000. */
+enum { METRIC_TERM_LIMIT = 500000 };
 
 struct metric_scope;
 

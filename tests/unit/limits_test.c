@@ -29,7 +29,8 @@ static const struct refusal {
 	  100000 },
 	{ "a long metric in each interval", ENDLESS METRIC("@1") CASE("-M m -I 1 true"), "limit of 4000000 steps",
 	  "cs+", 1000 },
-	{ "CPUs times events", V1 "machine: {cores: 65536}\n" CASE("-a -e @cs true"), "limit of 512 MiB", "cs,", 1000 },
+	{ "CPUs times events", V1 "machine: {cores: 65536}\n" CASE("-a -e @cs true"), "MiB for its counters", "cs,",
+	  1000 },
 	{ "a deep metric beside a good one", V1 METRIC("@") CASE("-M g true"), "limit of 256 levels", "(", 300 },
 	{ "a long metric", V1 METRIC("@1") CASE("-M m true"), "limit of 1048576 bytes", "cs+", 400000 },
 	{ "a cgroup pattern that swells", V1 CASE("-a --for-each-cgroup \"\\(a\\{255\\}\\)\\{255\\}\" true"),
@@ -108,6 +109,7 @@ static const struct pattern {
 	{ "stars on stars", "a**************", REG_EXTENDED, "limit of 12" },
 	{ "deep groups", "((((((((((((((a))))))))))))))", REG_EXTENDED, "limit of 12" },
 	{ "repeated boundaries", "\\(\\b\\|\\B\\)\\{5\\}", 0, "limit of 12" },
+	{ "anchors in loops", "(^|$)*(^|$)*(^|$)*(^|$)*(^|$)*", REG_EXTENDED, "limit of 12" },
 	{ "a reference back", "\\(a*\\)*\\1b", 0, "refers back" },
 	{ "an open set", "[[:alpha", 0, "not a regular expression" },
 	{ "an open count", "a\\{1", 0, "not a regular expression" },
@@ -133,9 +135,9 @@ static void metrics_that_name_a_long_one_have_a_limit(void **state UNUSED)
 	buffer_put(&text, V1 CASE("-M g true") "metrics:\n- name: long\n  expr: 1");
 	for (int i = 0; i < 10000; i++)
 		buffer_put(&text, "+1");
-	for (int i = 0; i < 200; i++)
+	for (int i = 0; i < 50; i++)
 		buffer_printf(&text, "\n- {name: m%d, group: g, expr: long}", i);
-	is_refused_by_name(&(void *){ &(struct refusal){ "", buffer_text(&text), "limit of 2000000 terms" } });
+	is_refused_by_name(&(void *){ &(struct refusal){ "", buffer_text(&text), "limit of 500000 terms" } });
 }
 
 int main(void)
