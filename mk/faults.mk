@@ -13,6 +13,8 @@ $(BUILD)/tests/faults/libpmulab-preload.so: | all
 
 # Valgrind would otherwise put its malloc in place of the one that fails.
 VALGRIND += --soname-synonyms=somalloc=nouserintercepts
+# A held workload that is let go exits with a copy of our pools, which is no leak and need not be listed.
+VALGRIND += --show-leak-kinds=definite,indirect
 
 .PHONY: faults
 faults: $(FAULTS)

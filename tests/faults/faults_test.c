@@ -85,6 +85,16 @@ static void add_sweep(const struct scenario *scenario, const char *calls, CMUnit
 	add_test(names[n_names++], function, scenario);
 }
 
+/* Valgrind translates code when it first runs. What has run here, the forked workers need not translate again. */
+static void warm_up(void)
+{
+	struct pool *pool = pool_new(test_pool());
+	run_with_fault(pool, "stat " SERVER "true", (struct fault){ 0 });
+	run_with_fault(pool, ROWS "-a --per-socket -I 1000 -M thread_ipc -e UNC_M_CAS_COUNT.RD true",
+		       (struct fault){ 0 });
+	pool_free(pool);
+}
+
 int __wrap_main(int argc, char **argv) /* NOLINT(bugprone-reserved-identifier): `main` is pmulab's own */
 {
 	setenv("LC_ALL", "C", true);
@@ -93,6 +103,7 @@ int __wrap_main(int argc, char **argv) /* NOLINT(bugprone-reserved-identifier): 
 	unsetenv("PMULAB_FIXTURE");
 	if (argc > 1)
 		cmocka_set_test_filter(argv[1]);
+	warm_up();
 	array_each (scenario, scenarios) {
 		if (!(scenario->traits & NO_BACKEND))
 			add_sweep(scenario, "backend calls", backend_calls);
