@@ -88,7 +88,9 @@ void settle(const struct kernel *kernel, struct counter *counter)
 
 void set_enabled(const struct kernel *kernel, struct counter *counter, bool enabled)
 {
-	for (struct counter *member = counter; member; member = counter->leader == counter ? member->next_member : NULL)
+	settle(kernel, counter);
+	for (struct counter *member = counter->next_member; member && counter->leader == counter;
+	     member = member->next_member)
 		settle(kernel, member);
 	counter->enabled = enabled;
 }

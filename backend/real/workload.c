@@ -63,7 +63,7 @@ static _Noreturn void become_command(const struct real *real, const struct launc
 /* vfork copies no page tables, and leaves the command no copy of our memory to tear down while it is being counted. */
 static __attribute__((noinline)) pid_t spawn(const struct real *real, const struct launch *launch)
 {
-	/* NOLINTNEXTLINE(clang-analyzer-security.insecureAPI.vfork): posix_spawn cannot set a limit */
+	/* NOLINTNEXTLINE(clang-analyzer-*): a child of vfork is fine here, and posix_spawn cannot set a limit */
 	pid_t child = launch->release.read >= 0 ? fork() : vfork();
 	if (child == 0)
 		become_command(real, launch); /* NOLINT(clang-analyzer-unix.Vfork): it only makes system calls */

@@ -89,17 +89,6 @@ static bool lacks_core_pmu(struct machine *machine)
 	return pmu_cores(machine, &cores, &ignored) && !cores->n;
 }
 
-static bool group_mixes_pmus(const struct counters *counters, const struct event *member)
-{
-	vec_each (other, &counters->events->events) {
-		bool is_hardware = event_is_core(other) || event_is_uncore(other);
-		if (other->group.id == member->group.id && is_hardware && other->pmu != member->pmu &&
-		    !(event_is_core(other) && event_is_core(member) && !event_is_hybrid(other)))
-			return event_is_core(member) || event_is_uncore(member);
-	}
-	return false;
-}
-
 const char *refusal_reason(struct counters *counters, struct event_pos pos)
 {
 	const struct event *event = &counters->events->events.at[pos.pos];
@@ -114,9 +103,6 @@ const char *refusal_reason(struct counters *counters, struct event_pos pos)
 		return "this machine has no hardware PMU; a virtual machine has one only if its host passes it through";
 	if (event_is_uncore(event) && (target->kind != TARGET_CPUS || in_cgroup))
 		return "its PMU counts only whole CPUs, not tasks or cgroups; count it with -a";
-	if (cause == EINVAL && event->group.id && group_mixes_pmus(counters, event))
-		return "its group mixes PMUs, which the kernel cannot schedule together; give each PMU a group of its "
-		       "own";
 	if (cause == EINVAL && event->group.id)
 		return "its group does not fit the PMU's counters; split the group, or add :W to let it fall apart";
 	if (cause == ENOENT && in_cgroup && !event_is_core(event))

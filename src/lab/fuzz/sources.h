@@ -32,6 +32,6 @@ struct pace {
 /* Whether it has listed readings, one at the end of each turn, in place of a pace for each run. */
 bool source_is_listed(const struct scenario *scenario, const struct source *source);
 /* `run` counts from 1. */
-struct pace source_pace(const struct scenario *scenario, const struct source *source, int run);
+struct pace source_pace(const struct scenario *scenario, const struct source *source, int turn);
 /* What it shows at the end of a turn. Turn 0 is the start. */
 struct reading source_reading(const struct scenario *scenario, const struct source *source, int run, int turn);
