@@ -25,7 +25,10 @@ _pmulab_offer_names() {
 
 _pmulab_offer_kind() {
 	case $1 in
-	events) _pmulab_offer_names hw sw cache pmu tracepoint ;;
+	events)
+		_pmulab_offer_names hw sw cache pmu
+		_pmulab_offer_names tracepoint # fails for most users
+		;;
 	metrics) _pmulab_offer_names metric ;;
 	filter) _pmulab_offer_names && _pmulab_offer '' hw sw cache pmu tracepoint metric metricgroup ;;
 	fixture) _filedir && _pmulab_offer '' "${_pmulab_machines[@]}" ;;

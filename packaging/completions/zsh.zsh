@@ -16,7 +16,8 @@ _pmulab_names() {
 	_wanted ${what}s expl $what compadd -r ', ' -S ' ' -a names
 }
 
-_pmulab_events() { _pmulab_names event hw sw cache pmu tracepoint }
+# Listing tracepoints fails for most users, so it is asked for apart.
+_pmulab_events() { _alternative 'events: :{_pmulab_names event hw sw cache pmu}' 'tracepoints: :{_pmulab_names tracepoint tracepoint}' }
 _pmulab_metrics() { _pmulab_names metric metric }
 _pmulab_filter() { _alternative 'kinds:kind:(hw sw cache pmu tracepoint metric metricgroup)' 'names: :{_pmulab_names name}' }
 _pmulab_fixture() { _alternative "machines:ready machine:($_pmulab_machines)" 'files:fixture:_files' }

@@ -23,6 +23,7 @@ static const struct completion {
 	{ "an event after a comma", "pmulab stat -e cs,major-f", "aults" },
 	{ "an event of the named machine", "pmulab stat --fixture my-own.yaml -e box/tur", "ns/" },
 	{ "a tracepoint", "pmulab stat --fixture=my-own.yaml -e sched:sched_sw", "itch" },
+	{ "an event where tracefs is closed", "pmulab stat --fixture closed.yaml -e page-f", "aults" },
 	{ "a metric", "pmulab stat -M IPC,DRAM_B", "W_Use" },
 	{ "a group of metrics", "pmulab stat --fixture my-own.yaml -M second_g", "roup" },
 	{ "a filter of list", "pmulab list emulation-", "faults" },
@@ -75,6 +76,7 @@ static string_vec type_all(const struct shell *shell)
 	buffer_put(&keys, "exit\n");
 	test_write(folder, "keys", buffer_text(&keys));
 	test_write(folder, "my-own.yaml", machine);
+	test_write(folder, "closed.yaml", "{pmulab: 1, machine: {privileged: false}, tracepoints: [a:b]}\n");
 	test_write(folder, shell->rc_name, shell->rc);
 	struct shell_result result =
 		test_shell("export SHARE=$(realpath " BUILD_FOLDER "/share); cd %s; unset ZDOTDIR; HOME=$PWD TERM=dumb "
