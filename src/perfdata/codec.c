@@ -48,7 +48,7 @@ const char *code_text_or_null(struct codec *codec, const char *text)
 	if (!size)
 		return NULL;
 	if (!codec_reads(codec)) {
-		buffer_put(codec->out, text);
+		buffer_add(codec->out, text ?: "", size - 1);
 		return text;
 	}
 	struct cursor bytes = cursor_split(&codec->in, size - 1);

@@ -28,7 +28,7 @@ static const struct formula *code_formula(struct codec *codec, const struct form
 {
 	VEC(struct step) steps = { 0 };
 	codec_each (i, codec, code_length(codec, given ? given->n_steps : 0, MOST_STEPS)) {
-		struct step step = given ? given->steps[i] : (struct step){ 0 };
+		struct step step = given && i < given->n_steps ? given->steps[i] : (struct step){ 0 };
 		code_step(codec, &step, i, n_inputs);
 		codec_keep(codec, &steps, step);
 	}

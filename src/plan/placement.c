@@ -118,7 +118,7 @@ bool placement_of(struct machine *machine, struct pool *pool, const struct event
 	const struct pmu *pmu = event->pmu;
 	bool restricted = pmu && (pmu->has_cpus || pmu->kind == PMU_UNCORE);
 	*cpus = cpuset_intersect(pool, chosen, restricted ? &pmu->cpus : chosen);
-	if (!event_is_uncore(event) || cpus->n == pmu->cpus.n)
+	if (!pmu || pmu->kind != PMU_UNCORE || cpus->n == pmu->cpus.n)
 		return true;
 
 	const cpuset *online;

@@ -59,6 +59,7 @@ static const struct scenario scenarios[] = {
 	{ "diff", "diff --with tests/faults/peer.sh tests/faults/server.yaml -- -a -e cycles true", SLOW | NO_BACKEND,
 	  .status = 1 },
 	{ "fuzz", "fuzz --runs 1 -o @/findings", NO_BACKEND | SLOW },
+	{ "reduce", "reduce tests/faults/failing.yaml -o @/small.yaml", NO_BACKEND | SLOW | WITH_FIXTURE },
 	{ "help", "stat --help", NO_BACKEND },
 };
 

@@ -17,7 +17,7 @@ static void seed_dice(void)
 
 static size_t roll(size_t sides)
 {
-	return (size_t)nrand48(dice) % sides;
+	return (size_t)(erand48(dice) * (double)sides);
 }
 
 #define PICK(...)                                         \
@@ -116,7 +116,8 @@ static void an_event_list_comes_apart_into_its_events(void **state UNUSED)
 		assert_int_equal(items.n, n_items);
 		vec_each (item, &items) {
 			vec_each (event, &item->events) {
-				assert_true(n_found < written.n);
+				if (n_found == written.n)
+					fail_with("more events were read than written");
 				assert_string_equal(event->text, written.at[n_found++]);
 			}
 		}
