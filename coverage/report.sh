@@ -5,8 +5,11 @@ set -eu
 build=$1
 info=coverage/pmulab.info
 
-lcov -q --config-file coverage/lcovrc --capture --base-directory . --directory "$build" --output-file "$info" \
+lcov -q --config-file coverage/lcovrc --capture --base-directory . --directory "$build" --output-file "$info.parts" \
 	--include "$PWD/src/*" --include "$PWD/backend/*"
+# A source file that was compiled twice has two records, until they are merged.
+lcov -q --config-file coverage/lcovrc --add-tracefile "$info.parts" --output-file "$info"
+rm "$info.parts"
 genhtml -q --config-file coverage/lcovrc --title pmulab --output-directory coverage/html "$info" >/dev/null
 lcov --config-file coverage/lcovrc --summary "$info"
 

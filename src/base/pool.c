@@ -187,7 +187,7 @@ void *pool_resize(struct pool *pool, void *block, size_t count, size_t size)
 	struct block *moved = realloc(block ? block_of(block) : NULL, bytes);
 	if (!moved)
 		pool_exhausted(pool);
-	moved->bytes = bytes;
+	moved->bytes = bytes; /* NOLINT(clang-analyzer-unix.Malloc): never empty, since a block has a head */
 	if (!block) {
 		moved->finish = NULL;
 		return link_newest(pool, moved);

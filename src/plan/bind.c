@@ -139,8 +139,7 @@ static void bind_ratio(struct binder *binder, struct sum_pos own, const struct r
 }
 
 /* Where the event's PMUs are not merged, a row takes its own PMU's count, or with none of its own, those of all. */
-static bool bind_input(struct binder *binder, const struct row *row, const struct sum *own, struct origin origin,
-		       struct error *err)
+static void bind_input(struct binder *binder, const struct row *row, const struct sum *own, struct origin origin)
 {
 	struct plan *plan = binder->builder->plan;
 	const struct pmu *own_pmu = plan_event(plan, own->event)->pmu;
@@ -156,16 +155,15 @@ static bool bind_input(struct binder *binder, const struct row *row, const struc
 		if (has_own_pmu && event->pmu != own_pmu)
 			continue;
 		enum place_kind kind = builder_is_percore(binder->builder, event) ? PLACE_CORE : row->place->kind;
-		if (plan->request.aggregation.kind == PLACE_CPU &&
-		    !places_of_cpu(&plan->places, kind, row->place->cpu, &key.place, err))
-			return false;
-		if (builder_find_sum(binder->builder, key, &found))
+		struct error unplaced = { 0 }; /* then no sum was made there either */
+		bool placed = plan->request.aggregation.kind != PLACE_CPU ||
+			      places_of_cpu(&plan->places, kind, row->place->cpu, &key.place, &unplaced);
+		if (placed && builder_find_sum(binder->builder, key, &found))
 			add_to_operand(plan, found);
 	}
-	return true;
 }
 
-static bool bind_row(struct binder *binder, struct row *row, struct sum_pos own, struct error *err)
+static void bind_row(struct binder *binder, struct row *row, struct sum_pos own)
 {
 	struct plan *plan = binder->builder->plan;
 	const struct sum *sum = &plan->sums.at[own.pos];
@@ -178,21 +176,18 @@ static bool bind_row(struct binder *binder, struct row *row, struct sum_pos own,
 	vec_each (use, metrics) {
 		begin_binding(plan, NULL, *use);
 		for (size_t i = 0; i < (*use)->metric->n_inputs; i++)
-			if (!bind_input(binder, row, sum, (*use)->inputs[i], err))
-				return false;
+			bind_input(binder, row, sum, (*use)->inputs[i]);
 	}
 	row->n_figures = (uint32_t)(plan->bindings.n - first);
-	return true;
 }
 
-bool builder_bind_figures(struct builder *builder, struct error *err)
+void builder_bind_figures(struct builder *builder)
 {
 	struct plan *plan = builder->plan;
 	struct binder binder = { .builder = builder };
 	index_events(&binder);
 	for (size_t i = 0; i < plan->rows.n; i++)
-		if (!bind_row(&binder, &plan->rows.at[i], plan->row_sums[i], err))
-			return false;
+		bind_row(&binder, &plan->rows.at[i], plan->row_sums[i]);
 
 	size_t most_inputs = 1 + MOST_PARTNERS;
 	vec_each (use, &plan->request.events->metrics)
@@ -204,5 +199,4 @@ bool builder_bind_figures(struct builder *builder, struct error *err)
 		row->figures = figures;
 		figures += row->n_figures;
 	}
-	return true;
 }

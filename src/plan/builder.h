@@ -24,4 +24,4 @@ bool builder_find_sum(const struct builder *builder, struct sum_key key, struct 
 bool builder_is_percore(const struct builder *builder, const struct event *event);
 
 bool builder_link_kin(struct builder *builder, struct error *err);
-bool builder_bind_figures(struct builder *builder, struct error *err);
+void builder_bind_figures(struct builder *builder);

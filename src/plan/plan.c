@@ -288,7 +288,8 @@ static bool build(struct builder *builder, const struct plan *earlier, struct er
 		count_sources(builder);
 	find_remainders(builder, earlier);
 	make_rows(builder);
-	return builder_bind_figures(builder, err);
+	builder_bind_figures(builder);
+	return true;
 }
 
 struct plan *plan_new(struct pool *parent, const struct plan_request *request, const struct plan *earlier,

@@ -118,6 +118,12 @@ int __wrap_execvp(const char *program, char *const *argv)
 	errno = ECANCELED;
 	return -1;
 }
+
+/* gcc calls this in a coverage build. It would write the counts out, and crashes if an allocation fails. */
+int __wrap___gcov_execvp(const char *program, char *const *argv)
+{
+	return __wrap_execvp(program, argv);
+}
 /* NOLINTEND(bugprone-reserved-identifier) */
 
 static ssize_t write_stderr(void *cookie UNUSED, const char *bytes, size_t length)

@@ -51,7 +51,9 @@ static const struct scene {
 	  "ulimit -f $n; pmulab stat $A --capture c.yaml --log-fd 1; echo $? >&3) 3>s | cat >a; cat s;"
 	  "pmulab stat $A --fixture c.yaml --log-fd 1 >b; is_prefix 4; checked",
 	  "255\nprefix\nchecked\n", "File too large" },
-	{ "no room for the head", "(ulimit -f 0; pmulab stat --capture c.yaml echo ran 2>&1; echo $?) | cat",
+	{ "no room for the head",
+	  "(export GCOV_PREFIX=/dev/null GCOV_ERROR_FILE=/dev/null;"
+	  "ulimit -f 0; pmulab stat --capture c.yaml echo ran 2>&1; echo $?) | cat",
 	  "pmulab: cannot write the capture c.yaml: File too large\n255\n" },
 	{ "the command gets the usual signal for a file that is too large",
 	  "pmulab stat --capture c.yaml sh -c 'ulimit -f 0; echo >f'; echo $?", "153\n" },

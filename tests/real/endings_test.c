@@ -25,9 +25,9 @@ static const struct scene {
 	{ "nor when it is held", "$S -i ./none; echo $?", "255\n", "cannot run './none': No such file" },
 	{ "a held command does not run after a refusal", "$S -i -e '{software/config=99/,cs}' echo ran; echo $?",
 	  "255\n", "leads a group" },
-	{ "the disk is full",
-	  "$S -j -I 10 -o /dev/full sh -c 'echo $$ >pid; exec sleep 30'; echo $?; child=$(cat pid); gone",
-	  "255\ngone\n", "No space left on device" },
+	/* The command holds the pipe, so cat ends in time only if the command is gone. */
+	{ "the disk is full", "$S -j -I 10 -o /dev/full sleep 30 | timeout 10 cat; echo ${PIPESTATUS[@]}", "255 0\n",
+	  "No space left on device" },
 	{ "the file size limit",
 	  "(export GCOV_PREFIX=/dev/null GCOV_ERROR_FILE=/dev/null;" /* the limit would cut gcov's files short */
 	  "ulimit -f 0; $S true; echo $?) 2>&1 | grep -c 'File too large\\|^255'",
@@ -53,10 +53,9 @@ static const struct scene {
 	  "mkfifo c a; $S -p $$ --control fifo:c,a & echo ping >c; read x <a; kill $!; wait $!; echo $?; counted",
 	  "143\ncounted\n" },
 	{ "the reader closes the pipe",
-	  "pmulab stat -x, -e page-faults -I 10 sh -c 'echo $$ >pid; exec sleep 30' 2>&1 | head -3 >r; echo "
-	  "${PIPESTATUS[0]};"
-	  "child=$(cat pid); gone",
-	  "141\ngone\n" },
+	  "(pmulab stat -x, -e page-faults -I 10 sleep 30 2>&1 | head -3 >r; echo ${PIPESTATUS[0]} >s) 3>&1 |"
+	  "timeout 10 cat; echo $?; cat s",
+	  "0\n141\n" },
 	{ "the process ends the run", "sleep 0.2 & $S -p $!; echo $?; counted", "0\ncounted\n" },
 	{ "the last thread ends the run", "sleep 0.2 & a=$!; sleep 0.3 & $S -t $a,$!; echo $?; wait $a $!; counted",
 	  "0\ncounted\n" },

@@ -216,7 +216,9 @@ static const struct scene {
 	{ "no such folder", "$C --capture none/c.yaml true; echo $?", "255\n",
 	  "cannot create the capture none/c.yaml" },
 	{ "a full disk", "$C --capture /dev/full true; echo $?", "255\n", "No space left" },
-	{ "a disk that fills", "(trap '' XFSZ; ulimit -f 8; $C -a -I 1 -e cs -o /dev/null true; echo $?); checked",
+	{ "a disk that fills",
+	  "(export GCOV_PREFIX=/dev/null GCOV_ERROR_FILE=/dev/null;"
+	  "trap '' XFSZ; ulimit -f 8; $C -a -I 1 -e cs -o /dev/null true; echo $?); checked",
 	  "255\n0\n", "File too large" },
 	{ "a machine that no fixture describes",
 	  "sed -i 's,cache/index0/level: 4,topology/core_id: x,' m.yaml;"

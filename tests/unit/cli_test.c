@@ -84,8 +84,9 @@ static const struct scene {
 	  "pmulab check --junit j f.yaml; cat j",
 	  0, "a&lt;b # SKIP\"><failure message=", "" },
 	{ "a limit on file size is a failed write",
-	  "(ulimit -f 0; GCOV_PREFIX=/dev/null pmulab check --junit j f.yaml; echo $?) 2>&1 | cat; ls", 0,
-	  "File too large\n", "" },
+	  "(ulimit -f 0; GCOV_PREFIX=/dev/null GCOV_ERROR_FILE=/dev/null "
+	  "pmulab check --junit j f.yaml; echo $?) 2>&1 | cat; ls",
+	  0, "File too large\n", "" },
 	{ "check names a fault's place", "sed -i 's/rate:/rat:/' f.yaml; pmulab check f.yaml", 255, "not ok 1",
 	  "f.yaml:6:28: " },
 	{ "check goes on after a bad fixture", "echo '[' >a.yaml; pmulab check .", 255, "ok 2 - ./f.yaml", "a.yaml:" },
