@@ -29,7 +29,11 @@ union counter_attr {
 		uint8_t before_config3[128];
 		uint64_t config3;
 	};
-	struct perf_event_attr base;
+	/* An initializer clears only the member that it names, so this one must reach to the end too. */
+	struct {
+		struct perf_event_attr base;
+		uint8_t after_base[sizeof(struct perf_event_attr) < 136 ? 136 - sizeof(struct perf_event_attr) : 0];
+	};
 };
 
 enum {
