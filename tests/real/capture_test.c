@@ -53,7 +53,7 @@ static const struct scene {
 	  "255\nprefix\nchecked\n", "File too large" },
 	{ "no room for the head",
 	  "(export GCOV_PREFIX=/dev/null GCOV_ERROR_FILE=/dev/null;"
-	  "ulimit -f 0; pmulab stat --capture c.yaml echo ran 2>&1; echo $?) | cat",
+	  "ulimit -f 0; pmulab stat --capture c.yaml echo ran 2>&1; echo $?) | grep -v ^profiling:",
 	  "pmulab: cannot write the capture c.yaml: File too large\n255\n" },
 	{ "the command gets the usual signal for a file that is too large",
 	  "pmulab stat --capture c.yaml sh -c 'ulimit -f 0; echo >f'; echo $?", "153\n" },
