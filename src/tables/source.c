@@ -3,15 +3,16 @@
 #include "base/file.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <glob.h>
 #include <json-c/json_tokener.h>
 #include <json-c/json_util.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 /* The largest of Linux 6.12's has 0.8 MB. */
 enum { FILE_LIMIT = 64 << 20 };
-/* Room for the read that finds the end, so that the text is never moved. */
-enum { READ_AHEAD = 8192 };
 
 static void release_glob(void *found)
 {
@@ -44,6 +45,37 @@ void source_glob(struct pool *pool, const char *folder, const char *pattern, str
 	pool_free(scratch);
 }
 
+struct mapping {
+	char *start;
+	size_t size;
+};
+
+static void release_mapping(void *resource)
+{
+	const struct mapping *mapping = resource;
+	if (mapping->start)
+		munmap(mapping->start, mapping->size);
+}
+
+/* Copying a model's files would be most of the cost of a lookup. The zeros that fill a file's last page end its text,
+ * so one that has none is left to be read, as is one that cannot be mapped. */
+static struct mapping map_text(struct pool *pool, const char *path)
+{
+	struct mapping *mapping = pool_one(pool, struct mapping);
+	pool_defer(pool, release_mapping, mapping);
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return *mapping;
+	off_t size = lseek(fd, 0, SEEK_END);
+	if (size > 0 && size < FILE_LIMIT && size % getpagesize()) {
+		char *start = mmap(NULL, (size_t)size, PROT_READ, MAP_PRIVATE | MAP_POPULATE, fd, 0);
+		if (start != MAP_FAILED)
+			*mapping = (struct mapping){ start, (size_t)size };
+	}
+	close(fd);
+	return *mapping;
+}
+
 bool source_read(struct pool *pool, const char *path, const char **text, struct error *err)
 {
 	struct stat status;
@@ -51,12 +83,12 @@ bool source_read(struct pool *pool, const char *path, const char **text, struct 
 		return error_set(err, errno, "cannot read %s", path);
 	if (!S_ISREG(status.st_mode))
 		return error_set(err, 0, "%s: not a regular file", path);
-	struct buffer contents = { .pool = pool };
-	buffer_reserve(&contents, status.st_size < FILE_LIMIT ? (size_t)status.st_size + READ_AHEAD : 0);
-	if (!file_read(path, FILE_LIMIT, &contents, err))
+	struct mapping mapped = map_text(pool, path);
+	struct buffer copy = { .pool = pool };
+	if (!mapped.start && !file_read(path, FILE_LIMIT, &copy, err))
 		return false;
-	const char *start = buffer_text(&contents), *after_mark = text_after(start, "\xef\xbb\xbf");
-	if (strlen(start) != contents.length) {
+	const char *start = mapped.start ?: buffer_text(&copy), *after_mark = text_after(start, "\xef\xbb\xbf");
+	if (strlen(start) != (mapped.start ? mapped.size : copy.length)) {
 		error_set(err, 0, "%s: not UTF-8 text: byte %zu is zero", path, strlen(start) + 1);
 		return error_hint(err, "if it was saved as UTF-16, save it as UTF-8");
 	}

@@ -20,17 +20,29 @@ bool topic_may_have_metrics(const struct topic *topic)
 	return strstr(topic->text, "MetricName\"") || strstr(topic->text, "ArchStdEvent\"");
 }
 
+/* What follows the key EventName or ArchStdEvent, if `v` is the letter in one of them. */
+static const char *after_name_key(const char *text, const char *v)
+{
+	size_t lead = strlen("ArchStdE");
+	if (v == text || v[-1] != 'E')
+		return NULL;
+	return text_after(v, "ventName\"")
+		       ?: (size_t)(v - text) >= lead ? text_after(v - lead, "ArchStdEvent\"")
+						     : NULL;
+}
+
+/* One pass for a rare letter that both keys have is much quicker than a search for each. */
 void topic_scan_names(const struct topic *topic, void (*visit)(void *context, const char *name, size_t length),
 		      void *context)
 {
-	static const char *const keys[] = { "EventName\"", "ArchStdEvent\"" };
-	array_each (key, keys)
-		for (const char *at = topic->text; (at = strstr(at, *key));) {
-			at += strlen(*key);
-			at += strspn(at, ": \t\r\n");
-			size_t length = *at == '"' ? strcspn(++at, "\"\\") : 0;
-			visit(context, length && at[length] == '"' ? at : NULL, length);
-		}
+	for (const char *v = topic->text; (v = strchr(v, 'v')); v++) {
+		const char *at = after_name_key(topic->text, v);
+		if (!at)
+			continue;
+		at += strspn(at, ": \t\r\n");
+		size_t length = *at == '"' ? strcspn(++at, "\"\\") : 0;
+		visit(context, length && at[length] == '"' ? at : NULL, length);
+	}
 }
 
 static void add_standards(struct architecture *architecture, json_object *list, struct buffer *key)

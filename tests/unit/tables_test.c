@@ -2,6 +2,7 @@
 #include "tables/tables.h"
 
 #include <sys/stat.h>
+#include <unistd.h>
 
 #define SERVER "GenuineIntel-6-55-4"
 #define ARM "0x00000000410fd490"
@@ -182,6 +183,14 @@ static void reads_large_file(void **state)
 	reads_file(&(void *){ &row });
 }
 
+static void a_file_may_end_with_its_page(void **state UNUSED)
+{
+	for (int size = getpagesize() - 1; size <= getpagesize() + 1; size++) {
+		struct file_row row = { "", MAPFILE, pool_printf(test_pool(), "%*s", size, TOPIC), FOUND };
+		reads_file(&(void *){ &row });
+	}
+}
+
 static void a_broken_file_fails_only_questions_that_need_it(void **state UNUSED)
 {
 	const char *folder = folder_with(MAPFILE, TOPIC);
@@ -351,6 +360,7 @@ int main(void)
 	ADD_TABLE(reads_large_file, large_rows);
 	ADD_TEST(a_broken_file_fails_only_questions_that_need_it);
 	ADD_TEST(a_pipe_is_not_waited_for);
+	ADD_TEST(a_file_may_end_with_its_page);
 	ADD_TEST(describes_events);
 	ADD_TEST(describes_metrics);
 	ADD_TEST(the_first_folder_that_covers_the_cpu_counts);
