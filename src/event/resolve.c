@@ -73,9 +73,11 @@ bool resolver_cores(struct resolver *resolver, pmu_list *cores)
 		if (is_chosen(resolver, *pmu))
 			vec_add(resolver->scratch, cores, *pmu);
 	}
-	if (cores->n || !resolver->context->cputype)
+	const char *cputype = resolver->context->cputype;
+	/* With no core PMU, "cpu" names the one that is missing, as it does in cpu/instructions/. */
+	if (cores->n || !cputype || (!all->n && text_equal(cputype, "cpu")))
 		return true;
-	error_usage(resolver->err, "--cputype: this machine has no core PMU '%.80s'", resolver->context->cputype);
+	error_usage(resolver->err, "--cputype: this machine has no core PMU '%.80s'", cputype);
 	return names.n &&
 	       error_hint(resolver->err, "it has %s", text_join(resolver->scratch, names.at, names.n, " and "));
 }
