@@ -45,8 +45,10 @@ static const struct scenario scenarios[] = {
 	{ "stat report", "stat report -i %/run.data --per-socket", ON_STDERR | NO_BACKEND, RECORDED },
 	{ "script", "script -i %/run.data", NO_BACKEND, RECORDED },
 	{ "report -D", "report -D -i %/run.data", NO_BACKEND, RECORDED },
-	{ "the real kernel", "stat -e task-clock,page-faults --timeout 10 sleep 100", REAL_KERNEL | ON_STDERR | SLOW },
-	{ "the real kernel, held", "stat -i -e task-clock --pre true true", REAL_KERNEL | ON_STDERR | SLOW },
+	/* User mode, so that no privilege is needed: a refusal would be named in place of a fault in its retry. */
+	{ "the real kernel", "stat --all-user -e task-clock,page-faults --timeout 10 sleep 100",
+	  REAL_KERNEL | ON_STDERR | SLOW },
+	{ "the real kernel, held", "stat --all-user -i -e task-clock --pre true true", REAL_KERNEL | ON_STDERR | SLOW },
 	{ "compare", "compare " SERVER "-r 2 -e cycles ./old ./new" },
 	{ "list", "list " SERVER "--details" },
 	{ "doctor", "doctor " SERVER, SAYS_ON_STDOUT },
