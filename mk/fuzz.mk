@@ -1,4 +1,4 @@
-# `make fuzz` runs libFuzzer, with the sanitizers, on every parser at once for FUZZ_SECONDS. ONLY='events tables'
+# `make fuzz` runs libFuzzer, with the sanitizers, on every parser for FUZZ_SECONDS of CPU time. ONLY='events tables'
 # chooses. Mend what it finds, then put the input in tests/fuzz/found/TARGET/, which `make test` replays.
 
 FUZZ_SECONDS ?= 600

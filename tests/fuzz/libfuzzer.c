@@ -1,5 +1,6 @@
-/* libFuzzer's entry points. `fuzzer --target=NAME --folder=FOLDER [OPTION...] [INPUT...]` keeps its scratch files in
- * FOLDER and its seeds in FOLDER/corpus; `fuzzer --list` prints each target's name and longest input. */
+/* libFuzzer's entry points. `fuzzer --target=NAME --folder=FOLDER [--seconds=N] [OPTION...] [INPUT...]` keeps its
+ * scratch files in FOLDER and its seeds in FOLDER/corpus; `fuzzer --list` prints each target's name and longest input.
+ * Times are CPU times: libFuzzer's own limits are in wall time, which says little on a busy machine. */
 #include "fuzz/fuzz.h"
 
 #include "base/file.h"
@@ -7,12 +8,13 @@
 #include <signal.h>
 #include <stdio.h>
 #include <sys/time.h>
+#include <time.h>
 
-/* In CPU time: libFuzzer's own limit is in wall time, which says little on a busy machine. */
-enum { MOST_SECONDS = 60 };
+enum { MOST_SECONDS_OF_AN_INPUT = 60 };
 
 static const struct fuzz_target *target;
 static const char *folder;
+static long run_seconds;
 
 static bool write_seeds(struct pool *pool, void *context UNUSED, struct error *err)
 {
@@ -37,6 +39,8 @@ int LLVMFuzzerInitialize(const int *argc, char ***argv)
 		const char *word = (*argv)[i];
 		bool wants_list = text_equal(word, "--list");
 		folder = text_after(word, "--folder=") ?: folder;
+		if (text_after(word, "--seconds="))
+			run_seconds = strtol(text_after(word, "--seconds="), NULL, 10);
 		wants_seeds |= text_equal(word, "--seed");
 		for (const struct fuzz_target *each = fuzz_targets; each->name; each++) {
 			if (wants_list)
@@ -59,11 +63,13 @@ int LLVMFuzzerInitialize(const int *argc, char ***argv)
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 {
 	const char *broken;
-	setitimer(ITIMER_PROF, &(struct itimerval){ .it_value.tv_sec = MOST_SECONDS }, NULL);
+	setitimer(ITIMER_PROF, &(struct itimerval){ .it_value.tv_sec = MOST_SECONDS_OF_AN_INPUT }, NULL);
 	fuzz_one(target, folder, (struct fuzz_input){ (const char *)bytes, length }, &broken);
 	if (broken) {
 		fprintf(stderr, "SUMMARY: a promise is broken: %s\n", broken);
 		abort();
 	}
+	if (run_seconds && clock() / CLOCKS_PER_SEC >= run_seconds)
+		raise(SIGUSR1); /* libFuzzer prints its figures, and ends */
 	return 0;
 }

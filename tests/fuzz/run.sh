@@ -1,6 +1,7 @@
 #!/bin/sh
 # Usage: run.sh FUZZER FOLDER SECONDS [TARGET...]
-# Fuzzes the targets, or all of them, side by side. Each has FOLDER/TARGET for its corpus, its log and what it finds.
+# Fuzzes the targets, or all of them, side by side, each until it has had SECONDS of CPU time or finds a fault.
+# Each has FOLDER/TARGET for its corpus, its log and what it finds.
 set -eu
 
 fuzzer=$1 top=$2 seconds=$3
@@ -13,18 +14,14 @@ longest_input() {
 	echo "$targets" | awk -v name="$1" '$1 == name { print $2 }'
 }
 
-# libFuzzer stops at a finding, so it is started again until the time is up.
 fuzz() {
-	folder=$top/$1 end=$(($(date +%s) + seconds)) seed=--seed tries=0
-	rm -rf "$folder/found" "$folder/log"
+	folder=$top/$1
+	rm -rf "$folder/found"
 	mkdir -p "$folder/corpus" "$folder/found"
-	while left=$((end - $(date +%s))) && [ $left -gt 0 ] && [ $((tries += 1)) -le 20 ]; do
-		"$fuzzer" --target="$1" --folder="$folder" ${seed:+"$seed"} -max_total_time=$left -timeout=0 \
-			-max_len="$(longest_input "$1")" -len_control=0 -rss_limit_mb=4096 -malloc_limit_mb=1024 \
-			-print_final_stats=1 -artifact_prefix="$folder/found/" "$folder/corpus" >>"$folder/log" 2>&1 ||
-			echo "FAILED with status $?" >>"$folder/log"
-		seed=
-	done
+	"$fuzzer" --target="$1" --folder="$folder" --seed --seconds="$seconds" -timeout=0 \
+		-max_len="$(longest_input "$1")" -len_control=0 -rss_limit_mb=4096 -malloc_limit_mb=1024 \
+		-print_final_stats=1 -artifact_prefix="$folder/found/" "$folder/corpus" >"$folder/log" 2>&1 ||
+		echo "FAILED with status $?" >>"$folder/log"
 }
 
 for target; do
@@ -38,13 +35,12 @@ wait
 status=0
 for target; do
 	awk -v name="$target" '
-		/^stat::number_of_executed_units/ { runs += $2 }
-		/^SUMMARY/ && !seen[$0]++ { findings = findings "\n  " $0 }
-		/^FAILED/ { failures++ }
+		/^stat::number_of_executed_units/ { runs = $2 }
+		/^SUMMARY/ { finding = "\n  " $0 }
+		/^FAILED/ { failed = 1 }
 		END {
-			printf "%-14s %10d runs, %d failed%s\n", name, runs, failures, findings
-			if (failures) print "  see " FILENAME
-			exit failures > 0
+			printf "%-14s %10d inputs, %s\n", name, runs, failed ? "FAILED" finding "\n  see " FILENAME : "no finding"
+			exit failed
 		}
 	' "$top/$target/log" || status=1
 done
