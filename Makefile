@@ -27,7 +27,14 @@ $(BUILD)/machines:
 	@mkdir -p $(@D)
 	@ln -sfnr fixtures/machines $@
 
-$(PROGRAM): $(call objects_of,$(CLI_SOURCES)) $(CORE)
+# The kernel maps code in runs of 64 KiB. With what a plain count never needs at the end, it maps half as much.
+SELDOM_RUN := backend/fake/% src/lab/% src/list/% src/output/page/% src/perfdata/% src/tables/% \
+	src/stat/doctor.c src/stat/explain% src/stat/trail.c src/output/prometheus.c
+ALWAYS_RUN := src/lab/capture.c src/lab/capture_playback.c src/lab/own_metrics.c src/tables/folders.c
+LINKED_LAST := $(filter-out $(ALWAYS_RUN),$(filter $(SELDOM_RUN),$(CORE_SOURCES)))
+LINK_ORDER := $(filter-out $(LINKED_LAST),$(CLI_SOURCES) $(CORE_SOURCES)) $(LINKED_LAST)
+
+$(PROGRAM): $(call objects_of,$(LINK_ORDER))
 	@echo "LD $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(PROGRAM_LIBRARIES) $(LDLIBS)
 

@@ -30,7 +30,7 @@ $(BUILD)/pic/%.o: %.c
 $(BUILD)/pic/backend/fake/preload/libc_%.o: PLAIN_LIBC := -Wp,-U_FORTIFY_SOURCE,-U_FILE_OFFSET_BITS,-U_TIME_BITS
 
 # The launcher asks of the first program what the library asks of each later one.
-$(CORE): $(BUILD)/backend/fake/preload/program.o
+$(CORE) $(PROGRAM): $(BUILD)/backend/fake/preload/program.o
 
 -include $(patsubst %.o,%.d,$(PRELOAD_OWN) $(PRELOAD_USED))
 

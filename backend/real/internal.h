@@ -24,7 +24,7 @@ struct real {
 
 	/* What we were given, and what a workload gets back. */
 	sigset_t given_mask;
-	bool child_signal_was_ignored, descriptor_limit_was_raised;
+	bool catches_signals, child_signal_was_ignored, descriptor_limit_was_raised;
 	struct rlimit given_descriptor_limit;
 
 	pid_t child;    /* 0 if there is none to reap */

@@ -1,4 +1,4 @@
-/* The clock, and everything that can end a wait. Signals arrive through a descriptor, so there are no handlers. */
+/* The clock, and everything that can end a wait. Signals are blocked and waited for, so there are no handlers. */
 #include "backend/real/internal.h"
 
 #include "base/file.h"
@@ -23,7 +23,7 @@ enum {
 /* In the order in which they win when several are ready. */
 enum source { FROM_SIGNAL, FROM_TASK, FROM_CONTROL, FROM_UEVENT, FROM_TIMER, N_SOURCES };
 
-uint64_t real_now_ns(struct backend *backend)
+HOT uint64_t real_now_ns(struct backend *backend)
 {
 	struct timespec now;
 	clock_gettime(CLOCK_MONOTONIC, &now);
@@ -51,23 +51,17 @@ static sigset_t waking_signals(void)
 	sigaddset(&set, SIGCHLD);
 	sigaddset(&set, SIGINT);
 	sigaddset(&set, SIGTERM);
-	/* nohup is honoured. An ignored SIGINT is not: shells start background jobs so, and scripts stop them with it.
-	 */
-	if (!is_ignored(SIGHUP))
-		sigaddset(&set, SIGHUP);
+	sigaddset(&set, SIGHUP);
 	return set;
 }
 
 int real_catch_signals(struct backend *backend)
 {
 	struct real *real = real_of(backend);
-	if (real->signal_fd >= 0)
+	if (real->catches_signals)
 		return 0;
+	real->catches_signals = true;
 	sigset_t set = waking_signals();
-	int fd = real_adopt(real, signalfd(-1, &set, SFD_NONBLOCK | SFD_CLOEXEC));
-	if (fd < 0)
-		return fd;
-	real->signal_fd = fd;
 	add_write_signals(&set);
 	sigprocmask(SIG_BLOCK, &set, &real->given_mask);
 	/* While SIGCHLD is ignored the kernel reaps for us, and the exit status is lost. */
@@ -77,7 +71,7 @@ int real_catch_signals(struct backend *backend)
 
 void real_release_signals(struct real *real)
 {
-	if (real->signal_fd < 0)
+	if (!real->catches_signals)
 		return;
 	/* One that is still pending would kill us now, and hide the status that we are about to give. */
 	sigset_t set = waking_signals();
@@ -156,31 +150,52 @@ static int arm_timer(struct real *real, uint64_t deadline_ns)
 	return real_status(timerfd_settime(real->timer_fd, TFD_TIMER_ABSTIME, &when, NULL));
 }
 
-static bool take_signal(struct real *real, struct wakeup *out)
+static bool is_wakeup(struct real *real, const siginfo_t *info, struct wakeup *out)
 {
-	struct signalfd_siginfo info;
-	if (read(real->signal_fd, &info, sizeof info) != sizeof info)
-		return false;
-	if (info.ssi_signo == SIGCHLD) {
+	if (info->si_signo == SIGCHLD) {
 		if (!real_reap_workload(real, WNOHANG))
 			return false;
 		out->cause = WAKE_WORKLOAD_ENDED;
 		out->workload = real->last_end;
 		return true;
 	}
+	/* nohup is honoured. An ignored SIGINT is not: shells start background jobs so, and scripts stop them with it.
+	 */
+	if (info->si_signo == SIGHUP && is_ignored(SIGHUP))
+		return false;
 	out->cause = WAKE_SIGNAL;
-	out->signal = (int)info.ssi_signo;
-	out->signal_reached_workload = info.ssi_signo == SIGINT && info.ssi_code == SI_KERNEL && real->child &&
+	out->signal = info->si_signo;
+	out->signal_reached_workload = info->si_signo == SIGINT && info->si_code == SI_KERNEL && real->child &&
 				       getpgid(real->child) == getpgrp();
 	return true;
 }
 
+static bool take_signal(struct real *real, struct wakeup *out)
+{
+	sigset_t set = waking_signals();
+	siginfo_t info;
+	return sigtimedwait(&set, &info, &(struct timespec){ 0 }) > 0 && is_wakeup(real, &info, out);
+}
+
 int real_wait_for_signal(struct real *real, struct wakeup *out)
 {
-	int rc = 0;
-	while (rc == 0 && !take_signal(real, out))
-		rc = real_status(TEMP_FAILURE_RETRY(poll(&(struct pollfd){ real->signal_fd, POLLIN, 0 }, 1, -1)));
+	sigset_t set = waking_signals();
+	siginfo_t info;
+	int rc;
+	do
+		rc = real_status(TEMP_FAILURE_RETRY(sigwaitinfo(&set, &info)));
+	while (rc == 0 && !is_wakeup(real, &info, out));
 	return rc;
+}
+
+/* So that poll sees signals too. */
+static int open_signal_fd(struct real *real)
+{
+	if (real->signal_fd >= 0 || !real->catches_signals)
+		return 0;
+	sigset_t set = waking_signals();
+	real->signal_fd = real_adopt(real, signalfd(-1, &set, SFD_CLOEXEC));
+	return real->signal_fd < 0 ? real->signal_fd : 0;
 }
 
 /* All must go, so it is enough to watch one at a time: the last. */
@@ -224,11 +239,14 @@ static bool take_uevent(struct real *real, struct wakeup *out)
 	return number && text_to_int(number, &out->cpu.number);
 }
 
-int real_wait(struct backend *backend, uint64_t deadline_ns, struct wakeup *out)
+HOT int real_wait(struct backend *backend, uint64_t deadline_ns, struct wakeup *out)
 {
 	struct real *real = real_of(backend);
 	buffer_clear(&real->cpu_stat);
-	int rc = deadline_ns == NO_DEADLINE ? 0 : arm_timer(real, deadline_ns);
+	if (real->catches_signals && deadline_ns == NO_DEADLINE && !real->watched.n && real->command_fd < 0 &&
+	    real->uevent_fd < 0)
+		return real_wait_for_signal(real, out);
+	int rc = open_signal_fd(real) ?: deadline_ns == NO_DEADLINE ? 0 : arm_timer(real, deadline_ns);
 	while (rc == 0) {
 		int pidfd = real->watched.n ? vec_last(&real->watched)->pidfd : -1;
 		struct pollfd sources[N_SOURCES] = {

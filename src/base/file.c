@@ -47,7 +47,7 @@ bool file_read(const char *path, size_t limit, struct buffer *out, struct error 
 	return rc == 0 || error_set(err, -rc, "cannot read %s", path);
 }
 
-int file_write_fd(int fd, const void *bytes, size_t length)
+HOT int file_write_fd(int fd, const void *bytes, size_t length)
 {
 	for (size_t done = 0; done < length;) {
 		ssize_t wrote = TEMP_FAILURE_RETRY(write(fd, (const char *)bytes + done, length - done));

@@ -19,6 +19,10 @@ char *text_trim(char *text);
 /* Every field, empty ones too: "a," gives "a" and "". */
 string_vec text_split(struct pool *pool, const char *text, char separator);
 char *text_join(struct pool *pool, const char *const *words, size_t n_words, const char *separator);
+/* The texts, one after another. A plain count uses this and never printf, whose code would add a tenth to its memory.
+ */
+#define text_concat(pool, ...) \
+	text_join(pool, (const char *const[]){ __VA_ARGS__ }, ARRAY_LENGTH(((const char *const[]){ __VA_ARGS__ })), "")
 /* For qsort on an array of strings. */
 int text_compare(const void *a, const void *b);
 

@@ -18,7 +18,7 @@ static bool flush(struct printer *printer, struct error *err)
 	return rc == 0 || error_set(err, -rc, "cannot write the report to %s", printer->destination);
 }
 
-static bool print(struct report_sink *sink, const struct report *report, struct error *err)
+static HOT bool print(struct report_sink *sink, const struct report *report, struct error *err)
 {
 	struct printer *printer = CONTAINER_OF(sink, struct printer, sink);
 	renderer_put_report(&printer->renderer, report, &printer->text);
@@ -39,10 +39,12 @@ static void say(struct listener *listener, const char *line)
 
 static bool read_perfconfig(struct pool *pool, struct stat_settings *settings, struct error *err)
 {
-	const char *path = getenv("PERF_CONFIG") ?: pool_printf(pool, "%s/.perfconfig", getenv("HOME") ?: "");
+	const char *path = getenv("PERF_CONFIG") ?: text_concat(pool, getenv("HOME") ?: "", "/.perfconfig");
 	struct buffer text = { .pool = pool };
+	if (access(path, R_OK) != 0 && (errno == ENOENT || errno == EACCES || errno == ENOTDIR))
+		return true;
 	if (!file_read(path, LARGEST_CONFIG, &text, err))
-		return err->cause == ENOENT || err->cause == EACCES || err->cause == ENOTDIR;
+		return false;
 	return perfconfig_apply(buffer_text(&text), settings, err) || error_prefix(err, "%s:", path);
 }
 
@@ -111,7 +113,7 @@ bool printer_open(struct printer *printer, const struct stat_settings *settings,
 		return false;
 	if (style.format == OUTPUT_TEXT) {
 		numbers = numbers_of_locale(invocation->pool);
-		style.colour = cli_wants_colour(printer->fd);
+		style.colour = style.colour && cli_wants_colour(printer->fd);
 	}
 	printer->renderer = renderer_new(invocation->pool, settings, style, numbers, &invocation->notes);
 	/* Not before the open, which may wait for a FIFO's reader; not after the write, whose failure may be a signal.

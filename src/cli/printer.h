@@ -18,6 +18,7 @@ struct printer {
 /* Reads perf's configuration file into *settings, where it would matter, and decides whether notes are shown. */
 bool printer_init(struct printer *printer, struct invocation *invocation, struct stat_settings *settings,
 		  struct error *err);
-/* Opens the destination, and writes its header. Call it last, so that a usage error empties no file. */
+/* Opens the destination, and writes its header. The style keeps its colour only on a terminal. Call it last, so that a
+ * usage error empties no file. */
 bool printer_open(struct printer *printer, const struct stat_settings *settings, struct output_style style,
 		  struct backend *backend, struct error *err);

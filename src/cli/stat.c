@@ -33,6 +33,7 @@ static bool run_session(struct session *session, struct error *err)
 	struct report_sink *sink = &session->exports.sink;
 	struct outcome outcome;
 	struct error later;
+	job->style.colour = job->events.metrics.n > 0; /* only a metric has a threshold */
 	if (!exports_open(&session->exports, session->invocation, job, &session->printer.sink, err) ||
 	    !capture_open(session->capture, job, session->fixture_path, &sink, err) ||
 	    (session->record && !stat_record_open(session->record, job, &sink, err)) ||

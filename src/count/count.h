@@ -38,3 +38,9 @@ struct total {
 	enum count_state state;
 	bool partial; /* it has a value, but some of what belongs in it is unknown */
 };
+
+/* The conversion from 128 bits is a library call, and that from 64 unsigned bits has a branch. */
+static inline double count_as_double(uint128 count)
+{
+	return count <= INT64_MAX ? (double)(int64_t)count : (double)count;
+}

@@ -2,7 +2,7 @@
 
 static const struct count invalid = { .state = COUNT_INVALID };
 
-struct count count_between(struct reading before, struct reading after)
+HOT struct count count_between(struct reading before, struct reading after)
 {
 	if (after.value < before.value || after.enabled_ns < before.enabled_ns || after.running_ns < before.running_ns)
 		return invalid;

@@ -13,7 +13,7 @@ static enum count_state state_without_value(state_set states)
 	return states & STATE_BIT(COUNT_STARVED) ? COUNT_STARVED : COUNT_IDLE;
 }
 
-void tally_settle(struct tally *tally, enum unknown_rule rule)
+HOT void tally_settle(struct tally *tally, enum unknown_rule rule)
 {
 	struct total *total = &tally->total;
 	bool has_unknown = tally->states & UNKNOWN;

@@ -63,7 +63,7 @@ void result_put_value(struct buffer *out, const struct result_row *row, int deci
 	if (row->outcome != RESULT_NUMBER)
 		buffer_put(out, row->outcome == RESULT_NOT_COUNTED ? "not counted" : "not supported");
 	else if (row->kind == RESULT_EVENT)
-		number_put_count(out, row->count, &(struct series){ .scale = row->scale }, decimals);
+		number_put_count(out, row->count, row->scale, decimals);
 	else
 		number_put_fixed(out, row->scale, decimals);
 }

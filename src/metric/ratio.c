@@ -101,8 +101,8 @@ static struct fraction fraction_of(const struct ratio *ratio, const struct metri
 	return (struct fraction){ &inputs[n_inputs > 2 && inputs[2].value > inputs[1].value ? 2 : 1], &inputs[0] };
 }
 
-void ratio_evaluate(const struct ratio *ratio, const struct metric_input *inputs, size_t n_inputs,
-		    struct figure *figure)
+HOT void ratio_evaluate(const struct ratio *ratio, const struct metric_input *inputs, size_t n_inputs,
+			struct figure *figure)
 {
 	*figure = (struct figure){ .style = &ratio->style, .gap = FIGURE_NO_PARTNER };
 	if (n_inputs < 2)

@@ -1,77 +1,85 @@
-/* The report as CSV. Each function here that writes a field writes the separator after it, unless it says not. */
+/* The report as CSV. Each function here that writes a field writes the separator after it, unless it says not.
+ * A write function takes a place in room that is already reserved, and returns the end of what it wrote. */
 #include "base/text.h"
 #include "output/format.h"
 #include "output/naming.h"
 #include "output/number.h"
 
-enum { COUNT_FIELDS = 5 }; /* value, unit, event, run time and share running */
+enum {
+	COUNT_FIELDS = 5,     /* value, unit, event, run time and share running */
+	MOST_OWN_FIELDS = 10, /* of a line, beside its labels */
+};
 
-static inline void put_separator(const struct writer *writer, struct buffer *out)
+static inline char *write_separator(const struct writer *writer, char *at)
 {
-	if (writer->separator_length == 1)
-		buffer_put_char(out, *writer->style.separator);
-	else
-		buffer_put(out, writer->style.separator);
+	if (writer->separator_length != 1)
+		return mempcpy(at, writer->style.separator, writer->separator_length);
+	*at = *writer->style.separator;
+	return at + 1;
 }
 
-static void put_empty_fields(const struct writer *writer, size_t count, struct buffer *out)
+static char *write_empty_fields(const struct writer *writer, size_t count, char *at)
 {
 	while (count--)
-		put_separator(writer, out);
+		at = write_separator(writer, at);
+	return at;
 }
 
-/* A field that only ends in the start of a longer separator would be split early too. */
-static bool needs_quotes(const struct writer *writer, size_t start, struct buffer *out)
+/* A field that only ends in the start of a longer separator would be split early too. Needs room for a separator. */
+static bool needs_quotes(const struct writer *writer, const char *field, char *end)
 {
-	size_t end = out->length;
-	put_separator(writer, out);
-	const char *field = buffer_text(out) + start;
-	bool split_early = writer->separator_length && strstr(field, writer->style.separator) < out->data + end;
-	out->length = end;
-	return split_early || strcspn(field, "\"\n\r") < end - start;
+	*write_separator(writer, end) = '\0';
+	return (writer->separator_length && strstr(field, writer->style.separator) < end) ||
+	       field + strcspn(field, "\"\n\r") < end;
 }
 
-/* Puts quotes around the field that began at `start`, if it must have them. No separator. */
-static void quote_if_needed(struct writer *writer, size_t start, struct buffer *out)
+/* Puts quotes around the field, if it must have them, and returns its new end. No separator. */
+static char *quote_if_needed(const struct writer *writer, char *field, char *end)
 {
-	if (!needs_quotes(writer, start, out))
-		return;
-	buffer_clear(&writer->scratch);
-	buffer_add(&writer->scratch, out->data + start, out->length - start);
-	out->length = start;
-	buffer_put_char(out, '"');
-	for (const char *c = buffer_text(&writer->scratch); *c; c++)
-		buffer_fill(out, *c, *c == '"' ? 2 : 1);
-	buffer_put_char(out, '"');
+	if (!needs_quotes(writer, field, end))
+		return end;
+	char *new_end = end + 2;
+	for (const char *c = field; c < end; c++)
+		new_end += *c == '"';
+	char *at = new_end;
+	for (*--at = '"'; end > field;) {
+		*--at = *--end;
+		if (*at == '"')
+			*--at = '"';
+	}
+	*field = '"';
+	return new_end;
 }
 
-/* Ends a field that holds a number or words of our own. */
-static inline void end_field(struct writer *writer, size_t start, struct buffer *out)
+/* A field of our own holds a number or a few words, and this is the room that it needs. */
+static inline size_t field_room(const struct writer *writer, int decimals)
 {
-	if (!writer->separator_is_plain)
-		quote_if_needed(writer, start, out);
-	put_separator(writer, out);
+	return number_room(decimals) + sizeof "\"%\"" + writer->separator_length;
 }
 
-static void put_words(struct writer *writer, const char *words, struct buffer *out)
+/* No separator. */
+static inline char *end_last_field(const struct writer *writer, char *field, char *end)
 {
-	size_t start = out->length;
-	buffer_put(out, words);
-	end_field(writer, start, out);
+	return writer->separator_is_plain ? end : quote_if_needed(writer, field, end);
 }
 
-static void put_fixed(struct writer *writer, double number, int decimals, struct buffer *out)
+static inline char *end_field(const struct writer *writer, char *field, char *end)
 {
-	size_t start = out->length;
-	number_put_fixed(out, number, decimals);
-	end_field(writer, start, out);
+	return write_separator(writer, end_last_field(writer, field, end));
 }
 
-static void put_integer(struct writer *writer, uint128 number, struct buffer *out)
+/* No separator. A few letters are not worth a call. */
+static inline char *write_words(char *at, const char *words)
 {
-	size_t start = out->length;
-	number_put_integer(out, number);
-	end_field(writer, start, out);
+	while (*words)
+		*at++ = *words++;
+	return at;
+}
+
+static void put_words(const struct writer *writer, const char *words, struct buffer *out)
+{
+	char *at = buffer_reserve(out, field_room(writer, 0));
+	buffer_end_at(out, end_field(writer, at, write_words(at, words)));
 }
 
 /* A user's name, which neither a spreadsheet nor a terminal may act on. No separator. */
@@ -89,21 +97,24 @@ static void put_last_name(struct writer *writer, const char *name, struct buffer
 		if (*name)
 			buffer_put_char(out, *name++);
 	}
-	quote_if_needed(writer, start, out);
+	char *end = buffer_reserve(out, out->length - start + field_room(writer, 0));
+	buffer_end_at(out, quote_if_needed(writer, out->data + start, end));
 }
 
 static void put_name(struct writer *writer, const char *name, struct buffer *out)
 {
 	put_last_name(writer, name, out);
-	put_separator(writer, out);
+	buffer_put(out, writer->style.separator);
 }
 
 static void label_place(struct writer *writer, const struct row *row, struct buffer *out)
 {
 	if (row->place->kind != PLACE_WHOLE)
 		put_name(writer, row->place->label, out);
-	if (naming_shows_cpus(writer->layout.mode))
-		put_integer(writer, row->cpus, out);
+	if (!naming_shows_cpus(writer->layout.mode))
+		return;
+	char *at = buffer_reserve(out, field_room(writer, 0));
+	buffer_end_at(out, end_field(writer, at, number_write_integer(at, row->cpus)));
 }
 
 static void label_series(struct writer *writer, const struct series *series, struct buffer *out)
@@ -133,11 +144,11 @@ static void put_column_names(struct writer *writer, const struct report *report,
 	buffer_put_char(out, '\n');
 }
 
-static void begin(struct writer *writer, const struct report *report, struct buffer *out)
+static HOT void begin(struct writer *writer, const struct report *report, struct buffer *out)
 {
 	if (report->kind == REPORT_INTERVAL) {
-		number_put_seconds(&writer->stamp, report->stamp_ns);
-		end_field(writer, 0, &writer->stamp);
+		char *at = buffer_reserve(&writer->stamp, field_room(writer, 0));
+		buffer_end_at(&writer->stamp, end_field(writer, at, number_write_seconds(at, report->stamp_ns)));
 	} else if (report->kind == REPORT_SUMMARY && !writer->style.no_csv_summary) {
 		put_words(writer, "summary", &writer->stamp);
 	}
@@ -145,90 +156,108 @@ static void begin(struct writer *writer, const struct report *report, struct buf
 		put_column_names(writer, report, out);
 }
 
-static void put_count(struct writer *writer, const struct row *row, int decimals, struct buffer *out)
+/* Makes room for a whole line, so that its fields need not ask, and writes its start. */
+static inline char *begin_line(const struct writer *writer, const struct row_labels *labels, struct label last,
+			       int decimals, struct buffer *out)
 {
-	size_t start = out->length;
-	if (count_has_value(row->total->state))
-		number_put_count(out, row->total->value, row->series, decimals);
-	else
-		buffer_put(out, naming_missing_count(row->total->state));
-	end_field(writer, start, out);
+	size_t label_room =
+		writer->stamp.length + labels->place.length + labels->series.length + last.length + SHORT_LABEL;
+	char *at = buffer_reserve(out, label_room + MOST_OWN_FIELDS * field_room(writer, labels->decimals + decimals));
+	return write_line_start(writer, labels->place, at);
 }
 
-static void put_times(struct writer *writer, const struct report *report, const struct row *row, struct buffer *out)
+static inline void end_line(char *at, struct buffer *out)
 {
-	if (report->runs > 1) {
-		size_t start = out->length;
-		number_put_fixed(out, row->spread, 2);
-		buffer_put_char(out, '%');
-		end_field(writer, start, out);
-	}
-	put_integer(writer, row->total->running_ns, out);
-	size_t start = out->length;
+	*at = '\n';
+	buffer_end_at(out, at + 1);
+}
+
+static inline char *write_count(const struct writer *writer, const struct row *row, const struct row_labels *labels,
+				char *at)
+{
+	if (!count_has_value(row->total->state))
+		return end_field(writer, at, write_words(at, naming_missing_count(row->total->state)));
+	return end_field(writer, at, number_write_count(at, row->total->value, labels->scale, labels->decimals));
+}
+
+static inline HOT char *write_times(const struct writer *writer, const struct report *report, const struct row *row,
+				    char *at)
+{
+	static const char whole_share[] = "100.00";
+	if (report->runs > 1)
+		at = end_field(writer, at, write_words(number_write_fixed(at, row->spread, 2), "%"));
+	at = end_field(writer, at, number_write_integer(at, row->total->running_ns));
 	if (row->total->running_ns == row->total->enabled_ns)
-		buffer_put(out, "100.00");
-	else
-		number_put_fixed(out, number_share_running(row->total), 2);
-	end_field(writer, start, out);
+		return end_field(writer, at, mempcpy(at, whole_share, sizeof whole_share - 1));
+	return end_field(writer, at, number_write_fixed(at, number_share_running(row->total), 2));
 }
 
-/* The last two fields, and the end of the line. */
-static void put_figure(struct writer *writer, const struct figure *figure, struct label name, struct buffer *out)
+/* `figure` may be NULL. */
+static inline char *write_value(const struct writer *writer, const struct figure *figure, char *at)
 {
-	if (figure->gap == FIGURE_HAS_VALUE)
-		put_fixed(writer, figure->value, figure->style->decimals, out);
-	else
-		put_separator(writer, out);
-	if (figure->style->kind == FIGURE_RATE) {
-		put_words(writer, figure->style->name, out);
-		out->length -= writer->separator_length;
-	} else {
-		put_label(writer, name, out);
-	}
-	buffer_put_char(out, '\n');
+	if (!figure || figure->gap != FIGURE_HAS_VALUE)
+		return write_separator(writer, at);
+	return end_field(writer, at, number_write_fixed(at, figure->value, figure->style->decimals));
+}
+
+/* The last two fields. No separator. */
+static inline char *write_figure(const struct writer *writer, const struct figure *figure, struct label name, char *at)
+{
+	at = write_value(writer, figure, at);
+	if (figure && figure->style->kind == FIGURE_RATE)
+		return end_last_field(writer, at, write_words(at, figure->style->name));
+	return write_label(writer, name, at);
 }
 
 /* perf puts a heading's times at the front, and the heading in the last field. */
-static void put_heading(struct writer *writer, const struct report *report, size_t index, struct label heading,
+static void put_heading(const struct writer *writer, const struct report *report, size_t index, struct label heading,
 			struct buffer *out)
 {
-	put_line_start(writer, writer->layout.rows[index].place, out);
-	put_separator(writer, out);
-	put_times(writer, report, &report->rows[index], out);
-	put_empty_fields(writer, 3U + report->has_cgroups, out);
-	put_label(writer, heading, out);
-	buffer_put_char(out, '\n');
+	char *at = write_separator(writer, begin_line(writer, &writer->layout.rows[index], heading, 0, out));
+	at = write_times(writer, report, &report->rows[index], at);
+	at = write_empty_fields(writer, 3U + report->has_cgroups, at);
+	end_line(write_label(writer, heading, at), out);
 }
 
-static void put_row(struct writer *writer, const struct report *report, size_t index, struct buffer *out)
+/* The lines of the row's figures, from `first` on. */
+static void put_figure_lines(const struct writer *writer, const struct report *report, size_t index, size_t first,
+			     struct buffer *out)
 {
 	const struct row *row = &report->rows[index];
 	const struct row_labels *labels = &writer->layout.rows[index];
 	const struct figure_labels *names = &writer->layout.figures[labels->first_figure];
-	bool line_is_open = !labels->under_heading;
-	if (line_is_open) {
-		put_line_start(writer, labels->place, out);
-		put_count(writer, row, labels->decimals, out);
-		put_label(writer, labels->series, out);
-		put_times(writer, report, row, out);
-		line_is_open = figure_beside_count(row) != NULL;
-		if (!line_is_open) {
-			put_separator(writer, out);
-			buffer_put_char(out, '\n');
-		}
-	}
-	for (uint32_t i = 0; i < row->n_figures; i++) {
-		if (!figure_is_shown(&row->figures[i], labels))
+	for (size_t i = first; i < row->n_figures; i++) {
+		const struct figure *figure = &row->figures[i];
+		if (!figure_is_shown(figure, labels))
 			continue;
 		if (names[i].heading.length)
 			put_heading(writer, report, index, names[i].heading, out);
-		if (!line_is_open) {
-			put_line_start(writer, labels->place, out);
-			put_empty_fields(writer, (size_t)COUNT_FIELDS + report->has_cgroups + (report->runs > 1), out);
-		}
-		put_figure(writer, &row->figures[i], names[i].name, out);
-		line_is_open = false;
+		char *at = begin_line(writer, labels, names[i].name, figure->style->decimals, out);
+		at = write_empty_fields(writer, (size_t)COUNT_FIELDS + report->has_cgroups + (report->runs > 1), at);
+		end_line(write_figure(writer, figure, names[i].name, at), out);
 	}
+}
+
+static HOT void put_row(struct writer *writer, const struct report *report, size_t index, struct buffer *out)
+{
+	const struct row *row = &report->rows[index];
+	const struct row_labels *labels = &writer->layout.rows[index];
+	size_t n_done = 0;
+	if (!labels->under_heading) {
+		const struct figure *beside = figure_beside_count(row);
+		struct label name = { 0 };
+		if (beside) {
+			n_done = (size_t)(beside - row->figures) + 1;
+			name = writer->layout.figures[labels->first_figure + n_done - 1].name;
+		}
+		char *at = begin_line(writer, labels, name, beside ? beside->style->decimals : 0, out);
+		at = write_count(writer, row, labels, at);
+		at = write_label(writer, labels->series, at);
+		at = write_times(writer, report, row, at);
+		end_line(write_figure(writer, beside, name, at), out);
+	}
+	if (n_done < row->n_figures)
+		put_figure_lines(writer, report, index, n_done, out);
 }
 
 static void put_grid_line(struct writer *writer, const struct report *report, const struct grid_line *line,
@@ -238,10 +267,8 @@ static void put_grid_line(struct writer *writer, const struct report *report, co
 	put_line_start(writer, line->label, out);
 	for (size_t i = 0; i < grid->n_columns; i++) {
 		const struct figure *figure = grid_figure(grid, report, line, i);
-		if (figure)
-			put_fixed(writer, figure->value, figure->style->decimals, out);
-		else
-			put_separator(writer, out);
+		char *at = buffer_reserve(out, field_room(writer, figure ? figure->style->decimals : 0));
+		buffer_end_at(out, write_value(writer, figure, at));
 	}
 	buffer_put_char(out, '\n');
 }

@@ -13,6 +13,7 @@ struct label {
 
 struct row_labels {
 	struct label place, series;
+	double scale;          /* its series', which a report then need not fetch */
 	uint32_t first_figure; /* in the layout's `figures` */
 	uint8_t decimals;
 	bool under_heading; /* it shows its figures under their heading, and no count */
@@ -104,16 +105,39 @@ static inline struct label label_since(const struct layout *layout, size_t start
 	return (struct label){ (uint32_t)start, (uint32_t)(layout->text.length - start) };
 }
 
-static inline void put_label(const struct writer *writer, struct label label, struct buffer *out)
+/* Most labels are this short, and a copy of a fixed size needs no call. The layout's text and the stamp have this much
+ * room after them. */
+enum { SHORT_LABEL = 32 };
+
+/* Needs room for SHORT_LABEL bytes more than it writes. */
+static inline char *write_padded(char *at, const char *text, size_t length)
 {
-	buffer_add(out, writer->layout.text.data + label.start, label.length);
+	if (length > SHORT_LABEL)
+		return mempcpy(at, text, length);
+	memcpy(at, text, SHORT_LABEL);
+	return at + length;
+}
+
+static inline char *write_label(const struct writer *writer, struct label label, char *at)
+{
+	return write_padded(at, writer->layout.text.data + label.start, label.length);
 }
 
 /* The time and the place. */
+static inline char *write_line_start(const struct writer *writer, struct label place, char *at)
+{
+	return write_label(writer, place, write_padded(at, writer->stamp.data, writer->stamp.length));
+}
+
+static inline void put_label(const struct writer *writer, struct label label, struct buffer *out)
+{
+	buffer_end_at(out, write_label(writer, label, buffer_reserve(out, label.length + SHORT_LABEL)));
+}
+
 static inline void put_line_start(const struct writer *writer, struct label place, struct buffer *out)
 {
-	buffer_add(out, writer->stamp.data, writer->stamp.length);
-	put_label(writer, place, out);
+	char *at = buffer_reserve(out, writer->stamp.length + place.length + SHORT_LABEL);
+	buffer_end_at(out, write_line_start(writer, place, at));
 }
 
 /* A metric was asked for by name, so the name shows even with no number. A built-in ratio just stays away. */

@@ -105,7 +105,7 @@ static void put_row(struct writer *writer, const struct report *report, size_t i
 		put_line_start(writer, labels->place, out);
 		buffer_put(out, "\"counter-value\" : \"");
 		if (count_has_value(row->total->state))
-			number_put_count(out, row->total->value, row->series, DECIMALS);
+			number_put_count(out, row->total->value, labels->scale, DECIMALS);
 		else
 			buffer_put(out, naming_missing_count(row->total->state));
 		put_label(writer, labels->series, out);

@@ -95,6 +95,7 @@ static void label_rows(struct writer *writer, const struct report *report)
 		struct row_labels *labels = &layout->rows[i];
 		labels->place = label_of(&labeller, LABEL_PLACE, row, NULL);
 		labels->series = label_of(&labeller, LABEL_SERIES, row, NULL);
+		labels->scale = row->series->scale;
 		labels->decimals = (uint8_t)number_count_decimals(row->series);
 		labels->first_figure = first_figure;
 		label_figures(&labeller, row, labels);
@@ -109,10 +110,10 @@ void layout_prepare(struct writer *writer, const struct report *report)
 	pool_free(layout->pool);
 	*layout = (struct layout){ .mode = report->places, .has_cgroups = report->has_cgroups };
 	layout->pool = layout->text.pool = pool_new(writer->pool);
-	buffer_reserve(&layout->text, 0);
 	if (writer->style.metric_only)
 		grid_prepare(writer, report);
 	else
 		label_rows(writer, report);
+	buffer_reserve(&layout->text, SHORT_LABEL);
 	layout->id = report->layout;
 }

@@ -1,9 +1,13 @@
 #include "output/number.h"
 
+#include <endian.h>
 #include <math.h>
+#include <stdio.h>
 
 enum {
 	U64_DIGITS = 19, /* every number of this many digits fits in 64 bits */
+	BLOCK_DIGITS = 8,
+	BLOCK = 100000000,
 	FRACTION_BITS = 52,
 	EXPONENT_BIAS = 1023 + FRACTION_BITS,
 };
@@ -31,54 +35,76 @@ static const uint64_t powers_of_ten[U64_DIGITS + 1] = {
 	10000000000000000000U,
 };
 
-static size_t count_digits(uint64_t number)
+/* The eight digits of a number below 10^8, as values of 0 to 9, the first in the lowest byte. Each step halves every
+ * lane of the word at once; the multiplications and shifts divide by 100 and by 10. */
+static inline uint64_t digits_of(uint32_t number)
 {
-	/* 1233 / 4096 is just under log10(2), so the guess is right or one short. */
-	size_t guess = (size_t)(64 - __builtin_clzll(number | 1)) * 1233 >> 12;
-	return guess + ((number | 1) >= powers_of_ten[guess]);
+	uint64_t fours = number / 10000 | (uint64_t)(number % 10000) << 32;
+	uint64_t high_pairs = fours * 10486 >> 20 & UINT64_C(0x0000007f0000007f);
+	uint64_t pairs = high_pairs | (fours - high_pairs * 100) << 16;
+	uint64_t tens = pairs * 103 >> 10 & UINT64_C(0x000f000f000f000f);
+	return tens | (pairs - tens * 10) << 8;
 }
 
-/* Writes the last `count` digits of `number` so that they end at `end`. Returns the digits before them. */
-static inline uint64_t write_digits(char *end, uint64_t number, size_t count)
+/* Writes the digits less the first `skipped`, and returns their end. It needs room for all eight. */
+static inline char *write_block(char *at, uint64_t digits, size_t skipped)
 {
-	static const char pairs[] = "00010203040506070809101112131415161718192021222324"
-				    "25262728293031323334353637383940414243444546474849"
-				    "50515253545556575859606162636465666768697071727374"
-				    "75767778798081828384858687888990919293949596979899";
-	for (; count >= 2; count -= 2, number /= 100)
-		memcpy(end -= 2, &pairs[number % 100 * 2], 2);
-	if (!count)
-		return number;
-	end[-1] = (char)('0' + number % 10);
-	return number / 10;
+	uint64_t text = htole64((digits | UINT64_C(0x3030303030303030)) >> 8 * skipped);
+	memcpy(at, &text, sizeof text);
+	return at + BLOCK_DIGITS - skipped;
 }
 
-static inline void put_digits(struct buffer *out, uint64_t number, size_t count)
+/* How many zeros in front can be skipped, so that at least `least` digits are left, which is 1 to 8. */
+static inline size_t zeros_before(uint64_t digits, size_t least)
 {
-	write_digits(buffer_reserve(out, count) + count, number, count);
-	out->length += count;
+	return (size_t)__builtin_ctzll(digits | UINT64_C(1) << 8 * (BLOCK_DIGITS - least)) / 8;
 }
 
-void number_put_integer(struct buffer *out, uint128 number)
+static HOT char *write_long(char *at, uint64_t number, size_t least);
+
+/* With zeros in front up to `least` digits. */
+static inline char *write_digits(char *at, uint64_t number, size_t least)
 {
-	if (number <= UINT64_MAX) {
-		put_digits(out, (uint64_t)number, count_digits((uint64_t)number));
-		return;
-	}
-	number_put_integer(out, number / powers_of_ten[U64_DIGITS]);
-	put_digits(out, (uint64_t)(number % powers_of_ten[U64_DIGITS]), U64_DIGITS);
+	if (number >= BLOCK || least > BLOCK_DIGITS)
+		return write_long(at, number, least);
+	uint64_t digits = digits_of((uint32_t)number);
+	return write_block(at, digits, zeros_before(digits, least));
+}
+
+static HOT char *write_long(char *at, uint64_t number, size_t least)
+{
+	at = write_digits(at, number / BLOCK, least > BLOCK_DIGITS ? least - BLOCK_DIGITS : 1);
+	return write_block(at, digits_of((uint32_t)(number % BLOCK)), 0);
+}
+
+static __attribute__((noinline)) char *write_wide_integer(char *at, uint128 number)
+{
+	at = number_write_integer(at, number / powers_of_ten[U64_DIGITS]);
+	return write_digits(at, (uint64_t)(number % powers_of_ten[U64_DIGITS]), U64_DIGITS);
+}
+
+HOT char *number_write_integer(char *at, uint128 number)
+{
+	if (number > UINT64_MAX)
+		return write_wide_integer(at, number);
+	if (number >= 10)
+		return write_digits(at, (uint64_t)number, 1);
+	*at = (char)('0' + number);
+	return at + 1;
 }
 
 /* `units` counts in steps of the last decimal. */
-static void put_with_point(struct buffer *out, uint64_t units, size_t decimals)
+static inline char *write_with_point(char *at, uint64_t units, size_t decimals)
 {
-	size_t digits = count_digits(units);
-	size_t whole = digits > decimals ? digits - decimals : 1;
-	size_t length = whole + (decimals ? 1 + decimals : 0);
-	char *start = buffer_reserve(out, length);
-	start[whole] = '.';
-	write_digits(start + whole, write_digits(start + length, units, decimals), whole);
-	out->length += length;
+	if (decimals && decimals < BLOCK_DIGITS && units < BLOCK) {
+		uint64_t digits = digits_of((uint32_t)units);
+		at = write_block(at, digits, zeros_before(digits, decimals + 1)) - decimals;
+		*at = '.';
+		return write_block(at + 1, digits, BLOCK_DIGITS - decimals);
+	}
+	at = number_write_integer(at, units / powers_of_ten[decimals]);
+	*at = '.';
+	return decimals ? write_digits(at + 1, units % powers_of_ten[decimals], decimals) : at;
 }
 
 /* The size of `number` in steps of its last decimal, rounded exactly, ties to even. False if that passes 64 bits. */
@@ -87,7 +113,7 @@ static bool round_to_units(double number, int decimals, uint64_t *units)
 	uint64_t bits;
 	memcpy(&bits, &number, sizeof bits);
 	int shift = EXPONENT_BIAS - (int)(bits >> FRACTION_BITS & 0x7ff);
-	if (shift <= 0 || decimals > U64_DIGITS)
+	if (shift <= 0)
 		return false;
 	if (shift >= 128) {
 		*units = 0;
@@ -103,21 +129,18 @@ static bool round_to_units(double number, int decimals, uint64_t *units)
 	return rounded <= UINT64_MAX;
 }
 
-void number_put_fixed(struct buffer *out, double number, int decimals)
+HOT char *number_write_fixed(char *at, double number, int decimals)
 {
-	uint64_t units;
-	if (!round_to_units(number, decimals, &units)) {
-		buffer_printf(out, "%.*f", decimals, number);
-		return;
-	}
-	if (signbit(number))
-		buffer_put_char(out, '-');
-	put_with_point(out, units, (size_t)decimals);
+	uint64_t units = 0;
+	if (decimals > U64_DIGITS || (number != 0 && !round_to_units(number, decimals, &units)))
+		return at + snprintf(at, number_room(decimals), "%.*f", decimals, number);
+	*at = '-';
+	return write_with_point(at + (signbit(number) != 0), units, (size_t)decimals);
 }
 
-void number_put_seconds(struct buffer *out, uint64_t ns)
+HOT char *number_write_seconds(char *at, uint64_t ns)
 {
-	put_with_point(out, ns, 9);
+	return write_with_point(at, ns, 9);
 }
 
 int number_count_decimals(const struct series *series)
@@ -125,43 +148,33 @@ int number_count_decimals(const struct series *series)
 	return floor(series->scale) == series->scale ? 0 : 2;
 }
 
-/* The conversion from 128 bits is a library call. */
-static double to_double(uint128 number)
-{
-	return number <= INT64_MAX ? (double)(int64_t)number : (double)number;
-}
-
 double number_scaled_count(uint128 count, const struct series *series)
 {
-	return to_double(count) * series->scale;
+	return count_as_double(count) * series->scale;
 }
 
 static bool scale_exactly(uint128 count, double scale, uint128 *product)
 {
-	*product = count;
-	if (scale == 1)
-		return true;
 	return scale > 1 && scale < 0x1p63 && floor(scale) == scale &&
 	       !__builtin_mul_overflow(count, (uint128)(uint64_t)scale, product);
 }
 
-void number_put_count(struct buffer *out, uint128 count, const struct series *series, int decimals)
+HOT char *number_write_count(char *at, uint128 count, double scale, int decimals)
 {
-	uint128 product;
-	if (!scale_exactly(count, series->scale, &product)) {
-		number_put_fixed(out, number_scaled_count(count, series), decimals);
-		return;
-	}
-	number_put_integer(out, product);
-	if (decimals) {
-		buffer_put_char(out, '.');
-		buffer_fill(out, '0', (size_t)decimals);
-	}
+	uint128 product = count;
+	if (scale != 1 && !scale_exactly(count, scale, &product))
+		return number_write_fixed(at, count_as_double(count) * scale, decimals);
+	at = number_write_integer(at, product);
+	if (!decimals)
+		return at;
+	*at++ = '.';
+	memset(at, '0', (size_t)decimals);
+	return at + decimals;
 }
 
 double number_share_running(const struct total *total)
 {
 	if (total->running_ns == total->enabled_ns || !total->enabled_ns)
 		return 100;
-	return 100 * to_double(total->running_ns) / to_double(total->enabled_ns);
+	return 100 * count_as_double(total->running_ns) / count_as_double(total->enabled_ns);
 }

@@ -20,7 +20,7 @@ struct history {
 
 struct source {
 	struct history history;
-	struct series in_base_unit; /* only its scale is filled in */
+	double to_base_unit;
 	enum base_unit unit;
 	const char **figure_labels; /* NULL for a rate */
 };
@@ -119,7 +119,7 @@ static struct source source_of(struct labeller *labeller, const struct row *row)
 	struct source source = { .history.lasting = !row->series->cgroup && row->place->kind != PLACE_THREAD };
 	double factor;
 	source.unit = base_unit_of(row->series->unit, &factor);
-	source.in_base_unit.scale = row->series->scale * factor;
+	source.to_base_unit = row->series->scale * factor;
 	source.history.labels = finish_labels(labeller, row, source.unit == BASE_NONE ? row->series->unit : NULL);
 	if (row->n_figures)
 		source.figure_labels = pool_array(labeller->pool, row->n_figures, const char *);
@@ -210,7 +210,7 @@ static void end_without_zeros(struct buffer *out)
 
 static void end_with_count(struct buffer *out, uint128 count, const struct source *source)
 {
-	number_put_count(out, count, &source->in_base_unit, DECIMALS);
+	number_put_count(out, count, source->to_base_unit, DECIMALS);
 	end_without_zeros(out);
 }
 

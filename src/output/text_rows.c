@@ -73,7 +73,7 @@ static void put_count(struct writer *writer, const struct row *row, int decimals
 {
 	size_t start = out->length, used;
 	if (count_has_value(row->total->state)) {
-		number_put_count(out, row->total->value, row->series, decimals);
+		number_put_count(out, row->total->value, row->series->scale, decimals);
 		used = width_localize(out, start, &writer->style.numbers, true, &writer->scratch);
 	} else {
 		buffer_put(out, naming_missing_count(row->total->state));

@@ -56,7 +56,7 @@ static void put_grid(struct writer *writer, const struct report *report, struct 
 			writer->format->put_grid_line(writer, report, &grid->lines[i], out);
 }
 
-void writer_put_report(struct writer *writer, const struct report *report, struct buffer *out)
+HOT void writer_put_report(struct writer *writer, const struct report *report, struct buffer *out)
 {
 	writer->new_columns = false;
 	if (writer->layout.id != report->layout)
@@ -64,6 +64,7 @@ void writer_put_report(struct writer *writer, const struct report *report, struc
 
 	buffer_clear(&writer->stamp);
 	writer->format->begin(writer, report, out);
+	buffer_reserve(&writer->stamp, SHORT_LABEL);
 	if (writer->style.metric_only) {
 		put_grid(writer, report, out);
 	} else {

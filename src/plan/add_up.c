@@ -8,14 +8,13 @@
 
 static struct count unscaled_count(const struct plan *plan, struct slot *slot, enum plan_span span)
 {
-	const struct event *event = plan_event(plan, slot->event);
 	struct event_log *log = &plan->request.logs[slot->event.pos];
 	if (slot->status == SLOT_UNSUPPORTED)
 		return (struct count){ .state = COUNT_UNSUPPORTED };
-	bool from_start = span == WHOLE_RUN || event->snapshot;
+	bool from_start = span == WHOLE_RUN || slot->is_snapshot;
 	if (slot->status > SLOT_UNSUPPORTED || slot->after_unknown || (slot->before_unknown && !from_start))
 		return (struct count){ .state = COUNT_INVALID };
-	if (event->snapshot) {
+	if (slot->is_snapshot) {
 		struct count level = count_of_level(slot->after);
 		log->no_level |= level.state == COUNT_INVALID;
 		return level;
@@ -29,14 +28,14 @@ static struct count unscaled_count(const struct plan *plan, struct slot *slot, e
 	if (count.state == COUNT_INVALID)
 		log->went_backwards = slot->lost_counts = true;
 	/* A time event has no times of its own, so no time at all is a true 0. */
-	if (count.state == COUNT_IDLE && event->source != SOURCE_COUNTER)
+	if (count.state == COUNT_IDLE && plan->sums.at[slot->sum.pos].is_time)
 		count.state = COUNT_EXACT;
 	return count;
 }
 
-static void scale(const struct plan *plan, struct slot *slot, uint64_t covered_ns)
+static HOT void scale(const struct plan *plan, struct slot *slot, uint64_t covered_ns)
 {
-	if (slot->count.state != COUNT_SCALED || plan_event(plan, slot->event)->snapshot)
+	if (slot->count.state != COUNT_SCALED || slot->is_snapshot)
 		return;
 	if (plan->request.no_scale && covered_ns < slot->count.enabled_ns)
 		return;
@@ -44,7 +43,7 @@ static void scale(const struct plan *plan, struct slot *slot, uint64_t covered_n
 	plan->request.logs[slot->event.pos].overflowed |= slot->count.state == COUNT_INVALID;
 }
 
-static void add(const struct plan *plan, const struct slot *slot, struct count count, enum plan_span span)
+static HOT void add(const struct plan *plan, const struct slot *slot, struct count count, enum plan_span span)
 {
 	struct tally *tally = &plan->sums.at[slot->sum.pos].tally;
 	tally_add(tally, count);
@@ -153,7 +152,7 @@ static void subtract_parts(const struct plan *plan, struct remainder *remainder,
 		       span == LAST_INTERVAL ? &remainder->debt : &(struct total){ 0 });
 }
 
-void plan_add_up(struct plan *plan, enum plan_span span)
+HOT void plan_add_up(struct plan *plan, enum plan_span span)
 {
 	vec_each (sum, &plan->sums)
 		sum->tally = (struct tally){ 0 };

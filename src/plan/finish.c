@@ -1,42 +1,61 @@
 /* From sums to finished rows. No search and no allocation. */
 #include "plan/plan.h"
 
-/* A ratio takes counts as they are shown, but clocks in nanoseconds. A metric takes them raw, but times in seconds. */
-static double value_for(const struct binding *binding, const struct event *event, uint128 count)
+static const struct sum *operand_sum(const struct plan *plan, struct span_of operand, uint32_t i)
 {
-	double value = count <= UINT64_MAX ? (double)(uint64_t)count : (double)count;
-	if (binding->metric)
-		return event->source == SOURCE_COUNTER ? value : value / (double)NS_PER_SECOND;
-	if (event->scale == 1 || role_of(event->attr.base.type, event->attr.base.config) == ROLE_CLOCK)
-		return value;
-	return value * event->scale;
+	return &plan->sums.at[plan->operand_sums.at[operand.first + i].pos];
 }
 
-static struct metric_input input_of(const struct plan *plan, const struct binding *binding, struct span_of operand)
+static inline struct metric_input input_of_sum(const struct plan *plan, const struct sum *sum)
+{
+	const struct total *total = &sum->tally.total;
+	return (struct metric_input){
+		.value = count_as_double(total->value),
+		.state = plan->request.logs[sum->event.pos].out_of_step ? COUNT_INVALID : total->state,
+		.partial = total->partial,
+		.sources = sum->sources,
+	};
+}
+
+/* A metric takes counts raw, but times in seconds. */
+static struct metric_input metric_input_of(const struct plan *plan, struct span_of operand)
 {
 	struct metric_input input = { .state = operand.n ? COUNT_IDLE : COUNT_INVALID };
 	for (uint32_t i = 0; i < operand.n; i++) {
-		const struct sum *sum = &plan->sums.at[plan->operand_sums.at[operand.first + i].pos];
-		const struct total *total = &sum->tally.total;
-		enum count_state state = plan->request.logs[sum->event.pos].out_of_step ? COUNT_INVALID : total->state;
+		const struct sum *sum = operand_sum(plan, operand, i);
+		struct metric_input part = input_of_sum(plan, sum);
 		/* An idle sum adds 0 and spoils no input. */
-		if (input.state == COUNT_IDLE || (state != COUNT_IDLE && state > input.state))
-			input.state = state;
-		input.value += value_for(binding, plan_event(plan, sum->event), total->value);
-		input.partial |= total->partial;
-		input.sources += sum->sources;
+		if (input.state == COUNT_IDLE || (part.state != COUNT_IDLE && part.state > input.state))
+			input.state = part.state;
+		input.value += sum->is_time ? part.value / (double)NS_PER_SECOND : part.value;
+		input.partial |= part.partial;
+		input.sources += part.sources;
 	}
 	return input;
 }
 
-size_t plan_load_inputs(const struct plan *plan, const struct binding *binding, uint64_t span_ns)
+/* Each operand of a ratio is one sum. */
+static inline size_t load_ratio_inputs(const struct plan *plan, const struct binding *binding, uint64_t span_ns)
 {
 	size_t n = 0;
-	for (; n < binding->operands.n; n++)
-		plan->inputs[n] = input_of(plan, binding, plan->operands.at[binding->operands.first + n]);
-	if (binding->ratio && binding->ratio->form == OWN_OVER_ELAPSED)
+	for (; n < binding->operands.n; n++) {
+		const struct sum *sum = operand_sum(plan, plan->operands.at[binding->operands.first + n], 0);
+		plan->inputs[n] = input_of_sum(plan, sum);
+		if (sum->is_scaled_in_ratios)
+			plan->inputs[n].value *= plan_event(plan, sum->event)->scale;
+	}
+	if (binding->ratio->form == OWN_OVER_ELAPSED)
 		plan->inputs[n++] = (struct metric_input){ .value = (double)span_ns, .state = COUNT_EXACT };
 	return n;
+}
+
+size_t plan_load_inputs(const struct plan *plan, const struct binding *binding, uint64_t span_ns)
+{
+	if (binding->ratio)
+		return load_ratio_inputs(plan, binding, span_ns);
+	for (size_t i = 0; i < binding->operands.n; i++)
+		plan->inputs[i] = metric_input_of(plan, plan->operands.at[binding->operands.first + i]);
+	return binding->operands.n;
 }
 
 static bool has_nothing_to_show(const struct plan *plan, const struct sum *sum, bool shows_metric)
@@ -48,9 +67,9 @@ static bool has_nothing_to_show(const struct plan *plan, const struct sum *sum, 
 	if (subject && (subject->gone || subject->vanished) && total->state <= COUNT_IDLE && !total->running_ns &&
 	    !total->value)
 		return true;
-	if (plan_event(plan, sum->event)->unlisted && !shows_metric)
+	if (sum->is_unlisted && !shows_metric)
 		return true;
-	if (!sum->hides_zero || total->value)
+	if (total->value || !(sum->is_time || plan->request.hide_zeros))
 		return false;
 	return plan->request.hide_zeros || (count_has_value(total->state) && !shows_metric);
 }
@@ -67,7 +86,7 @@ static void log_gap(const struct plan *plan, const struct sum *sum, bool hidden)
 		log->was_idle = true;
 }
 
-void plan_finish_rows(struct plan *plan, uint64_t span_ns, unsigned *metric_gaps)
+HOT void plan_finish_rows(struct plan *plan, uint64_t span_ns, unsigned *metric_gaps)
 {
 	const struct binding *binding = plan->bindings.at;
 	for (size_t i = 0; i < plan->rows.n; i++) {
@@ -78,11 +97,12 @@ void plan_finish_rows(struct plan *plan, uint64_t span_ns, unsigned *metric_gaps
 		log_gap(plan, sum, row->hidden);
 		for (struct figure *figure = row->figures; figure < row->figures + row->n_figures;
 		     figure++, binding++) {
-			size_t n_inputs = plan_load_inputs(plan, binding, span_ns);
 			if (binding->ratio) {
-				ratio_evaluate(binding->ratio, plan->inputs, n_inputs, figure);
+				ratio_evaluate(binding->ratio, plan->inputs, load_ratio_inputs(plan, binding, span_ns),
+					       figure);
 				continue;
 			}
+			plan_load_inputs(plan, binding, span_ns);
 			metric_evaluate(binding->metric->metric, plan->inputs, figure);
 			if (!row->hidden)
 				metric_gaps[binding->metric - plan->request.events->metrics.at] |= 1U << figure->gap;

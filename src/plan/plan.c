@@ -118,7 +118,8 @@ static void add_sum(struct builder *builder, struct series_cache *cache, struct 
 {
 	struct plan *plan = builder->plan;
 	enum place_kind kind = places_at(&plan->places, key.place)->place.kind;
-	bool is_time = plan_event(plan, key.event)->source != SOURCE_COUNTER;
+	const struct event *event = plan_event(plan, key.event);
+	bool is_time = event->source != SOURCE_COUNTER;
 	vec_add(plan->pool, &plan->sums,
 		(struct sum){
 			.series = series_of(builder, cache, key),
@@ -129,7 +130,10 @@ static void add_sum(struct builder *builder, struct series_cache *cache, struct 
 			.unknown_rule =
 				place_kind_leads(kind) || slot->whole_family ? UNKNOWN_SPOILS : UNKNOWN_LEAVES_PARTIAL,
 			.cpus = is_time,
-			.hides_zero = is_time || plan->request.hide_zeros,
+			.is_time = is_time,
+			.is_unlisted = event->unlisted,
+			.is_scaled_in_ratios = event->scale != 1 &&
+					       role_of(event->attr.base.type, event->attr.base.config) != ROLE_CLOCK,
 		});
 }
 
@@ -145,6 +149,7 @@ static bool assign_sums(struct builder *builder, struct error *err)
 		if (!place_of_slot(builder, slot, &key.place, err))
 			return false;
 		slot->sum.pos = (uint32_t)map_intern(&builder->sums, &key, sizeof key, plan->sums.n);
+		slot->is_snapshot = plan_event(plan, slot->event)->snapshot;
 		if (slot->sum.pos == plan->sums.n)
 			add_sum(builder, &cache, key, slot);
 	}

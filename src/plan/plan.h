@@ -34,7 +34,9 @@ struct sum {
 	struct place_pos place;
 	enum unknown_rule unknown_rule;
 	uint32_t cpus, sources;
-	bool hides_zero;
+	/* What its event says, kept here so that a report need not fetch that. */
+	bool is_time, is_unlisted;
+	bool is_scaled_in_ratios; /* a ratio takes counts as they are shown, but clocks in nanoseconds */
 };
 
 struct span_of {
@@ -82,7 +84,8 @@ struct plan {
 	bool has_cgroups;
 };
 
-/* Sets each slot's `sum` and `kinship`. `earlier` is the plan that it replaces, or NULL. NULL sets *err. */
+/* Sets each slot's `sum`, `kinship` and `is_snapshot`. `earlier` is the plan that it replaces, or NULL. NULL sets *err.
+ */
 struct plan *plan_new(struct pool *parent, const struct plan_request *request, const struct plan *earlier,
 		      struct error *err);
 void plan_free(struct plan *plan);

@@ -62,6 +62,7 @@ struct slot {
 
 	enum slot_status status : 3;
 	enum kinship kinship : 2;
+	bool is_snapshot : 1; /* as its event is, which a report then need not fetch */
 	bool in_group : 1;
 	bool whole_family : 1; /* with --follow-threads: counts the thread and all that descend from it */
 	bool before_unknown : 1, after_unknown : 1; /* that read failed */

@@ -139,7 +139,7 @@ static int by_turn(const void *a, const void *b, void *context)
 	return COMPARE(x->whole_family + 0, y->whole_family + 0) ?: COMPARE(x->cpu.number, y->cpu.number) ?: COMPARE(i, j);
 }
 
-const uint32_t *counters_order(struct counters *counters)
+HOT const uint32_t *counters_order(struct counters *counters)
 {
 	if (counters->order)
 		return counters->order;

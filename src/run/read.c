@@ -8,7 +8,7 @@
 /* A group read gives ECHILD while a child is exiting, and that child may have lost its CPU for a time slice. */
 enum { ECHILD_RETRIES = 20000 };
 
-static ssize_t read_words(struct counters *counters, const struct slot *slot, size_t n_words)
+static HOT ssize_t read_words(struct counters *counters, const struct slot *slot, size_t n_words)
 {
 	ssize_t got;
 	int tries = 0;
@@ -142,7 +142,7 @@ static bool time_is_running(const struct counters *counters, const struct slot *
 		(!slot->subject && cpu_is_any(slot->cpu)));
 }
 
-static void read_bundle(struct counters *counters, struct bundle *bundle)
+static HOT void read_bundle(struct counters *counters, struct bundle *bundle)
 {
 	bool group_is_read = false;
 	bundle_each (slot, counters, bundle) {
@@ -166,7 +166,7 @@ void counters_retire_bundle(struct counters *counters, struct bundle *bundle)
 	counters_close_bundle(counters, bundle);
 }
 
-void counters_read(struct counters *counters)
+HOT void counters_read(struct counters *counters)
 {
 	const uint32_t *order = counters_order(counters);
 	for (size_t i = 0; i < counters->bundles.n; i++) {
@@ -178,7 +178,7 @@ void counters_read(struct counters *counters)
 	}
 }
 
-void counters_begin_interval(struct counters *counters)
+HOT void counters_begin_interval(struct counters *counters)
 {
 	vec_each (slot, &counters->slots) {
 		slot->before = slot->after;

@@ -31,7 +31,7 @@ static bool replan(struct reporter *reporter, struct aggregation aggregation, st
 	return true;
 }
 
-bool reporter_prepare(struct reporter *reporter, struct error *err)
+HOT bool reporter_prepare(struct reporter *reporter, struct error *err)
 {
 	struct counters *counters = reporter->counters;
 	if (counters->need_plan && !replan(reporter, counters->request->aggregation, counters->logs, err))
@@ -40,7 +40,7 @@ bool reporter_prepare(struct reporter *reporter, struct error *err)
 	return true;
 }
 
-static bool send(struct reporter *reporter, struct report *report, struct error *err)
+static HOT bool send(struct reporter *reporter, struct report *report, struct error *err)
 {
 	struct plan *plan = reporter->plan;
 	plan_finish_rows(plan, report->span_ns, reporter->metric_gaps);
@@ -55,7 +55,7 @@ static bool send(struct reporter *reporter, struct report *report, struct error 
 	return reporter->sink->receive(reporter->sink, report, err);
 }
 
-bool reporter_interval(struct reporter *reporter, uint64_t stamp_ns, uint64_t span_ns, struct error *err)
+HOT bool reporter_interval(struct reporter *reporter, uint64_t stamp_ns, uint64_t span_ns, struct error *err)
 {
 	if (!reporter_prepare(reporter, err))
 		return false;

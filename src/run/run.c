@@ -139,7 +139,7 @@ static void read_all(struct run *run, uint64_t now_ns)
 	counters_read(run->runner->counters);
 }
 
-static bool report_interval(struct run *run, uint64_t now_ns, struct error *err)
+static HOT bool report_interval(struct run *run, uint64_t now_ns, struct error *err)
 {
 	struct runner *runner = run->runner;
 	read_all(run, now_ns);
@@ -333,7 +333,7 @@ static bool can_end(const struct run *run)
 	       backend_call(run->backend, may_interrupt);
 }
 
-bool run_once(struct runner *runner, struct run_end *end, struct error *err)
+HOT bool run_once(struct runner *runner, struct run_end *end, struct error *err)
 {
 	struct run run = {
 		.runner = runner,

@@ -59,15 +59,15 @@ uint64_t switchboard_counted_ns(const struct switchboard *board, uint64_t now_ns
 	return stopwatch_read(&board->any, now_ns);
 }
 
-uint64_t switchboard_span(struct switchboard *board, uint64_t now_ns, bool lap)
+HOT uint64_t switchboard_span(struct switchboard *board, uint64_t now_ns, bool lap)
 {
 	const struct counters *counters = board->counters;
 	uint64_t span_ns = stopwatch_span(&board->any, now_ns, lap);
 	for (size_t i = 0; i < counters->events->events.n; i++) {
 		uint64_t own_ns = stopwatch_span(&board->each[i], now_ns, lap);
-		bool follows_any = counters->events->events.at[i].source == SOURCE_DURATION_TIME;
 		struct event_log *log = &counters->logs[i];
-		log->out_of_step = !follows_any && own_ns && span_ns - own_ns > span_ns / TOLERATED_ONE_IN;
+		log->out_of_step = own_ns && span_ns - own_ns > span_ns / TOLERATED_ONE_IN &&
+				   counters->events->events.at[i].source != SOURCE_DURATION_TIME;
 		log->was_out_of_step |= log->out_of_step;
 	}
 	return span_ns;

@@ -78,7 +78,7 @@ static void put_total(struct buffer *out, const struct trail *trail, const struc
 	if (count_has_value(row->total->state)) {
 		put_integer(out, "count", row->total->value);
 		buffer_printf(out, ", \"scale\" : %.17g, \"value\" : ", row->series->scale);
-		number_put_count(out, row->total->value, row->series, 6);
+		number_put_count(out, row->total->value, row->series->scale, 6);
 	}
 	put_text(out, "unit", row->series->unit);
 	put_integer(out, "enabled", row->total->enabled_ns);

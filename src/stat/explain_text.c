@@ -26,7 +26,7 @@ static void put_value(struct buffer *line, const struct row *row)
 		buffer_put(line, row->total->state == COUNT_UNSUPPORTED ? "<not supported>" : "<not counted>");
 		return;
 	}
-	number_put_count(line, row->total->value, row->series, number_count_decimals(row->series));
+	number_put_count(line, row->total->value, row->series->scale, number_count_decimals(row->series));
 	if (*row->series->unit)
 		buffer_printf(line, " %s", row->series->unit);
 }

@@ -141,7 +141,7 @@ static bool choose_target(struct stat_job *job, struct error *err)
 	if (settings->all_cpus || !settings->command)
 		choose_all_cpus(job);
 	else
-		job->request.subject = pool_printf(job->pool, "'%s'", text_join(job->pool, words->at, words->n, " "));
+		job->request.subject = text_concat(job->pool, "'", text_join(job->pool, words->at, words->n, " "), "'");
 	return true;
 }
 

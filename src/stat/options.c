@@ -30,7 +30,7 @@ static bool takes_argument(const struct option_spec *spec)
 
 static const char *opposite_name(struct pool *pool, const char *name)
 {
-	return text_after(name, "no-") ?: pool_printf(pool, "no-%s", name);
+	return text_after(name, "no-") ?: text_concat(pool, "no-", name);
 }
 
 static void add_long_option(struct parser *parser, const struct option_spec *spec, struct option option)

@@ -7,8 +7,8 @@ const char *tables_user_folder(struct pool *pool)
 {
 	const char *data = getenv("XDG_DATA_HOME"), *home = getenv("HOME");
 	if (data && *data == '/')
-		return pool_printf(pool, "%s/" BELOW_DATA, data);
-	return home && *home ? pool_printf(pool, "%s/.local/share/" BELOW_DATA, home) : NULL;
+		return text_concat(pool, data, "/" BELOW_DATA);
+	return home && *home ? text_concat(pool, home, "/.local/share/" BELOW_DATA) : NULL;
 }
 
 string_vec tables_folders(struct pool *pool)
@@ -26,6 +26,6 @@ string_vec tables_folders(struct pool *pool)
 	string_vec roots = text_split(pool, shared && *shared ? shared : "/usr/local/share:/usr/share", ':');
 	vec_each (root, &roots)
 		if (**root == '/')
-			vec_add(pool, &folders, pool_printf(pool, "%s/" BELOW_DATA, *root));
+			vec_add(pool, &folders, text_concat(pool, *root, "/" BELOW_DATA));
 	return folders;
 }

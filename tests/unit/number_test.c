@@ -34,7 +34,7 @@ static void writes_count(void **state)
 	const struct count_row *row = *state;
 	struct buffer out = { .pool = test_pool() };
 	struct series series = { .scale = row->scale };
-	number_put_count(&out, (uint128)row->high << 64 | row->low, &series,
+	number_put_count(&out, (uint128)row->high << 64 | row->low, row->scale,
 			 row->decimals < 0 ? number_count_decimals(&series) : row->decimals);
 	assert_string_equal(buffer_text(&out), row->want);
 }

@@ -52,7 +52,7 @@ static void group_digits(struct table *table, size_t start)
 static void put_count(struct table *table, const struct track *track, uint128 count)
 {
 	size_t start = table->out->length;
-	number_put_count(table->out, count, &track->series, track->decimals);
+	number_put_count(table->out, count, track->series.scale, track->decimals);
 	group_digits(table, start);
 }
 
