@@ -64,8 +64,8 @@ static bool has_nothing_to_show(const struct plan *plan, const struct sum *sum, 
 	const struct subject *subject = sum->thread ?: sum->cgroup;
 	if (!sum->tally.states) /* another CPU spoke for its package */
 		return true;
-	if (subject && (subject->gone || subject->vanished) && total->state <= COUNT_IDLE && !total->running_ns &&
-	    !total->value)
+	if (!total->running_ns && !total->value && total->state <= COUNT_IDLE && subject &&
+	    (subject->gone || subject->vanished))
 		return true;
 	if (sum->is_unlisted && !shows_metric)
 		return true;
