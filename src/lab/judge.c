@@ -1,6 +1,7 @@
 #include "lab/judge.h"
 
 #include "base/map.h"
+#include "lab/expectation.h"
 #include "output/number.h"
 
 enum { MOST_SHOWN = 8 };
@@ -68,23 +69,14 @@ static void put_key(struct buffer *out, const char *key, const char *value)
 
 static void put_wanted(struct buffer *out, const struct expected_row *wanted)
 {
-	static const char *const outcomes[] = { [EXPECT_NOT_COUNTED] = "not counted",
-						[EXPECT_NOT_SUPPORTED] = "not supported",
-						[EXPECT_ABSENT] = "absent" };
-	buffer_put(out, wanted->when == AT_SUMMARY ? "wanted: {time: summary" : "wanted: {");
+	struct expectation_keys keys = expectation_keys_of(wanted);
+	buffer_put(out, "wanted: {");
 	if (wanted->when == AT_STAMP) {
 		buffer_put(out, "time: ");
 		number_put_seconds(out, wanted->stamp_ns);
 	}
-	put_key(out, "at", wanted->at);
-	put_key(out, "cgroup", wanted->cgroup);
-	put_key(out, "event", wanted->event);
-	put_key(out, "metric", wanted->metric);
-	put_key(out, "value", wanted->outcome == EXPECT_NUMBER ? wanted->value.digits : outcomes[wanted->outcome]);
-	put_key(out, "cpus", wanted->cpus.digits);
-	put_key(out, "running", wanted->running.digits);
-	put_key(out, "spread", wanted->spread.digits);
-	put_key(out, "state", wanted->state);
+	array_each (key, keys.at)
+		put_key(out, key->name, key->value);
 	buffer_printf(out, "} (line %u)\n", wanted->position.line);
 }
 

@@ -2,8 +2,8 @@
 
 #include "base/map.h"
 #include "base/words.h"
+#include "lab/expectation.h"
 #include "lab/fuzz/spell.h"
-#include "lab/reduce/expectation.h"
 #include "output/number.h"
 
 #define SIGNATURE_MARK "finding: "

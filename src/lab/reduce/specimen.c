@@ -1,7 +1,7 @@
 #include "lab/reduce/specimen.h"
 
 #include "base/words.h"
-#include "lab/reduce/expectation.h"
+#include "lab/expectation.h"
 #include "stat/settings.h"
 
 static bool parse(struct pool *pool, const struct specimen *specimen, struct arguments *arguments)

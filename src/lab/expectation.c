@@ -1,4 +1,4 @@
-#include "lab/reduce/expectation.h"
+#include "lab/expectation.h"
 
 static struct expected_number number_if(struct pool *pool, bool wanted, double number, int decimals)
 {
@@ -34,24 +34,32 @@ struct expected_row expectation_of(struct pool *pool, const struct result_row *r
 	return wanted;
 }
 
-void expectation_write(struct yaml_writer *yaml, const struct expected_row *wanted)
+struct expectation_keys expectation_keys_of(const struct expected_row *wanted)
 {
 	static const char *const outcomes[] = { [EXPECT_NOT_COUNTED] = "not counted",
 						[EXPECT_NOT_SUPPORTED] = "not supported",
 						[EXPECT_ABSENT] = "absent" };
+	return (struct expectation_keys){ {
+		{ "time", wanted->when == AT_SUMMARY ? "summary" : NULL },
+		{ "at", wanted->at },
+		{ "cgroup", wanted->cgroup },
+		{ "event", wanted->event },
+		{ "metric", wanted->metric },
+		{ "value", wanted->outcome == EXPECT_NUMBER ? wanted->value.digits : outcomes[wanted->outcome] },
+		{ "cpus", wanted->cpus.digits },
+		{ "running", wanted->running.digits },
+		{ "spread", wanted->spread.digits },
+		{ "state", wanted->state },
+	} };
+}
+
+void expectation_write(struct yaml_writer *yaml, const struct expected_row *wanted)
+{
+	struct expectation_keys keys = expectation_keys_of(wanted);
 	yaml_open_map(yaml, NULL, YAML_FLOW);
 	if (wanted->when == AT_STAMP)
 		yaml_seconds(yaml, "time", wanted->stamp_ns);
-	if (wanted->when == AT_SUMMARY)
-		yaml_text(yaml, "time", "summary");
-	yaml_text(yaml, "at", wanted->at);
-	yaml_text(yaml, "cgroup", wanted->cgroup);
-	yaml_text(yaml, "event", wanted->event);
-	yaml_text(yaml, "metric", wanted->metric);
-	yaml_text(yaml, "value", wanted->outcome == EXPECT_NUMBER ? wanted->value.digits : outcomes[wanted->outcome]);
-	yaml_text(yaml, "cpus", wanted->cpus.digits);
-	yaml_text(yaml, "running", wanted->running.digits);
-	yaml_text(yaml, "spread", wanted->spread.digits);
-	yaml_text(yaml, "state", wanted->state);
+	array_each (key, keys.at)
+		yaml_text(yaml, key->name, key->value);
 	yaml_close(yaml);
 }
