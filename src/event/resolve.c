@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "event/generic.h"
 #include "event/resolver.h"
+#include "machine/pmu_name.h"
 
 enum { EXTENDED_TYPE_SHIFT = 32 };
 
@@ -48,17 +49,12 @@ bool resolver_add(struct resolver *resolver, struct event *event)
 	return group_find_topdown_role(resolver->machine, vec_add(list->pool, &list->events, *event), resolver->err);
 }
 
-static bool is_cputype(const char *cputype, const struct pmu *pmu)
-{
-	return text_equal(pmu->name, cputype) || text_same(text_after(pmu->name, "cpu_"), cputype);
-}
-
 static bool is_chosen(const struct resolver *resolver, const struct pmu *pmu)
 {
 	const char *cputype = resolver->context->cputype;
 	if (pmu->kind != PMU_CORE)
 		return true;
-	return resolver->choice.core ? pmu == resolver->choice.core : !cputype || is_cputype(cputype, pmu);
+	return resolver->choice.core ? pmu == resolver->choice.core : pmu_name_is_cputype(cputype, pmu->name);
 }
 
 bool resolver_cores(struct resolver *resolver, pmu_list *cores)

@@ -57,3 +57,8 @@ int pmu_name_compare(const char *a, const char *b)
 		order = COMPARE(strlen(a), strlen(b));
 	return order ? order : strcmp(a, b);
 }
+
+bool pmu_name_is_cputype(const char *cputype, const char *name)
+{
+	return !cputype || text_equal(name, cputype) || text_same(text_after(name, "cpu_"), cputype);
+}

@@ -1,5 +1,6 @@
 #include "select/catalogue.h"
 
+#include "machine/pmu_name.h"
 #include "select/builtin.h"
 #include "tables/tables.h"
 
@@ -70,11 +71,6 @@ static bool has_system_pmu(struct catalogue *catalogue, const struct metric_defi
 	return true;
 }
 
-static bool is_of_type(const struct pmu *core, const char *cputype)
-{
-	return !cputype || text_equal(core->name, cputype) || text_same(text_after(core->name, "cpu_"), cputype);
-}
-
 /* Sets *applies, and for a metric of one core PMU, entry->core. */
 static bool place_on_machine(struct catalogue *catalogue, struct catalogue_entry *entry, bool *applies,
 			     struct error *err)
@@ -91,7 +87,7 @@ static bool place_on_machine(struct catalogue *catalogue, struct catalogue_entry
 	vec_each (core, cores)
 		if (text_equal((*core)->name, definition->pmu))
 			entry->core = *core;
-	*applies = entry->core ? is_of_type(entry->core, catalogue->context->cputype)
+	*applies = entry->core ? pmu_name_is_cputype(catalogue->context->cputype, entry->core->name)
 			       : !text_after(definition->pmu, "cpu_");
 	return true;
 }
