@@ -112,9 +112,10 @@ static int open_slot(struct counters *counters, struct slot *slot, struct handle
 	int retried = open_yielding(counters, slot, request);
 	/* A PMU that cannot tell modes apart refuses the retry as invalid, which would hide the real cause. */
 	bool knows_modes = !event->pmu || event_is_core(event) || event->attr.base.type == PERF_TYPE_SOFTWARE;
-	bool target_is_gone = retried == -ESRCH || retried == -ENODEV;
-	if (retried < 0 && (!refusal_is_unsupported(-retried) || !knows_modes))
-		return target_is_gone ? retried : rc;
+	if (retried < 0 && !refusal_is_unsupported(-retried))
+		return retried;
+	if (retried < 0 && !knows_modes)
+		return rc;
 	event_fall_back_to_user(counters->events->pool, event);
 	counters->need_plan = true;
 	notes_add(counters->machine->notes,
