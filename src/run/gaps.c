@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "count/tally.h"
 #include "event/blind.h"
+#include "machine/watchdog.h"
 #include "run/refusal.h"
 
 #include <errno.h>
@@ -50,17 +51,19 @@ static const char *idle_reason(const struct counters *counters, const struct eve
 
 static const char *starved_reason(struct gaps *gaps, const struct event *event, const struct event_log *log)
 {
-	int watchdog = 0;
 	if (log->left_unscaled)
 		return "the task did not run on this kind of core, or got no counter there";
-	machine_read_int(gaps->counters->machine, &watchdog, "/proc/sys/kernel/nmi_watchdog");
-	return pool_printf(
-		gaps->pool, "%s was enabled but never got a turn on the PMU%s",
-		event->group.id ? "its group" : "a counter",
-		watchdog && event_is_core(event)
-			? "; the NMI watchdog may hold one counter, which `sudo sysctl kernel.nmi_watchdog=0` frees"
-		: event->group.id ? "; try smaller groups"
-				  : "; count fewer events, or for longer");
+	enum watchdog watchdog = event_is_core(event) ? watchdog_state(gaps->counters->machine) : WATCHDOG_OFF;
+	const char *advice = event->group.id ? "try smaller groups" : "count fewer events, or for longer";
+	if (watchdog == WATCHDOG_ON_PMU)
+		advice = "the NMI watchdog may hold one counter, which `sudo sysctl kernel.nmi_watchdog=0` frees";
+	else if (watchdog == WATCHDOG_MAYBE_ON_PMU)
+		advice = pool_printf(gaps->pool,
+				     "%s; if this kernel's lockup watchdog uses the PMU, `sudo sysctl "
+				     "kernel.nmi_watchdog=0` frees a counter",
+				     advice);
+	return pool_printf(gaps->pool, "%s was enabled but never got a turn on the PMU; %s",
+			   event->group.id ? "its group" : "a counter", advice);
 }
 
 static const char *read_failure(struct gaps *gaps, int cause)

@@ -3,6 +3,7 @@
 #include "machine/cgroup.h"
 #include "machine/topology.h"
 #include "machine/tracepoint.h"
+#include "machine/watchdog.h"
 #include "run/refusal.h"
 #include "tables/tables.h"
 
@@ -110,10 +111,11 @@ static bool examine_hardware(struct doctor *doctor, struct error *err)
 			     pool_printf(doctor->pool, "%d%s in a group", n, n == MOST_COUNTERS ? " or more" : ""),
 			     NULL);
 	}
-	int watchdog = 0;
-	machine_read_int(doctor->machine, &watchdog, "/proc/sys/kernel/nmi_watchdog");
-	if (watchdog)
-		find(doctor, "every hardware counter", "the NMI watchdog holds one",
+	enum watchdog watchdog = watchdog_state(doctor->machine);
+	if (watchdog != WATCHDOG_OFF)
+		find(doctor, "every hardware counter",
+		     watchdog == WATCHDOG_ON_PMU ? "the NMI watchdog holds one"
+						 : "the lockup watchdog holds one, if this kernel's uses the PMU",
 		     "sudo sysctl kernel.nmi_watchdog=0");
 	return true;
 }

@@ -4,6 +4,7 @@
 #define CORE "pmus: {cpu: {type: 4}}\n"
 #define HYBRID "machine: {cores: 2}\npmus: {cpu_core: {type: 4, cpus: 0}, cpu_atom: {type: 10, cpus: 1}}\n"
 #define COMES_BACK "machine: {cores: 2}\ntimeline: [{at: 0.25, offline: 1}, {at: 0.5, online: 1}]\n" CORE
+#define WATCHED(arch) "machine: {arch: " arch ", nmi_watchdog: true}\ncounters: [{event: cycles, running: 0}]\n" CORE
 
 static const struct corner {
 	const char *name, *fixture, *args;
@@ -12,6 +13,12 @@ static const struct corner {
 } corners[] = {
 	{ "a kernel that allows nothing", "machine: {paranoid: 3, privileged: false}\n" CORE, "-e cycles true", 255,
 	  "counting anything needs 2 or less" },
+	{ "what stops the retry in user mode is named",
+	  "machine: {privileged: false}\n" CORE "counters: [{event: cycles, mode: user, fail: {open: EBUSY}}]",
+	  "-e cycles true", 255, "another program has its PMU to itself" },
+	{ "a thread is not taken for forbidden when descriptors run out at its retry",
+	  "machine: {privileged: false, descriptors: {soft: 4, hard: 4}}\ntasks: [{pid: 9}]",
+	  "-a --per-thread -e faults,cs true", 255, "raise it with `ulimit -n" },
 	{ "a kernel without perf events", CORE "counters: [{event: cycles, fail: {open: ENOSYS}}]", "-e cycles true", 0,
 	  "has no perf events", "<not supported>" },
 	{ "a cgroup in which nothing can be counted", "cgroups: [web]\ncounters: [{event: cs, fail: {open: ENOENT}}]",
@@ -32,6 +39,10 @@ static const struct corner {
 	{ "a task that never came to the only kind of core asked for",
 	  HYBRID "counters: [{event: cpu_atom/cycles/, running: 0}]", "-e cpu_atom/cycles/ true", 0,
 	  "did not run on this kind of core, or got no counter there", "<not counted>" },
+	{ "on x86 the watchdog is the first suspect", WATCHED("x86"), "-e cycles true", 0,
+	  "on the PMU; the NMI watchdog may hold one counter" },
+	{ "on arm64 the watchdog need not use the PMU", WATCHED("arm64"), "-e cycles true", 0,
+	  "on the PMU; count fewer events, or for longer; if this kernel's lockup watchdog uses the PMU" },
 	{ "no CPU is online", "machine: {files: {/sys/devices/system/cpu/online: ''}}", "-a -e cs true", 255,
 	  "online" },
 	{ "--explain names a tracepoint's PMU", "tracepoints: [sched:sched_switch]",
