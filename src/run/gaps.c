@@ -40,6 +40,8 @@ static const char *idle_reason(const struct counters *counters, const struct eve
 		return "the task did not run on this kind of core";
 	if (event->attr.base.pinned && event_is_core(event))
 		return "it is pinned and found no free counter, or the task did not run";
+	if (request->delay_ms && request->target.kind == TARGET_COMMAND)
+		return "counting was switched off, or nothing ran while it was on; nor can a setuid program be counted";
 	if (request->delay_ms || log->was_out_of_step)
 		return "counting was switched off, or nothing ran while it was on";
 	if (event->cgroup || request->target.each_cgroup)

@@ -157,6 +157,8 @@ static void end_counting(struct run *run)
 {
 	backend_mark(run->backend, MARK_DONE);
 	run->counting = false;
+	if (run->workload_lives && run->end->coverage == COVERS_ALL)
+		run->end->coverage = COVERS_START;
 	run->delay_due = run->tick_due = run->timeout_due = run->look_due = NO_DEADLINE;
 	run->end->totals.stamp_ns = run->read_ns - run->start_ns;
 	run->end->totals.span_ns = switchboard_span(&run->runner->board, run->read_ns, false);
@@ -263,6 +265,8 @@ static bool obey(struct run *run, struct control_command command, struct error *
 	switch (command.verb) {
 	case CONTROL_ENABLE:
 	case CONTROL_DISABLE:
+		if (!on)
+			run->end->coverage = COVERS_PART;
 		if (!command.argument)
 			listener_say(listener, 0, "Events %s", on ? "enabled" : "disabled");
 		return !run->counting || switchboard_switch(&run->runner->board, command.argument, on, &now_ns, err);
@@ -342,7 +346,7 @@ bool run_once(struct runner *runner, struct run_end *end, struct error *err)
 		.end = end,
 		.look_due = NO_DEADLINE,
 	};
-	*end = (struct run_end){ 0 };
+	*end = (struct run_end){ .coverage = runner->request->delay_ms ? COVERS_PART : COVERS_ALL };
 	if (!start(&run, err))
 		return false;
 	while (run.counting || run.workload_lives) {

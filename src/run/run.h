@@ -2,6 +2,7 @@
 #pragma once
 
 #include "run/control.h"
+#include "run/detachment.h"
 #include "run/reporter.h"
 #include "run/switchboard.h"
 
@@ -14,11 +15,13 @@ struct runner {
 	struct switchboard board;
 	struct control_reader control;
 	bool controlled;
+	bool was_detached; /* in some run so far */
 };
 
 struct run_end {
 	int status;       /* to exit with */
 	bool interrupted; /* by a signal, a stop command or the end of a replay: no further run should start */
+	enum coverage coverage;
 	struct run_totals totals;
 	struct workload_end workload;
 };

@@ -72,6 +72,21 @@ static void a_delay_leaves_out_the_start(void **state UNUSED)
 	assert_in_range(sum_of(lines, "page-faults", 0), 2000, 2000 + 2 * START_UP_FAULTS);
 }
 
+static void a_program_that_sheds_its_counters_is_noted(void **state UNUSED)
+{
+	test_need_own_counters();
+	/* Root reads any file, and only root may give one to any group. */
+	struct shell_result result = test_shell("cp " PROGRAMS "touch_pages %s/p; cd %s;"
+						"{ chgrp 65534 p && chmod 2710 p; } 2>/dev/null || chmod 100 p;" CSV
+						"-v -e page-faults env ./p 50000",
+						test_folder(), test_folder());
+	if (sum_of(lines_of(result), "page-faults", 0) >= 50000) {
+		print_message("skipped: the program kept its counters, as on a nosuid mount\n");
+		skip();
+	}
+	assert_contains(result.err, "the counts are partial");
+}
+
 static void each_cpu_clock_is_the_wall_time(void **state UNUSED)
 {
 	test_need_cpu_counters();
@@ -181,6 +196,7 @@ int main(void)
 {
 	ADD_TABLE(counts_page_faults, fault_rows);
 	ADD_TEST(a_delay_leaves_out_the_start);
+	ADD_TEST(a_program_that_sheds_its_counters_is_noted);
 	ADD_TEST(each_cpu_clock_is_the_wall_time);
 	ADD_TEST(intervals_keep_to_their_grid);
 	ADD_TEST(user_time_is_the_commands);
