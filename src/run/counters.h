@@ -44,10 +44,11 @@ struct counters {
 	VEC(struct bundle) bundles;
 	slot_list slots;
 	subject_list subjects;
-	cpuset cpus;     /* every CPU that has been chosen */
-	bool need_plan;  /* slots have come or gone, or an event has changed, since the last plan */
-	bool some_gone;  /* counters_forget_gone() has work to do */
-	uint32_t *order; /* of the bundles, for switching and reading; NULL when it is out of date */
+	cpuset cpus;        /* every CPU that has been chosen */
+	bool need_plan;     /* slots have come or gone, or an event has changed, since the last plan */
+	bool some_gone;     /* counters_forget_gone() has work to do */
+	bool some_given_up; /* so has counters_reopen_given_up() */
+	uint32_t *order;    /* of the bundles, for switching and reading; NULL when it is out of date */
 
 	uint64_t counted_ns; /* what duration_time reads: set it before a reading, or a look for newcomers */
 	bool has_targets;
@@ -95,6 +96,8 @@ void counters_close(struct counters *counters);
 bool counters_open(struct counters *counters, struct error *err);
 /* Opens one during a run, switched as its events are. Its readings go on from where they were. A failure is noted. */
 void counters_open_late(struct counters *counters, struct bundle *bundle);
+/* Before a reading: opens alone those members of CPUs' shared reads that were given up and can be read again. */
+void counters_reopen_given_up(struct counters *counters);
 
 /* read.c */
 

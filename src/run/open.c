@@ -405,3 +405,32 @@ void counters_open_late(struct counters *counters, struct bundle *bundle)
 		log_of(counters, slot)->late_errno = refusal.cause ?: err.cause;
 	}
 }
+
+static bool reopen_alone(struct counters *counters, struct slot *slot)
+{
+	struct error unused;
+	if (!use_cgroup(counters, slot_cgroup(counters, slot), &unused) || open_slot(counters, slot, NO_HANDLE) < 0)
+		return false;
+	size_t size = WORDS_ALONE * sizeof *counters->words;
+	if (backend_call(counters->backend, read_counter, slot->handle, counters->words, size) != (ssize_t)size ||
+	    backend_call(counters->backend, enable, slot->handle) < 0) {
+		backend_call(counters->backend, close, slot->handle);
+		slot->handle = NO_HANDLE;
+		return false;
+	}
+	slot->status = SLOT_OPEN;
+	slot->carried = slot->after;
+	slot->before_unknown = slot->lost_counts = true;
+	return true;
+}
+
+/* A task's stay given up: a new counter would miss the children that the old one had. */
+void counters_reopen_given_up(struct counters *counters)
+{
+	counters->some_given_up = false;
+	vec_each (bundle, &counters->bundles)
+		bundle_each (slot, counters, bundle)
+			if (slot->status == SLOT_FAILED && bundle->n_grouped && !cpu_is_any(slot->cpu))
+				counters->some_given_up |= !reopen_alone(counters, slot);
+	release_cgroup(counters);
+}

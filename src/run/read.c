@@ -64,6 +64,7 @@ static void rescue_shared_read(struct counters *counters, struct bundle *bundle,
 		slot->status = SLOT_FAILED;
 		slot->in_group = false;
 		bundle->n_grouped--;
+		counters->some_given_up = true;
 	}
 	ssize_t got = read_words(counters, leader, WORDS_BEFORE_VALUES + bundle->n_grouped);
 	if (values_in(counters, got))

@@ -196,6 +196,8 @@ static bool stop(struct run *run, struct error *err)
 
 static bool tick(struct run *run, uint64_t now_ns, struct error *err)
 {
+	if (run->runner->counters->some_given_up)
+		counters_reopen_given_up(run->runner->counters);
 	if (!report_interval(run, now_ns, err))
 		return false;
 	if (run->intervals == run->request->interval_count) {
