@@ -101,11 +101,13 @@ struct wakeup {
 		WAKE_CONTROL,        /* bytes came on the control channel */
 		WAKE_CPU_CHANGED,    /* a CPU went offline or came online, after watch_cpus() */
 		WAKE_REPLAY_ENDED,   /* a recording holds nothing later: time stands still from here on */
+		WAKE_CGROUP_CHANGED, /* one that watch_cgroup() was given has been removed, made, or both */
 	} cause;
 	struct workload_end workload;
 	int signal;
 	bool signal_reached_workload; /* the terminal sent it to the whole process group */
 	struct cpu cpu;               /* the one that changed; ANY_CPU if several may have */
+	const char *cgroup;           /* its path, until the next wait */
 	char control[512];
 	size_t control_length;
 };
@@ -157,6 +159,9 @@ struct backend_ops {
 	int (*watch_task)(struct backend *backend, pid_t id, bool whole_process);
 	/* Asks for WAKE_CPU_CHANGED. */
 	int (*watch_cpus)(struct backend *backend);
+	/* Asks for WAKE_CGROUP_CHANGED when the folder is no longer the one that it is now. May be NULL: a fixture's
+	 * cgroups cannot come back, and a recording holds its wake-ups. */
+	int (*watch_cgroup)(struct backend *backend, const char *path);
 	/* Returns 1 if commands may come, else 0. A fixture can hold commands even with CONTROL_NONE. */
 	int (*open_control)(struct backend *backend, const struct control_channel *channel);
 	int (*reply)(struct backend *backend, const void *bytes, size_t length);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/backend.h"
+#include "base/map.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -10,6 +11,11 @@
 struct watched_task {
 	pid_t id;
 	int pidfd; /* -1 where the kernel has none for it: then /proc is polled */
+};
+
+struct watched_cgroup {
+	char *path;
+	ino_t inode; /* 0 while there is none */
 };
 
 struct real {
@@ -21,6 +27,9 @@ struct real {
 	int unlisted_end;  /* likewise, the other end of a pipe */
 	int signal_fd, timer_fd, uevent_fd, inotify_fd, command_fd, reply_fd;
 	VEC(struct watched_task) watched;
+	VEC(struct watched_cgroup) cgroups;
+	struct map cgroups_by_path;
+	size_t next_cgroup, cgroups_to_check;
 
 	/* What we were given, and what a workload gets back. */
 	sigset_t given_mask;
@@ -59,6 +68,10 @@ int real_write_file(struct backend *backend, const char *path, const char *text)
 int real_list_folder(struct backend *backend, const char *path, struct pool *pool, folder_listing *out);
 int real_watch_folder(struct backend *backend, const char *path);
 bool real_folders_changed(struct backend *backend);
+
+int real_watch_cgroup(struct backend *backend, const char *path);
+/* Gives one change at a time. It makes no system call while none may be left. */
+bool real_take_cgroup_change(struct real *real, bool inotify_is_ready, struct wakeup *out);
 
 int real_identify_cpu(struct backend *backend, struct cpu cpu, struct cpu_identity *out);
 

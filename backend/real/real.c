@@ -124,6 +124,7 @@ static const struct backend_ops real_ops = {
 	.catch_signals = real_catch_signals,
 	.watch_task = real_watch_task,
 	.watch_cpus = real_watch_cpus,
+	.watch_cgroup = real_watch_cgroup,
 	.open_control = real_open_control,
 	.reply = real_reply,
 	.wait = real_wait,
@@ -168,6 +169,7 @@ struct backend *real_backend_new(struct pool *pool)
 		.reply_fd = -1,
 		.release_fd = -1,
 		.exec_fd = -1,
+		.cgroups_by_path.pool = own,
 		.scratch.pool = own,
 		.cpu_stat.pool = own,
 	};

@@ -21,7 +21,7 @@ enum {
 };
 
 /* In the order in which they win when several are ready. */
-enum source { FROM_SIGNAL, FROM_TASK, FROM_CONTROL, FROM_UEVENT, FROM_TIMER, N_SOURCES };
+enum source { FROM_SIGNAL, FROM_TASK, FROM_CONTROL, FROM_UEVENT, FROM_CGROUPS, FROM_TIMER, N_SOURCES };
 
 uint64_t real_now_ns(struct backend *backend)
 {
@@ -236,14 +236,16 @@ int real_wait(struct backend *backend, uint64_t deadline_ns, struct wakeup *out)
 			[FROM_TASK] = { pidfd, POLLIN, 0 },
 			[FROM_CONTROL] = { real->command_fd, POLLIN, 0 },
 			[FROM_UEVENT] = { real->uevent_fd, POLLIN, 0 },
+			[FROM_CGROUPS] = { real->cgroups.n ? real->inotify_fd : -1, POLLIN, 0 },
 			[FROM_TIMER] = { deadline_ns == NO_DEADLINE ? -1 : real->timer_fd, POLLIN, 0 },
 		};
-		rc = real_status(
-			TEMP_FAILURE_RETRY(poll(sources, N_SOURCES, real->watched.n && pidfd < 0 ? PROC_POLL_MS : -1)));
+		int timeout_ms = real->watched.n && pidfd < 0 ? PROC_POLL_MS : -1;
+		rc = real_status(TEMP_FAILURE_RETRY(poll(sources, N_SOURCES, real->cgroups_to_check ? 0 : timeout_ms)));
 		if ((sources[FROM_SIGNAL].revents && take_signal(real, out)) ||
 		    last_task_went(real, sources[FROM_TASK].revents, out) ||
 		    (sources[FROM_CONTROL].revents && take_control(real, out)) ||
-		    (sources[FROM_UEVENT].revents && take_uevent(real, out)))
+		    (sources[FROM_UEVENT].revents && take_uevent(real, out)) ||
+		    real_take_cgroup_change(real, sources[FROM_CGROUPS].revents, out))
 			return 0;
 		if (sources[FROM_TIMER].revents) {
 			out->cause = WAKE_DEADLINE;

@@ -236,7 +236,7 @@ static void load_woke(struct line *line)
 		[WAKE_DEADLINE] = "deadline",         [WAKE_WORKLOAD_ENDED] = "exit",
 		[WAKE_TASKS_GONE] = "tasks-gone",     [WAKE_SIGNAL] = "signal",
 		[WAKE_CONTROL] = "control",           [WAKE_CPU_CHANGED] = "cpu",
-		[WAKE_REPLAY_ENDED] = "replay-ended",
+		[WAKE_REPLAY_ENDED] = "replay-ended", [WAKE_CGROUP_CHANGED] = "cgroup",
 	};
 	struct wakeup *wakeup = &line->player->step.wakeup;
 	const char *cause = take_word(line);
@@ -252,6 +252,8 @@ static void load_woke(struct line *line)
 	} else if (wakeup->cause == WAKE_CPU_CHANGED) {
 		const char *number = take_word(line);
 		wakeup->cpu.number = text_equal(number, "-1") ? -1 : (int)as_number(line, number, CPU_LIMIT - 1);
+	} else if (wakeup->cause == WAKE_CGROUP_CHANGED) {
+		wakeup->cgroup = pool_printf(line->player->run_pool, LOG_CGROUP_ROOT "%s", take_word(line));
 	} else if (wakeup->cause == WAKE_CONTROL) {
 		const char *text = take_word(line);
 		wakeup->control_length = strnlen(text, sizeof wakeup->control);

@@ -49,6 +49,15 @@ static void put_control(struct recorder *recorder, const struct wakeup *wakeup)
 	buffer_put_char(&recorder->lines, '\n');
 }
 
+static void put_cgroup_change(struct recorder *recorder, const char *path)
+{
+	struct pool *scratch = pool_new(recorder->pool);
+	buffer_put(&recorder->lines, " woke cgroup");
+	log_put_word(&recorder->lines, recorder->client->cgroup_at(recorder->client, scratch, path) ?: path);
+	buffer_put_char(&recorder->lines, '\n');
+	pool_free(scratch);
+}
+
 static void put_wakeup(struct recorder *recorder, const struct wakeup *wakeup)
 {
 	struct buffer *lines = &recorder->lines;
@@ -72,6 +81,9 @@ static void put_wakeup(struct recorder *recorder, const struct wakeup *wakeup)
 		break;
 	case WAKE_CPU_CHANGED:
 		buffer_printf(lines, " woke cpu %d\n", wakeup->cpu.number);
+		break;
+	case WAKE_CGROUP_CHANGED:
+		put_cgroup_change(recorder, wakeup->cgroup);
 		break;
 	case WAKE_REPLAY_ENDED:
 		buffer_put(lines, " woke replay-ended\n");
@@ -225,6 +237,11 @@ static int watch_cpus(struct backend *backend)
 	return PASS_ON(watch_cpus);
 }
 
+static int watch_cgroup(struct backend *backend, const char *path)
+{
+	return recorder_of(backend)->inner->ops->watch_cgroup ? PASS_ON(watch_cgroup, path) : 0;
+}
+
 static int reply(struct backend *backend, const void *bytes, size_t length)
 {
 	return PASS_ON(reply, bytes, length);
@@ -271,6 +288,7 @@ static const struct backend_ops recorder_ops = {
 	.catch_signals = catch_signals,
 	.watch_task = watch_task,
 	.watch_cpus = watch_cpus,
+	.watch_cgroup = watch_cgroup,
 	.open_control = open_control,
 	.reply = reply,
 	.wait = wait_for,
