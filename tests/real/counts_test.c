@@ -76,10 +76,10 @@ static void a_program_that_sheds_its_counters_is_noted(void **state UNUSED)
 {
 	test_need_own_counters();
 	/* Root reads any file, and only root may give one to any group. */
-	struct shell_result result = test_shell("cp " PROGRAMS "touch_pages %s/p; cd %s;"
+	struct shell_result result = test_shell("cd %s; cp $OLDPWD/" PROGRAMS "touch_pages p;"
 						"{ chgrp 65534 p && chmod 2710 p; } 2>/dev/null || chmod 100 p;" CSV
 						"-v -e page-faults env ./p 50000",
-						test_folder(), test_folder());
+						test_folder());
 	if (sum_of(lines_of(result), "page-faults", 0) >= 50000) {
 		print_message("skipped: the program kept its counters, as on a nosuid mount\n");
 		skip();
