@@ -31,14 +31,21 @@ static char *path_below_root(struct pool *pool, const char *name)
 	return buffer_text(&path);
 }
 
+static char *path_of(struct machine *machine, struct pool *pool, const char *name)
+{
+	struct pool *scratch = pool_new(pool);
+	char *path = pool_printf(pool, "%s%s", machine->cgroup_root, path_below_root(scratch, name));
+	pool_free(scratch);
+	return path;
+}
+
 bool cgroup_open(struct machine *machine, const char *name, struct handle *handle, struct error *err)
 {
 	if (!find_root(machine, err))
 		return false;
-	struct pool *pool = pool_new(machine->pool);
-	const char *path = pool_printf(pool, "%s%s", machine->cgroup_root, path_below_root(pool, name));
+	char *path = path_of(machine, machine->pool, name);
 	int rc = backend_call(machine->backend, open_cgroup, path, handle);
-	pool_free(pool);
+	pool_release(path);
 	if (rc >= 0)
 		return true;
 	if (rc != -ENOENT && rc != -ENOTDIR)
@@ -46,6 +53,19 @@ bool cgroup_open(struct machine *machine, const char *name, struct handle *handl
 	error_set(err, ENOENT, "cannot find the cgroup '%.300s'", name);
 	return error_hint(err, "name it by its path below %s; /proc/PID/cgroup shows that of a process",
 			  machine->cgroup_root);
+}
+
+const char *cgroup_watch(struct machine *machine, const char *name, struct pool *pool)
+{
+	struct error left_to_open;
+	if (!name[strspn(name, "/")] || !find_root(machine, &left_to_open))
+		return NULL;
+	const char *path = path_of(machine, pool, name);
+	int rc = machine->backend->ops->watch_cgroup ? backend_call(machine->backend, watch_cgroup, path) : 0;
+	if (rc < 0 && rc != -ENOENT && rc != -ENOTDIR)
+		notes_add(machine->notes, "a cgroup that is made anew would not be counted again: cannot watch %s (%s)",
+			  machine->cgroup_root, strerror(-rc));
+	return path;
 }
 
 bool cgroup_is_pattern(const char *list)

@@ -9,6 +9,10 @@
  * if there is no such cgroup. */
 bool cgroup_open(struct machine *machine, const char *name, struct handle *handle, struct error *err);
 
+/* Asks for WAKE_CGROUP_CHANGED, and gives the path that it will carry. NULL for the root, which cannot change, and
+ * where cgroup_open() would find no file system. If the backend cannot watch it, a note says so. */
+const char *cgroup_watch(struct machine *machine, const char *name, struct pool *pool);
+
 struct cgroup {
 	const char *name;
 	uint64_t serial; /* of a pattern's match: it changes when the cgroup is made anew, as a service's is at a

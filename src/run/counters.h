@@ -31,6 +31,11 @@ struct event_state {
 	bool chosen; /* by the switch that is being made */
 };
 
+struct named_cgroup {
+	const char *name; /* the very pointer that slot_cgroup() gives */
+	const char *path;
+};
+
 struct counters {
 	struct pool *pool;
 	struct machine *machine;
@@ -44,6 +49,7 @@ struct counters {
 	VEC(struct bundle) bundles;
 	slot_list slots;
 	subject_list subjects;
+	VEC(struct named_cgroup) named_cgroups;
 	cpuset cpus;        /* every CPU that has been chosen */
 	bool need_plan;     /* slots have come or gone, or an event has changed, since the last plan */
 	bool some_gone;     /* counters_forget_gone() has work to do */
@@ -77,6 +83,13 @@ bool counters_expect_newcomers(const struct counters *counters);
 bool counters_look_around(struct counters *counters, struct error *err);
 /* During a run: `cpu`, or with ANY_CPU any of them, has gone offline or come online. */
 bool counters_follow_hotplug(struct counters *counters, struct cpu cpu, struct error *err);
+
+/* named_cgroups.c */
+
+/* Before each run's counters are opened: asks for word of the cgroups that are given by name. */
+void counters_watch_named_cgroups(struct counters *counters);
+/* During a run: the cgroup in this folder has been removed, made, or both. */
+void counters_follow_cgroup(struct counters *counters, const char *path);
 
 /* counters.c */
 

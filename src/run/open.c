@@ -270,6 +270,14 @@ static bool give_way(struct counters *counters, const struct bundle *bundle, str
 	return true;
 }
 
+static bool cgroup_was_removed(const struct counters *counters, struct refusal refusal, const struct error *err)
+{
+	if (!slot_cgroup(counters, refusal.slot))
+		return false;
+	return refusal.cause ? refusal.cause == ENOENT && counters->states[refusal.slot->event.pos].has_opened
+			     : err->cause == ENOENT;
+}
+
 /* Deals with a refusal that concerns the thread or cgroup and not the event. */
 static bool lose_subject(struct counters *counters, struct refusal refusal, const struct error *err)
 {
@@ -283,11 +291,9 @@ static bool lose_subject(struct counters *counters, struct refusal refusal, cons
 			  "threads that you may not watch are left out; with sudo they count");
 		return true;
 	}
-	bool was_removed = refusal.cause
-				   ? refusal.cause == ENOENT && counters->states[refusal.slot->event.pos].has_opened
-				   : err->cause == ENOENT;
-	if (subject->kind == SUBJECT_THREAD ? refusal.cause != ESRCH
-					    : !was_removed || !cgroup_is_pattern(target->each_cgroup))
+	if (subject->kind == SUBJECT_THREAD
+		    ? refusal.cause != ESRCH
+		    : !cgroup_was_removed(counters, refusal, err) || !cgroup_is_pattern(target->each_cgroup))
 		return false;
 	subject->vanished = true;
 	return true;
@@ -400,6 +406,11 @@ void counters_open_late(struct counters *counters, struct bundle *bundle)
 	/* A CPU that is offline again will say so when it is back. */
 	if (lose_subject(counters, refusal, &err) || (refusal.cause == ENODEV && !cpu_is_any(first->cpu)))
 		return;
+	if (cgroup_was_removed(counters, refusal, &err)) {
+		notes_add(counters->machine->notes, "the cgroup %s was removed during the run",
+			  slot_cgroup(counters, refusal.slot));
+		return;
+	}
 	bundle_each (slot, counters, bundle) {
 		slot->status = SLOT_FAILED;
 		log_of(counters, slot)->late_errno = refusal.cause ?: err.cause;

@@ -104,8 +104,10 @@ static bool start(struct run *run, struct error *err)
 {
 	struct runner *runner = run->runner;
 	uint64_t now_ns;
-	if (!prepare_workload(run, err) || !counters_find_targets(runner->counters, err) ||
-	    !counters_open(runner->counters, err) || !watch_tasks(run, err) ||
+	if (!prepare_workload(run, err) || !counters_find_targets(runner->counters, err))
+		return false;
+	counters_watch_named_cgroups(runner->counters);
+	if (!counters_open(runner->counters, err) || !watch_tasks(run, err) ||
 	    !reporter_prepare(&runner->reporter, err))
 		return false;
 	counters_order(runner->counters);
@@ -315,6 +317,10 @@ static bool on_wakeup(struct run *run, const struct wakeup *wakeup, uint64_t dea
 	case WAKE_CPU_CHANGED:
 		return !run->counting || (counters_follow_hotplug(run->runner->counters, wakeup->cpu, err) &&
 					  reporter_prepare(&run->runner->reporter, err));
+	case WAKE_CGROUP_CHANGED:
+		if (run->counting)
+			counters_follow_cgroup(run->runner->counters, wakeup->cgroup);
+		return true;
 	case WAKE_REPLAY_ENDED:
 		run->workload_lives = false;
 		run->end->interrupted = true;

@@ -34,22 +34,37 @@ static const char *own_cgroup(void)
 	return path;
 }
 
-static void a_cgroup_that_is_made_anew_is_counted_again(void **state UNUSED)
+static const struct renewal {
+	const char *name, *option, *start, *end; /* of the cgroup's name, around the test's own folder */
+} renewals[] = {
+	{ "a pattern's cgroup that is made anew is counted again", "--for-each-cgroup", "^", "/app/" },
+	{ "so is one that is named", "--for-each-cgroup", "", "/app/job" },
+	{ "and one of -G", "-G", "/", "//app/job/" },
+};
+
+/* The second time its parent goes too, and both are away for a while. */
+static void counts_it_again(void **state)
 {
-	const char *path = own_cgroup();
-	struct shell_result result = test_shell("export G=%s/job; mkdir $G; pmulab stat -x, --log-fd 1 -a -e "
-						"page-faults --for-each-cgroup '^%s/' sh -c '"
-						"work() { sh -c \"echo \\$\\$ >$G/cgroup.procs; exec " BUILD_FOLDER
-						"/tests/real/programs/touch_pages 5000\"; };"
-						"work; rmdir $G; mkdir $G; sleep 0.5; work; rmdir $G'",
-						path, basename(path));
+	const struct renewal *row = *state;
+	const char *path = own_cgroup(), *folder = test_folder();
+	const char *args = pool_printf(test_pool(), "-x, --log-fd 1 -a -e page-faults %s '%s%s%s'", row->option,
+				       row->start, basename(path), row->end);
+	struct shell_result result = test_shell(
+		"export A=%s/app G=%s/app/job; mkdir -p $G; pmulab stat --capture %s/c.yaml --anonymize %s sh -c '"
+		"work() { sh -c \"echo \\$\\$ >$G/cgroup.procs; exec " BUILD_FOLDER
+		"/tests/real/programs/touch_pages 5000\"; };"
+		"work; rmdir $G; mkdir $G; sleep 0.5; work;"
+		"rmdir $G $A; sleep 0.2; mkdir -p $G; sleep 0.5; work; rmdir $G $A'",
+		path, path, folder, args);
 	assert_status(result, 0);
 	assert_int_equal(text_split(test_pool(), result.out, '\n').n, 2);
-	assert_in_range(strtol(result.out, NULL, 10), 10000, 10500);
+	assert_in_range(strtol(result.out, NULL, 10), 15000, 15750);
+	result = test_shell("pmulab check %s/c.yaml && ! grep pmulab-test %s/c.yaml", folder, folder);
+	assert_status(result, 0);
 }
 
 int main(void)
 {
-	ADD_TEST(a_cgroup_that_is_made_anew_is_counted_again);
+	ADD_TABLE(counts_it_again, renewals);
 	return run_added_tests("cgroups");
 }

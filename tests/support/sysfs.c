@@ -92,6 +92,7 @@ struct sysfs *sysfs_new(void)
 	static const struct backend_ops ops = { .read_file = read_file,
 						.list_folder = list_folder,
 						.watch_folder = watch_folder,
+						.watch_cgroup = watch_folder,
 						.identify_cpu = identify_cpu,
 						.open_cgroup = open_cgroup };
 	struct sysfs *sysfs = pool_one(test_pool(), struct sysfs);

@@ -14,7 +14,7 @@ struct sysfs {
 	size_t n_reads;     /* of files and folders, absent ones too */
 	size_t n_watched;   /* folders */
 	size_t fail_at;     /* this read, counting from 1, gives EIO; 0 for none */
-	int watch_result;   /* what watch_folder returns */
+	int watch_result;   /* what watching returns */
 	struct map by_path; /* to an index of `nodes` */
 	VEC(struct sysfs_node *) nodes;
 };

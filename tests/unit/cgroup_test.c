@@ -100,6 +100,21 @@ static void watches_every_folder(void **state UNUSED)
 	assert_contains(sysfs_notes(sysfs), "new cgroups may be missed");
 }
 
+static void watches_a_name(void **state UNUSED)
+{
+	struct sysfs *sysfs = machine_of(VERSION_2);
+	assert_null(cgroup_watch(machine_of("")->machine, "web", test_pool()));
+	assert_null(cgroup_watch(sysfs->machine, "/", test_pool()));
+	assert_string_equal(cgroup_watch(sysfs->machine, "web//front/", test_pool()), "/cg/web/front");
+	assert_int_equal(sysfs->n_watched, 1);
+	sysfs->watch_result = -ENOENT; /* which opening it will report */
+	cgroup_watch(sysfs->machine, "absent/child", test_pool());
+	assert_string_equal(sysfs_notes(sysfs), "");
+	sysfs->watch_result = -EMFILE;
+	cgroup_watch(sysfs->machine, "db", test_pool());
+	assert_contains(sysfs_notes(sysfs), "would not be counted again");
+}
+
 int main(void)
 {
 	ADD_TABLE(finds_the_mount, mount_rows);
@@ -107,5 +122,6 @@ int main(void)
 	ADD_TABLE(expands_as_listed, list_rows);
 	ADD_TEST(a_broken_pattern_is_named);
 	ADD_TEST(watches_every_folder);
+	ADD_TEST(watches_a_name);
 	return run_added_tests("cgroup");
 }

@@ -1,0 +1,62 @@
+/* Cgroups that are given by name. A counter stays with the cgroup that it was opened on, so one that is made anew, as a
+ * service's is at a restart, needs new counters. The rows stay while it is away. */
+#include "run/counters.h"
+
+#include "machine/cgroup.h"
+
+static void watch(struct counters *counters, const char *name)
+{
+	const char *path = cgroup_watch(counters->machine, name, counters->pool);
+	if (path)
+		vec_add(counters->pool, &counters->named_cgroups, (struct named_cgroup){ name, path });
+}
+
+void counters_watch_named_cgroups(struct counters *counters)
+{
+	const char *list = counters->request->target.each_cgroup;
+	vec_each (cgroup, &counters->named_cgroups)
+		pool_release((void *)cgroup->path);
+	counters->named_cgroups.n = 0;
+	vec_each (event, &counters->events->events)
+		if (event->cgroup)
+			watch(counters, event->cgroup);
+	if (list && !cgroup_is_pattern(list))
+		vec_each (subject, &counters->subjects)
+			watch(counters, (*subject)->name);
+}
+
+static bool is_among(const string_vec *names, const char *name)
+{
+	vec_each (each, names)
+		if (*each == name)
+			return true;
+	return false;
+}
+
+static bool counts_in(const struct counters *counters, const struct bundle *bundle, const string_vec *names)
+{
+	bundle_each (slot, counters, bundle)
+		if (is_among(names, slot_cgroup(counters, slot)))
+			return !bundle_is_time(bundle);
+	return false;
+}
+
+void counters_follow_cgroup(struct counters *counters, const char *path)
+{
+	struct pool *scratch = pool_new(counters->pool);
+	string_vec names = { 0 };
+	vec_each (cgroup, &counters->named_cgroups)
+		if (text_equal(cgroup->path, path))
+			vec_add(scratch, &names, cgroup->name);
+	vec_each (bundle, &counters->bundles) {
+		if (!counts_in(counters, bundle, &names))
+			continue;
+		counters_retire_bundle(counters, bundle);
+		counters_open_late(counters, bundle);
+		if (bundle_slots(counters, bundle)->status == SLOT_OPEN)
+			notes_add(counters->machine->notes,
+				  "the cgroup %s was made anew during the run; its first moments may be missing",
+				  names.at[0]);
+	}
+	pool_free(scratch);
+}
