@@ -27,6 +27,7 @@ struct subject {
 	bool vanished;    /* it was listed, but had ended when its counters were opened */
 	bool seen;        /* in the latest listing */
 	bool renewed;     /* a cgroup was made anew under its name */
+	bool was_counted; /* before the latest listing */
 	bool has_slots;
 	uint64_t serial; /* a cgroup's */
 };

@@ -270,6 +270,14 @@ static bool give_way(struct counters *counters, const struct bundle *bundle, str
 	return true;
 }
 
+static void fail_bundle(struct counters *counters, const struct bundle *bundle, int cause)
+{
+	bundle_each (slot, counters, bundle) {
+		slot->status = SLOT_FAILED;
+		log_of(counters, slot)->late_errno = cause;
+	}
+}
+
 static bool cgroup_was_removed(const struct counters *counters, struct refusal refusal, const struct error *err)
 {
 	if (!slot_cgroup(counters, refusal.slot))
@@ -279,13 +287,19 @@ static bool cgroup_was_removed(const struct counters *counters, struct refusal r
 }
 
 /* Deals with a refusal that concerns the thread or cgroup and not the event. */
-static bool lose_subject(struct counters *counters, struct refusal refusal, const struct error *err)
+static bool lose_subject(struct counters *counters, const struct bundle *bundle, struct refusal refusal,
+			 const struct error *err)
 {
 	const struct target *target = &counters->request->target;
 	struct subject *subject = refusal.slot->subject;
 	if (!subject)
 		return false;
 	if (target->kind == TARGET_EVERY_THREAD && refusal_is_forbidden(refusal.cause)) {
+		/* The means of -r go by the rows' positions, so a row that an earlier run had must stay. */
+		if (subject->was_counted) {
+			fail_bundle(counters, bundle, refusal.cause);
+			return true;
+		}
 		subject->left_out = counters->need_plan = true;
 		notes_add(counters->machine->notes,
 			  "threads that you may not watch are left out; with sudo they count");
@@ -325,12 +339,13 @@ static bool open_all(struct counters *counters, const cpuset *online, bool *agai
 			slot->status = SLOT_CLOSED;
 		}
 		if (bundle_is_time(bundle)) {
-			open_time(counters, bundle);
+			if (has_target(counters, bundle, online))
+				open_time(counters, bundle);
 			continue;
 		}
 		while (has_target(counters, bundle, online)) {
 			struct refusal refusal = open_bundle(counters, bundle, err);
-			if (!refusal.slot || lose_subject(counters, refusal, err))
+			if (!refusal.slot || lose_subject(counters, bundle, refusal, err))
 				break;
 			if (!refusal.cause || !give_way(counters, bundle, refusal, err))
 				return false;
@@ -404,17 +419,14 @@ void counters_open_late(struct counters *counters, struct bundle *bundle)
 	}
 	counters_close_bundle(counters, bundle);
 	/* A CPU that is offline again will say so when it is back. */
-	if (lose_subject(counters, refusal, &err) || (refusal.cause == ENODEV && !cpu_is_any(first->cpu)))
+	if (lose_subject(counters, bundle, refusal, &err) || (refusal.cause == ENODEV && !cpu_is_any(first->cpu)))
 		return;
 	if (cgroup_was_removed(counters, refusal, &err)) {
 		notes_add(counters->machine->notes, "the cgroup %s was removed during the run",
 			  slot_cgroup(counters, refusal.slot));
 		return;
 	}
-	bundle_each (slot, counters, bundle) {
-		slot->status = SLOT_FAILED;
-		log_of(counters, slot)->late_errno = refusal.cause ?: err.cause;
-	}
+	fail_bundle(counters, bundle, refusal.cause ?: err.cause);
 }
 
 static bool reopen_alone(struct counters *counters, struct slot *slot)

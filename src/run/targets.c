@@ -56,6 +56,7 @@ static struct map index_subjects(struct counters *counters, struct pool *pool)
 	for (size_t i = 0; i < counters->subjects.n; i++) {
 		struct subject *subject = counters->subjects.at[i];
 		subject->seen = subject->renewed = false;
+		subject->was_counted = !subject->left_out;
 		if (subject->kind == SUBJECT_CGROUP)
 			map_intern_text(&known, subject->name, i);
 		else if (!subject->gone)
