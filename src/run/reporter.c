@@ -133,6 +133,8 @@ bool reporter_total(struct reporter *reporter, struct error *err)
 		if (report.runs > 1)
 			repeat_put_mean(&reporter->repeats.at[i], &sum->tally);
 	}
+	for (size_t i = 0; report.runs > 1 && i < reporter->counters->events->events.n; i++)
+		reporter->counters->logs[i].out_of_step = reporter->counters->logs[i].was_out_of_step;
 	reporter->repeats.n = reporter->last_tallies.n = reporter->spans_ns.n = 0;
 	return send(reporter, &report, err) &&
 	       (!reporter->counters->request->total_by_cpu || send_by_cpu(reporter, &report, err));
