@@ -92,8 +92,10 @@ static void explain_faults(struct gaps *gaps, struct event_pos pos, const char *
 		blame(gaps, name, verdict, read_failure(gaps, log->read_errno));
 	if (log->late_errno)
 		blame(gaps, name, verdict,
-		      pool_printf(gaps->pool, "it could not be opened on a CPU, thread or cgroup that came later (%s)",
-				  strerror(log->late_errno)));
+		      pool_printf(gaps->pool,
+				  "it could not be opened on a CPU, thread or cgroup that came later (%s)%s",
+				  strerror(log->late_errno),
+				  gaps->counters->request->runs == 1 ? "" : ", or in a later run"));
 	if (log->went_backwards)
 		blame(gaps, name, verdict, "a counter went backwards");
 	if (log->overflowed)
@@ -105,6 +107,8 @@ static void explain_faults(struct gaps *gaps, struct event_pos pos, const char *
 static void explain_meaning(struct gaps *gaps, const struct event *event, const struct event_log *log, const char *name)
 {
 	const struct perf_event_attr *attr = &event->attr.base;
+	const struct run_request *request = gaps->counters->request;
+	bool is_cpu_time = event->source != SOURCE_COUNTER && event->source != SOURCE_DURATION_TIME;
 	bool is_software = event->source == SOURCE_COUNTER && attr->type == PERF_TYPE_SOFTWARE && !log->unsupported;
 	bool is_clock = attr->config == PERF_COUNT_SW_CPU_CLOCK || attr->config == PERF_COUNT_SW_TASK_CLOCK;
 	if (is_software && event_is_blind(event))
@@ -112,6 +116,9 @@ static void explain_meaning(struct gaps *gaps, const struct event *event, const 
 	if (is_software && is_clock && event->modes_chosen && (attr->exclude_kernel || attr->exclude_user))
 		blame(gaps, name, "counts every mode",
 		      "the clocks ignore :u and :k; user_time and system_time tell them apart");
+	if (is_cpu_time && request->target.kind == TARGET_COMMAND &&
+	    (request->delay_ms || request->control.kind != CONTROL_NONE))
+		blame(gaps, name, "the command's whole", "it goes on while counting is switched off");
 	if (log->left_unscaled)
 		blame(gaps, name, "not scaled",
 		      "without the other kinds of core, time spent on them cannot be told from multiplexing");

@@ -30,7 +30,7 @@ static const struct corner {
 	  "tasks: [{pid: 9, exits: 1}]\ncounters: [{event: cs, fail: {open: ENOENT}}, {event: faults, rate: 5}]",
 	  "-p 9 -x, -e cs,faults,migrations", 0, "cs: not supported", "5,,faults" },
 	{ "a command's time is its whole, whatever the delay", "workload: {user: 0.5}", "-D 500 -x, -e user_time true",
-	  0, NULL, "500000000,ns,user_time" },
+	  0, "user_time: the command's whole", "500000000,ns,user_time" },
 	{ "a CPU's time goes on when it is back", COMES_BACK "workload: {user: 0.5}", "-a -x, -e user_time true", 0,
 	  "CPU 1 was offline", "500000000,ns,user_time" },
 	{ "a CPU that is gone again at once keeps what it had",
