@@ -1,5 +1,7 @@
 #include "run/refusal.h"
 
+#include "base/text.h"
+
 #include <errno.h>
 #include <inttypes.h>
 
@@ -89,6 +91,15 @@ static bool lacks_core_pmu(struct machine *machine)
 	return pmu_cores(machine, &cores, &ignored) && !cores->n;
 }
 
+static bool group_spans_cgroups(const struct counters *counters, const struct event *event)
+{
+	vec_each (other, &counters->events->events)
+		if (other->group.id == event->group.id && other->source == SOURCE_COUNTER &&
+		    !text_same(other->cgroup, event->cgroup))
+			return true;
+	return false;
+}
+
 const char *refusal_reason(struct counters *counters, struct event_pos pos)
 {
 	const struct event *event = &counters->events->events.at[pos.pos];
@@ -103,6 +114,8 @@ const char *refusal_reason(struct counters *counters, struct event_pos pos)
 		return "this machine has no hardware PMU; a virtual machine has one only if its host passes it through";
 	if (event_is_uncore(event) && (target->kind != TARGET_CPUS || in_cgroup))
 		return "its PMU counts only whole CPUs, not tasks or cgroups; count it with -a";
+	if (cause == EINVAL && event->group.id && group_spans_cgroups(counters, event))
+		return "a group's events must be in one cgroup; split the group, or use --for-each-cgroup";
 	if (cause == EINVAL && event->group.id)
 		return "its group does not fit the PMU's counters; split the group, or add :W to let it fall apart";
 	if (cause == ENOENT && in_cgroup && !event_is_core(event))

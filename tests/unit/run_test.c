@@ -23,6 +23,8 @@ static const struct corner {
 	  "has no perf events", "<not supported>" },
 	{ "a cgroup in which nothing can be counted", "cgroups: [web]\ncounters: [{event: cs, fail: {open: ENOENT}}]",
 	  "-a -e cs -G web true", 0, "does not count in this cgroup" },
+	{ "a group cannot span cgroups", "cgroups: [web, db]", "-a -e '{cs,faults}' -G web,db true", 0,
+	  "faults: not supported: a group's events must be in one cgroup" },
 	{ ":P takes the precision that the kernel gives",
 	  CORE "counters: [{event: cycles, rate: 9, fail: {open: EOPNOTSUPP, times: 2}}]", "-vv -x, -e cycles:P true",
 	  0, "precise 1", "9,,cycles:P" },
