@@ -90,6 +90,8 @@ bool counters_follow_hotplug(struct counters *counters, struct cpu cpu, struct e
 void counters_watch_named_cgroups(struct counters *counters);
 /* During a run: the cgroup in this folder has been removed, made, or both. */
 void counters_follow_cgroup(struct counters *counters, const char *path);
+/* Notes that the cgroup `what`. Of many, none is named, or their notes would bury the others. */
+void counters_note_cgroup(struct counters *counters, const char *name, const char *what);
 
 /* counters.c */
 

@@ -27,10 +27,11 @@ bool detachment_noted(const struct counters *counters, enum coverage coverage, s
 		     (used_ns - START_AND_EXIT_NS) / GAP_LATER > seen_ns;
 	if (!seen_ns || !(at_start || later))
 		return false;
+	listener_say(counters->request->listener, 1, "the counters saw %.3f ms of the command's %.3f ms of CPU time",
+		     (double)seen_ns / NS_PER_MS, (double)used_ns / NS_PER_MS);
 	notes_add(counters->machine->notes,
-		  "the counts are partial: they cover %.3f ms of the command's %.3f ms of CPU time; the kernel stops "
-		  "counting a task that starts a program which is setuid, setgid or unreadable, or has file "
-		  "capabilities; count it as the user and group that it runs as, or with -a",
-		  (double)seen_ns / NS_PER_MS, (double)used_ns / NS_PER_MS);
+		  "the counts are partial: they miss most of the command's CPU time; the kernel stops counting a task "
+		  "that starts a program which is setuid, setgid or unreadable, or has file capabilities; count it as "
+		  "the user and group that it runs as, or with -a");
 	return true;
 }

@@ -40,8 +40,8 @@ static bool make_run(struct runner *runner, int run, struct outcome *outcome, st
 	if (!run_once(runner, &end, err))
 		return false;
 	note_status(runner, run, &end, outcome);
-	if (end.totals.has_workload_times && !runner->was_detached)
-		runner->was_detached = detachment_noted(runner->counters, end.coverage, end.workload.times);
+	if (end.totals.has_workload_times)
+		outcome->detached |= detachment_noted(runner->counters, end.coverage, end.workload.times);
 	outcome->workload = end.workload;
 	outcome->interrupted = end.interrupted;
 	if (end.interrupted && reporter->spans_ns.n)
@@ -107,7 +107,7 @@ bool measure(struct pool *pool, struct machine *machine, const struct run_reques
 		ok &= reporter_total(&runner.reporter, ok ? err : &later);
 	outcome->incomplete =
 		runner.reporter.has_reported && gaps_explain(runner.counters, runner.reporter.metric_gaps);
-	outcome->incomplete |= runner.was_detached;
+	outcome->incomplete |= outcome->detached;
 	counters_close(runner.counters);
 	return ok;
 }

@@ -6,6 +6,7 @@
 struct outcome {
 	int status;      /* the first of the runs' that is not 0 */
 	bool incomplete; /* some count was missing or partial */
+	bool detached;   /* in some run the kernel took the command's counters off, which no row's state shows */
 	bool interrupted;
 	struct workload_end workload; /* of the last run */
 };

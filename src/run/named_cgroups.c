@@ -4,6 +4,8 @@
 
 #include "machine/cgroup.h"
 
+enum { MOST_NAMED = 8 };
+
 static void watch(struct counters *counters, const char *name)
 {
 	const char *path = cgroup_watch(counters->machine, name, counters->pool);
@@ -23,6 +25,14 @@ void counters_watch_named_cgroups(struct counters *counters)
 	if (list && !cgroup_is_pattern(list))
 		vec_each (subject, &counters->subjects)
 			watch(counters, (*subject)->name);
+}
+
+void counters_note_cgroup(struct counters *counters, const char *name, const char *what)
+{
+	if (counters->subjects.n > MOST_NAMED)
+		notes_add(counters->machine->notes, "a cgroup %s", what);
+	else
+		notes_add(counters->machine->notes, "the cgroup %s %s", name, what);
 }
 
 static bool is_among(const string_vec *names, const char *name)
@@ -54,9 +64,8 @@ void counters_follow_cgroup(struct counters *counters, const char *path)
 		counters_retire_bundle(counters, bundle);
 		counters_open_late(counters, bundle);
 		if (bundle_slots(counters, bundle)->status == SLOT_OPEN)
-			notes_add(counters->machine->notes,
-				  "the cgroup %s was made anew during the run; its first moments may be missing",
-				  names.at[0]);
+			counters_note_cgroup(counters, names.at[0],
+					     "was made anew during the run; its first moments may be missing");
 	}
 	pool_free(scratch);
 }

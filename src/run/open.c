@@ -422,8 +422,7 @@ void counters_open_late(struct counters *counters, struct bundle *bundle)
 	if (lose_subject(counters, bundle, refusal, &err) || (refusal.cause == ENODEV && !cpu_is_any(first->cpu)))
 		return;
 	if (cgroup_was_removed(counters, refusal, &err)) {
-		notes_add(counters->machine->notes, "the cgroup %s was removed during the run",
-			  slot_cgroup(counters, refusal.slot));
+		counters_note_cgroup(counters, slot_cgroup(counters, refusal.slot), "was removed during the run");
 		return;
 	}
 	fail_bundle(counters, bundle, refusal.cause ?: err.cause);

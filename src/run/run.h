@@ -15,7 +15,6 @@ struct runner {
 	struct switchboard board;
 	struct control_reader control;
 	bool controlled;
-	bool was_detached; /* in some run so far */
 };
 
 struct run_end {
