@@ -103,13 +103,14 @@ static void a_tenth_more_is_found(void **state UNUSED)
 static const char fixture[] =
 	"pmulab: 1\npmus: {cpu: {type: 4}}\n"
 	"workload: [{seconds: 0.1, memory: 1024000}, {command: new, seconds: 0.1, memory: 2048000},\n"
+	"  {command: setuid, seconds: 0.1, user: 0.1},\n"
 	"  {command: fails, seconds: 0.1, exit: 3}, {command: slow, seconds: 20}, {command: none, exec: ENOENT}]\n"
 	"timeline: [{at: 130, signal: INT}]\n"
 	"counters: [{event: cycles, rate: 1000}, {event: instructions, rate: 2000},\n"
 	"  {event: instructions, command: new, rate: 2200}, {event: branches, rate: 100, running: 0.5},\n"
 	"  {event: bus-cycles, fail: {open: ENOENT}}, {event: cs, command: new, rate: 10},\n"
 	"  {event: faults, run: 2, rate: 10}, {event: faults, run: 3, rate: 10},\n"
-	"  {event: faults, command: new, rate: 1000},\n"
+	"  {event: faults, command: new, rate: 1000}, {event: cycles, command: setuid, enabled: 0.0001},\n"
 	"  {event: cache-misses, rate: 10}, {event: cache-misses, command: old, run: 5, rate: 9000},\n"
 	"  {event: ref-cycles, rate: 1000}, {event: ref-cycles, run: 3, rate: 9000}]\n";
 
@@ -155,6 +156,8 @@ static const struct scene {
 	{ "a gate on nothing", "-e cycles --fail-above cycle=1% old new", 129, "", "did you mean 'cycles'?" },
 	{ "a gate with no percentage", "--fail-above cycles=3 old new", 129, "", "a name and a percentage" },
 	{ "a gate on what is not supported", "-r 2 -e bus-cycles --fail-above bus-cycles=1% old new", 255, "",
+	  "not counted" },
+	{ "a gate on a command that lost its counters", "-r 2 -e cycles --fail-above cycles=1% old setuid", 255, "",
 	  "not counted" },
 	{ "a gate on runs that failed", "-r 2 -e cycles --fail-above cycles=1% old fails", 255, "",
 	  "runs that failed" },

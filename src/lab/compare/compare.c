@@ -108,6 +108,8 @@ static bool run_one(struct comparer *comparer, size_t command, bool keep, struct
 	comparer->observations.n = 0;
 	if (!stat_job_run(&contender->job, &comparer->sink, &outcome, err))
 		return false;
+	if (outcome.detached)
+		comparer->observations.n = 0;
 	observe(comparer, quantity_for(comparer, "wall-time", "msec", 3),
 		(double)comparer->span_ns / (double)NS_PER_MS);
 	observe(comparer, quantity_for(comparer, "peak-memory", "KiB", 0),
