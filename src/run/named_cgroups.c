@@ -43,12 +43,13 @@ static bool is_among(const string_vec *names, const char *name)
 	return false;
 }
 
-static bool counts_in(const struct counters *counters, const struct bundle *bundle, const string_vec *names)
+/* Which of the names the bundle has counters in, or NULL. */
+static const char *name_used_by(const struct counters *counters, const struct bundle *bundle, const string_vec *names)
 {
 	bundle_each (slot, counters, bundle)
-		if (is_among(names, slot_cgroup(counters, slot)))
-			return !bundle_is_time(bundle);
-	return false;
+		if (!bundle_is_time(bundle) && is_among(names, slot_cgroup(counters, slot)))
+			return slot_cgroup(counters, slot);
+	return NULL;
 }
 
 void counters_follow_cgroup(struct counters *counters, const char *path)
@@ -59,12 +60,13 @@ void counters_follow_cgroup(struct counters *counters, const char *path)
 		if (text_equal(cgroup->path, path))
 			vec_add(scratch, &names, cgroup->name);
 	vec_each (bundle, &counters->bundles) {
-		if (!counts_in(counters, bundle, &names))
+		const char *name = name_used_by(counters, bundle, &names);
+		if (!name)
 			continue;
 		counters_retire_bundle(counters, bundle);
 		counters_open_late(counters, bundle);
 		if (bundle_slots(counters, bundle)->status == SLOT_OPEN)
-			counters_note_cgroup(counters, names.at[0],
+			counters_note_cgroup(counters, name,
 					     "was made anew during the run; its first moments may be missing");
 	}
 	pool_free(scratch);
