@@ -31,6 +31,11 @@ struct event_state {
 	bool chosen; /* by the switch that is being made */
 };
 
+struct named_cgroup {
+	const char *name; /* the very pointer that slot_cgroup() gives */
+	const char *path;
+};
+
 struct counters {
 	struct pool *pool;
 	struct machine *machine;
@@ -44,10 +49,12 @@ struct counters {
 	VEC(struct bundle) bundles;
 	slot_list slots;
 	subject_list subjects;
-	cpuset cpus;     /* every CPU that has been chosen */
-	bool need_plan;  /* slots have come or gone, or an event has changed, since the last plan */
-	bool some_gone;  /* counters_forget_gone() has work to do */
-	uint32_t *order; /* of the bundles, for switching and reading; NULL when it is out of date */
+	VEC(struct named_cgroup) named_cgroups;
+	cpuset cpus;        /* every CPU that has been chosen */
+	bool need_plan;     /* slots have come or gone, or an event has changed, since the last plan */
+	bool some_gone;     /* counters_forget_gone() has work to do */
+	bool some_given_up; /* so has counters_reopen_given_up() */
+	uint32_t *order;    /* of the bundles, for switching and reading; NULL when it is out of date */
 
 	uint64_t counted_ns; /* what duration_time reads: set it before a reading, or a look for newcomers */
 	bool has_targets;
@@ -77,6 +84,15 @@ bool counters_look_around(struct counters *counters, struct error *err);
 /* During a run: `cpu`, or with ANY_CPU any of them, has gone offline or come online. */
 bool counters_follow_hotplug(struct counters *counters, struct cpu cpu, struct error *err);
 
+/* named_cgroups.c */
+
+/* Before each run's counters are opened: asks for word of the cgroups that are given by name. */
+void counters_watch_named_cgroups(struct counters *counters);
+/* During a run: the cgroup in this folder has been removed, made, or both. */
+void counters_follow_cgroup(struct counters *counters, const char *path);
+/* Notes that the cgroup `what`. Of many, none is named, or their notes would bury the others. */
+void counters_note_cgroup(struct counters *counters, const char *name, const char *what);
+
 /* counters.c */
 
 /* Adds a closed bundle. */
@@ -95,6 +111,8 @@ void counters_close(struct counters *counters);
 bool counters_open(struct counters *counters, struct error *err);
 /* Opens one during a run, switched as its events are. Its readings go on from where they were. A failure is noted. */
 void counters_open_late(struct counters *counters, struct bundle *bundle);
+/* Before a reading: opens alone those members of CPUs' shared reads that were given up and can be read again. */
+void counters_reopen_given_up(struct counters *counters);
 
 /* read.c */
 

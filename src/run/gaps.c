@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "count/tally.h"
 #include "event/blind.h"
+#include "machine/watchdog.h"
 #include "run/refusal.h"
 
 #include <errno.h>
@@ -39,6 +40,8 @@ static const char *idle_reason(const struct counters *counters, const struct eve
 		return "the task did not run on this kind of core";
 	if (event->attr.base.pinned && event_is_core(event))
 		return "it is pinned and found no free counter, or the task did not run";
+	if (request->delay_ms && request->target.kind == TARGET_COMMAND)
+		return "counting was switched off, or nothing ran while it was on; nor can a setuid program be counted";
 	if (request->delay_ms || log->was_out_of_step)
 		return "counting was switched off, or nothing ran while it was on";
 	if (event->cgroup || request->target.each_cgroup)
@@ -50,17 +53,19 @@ static const char *idle_reason(const struct counters *counters, const struct eve
 
 static const char *starved_reason(struct gaps *gaps, const struct event *event, const struct event_log *log)
 {
-	int watchdog = 0;
 	if (log->left_unscaled)
 		return "the task did not run on this kind of core, or got no counter there";
-	machine_read_int(gaps->counters->machine, &watchdog, "/proc/sys/kernel/nmi_watchdog");
-	return pool_printf(
-		gaps->pool, "%s was enabled but never got a turn on the PMU%s",
-		event->group.id ? "its group" : "a counter",
-		watchdog && event_is_core(event)
-			? "; the NMI watchdog may hold one counter, which `sudo sysctl kernel.nmi_watchdog=0` frees"
-		: event->group.id ? "; try smaller groups"
-				  : "; count fewer events, or for longer");
+	enum watchdog watchdog = event_is_core(event) ? watchdog_state(gaps->counters->machine) : WATCHDOG_OFF;
+	const char *advice = event->group.id ? "try smaller groups" : "count fewer events, or for longer";
+	if (watchdog == WATCHDOG_ON_PMU)
+		advice = "the NMI watchdog may hold one counter, which `sudo sysctl kernel.nmi_watchdog=0` frees";
+	else if (watchdog == WATCHDOG_MAYBE_ON_PMU)
+		advice = pool_printf(gaps->pool,
+				     "%s; if this kernel's lockup watchdog uses the PMU, `sudo sysctl "
+				     "kernel.nmi_watchdog=0` frees a counter",
+				     advice);
+	return pool_printf(gaps->pool, "%s was enabled but never got a turn on the PMU; %s",
+			   event->group.id ? "its group" : "a counter", advice);
 }
 
 static const char *read_failure(struct gaps *gaps, int cause)
@@ -87,8 +92,10 @@ static void explain_faults(struct gaps *gaps, struct event_pos pos, const char *
 		blame(gaps, name, verdict, read_failure(gaps, log->read_errno));
 	if (log->late_errno)
 		blame(gaps, name, verdict,
-		      pool_printf(gaps->pool, "it could not be opened on a CPU, thread or cgroup that came later (%s)",
-				  strerror(log->late_errno)));
+		      pool_printf(gaps->pool,
+				  "it could not be opened on a CPU, thread or cgroup that came later (%s)%s",
+				  strerror(log->late_errno),
+				  gaps->counters->request->runs == 1 ? "" : ", or in a later run"));
 	if (log->went_backwards)
 		blame(gaps, name, verdict, "a counter went backwards");
 	if (log->overflowed)
@@ -100,6 +107,8 @@ static void explain_faults(struct gaps *gaps, struct event_pos pos, const char *
 static void explain_meaning(struct gaps *gaps, const struct event *event, const struct event_log *log, const char *name)
 {
 	const struct perf_event_attr *attr = &event->attr.base;
+	const struct run_request *request = gaps->counters->request;
+	bool is_cpu_time = event->source != SOURCE_COUNTER && event->source != SOURCE_DURATION_TIME;
 	bool is_software = event->source == SOURCE_COUNTER && attr->type == PERF_TYPE_SOFTWARE && !log->unsupported;
 	bool is_clock = attr->config == PERF_COUNT_SW_CPU_CLOCK || attr->config == PERF_COUNT_SW_TASK_CLOCK;
 	if (is_software && event_is_blind(event))
@@ -107,6 +116,9 @@ static void explain_meaning(struct gaps *gaps, const struct event *event, const 
 	if (is_software && is_clock && event->modes_chosen && (attr->exclude_kernel || attr->exclude_user))
 		blame(gaps, name, "counts every mode",
 		      "the clocks ignore :u and :k; user_time and system_time tell them apart");
+	if (is_cpu_time && request->target.kind == TARGET_COMMAND &&
+	    (request->delay_ms || request->control.kind != CONTROL_NONE))
+		blame(gaps, name, "the command's whole", "it goes on while counting is switched off");
 	if (log->left_unscaled)
 		blame(gaps, name, "not scaled",
 		      "without the other kinds of core, time spent on them cannot be told from multiplexing");

@@ -112,9 +112,10 @@ static int open_slot(struct counters *counters, struct slot *slot, struct handle
 	int retried = open_yielding(counters, slot, request);
 	/* A PMU that cannot tell modes apart refuses the retry as invalid, which would hide the real cause. */
 	bool knows_modes = !event->pmu || event_is_core(event) || event->attr.base.type == PERF_TYPE_SOFTWARE;
-	bool target_is_gone = retried == -ESRCH || retried == -ENODEV;
-	if (retried < 0 && (!refusal_is_unsupported(-retried) || !knows_modes))
-		return target_is_gone ? retried : rc;
+	if (retried < 0 && !refusal_is_unsupported(-retried))
+		return retried;
+	if (retried < 0 && !knows_modes)
+		return rc;
 	event_fall_back_to_user(counters->events->pool, event);
 	counters->need_plan = true;
 	notes_add(counters->machine->notes,
@@ -269,24 +270,44 @@ static bool give_way(struct counters *counters, const struct bundle *bundle, str
 	return true;
 }
 
+static void fail_bundle(struct counters *counters, const struct bundle *bundle, int cause)
+{
+	bundle_each (slot, counters, bundle) {
+		slot->status = SLOT_FAILED;
+		log_of(counters, slot)->late_errno = cause;
+	}
+}
+
+static bool cgroup_was_removed(const struct counters *counters, struct refusal refusal, const struct error *err)
+{
+	if (!slot_cgroup(counters, refusal.slot))
+		return false;
+	return refusal.cause ? refusal.cause == ENOENT && counters->states[refusal.slot->event.pos].has_opened
+			     : err->cause == ENOENT;
+}
+
 /* Deals with a refusal that concerns the thread or cgroup and not the event. */
-static bool lose_subject(struct counters *counters, struct refusal refusal, const struct error *err)
+static bool lose_subject(struct counters *counters, const struct bundle *bundle, struct refusal refusal,
+			 const struct error *err)
 {
 	const struct target *target = &counters->request->target;
 	struct subject *subject = refusal.slot->subject;
 	if (!subject)
 		return false;
 	if (target->kind == TARGET_EVERY_THREAD && refusal_is_forbidden(refusal.cause)) {
+		/* The means of -r go by the rows' positions, so a row that an earlier run had must stay. */
+		if (subject->was_counted) {
+			fail_bundle(counters, bundle, refusal.cause);
+			return true;
+		}
 		subject->left_out = counters->need_plan = true;
 		notes_add(counters->machine->notes,
 			  "threads that you may not watch are left out; with sudo they count");
 		return true;
 	}
-	bool was_removed = refusal.cause
-				   ? refusal.cause == ENOENT && counters->states[refusal.slot->event.pos].has_opened
-				   : err->cause == ENOENT;
-	if (subject->kind == SUBJECT_THREAD ? refusal.cause != ESRCH
-					    : !was_removed || !cgroup_is_pattern(target->each_cgroup))
+	if (subject->kind == SUBJECT_THREAD
+		    ? refusal.cause != ESRCH
+		    : !cgroup_was_removed(counters, refusal, err) || !cgroup_is_pattern(target->each_cgroup))
 		return false;
 	subject->vanished = true;
 	return true;
@@ -318,12 +339,13 @@ static bool open_all(struct counters *counters, const cpuset *online, bool *agai
 			slot->status = SLOT_CLOSED;
 		}
 		if (bundle_is_time(bundle)) {
-			open_time(counters, bundle);
+			if (has_target(counters, bundle, online))
+				open_time(counters, bundle);
 			continue;
 		}
 		while (has_target(counters, bundle, online)) {
 			struct refusal refusal = open_bundle(counters, bundle, err);
-			if (!refusal.slot || lose_subject(counters, refusal, err))
+			if (!refusal.slot || lose_subject(counters, bundle, refusal, err))
 				break;
 			if (!refusal.cause || !give_way(counters, bundle, refusal, err))
 				return false;
@@ -397,10 +419,40 @@ void counters_open_late(struct counters *counters, struct bundle *bundle)
 	}
 	counters_close_bundle(counters, bundle);
 	/* A CPU that is offline again will say so when it is back. */
-	if (lose_subject(counters, refusal, &err) || (refusal.cause == ENODEV && !cpu_is_any(first->cpu)))
+	if (lose_subject(counters, bundle, refusal, &err) || (refusal.cause == ENODEV && !cpu_is_any(first->cpu)))
 		return;
-	bundle_each (slot, counters, bundle) {
-		slot->status = SLOT_FAILED;
-		log_of(counters, slot)->late_errno = refusal.cause ?: err.cause;
+	if (cgroup_was_removed(counters, refusal, &err)) {
+		counters_note_cgroup(counters, slot_cgroup(counters, refusal.slot), "was removed during the run");
+		return;
 	}
+	fail_bundle(counters, bundle, refusal.cause ?: err.cause);
+}
+
+static bool reopen_alone(struct counters *counters, struct slot *slot)
+{
+	struct error unused;
+	if (!use_cgroup(counters, slot_cgroup(counters, slot), &unused) || open_slot(counters, slot, NO_HANDLE) < 0)
+		return false;
+	size_t size = WORDS_ALONE * sizeof *counters->words;
+	if (backend_call(counters->backend, read_counter, slot->handle, counters->words, size) != (ssize_t)size ||
+	    backend_call(counters->backend, enable, slot->handle) < 0) {
+		backend_call(counters->backend, close, slot->handle);
+		slot->handle = NO_HANDLE;
+		return false;
+	}
+	slot->status = SLOT_OPEN;
+	slot->carried = slot->after;
+	slot->before_unknown = slot->lost_counts = true;
+	return true;
+}
+
+/* A task's stay given up: a new counter would miss the children that the old one had. */
+void counters_reopen_given_up(struct counters *counters)
+{
+	counters->some_given_up = false;
+	vec_each (bundle, &counters->bundles)
+		bundle_each (slot, counters, bundle)
+			if (slot->status == SLOT_FAILED && bundle->n_grouped && !cpu_is_any(slot->cpu))
+				counters->some_given_up |= !reopen_alone(counters, slot);
+	release_cgroup(counters);
 }

@@ -104,8 +104,10 @@ static bool start(struct run *run, struct error *err)
 {
 	struct runner *runner = run->runner;
 	uint64_t now_ns;
-	if (!prepare_workload(run, err) || !counters_find_targets(runner->counters, err) ||
-	    !counters_open(runner->counters, err) || !watch_tasks(run, err) ||
+	if (!prepare_workload(run, err) || !counters_find_targets(runner->counters, err))
+		return false;
+	counters_watch_named_cgroups(runner->counters);
+	if (!counters_open(runner->counters, err) || !watch_tasks(run, err) ||
 	    !reporter_prepare(&runner->reporter, err))
 		return false;
 	counters_order(runner->counters);
@@ -157,6 +159,8 @@ static void end_counting(struct run *run)
 {
 	backend_mark(run->backend, MARK_DONE);
 	run->counting = false;
+	if (run->workload_lives && run->end->coverage == COVERS_ALL)
+		run->end->coverage = COVERS_START;
 	run->delay_due = run->tick_due = run->timeout_due = run->look_due = NO_DEADLINE;
 	run->end->totals.stamp_ns = run->read_ns - run->start_ns;
 	run->end->totals.span_ns = switchboard_span(&run->runner->board, run->read_ns, false);
@@ -194,6 +198,8 @@ static bool stop(struct run *run, struct error *err)
 
 static bool tick(struct run *run, uint64_t now_ns, struct error *err)
 {
+	if (run->runner->counters->some_given_up)
+		counters_reopen_given_up(run->runner->counters);
 	if (!report_interval(run, now_ns, err))
 		return false;
 	if (run->intervals == run->request->interval_count) {
@@ -263,6 +269,8 @@ static bool obey(struct run *run, struct control_command command, struct error *
 	switch (command.verb) {
 	case CONTROL_ENABLE:
 	case CONTROL_DISABLE:
+		if (!on)
+			run->end->coverage = COVERS_PART;
 		if (!command.argument)
 			listener_say(listener, 0, "Events %s", on ? "enabled" : "disabled");
 		return !run->counting || switchboard_switch(&run->runner->board, command.argument, on, &now_ns, err);
@@ -309,6 +317,10 @@ static bool on_wakeup(struct run *run, const struct wakeup *wakeup, uint64_t dea
 	case WAKE_CPU_CHANGED:
 		return !run->counting || (counters_follow_hotplug(run->runner->counters, wakeup->cpu, err) &&
 					  reporter_prepare(&run->runner->reporter, err));
+	case WAKE_CGROUP_CHANGED:
+		if (run->counting)
+			counters_follow_cgroup(run->runner->counters, wakeup->cgroup);
+		return true;
 	case WAKE_REPLAY_ENDED:
 		run->workload_lives = false;
 		run->end->interrupted = true;
@@ -342,7 +354,7 @@ HOT bool run_once(struct runner *runner, struct run_end *end, struct error *err)
 		.end = end,
 		.look_due = NO_DEADLINE,
 	};
-	*end = (struct run_end){ 0 };
+	*end = (struct run_end){ .coverage = runner->request->delay_ms ? COVERS_PART : COVERS_ALL };
 	if (!start(&run, err))
 		return false;
 	while (run.counting || run.workload_lives) {
