@@ -239,18 +239,22 @@ static bool take_uevent(struct real *real, struct wakeup *out)
 	return number && text_to_int(number, &out->cpu.number);
 }
 
+static bool has_descriptor(const struct pollfd *sources, size_t n_sources)
+{
+	for (size_t i = 0; i < n_sources; i++)
+		if (sources[i].fd >= 0)
+			return true;
+	return false;
+}
+
 HOT int real_wait(struct backend *backend, uint64_t deadline_ns, struct wakeup *out)
 {
 	struct real *real = real_of(backend);
 	buffer_clear(&real->cpu_stat);
-	if (real->catches_signals && deadline_ns == NO_DEADLINE && !real->watched.n && real->command_fd < 0 &&
-	    real->uevent_fd < 0)
-		return real_wait_for_signal(real, out);
-	int rc = open_signal_fd(real) ?: deadline_ns == NO_DEADLINE ? 0 : arm_timer(real, deadline_ns);
+	int rc = deadline_ns == NO_DEADLINE ? 0 : arm_timer(real, deadline_ns);
 	while (rc == 0) {
 		int pidfd = real->watched.n ? vec_last(&real->watched)->pidfd : -1;
 		struct pollfd sources[N_SOURCES] = {
-			[FROM_SIGNAL] = { real->signal_fd, POLLIN, 0 },
 			[FROM_TASK] = { pidfd, POLLIN, 0 },
 			[FROM_CONTROL] = { real->command_fd, POLLIN, 0 },
 			[FROM_UEVENT] = { real->uevent_fd, POLLIN, 0 },
@@ -258,7 +262,14 @@ HOT int real_wait(struct backend *backend, uint64_t deadline_ns, struct wakeup *
 			[FROM_TIMER] = { deadline_ns == NO_DEADLINE ? -1 : real->timer_fd, POLLIN, 0 },
 		};
 		int timeout_ms = real->watched.n && pidfd < 0 ? PROC_POLL_MS : -1;
-		rc = real_status(TEMP_FAILURE_RETRY(poll(sources, N_SOURCES, real->cgroups_to_check ? 0 : timeout_ms)));
+		if (real->catches_signals && timeout_ms < 0 &&
+		    !has_descriptor(sources + FROM_SIGNAL + 1, N_SOURCES - 1))
+			return real_wait_for_signal(real, out);
+		rc = open_signal_fd(real);
+		sources[FROM_SIGNAL] = (struct pollfd){ real->signal_fd, POLLIN, 0 };
+		rc = rc
+			     ?: real_status(TEMP_FAILURE_RETRY(
+					poll(sources, N_SOURCES, real->cgroups_to_check ? 0 : timeout_ms)));
 		if ((sources[FROM_SIGNAL].revents && take_signal(real, out)) ||
 		    last_task_went(real, sources[FROM_TASK].revents, out) ||
 		    (sources[FROM_CONTROL].revents && take_control(real, out)) ||
