@@ -3,6 +3,7 @@
 #include "support/sample_report.h"
 #include "support/test.h"
 
+#include <float.h>
 #include <json-c/json.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -315,6 +316,30 @@ static void columns_are_named_again_only_if_they_change(void **state UNUSED)
 	assert_string_equal(written(writer, sample_report(test_pool(), ghz)), "GHz,\n2.000,\n");
 }
 
+/* A line takes its room beforehand. Under valgrind or a sanitizer, this shows that the room is enough. */
+static void the_longest_csv_fields_come_out_whole(void **state UNUSED)
+{
+	struct pool *pool = test_pool();
+	for (int length = 2; length < 20000; length *= 3) {
+		struct buffer quotes = { .pool = pool }, filler = { .pool = pool };
+		buffer_fill(&quotes, '"', (size_t)length);
+		buffer_fill(&filler, ';', (size_t)length);
+		const char *name = buffer_text(&quotes), *gap = buffer_text(&filler);
+		struct writer *writer = writer_new(pool, &(struct output_style){ CSV(gap) });
+		const struct sample_row *rows =
+			ROWS({ name, 1, .scale = -DBL_MAX, .figures = { { &plain, -DBL_MAX } } });
+		const char *fields[] = { pool_printf(pool, "%.0f", -DBL_MAX),
+					 "",
+					 pool_printf(pool, "\"%s%s\"", name, name),
+					 "1000000000",
+					 "100.00",
+					 pool_printf(pool, "%.2f", -DBL_MAX),
+					 "IPC\n" };
+		assert_string_equal(written(writer, sample_report(pool, rows)),
+				    text_join(pool, fields, ARRAY_LENGTH(fields), gap));
+	}
+}
+
 static void a_file_begins_with_the_date_unless_json(void **state UNUSED)
 {
 	struct buffer out = { .pool = test_pool() };
@@ -333,6 +358,7 @@ int main(void)
 	ADD_TEST(a_new_layout_gets_new_labels);
 	ADD_TEST(a_rate_changes_its_name_within_a_layout);
 	ADD_TEST(columns_are_named_again_only_if_they_change);
+	ADD_TEST(the_longest_csv_fields_come_out_whole);
 	ADD_TEST(a_file_begins_with_the_date_unless_json);
 	return run_added_tests("writer");
 }
