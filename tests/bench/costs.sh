@@ -9,7 +9,7 @@ pmulab=$(realpath "$1")/pmulab
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
-export LC_ALL=C PERF_CONFIG=/dev/null PATH=/usr/bin:/bin
+export LC_ALL=C PERF_CONFIG=absent PATH=/usr/bin:/bin
 unset PMULAB_FIXTURE
 status=0
 
@@ -44,14 +44,15 @@ END
 events=cpu-clock,page-faults,cycles,instructions rows=$((32 * 4))
 fake="--fixture f.yaml -I 1000 -o report -e $events"
 
-hold 'system calls to count true' "$(calls stat -e task-clock,cs,page-faults true)" 75
+hold 'system calls to count true' "$(calls stat -e task-clock,cs,page-faults true)" 67
 # Arm the timer, wait, read the one group, write.
 hold 'system calls of an interval' "$(each_interval calls -t $$ -I 1 -e task-clock,cs,page-faults,minor-faults)" 4
 for options in '-a -A' '-a -A -x,' '-a --per-core -j -M IPC' '-a --for-each-cgroup ^. --summary' '-p 100 --per-thread' \
 	'-a -A --prometheus file' '-a --metric-only'; do
 	hold "allocations of an interval with $options" "$(each_interval allocations $fake $options)" 0
 done
-for format in -B '-x,' -j; do
-	hold "instructions of a row with $format, the fake's included" $(($(each_interval instructions $fake -a -A $format) / rows)) 2800
+for bound in '-B 2600' '-x, 1650' '-j 1900'; do
+	format=${bound% *}
+	hold "instructions of a row with $format, the fake's included" $(($(each_interval instructions $fake -a -A $format) / rows)) ${bound#* }
 done
 exit $status
