@@ -4,6 +4,8 @@
 
 #define V1 "pmulab: 1\n"
 #define CASE(args) "cases: [{name: c, message: never, args: '" args "'}]\n"
+#define TIMES_10(text) text text text text text text text text text text
+#define TIMES_100(text) TIMES_10(TIMES_10(text))
 #define ENDLESS V1 "workload: {seconds: forever}\n"
 #define METRIC(expression) "metrics: [{name: m, group: g, expr: '" expression "'}, {name: good, group: g, expr: cs}]\n"
 
@@ -20,6 +22,22 @@ static const struct refusal {
 	{ "a negative rate", V1 "counters: [{event: cs, rate: -1}]", "not negative" },
 	{ "a newer format", "pmulab: 2", "upgrade pmulab" },
 	{ "millions of values", V1 "about: [@]", "limit of 4000000 values", "1,", 4000000 },
+	/* Parsing would stumble on the stray bracket first, so these show that it has not begun. */
+	{ "lines that end in CR", V1 "about: ]\r@", "limit of 4000000 values", "- 1\r", 4000000 },
+	{ "sequences in sequences", V1 "about: ]\n@", "limit of 4000000 values", "- - - - - 1\n", 800000 },
+	{ "tasks, one to a line", V1 "about: ]\ntasks:\n@", "3:1: this passes the limit of 250000 tasks",
+	  "- {pid: 1}\n", 250001 },
+	{ "hooks of two lines", V1 "about: ]\nhooks: # all\r\n@", "limit of 10000 hooks",
+	  "  - exit: 1\r\n\r\n# next\r\n    seconds: 2\r\n", 10001 },
+	{ "workloads in JSON", "{\"about\": ], \"workload\": [@{}]}", "limit of 10000 workloads",
+	  "{\"command\": \"a\\\"]\", \"exit\": 1}, ", 10000 },
+	{ "PMUs", V1 "about: ]\npmus:\n@", "limit of 4096 PMUs", "  p:\n    type: 9\n", 4097 },
+	{ "listed CPUs", V1 "about: ]\nmachine: {cpus: [@{}]}", "limit of 65536 CPUs", "{cpu: 1}, # ]\n", 65536 },
+	{ "a timeline behind an alias", V1 "cases: &a [@{}]\ntimeline: *a", "limit of 10000 entries", "{},", 10000 },
+	{ "words in args", V1 CASE("@"), "limit of 2000000 words", "a ", 2000001 },
+	{ "a long alias in many entries",
+	  V1 "pmus: {p: {type: 9, events: {a: '" TIMES_100("config=1,") "'}}}\ncounters: [@]", "limit of 2000000",
+	  "{event: p/a/},", 10000 },
 	{ "many directives", "@---\n" V1, "limit of 100 %TAG", "%TAG !a! b\n", 101 },
 	{ "many events", V1 CASE("-e @cs true"), "limit of 65536 events", "cs,", 65536 },
 	{ "many events over many options", V1 CASE("@true"), "limit of 65536 events", "-e cs,cs,cs,cs ", 16385 },
@@ -40,20 +58,41 @@ static const struct refusal {
 	  "limit of 5000000 matches", "^,", 200000 },
 };
 
-static void is_refused_by_name(void **state)
+static struct shell_result check(const struct refusal *row)
 {
-	const struct refusal *row = *state;
 	struct buffer text = { .pool = test_pool() };
 	size_t head = strcspn(row->text, "@");
 	buffer_add(&text, row->text, head);
 	for (size_t i = 0; i < row->count; i++)
 		buffer_put(&text, row->piece);
 	buffer_put(&text, row->text + head + (row->count > 0));
-	struct shell_result result =
-		test_shell("pmulab check %s", test_write(test_folder(), "big.yaml", buffer_text(&text)));
+	return test_shell("pmulab check %s", test_write(test_folder(), "big.yaml", buffer_text(&text)));
+}
+
+static void is_refused_by_name(void **state)
+{
+	const struct refusal *row = *state;
+	struct shell_result result = check(row);
 	assert_status(result, 255);
 	assert_contains(result.err, "big.yaml:");
 	assert_contains(result.err, row->words);
+}
+
+#define PASSES(args) "cases: [{name: c, expect: [{event: none, value: absent}], args: '" args "'}]\n"
+
+/* Each is within the limits, though a rough count or its first moments say otherwise. */
+static const struct refusal near_misses[] = {
+	{ "hooks at the limit", V1 "hooks:\n@" PASSES("true"), NULL, "- exit: 0\n\n# - no\n  seconds: 1\n", 10000 },
+	{ "a last comma", V1 "hooks: [@]\n" PASSES("true"), NULL, "{command: 'a,''],', exit: 0}, # a, b\n ", 10000 },
+	{ "a section's name in a comment", V1 "# hooks:\n# hooks: [@]\n" PASSES("true"), NULL, "a,", 10002 },
+	{ "a short section before a long one", V1 "hooks:\n- exit: 0\ncgroups:\n@" PASSES("true"), NULL, "- a\n",
+	  10002 },
+};
+
+static void is_taken(void **state)
+{
+	struct shell_result result = check(*state);
+	assert_status(result, 0);
 }
 
 /* Each would leave a file named `mark`, or write to descriptor 3, if it were obeyed. */
@@ -143,6 +182,7 @@ static void metrics_that_name_a_long_one_have_a_limit(void **state UNUSED)
 int main(void)
 {
 	ADD_TABLE(is_refused_by_name, refusals);
+	ADD_TABLE(is_taken, near_misses);
 	ADD_TEST(metrics_that_name_a_long_one_have_a_limit);
 	ADD_TABLE(a_case_stays_inside, outreaches);
 	ADD_TABLE(is_weighed_before_it_is_compiled, patterns);
