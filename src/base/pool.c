@@ -122,6 +122,14 @@ void pool_set_meter(struct pool *pool, struct pool_meter *meter)
 	pool->meter = meter;
 }
 
+void pool_spend(struct pool *pool, size_t items)
+{
+	if (!pool->meter || !items)
+		return;
+	pool->meter->items += items;
+	pool->meter->check(pool->meter);
+}
+
 void pool_free(struct pool *pool)
 {
 	pool_release(pool);

@@ -28,11 +28,15 @@ _Noreturn void pool_exhausted(struct pool *pool);
 struct pool_meter {
 	size_t bytes; /* a block counts until its pool is freed */
 	size_t allocations;
+	size_t items;                            /* from pool_spend() */
 	void (*check)(struct pool_meter *meter); /* called before memory is taken; it need not return */
 };
 
 /* Meters an empty pool and all that are made from it. The meter must outlive them. */
 void pool_set_meter(struct pool *pool, struct pool_meter *meter);
+/* Tells the pool's meter, if it has one, of work that takes no memory: so many items of a few nanoseconds each. Like
+ * an allocation, it may not return. */
+void pool_spend(struct pool *pool, size_t items);
 
 /* Zeroed memory. */
 __attribute__((returns_nonnull)) void *pool_alloc(struct pool *pool, size_t count, size_t size);
