@@ -74,13 +74,20 @@ static void invalidate(struct counters *counters)
 	counters->need_plan = true;
 }
 
+bool counters_have_room(const struct counters *counters, size_t n_more, struct error *err)
+{
+	size_t needed = counters->slots.n + n_more, most = counters->request->most_counters ?: SLOT_LIMIT;
+	if (needed <= most)
+		return true;
+	error_limit(err, "%zu counters pass the limit of %zu counters", needed, most);
+	return error_hint(err, "count fewer events, or on fewer CPUs, threads or cgroups");
+}
+
 bool counters_add(struct counters *counters, const struct batch *batch, struct subject *subject, struct cpu cpu,
 		  bool whole_family, struct error *err)
 {
-	if (counters->slots.n + batch->events.n > SLOT_LIMIT) {
-		error_set(err, 0, "this needs more than the limit of %d counters", SLOT_LIMIT);
-		return error_hint(err, "count fewer events, or on fewer CPUs, threads or cgroups");
-	}
+	if (!counters_have_room(counters, batch->events.n, err))
+		return false;
 	struct bundle bundle = { .batch = batch, .first = { (uint32_t)counters->slots.n } };
 	vec_each (event, &batch->events)
 		vec_add(counters->pool, &counters->slots,

@@ -79,6 +79,8 @@ bool counters_follow_hotplug(struct counters *counters, struct cpu cpu, struct e
 
 /* counters.c */
 
+/* Whether so many more slots are within the limit. Ask before making many: millions take seconds. */
+bool counters_have_room(const struct counters *counters, size_t n_more, struct error *err);
 /* Adds a closed bundle. */
 bool counters_add(struct counters *counters, const struct batch *batch, struct subject *subject, struct cpu cpu,
 		  bool whole_family, struct error *err);

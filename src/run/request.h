@@ -43,6 +43,7 @@ struct run_request {
 	bool summary;
 	int runs; /* or REPEAT_FOREVER */
 	bool no_scale;
+	size_t most_counters; /* 0 for the usual limit */
 
 	const char *pre, *post; /* or NULL */
 	bool sync;

@@ -94,8 +94,18 @@ static bool choose_cpus(struct counters *counters, struct error *err)
 	return true;
 }
 
+static size_t slots_on_cpus(const struct counters *counters)
+{
+	size_t n = 0;
+	vec_each (batch, &counters->batches)
+		n += batch->events.n * batch->cpus.n;
+	return n;
+}
+
 static bool add_cpu_bundles(struct counters *counters, struct subject *cgroup, struct error *err)
 {
+	if (!counters_have_room(counters, slots_on_cpus(counters), err))
+		return false;
 	vec_each (cpu, &counters->cpus)
 		vec_each (batch, &counters->batches)
 			if (cpuset_has(&batch->cpus, *cpu) && !counters_add(counters, batch, cgroup, *cpu, false, err))
@@ -119,6 +129,8 @@ static bool find_cgroups(struct counters *counters, bool at_start, struct pool *
 	const char *list = target_of(counters)->each_cgroup;
 	cgroup_list cgroups = { 0 };
 	if (!cgroup_expand(counters->machine, list, at_start, cgroup_is_pattern(list), scratch, &cgroups, err))
+		return false;
+	if (!counters->has_targets && !counters_have_room(counters, cgroups.n * slots_on_cpus(counters), err))
 		return false;
 	struct map known = index_subjects(counters, scratch);
 	vec_each (cgroup, &cgroups) {
@@ -252,6 +264,15 @@ static bool count_thread(struct census *census, pid_t pid, pid_t tid, const char
 				  err);
 }
 
+/* Only the first census finds nothing but newcomers. */
+static bool have_room_for_threads(const struct counters *counters, size_t n_threads, struct error *err)
+{
+	size_t n_events = 0;
+	vec_each (batch, &counters->batches)
+		n_events += batch->anchor->source == SOURCE_COUNTER ? batch->events.n : 0;
+	return counters->has_targets || counters_have_room(counters, n_threads * n_events, err);
+}
+
 static bool refuse_task(const char *kind, pid_t id, int rc, struct error *err)
 {
 	if (rc != -ESRCH)
@@ -266,6 +287,8 @@ static bool count_process(struct census *census, pid_t pid, bool must_exist, str
 	int rc = task_list_threads(census->counters->machine, pid, census->scratch, &tids);
 	if (rc < 0)
 		return (!must_exist && (rc == -ESRCH || rc == -EACCES)) || refuse_task("process", pid, rc, err);
+	if (!census->counters->subjects.n && !have_room_for_threads(census->counters, tids.n, err))
+		return false;
 	census->process_has_times = census->counters->has_targets;
 	vec_each (tid, &tids)
 		if (!count_thread(census, pid, *tid, NULL, err))
@@ -295,6 +318,8 @@ static bool take_census(struct census *census, struct error *err)
 		int rc = task_list_processes(machine, census->scratch, &ids);
 		if (rc < 0)
 			return error_set(err, -rc, "cannot list the processes");
+		if (!have_room_for_threads(census->counters, ids.n, err))
+			return false;
 	}
 	vec_each (id, &ids) {
 		const char *unused;
