@@ -9,9 +9,11 @@ bool cpu_is_online(const struct kernel *kernel, const struct model_cpu *cpu)
 struct cpu first_online_cpu(const struct kernel *kernel, const struct model_pmu *pmu)
 {
 	const cpuset *cpus = pmu && pmu->has_cpus ? &pmu->cpus : &kernel->model->present;
-	vec_each (cpu, cpus)
+	vec_each (cpu, cpus) {
 		if (cpu_is_online(kernel, model_cpu(kernel->model, *cpu)))
 			return *cpu;
+		spend(kernel, 1, 8);
+	}
 	return ANY_CPU;
 }
 
@@ -51,6 +53,7 @@ struct cpu *uncore_holder(const struct kernel *kernel, const struct model_pmu *p
 	if (cpuset_find(&pmu->cpus, cpu->cpu, &place))
 		return &holders[place.pos];
 	unsigned best = 0;
+	spend(kernel, pmu->cpus.n, 8);
 	for (size_t i = 0; i < pmu->cpus.n; i++) {
 		unsigned score = nearness(pmu, cpu, model_cpu(kernel->model, pmu->cpus.at[i]));
 		if (score > best) {
@@ -64,16 +67,31 @@ struct cpu *uncore_holder(const struct kernel *kernel, const struct model_pmu *p
 /* The first online CPU that this place of the cpumask stands for. */
 static struct cpu successor(const struct kernel *kernel, const struct model_pmu *pmu, const struct cpu *holder)
 {
+	const struct model_cpu *listed = model_cpu(kernel->model, listed_holder(kernel, pmu, holder));
+	spend(kernel, kernel->model->cpus.n, 1);
+	/* With no domain, the first place also stands for CPUs that are near to none. */
+	bool takes_any = !pmu->has_domain && holder == holders_of(kernel, pmu);
 	vec_each (cpu, &kernel->model->cpus)
-		if (cpu_is_online(kernel, cpu) && uncore_holder(kernel, pmu, cpu) == holder)
+		if (cpu_is_online(kernel, cpu) && (takes_any || share(cpu, listed, pmu->domain)) &&
+		    uncore_holder(kernel, pmu, cpu) == holder)
 			return cpu->cpu;
 	return ANY_CPU;
+}
+
+static bool may_hand_over(const struct kernel *kernel, const struct model_pmu *pmu, struct cpu cpu)
+{
+	const struct cpu *holders = holders_of(kernel, pmu);
+	spend(kernel, 1 + pmu->cpus.n / 4, 1);
+	for (size_t i = 0; holders && i < pmu->cpus.n; i++)
+		if (cpu_equal(holders[i], cpu) || cpu_is_any(holders[i]))
+			return true;
+	return false;
 }
 
 static void hand_over_uncore(struct kernel *kernel, const struct model_cpu *cpu)
 {
 	vec_each (pmu, &kernel->model->pmus) {
-		struct cpu *holder = pmu->is_uncore ? uncore_holder(kernel, pmu, cpu) : NULL;
+		struct cpu *holder = may_hand_over(kernel, pmu, cpu->cpu) ? uncore_holder(kernel, pmu, cpu) : NULL;
 		if (holder && (cpu_equal(*holder, cpu->cpu) || cpu_is_any(*holder)))
 			*holder = successor(kernel, pmu, holder);
 	}
@@ -88,16 +106,19 @@ void cpus_boot(struct kernel *kernel)
 	kernel->holders = pool_array(kernel->pool, model->pmus.n, struct cpu *);
 	for (size_t i = 0; i < model->pmus.n; i++) {
 		const struct model_pmu *pmu = &model->pmus.at[i];
-		if (pmu->is_uncore && pmu->cpus.n)
-			kernel->holders[i] = pool_copy(kernel->pool, pmu->cpus.at, pmu->cpus.n, sizeof(struct cpu));
+		if (!pmu->is_uncore || !pmu->cpus.n)
+			continue;
+		struct cpu *holders = pool_copy(kernel->pool, pmu->cpus.at, pmu->cpus.n, sizeof *holders);
+		kernel->holders[i] = holders;
+		for (struct cpu *holder = holders; holder < holders + pmu->cpus.n; holder++)
+			if (model_cpu(model, *holder)->offline)
+				*holder = successor(kernel, pmu, holder);
 	}
-	vec_each (cpu, &model->cpus)
-		if (cpu->offline)
-			hand_over_uncore(kernel, cpu);
 }
 
 static void evict_counters(struct kernel *kernel, struct cpu cpu)
 {
+	spend(kernel, kernel->descriptors.n, 2);
 	vec_each (descriptor, &kernel->descriptors) {
 		struct counter *counter = descriptor->counter;
 		if (!counter || counter->kind != TARGET_CPU || !cpu_equal(counter->cpu, cpu) ||

@@ -99,19 +99,22 @@ static int check_target(const struct kernel *kernel, const struct counter *count
 	return cpu && cpu_is_online(kernel, cpu) ? 0 : -ENODEV;
 }
 
-static int check_group(const struct counter *counter, const struct counter *leader)
+static int check_group(const struct kernel *kernel, const struct counter *counter, const struct counter *leader)
 {
 	const struct perf_event_attr *attr = &counter->attr.base;
 	if (leader->leader != leader || attr->pinned || attr->exclusive || !cpu_equal(counter->cpu, leader->cpu) ||
 	    counter->kind != leader->kind || counter->own.task != leader->own.task ||
 	    counter->on_caller != leader->on_caller || counter->cgroup != leader->cgroup)
 		return -EINVAL;
-	int refusal = pmu_accept_member(counter, leader);
+	int refusal = pmu_accept_member(kernel, counter, leader);
 	if (refusal)
 		return refusal;
-	size_t size = 1;
+	size_t size = leader->group_size + 1;
+	if (read_size(KNOWN_READ_FORMATS, size) <= LONGEST_READ)
+		return 0;
+	spend(kernel, size, 2);
 	uint64_t formats = attr->read_format;
-	for (const struct counter *member = leader; member; member = member->next_member, size++)
+	for (const struct counter *member = leader; member; member = member->next_member)
 		formats |= member->attr.base.read_format & PERF_FORMAT_GROUP ? member->attr.base.read_format : 0;
 	return read_size(formats, size) > LONGEST_READ ? -E2BIG : 0;
 }
@@ -144,9 +147,11 @@ static void add_children(struct kernel *kernel, struct counter *counter, const s
 {
 	const struct run *run = counter->run;
 	for (size_t done = 0;; first = counter->children.at[done++].task->first_child) {
-		for (const struct model_task *child = first; child; child = child->next_sibling)
+		for (const struct model_task *child = first; child; child = child->next_sibling) {
+			spend(kernel, 1, 4);
 			if (task_life(child, run).from > kernel->now)
 				vec_add(kernel->pool, &counter->children, (struct counter_part){ .task = child });
+		}
 		if (done == counter->children.n)
 			return;
 	}
@@ -160,17 +165,17 @@ static int install(struct kernel *kernel, const struct counter *draft, struct co
 	counter->opened = counter->settled = kernel->now;
 	counter->frozen = NEVER;
 	counter->leader = leader ?: counter;
+	counter->previous_member = counter;
+	counter->group_size = 1;
 	if (counter->attr.base.inherit && counter->kind != TARGET_CPU)
 		add_children(kernel, counter,
 			     counter->own.task ? counter->own.task->first_child : kernel->model->workload_children);
 	choose_entries(kernel, counter);
-	if (leader) {
-		struct counter *last = leader;
-		while (last->next_member)
-			last = last->next_member;
-		last->next_member = counter;
-	}
-	counter->leader->starved = group_starves(kernel, counter->leader);
+	if (leader)
+		join_group(kernel, counter);
+	if (counter->pmu->is_core || counter->leader->starved)
+		counter->leader->starved = group_starves(kernel, counter->leader);
+	kernel->n_counters++;
 	return add_descriptor(kernel, (struct descriptor){ .counter = counter });
 }
 
@@ -191,7 +196,7 @@ static int admit(struct kernel *kernel, struct counter *counter, const struct co
 		counter->entry_cpu = listed_holder(kernel, counter->pmu, counter->holder);
 	refusal = injected_refusal(kernel, counter) ?: check_target(kernel, counter);
 	if (!refusal && leader)
-		refusal = check_group(counter, leader);
+		refusal = check_group(kernel, counter, leader);
 	uint64_t *breakpoints = refusal ? NULL : breakpoints_beside(kernel, counter, true);
 	if (breakpoints && *breakpoints == kernel->model->breakpoints)
 		return -ENOSPC;
@@ -268,6 +273,7 @@ void fake_close(struct backend *backend, struct handle handle)
 		if (breakpoints)
 			--*breakpoints;
 		leave_group(kernel, counter);
+		kernel->n_counters--;
 		pool_release(counter->children.at);
 		pool_release(counter->filter);
 		pool_release(counter);

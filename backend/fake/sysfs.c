@@ -9,13 +9,35 @@ static void describe_alias(struct place events, const struct model_alias *alias)
 					     { "unit", alias->unit },
 					     { "per-pkg", alias->per_package ? "1" : NULL },
 					     { "snapshot", alias->snapshot ? "1" : NULL } };
-	if (!view_is_listed(events) && !(view_sought(events) && text_after(view_sought(events), alias->name)))
-		return;
 	view_line(events, alias->name, "%s", alias->terms);
 	array_each (extra, extras)
 		if (extra->text)
 			view_line(events, pool_printf(events.lookup->pool, "%s.%s", alias->name, extra->name), "%s",
 				  extra->text);
+}
+
+static void describe_aliases(struct place events, const struct model_pmu *pmu)
+{
+	for (size_t i = 0; view_is_listed(events) && i < pmu->aliases.n; i++)
+		describe_alias(events, &pmu->aliases.at[i]);
+	const char *sought = view_sought(events);
+	if (!sought)
+		return;
+	const char *dot = strrchr(sought, '.');
+	const size_t found[] = { map_find_text(&pmu->alias_index, sought),
+				 dot ? map_find(&pmu->alias_index, sought, (size_t)(dot - sought)) : MAP_ABSENT };
+	array_each (index, found)
+		if (*index != MAP_ABSENT)
+			describe_alias(events, &pmu->aliases.at[*index]);
+}
+
+static void describe_terms(struct place format, const struct model_pmu *pmu)
+{
+	for (size_t i = 0; view_is_listed(format) && i < pmu->terms.n; i++)
+		view_line(format, pmu->terms.at[i].name, "%s", pmu->terms.at[i].text);
+	size_t index = view_sought(format) ? map_find_text(&pmu->term_index, view_sought(format)) : MAP_ABSENT;
+	if (index != MAP_ABSENT)
+		view_line(format, pmu->terms.at[index].name, "%s", pmu->terms.at[index].text);
 }
 
 /* x86 drops offline CPUs from `cpus`, and Arm keeps them. The CPUs of a `cpumask` change with hotplug. */
@@ -48,16 +70,13 @@ static void describe_pmu(struct place folder, const struct model_pmu *pmu)
 		view_line(folder, "identifier", "%s", pmu->identifier);
 	if (pmu->second_name)
 		view_line(folder, "alias", "%s", pmu->second_name);
-	struct place none = { 0 };
-	struct place format = pmu->terms.n ? view_folder(folder, "format") : none;
-	vec_each (term, &pmu->terms)
-		view_line(format, term->name, "%s", term->text);
-	struct place events = pmu->aliases.n ? view_folder(folder, "events") : none;
-	vec_each (alias, &pmu->aliases)
-		describe_alias(events, alias);
-	struct place caps = pmu->caps.n ? view_folder(folder, "caps") : none;
-	vec_each (cap, &pmu->caps)
-		view_line(caps, cap->name, "%s", cap->text);
+	if (pmu->terms.n)
+		describe_terms(view_folder(folder, "format"), pmu);
+	if (pmu->aliases.n)
+		describe_aliases(view_folder(folder, "events"), pmu);
+	struct place caps = pmu->caps.n ? view_folder(folder, "caps") : (struct place){ 0 };
+	for (size_t i = 0; caps.lookup && i < pmu->caps.n; i++)
+		view_line(caps, pmu->caps.at[i].name, "%s", pmu->caps.at[i].text);
 }
 
 static void describe_cgroup(struct place folder, const struct model_cgroup *cgroup)
@@ -107,6 +126,7 @@ static void describe_tracefs(struct place tracing, const struct fake_model *mode
 		first += index;
 		end = first + 1;
 	}
+	spend(events.lookup->kernel, (size_t)(end - first), 4);
 	for (const struct model_tracepoint *tracepoint = first; tracepoint < end; tracepoint++) {
 		struct place system = view_folder(events, tracepoint->system);
 		view_open(system, "enable");

@@ -115,25 +115,53 @@ int fake_read_times(struct backend *backend, struct time_owner owner, struct cpu
 	return 0;
 }
 
-/* How well a workload's `command` fits: 0 for not at all, and more for a longer text. */
-static size_t fit(const struct model_workload *workload, const char *command)
+bool command_has(const struct kernel *kernel, const char *command, const char *text)
 {
-	return !workload->command ? 1 : strstr(command, workload->command) ? 2 + strlen(workload->command) : 0;
+	spend(kernel, 1 + strlen(command) / 16, 2);
+	return strstr(command, text);
+}
+
+/* How well a workload's `command` fits: 0 for not at all, and more for a longer text. */
+static size_t fit(const struct kernel *kernel, const struct model_workload *workload, const char *command)
+{
+	if (!workload->command)
+		return 1;
+	return command_has(kernel, command, workload->command) ? 2 + strlen(workload->command) : 0;
 }
 
 /* The workloads that fit best take turns. The loader sees to it that one always fits. */
-static const struct model_workload *plan_for(const struct fake_model *model, const char *command, uint64_t repeat)
+static const struct model_workload *plan_for(const struct kernel *kernel, const char *command, uint64_t repeat)
 {
+	const struct fake_model *model = kernel->model;
 	size_t best = 1, count = 0;
+	spend(kernel, model->workloads.n, 1);
 	vec_each (workload, &model->workloads) {
-		size_t score = fit(workload, command);
+		size_t score = fit(kernel, workload, command);
 		count = score > best ? 1 : count + (score == best);
 		best = score > best ? score : best;
 	}
 	const struct model_workload *plan = model->workloads.at;
-	for (uint64_t turn = (repeat - 1) % (count ?: 1); fit(plan, command) != best || turn--;)
+	for (uint64_t turn = (repeat - 1) % (count ?: 1); fit(kernel, plan, command) != best || turn--;)
 		plan++;
 	return plan;
+}
+
+static char *command_line(struct pool *pool, const char *const *argv)
+{
+	size_t n_words = 0;
+	while (argv[n_words])
+		n_words++;
+	return text_join(pool, argv, n_words, " ");
+}
+
+uint64_t workload_soonest_end(const struct kernel *kernel, const char *const *argv)
+{
+	if (kernel->run && kernel->run->state != RUN_HELD)
+		return kernel->run->life.until;
+	char *command = command_line(kernel->pool, argv);
+	const struct model_workload *plan = kernel->run ? kernel->run->plan : plan_for(kernel, command, 1);
+	pool_release(command);
+	return time_plus(kernel->now, plan->exec_error || plan->noise > 0 ? 0 : plan->duration);
 }
 
 static uint64_t count_repeat(struct kernel *kernel, const char *command)
@@ -149,16 +177,13 @@ int fake_hold_workload(struct backend *backend, const char *const *argv, pid_t *
 	struct kernel *kernel = kernel_of(backend);
 	if (live_run(kernel))
 		return -EBUSY;
-	size_t n_words = 0;
-	while (argv[n_words])
-		n_words++;
 	struct run *run = pool_one(kernel->pool, struct run);
 	run->number = kernel->run ? kernel->run->number + 1 : 1;
 	run->pid = FIRST_MADE_UP_PID + (pid_t)(run->number % (INT_MAX / 2));
-	run->command = text_join(kernel->pool, argv, n_words, " ");
-	run->comm = pool_strndup(kernel->pool, n_words ? basename(argv[0]) : "", COMM_LENGTH);
+	run->command = command_line(kernel->pool, argv);
+	run->comm = pool_strndup(kernel->pool, argv[0] ? basename(argv[0]) : "", COMM_LENGTH);
 	run->repeat = count_repeat(kernel, run->command);
-	run->plan = plan_for(kernel->model, run->command, run->repeat);
+	run->plan = plan_for(kernel, run->command, run->repeat);
 	run->life = (struct span){ NEVER, NEVER };
 	run->last_id = kernel->last_id;
 	kernel->earlier_runs = all_run_times(kernel);
@@ -239,7 +264,7 @@ int fake_run_hook(struct backend *backend, const char *command, struct workload_
 	uint64_t duration = 0;
 	*out = (struct workload_end){ 0 };
 	vec_each (hook, &kernel->model->hooks)
-		if (fit(hook, command)) {
+		if (fit(kernel, hook, command)) {
 			*out = hook->end;
 			duration = hook->duration;
 		}

@@ -7,11 +7,6 @@
 #include "lab/result.h"
 #include "output/writer.h"
 
-enum {
-	REPLAY_STEP_LIMIT = 4000000, /* a step is an open, a reading, a wait, or about as much other work */
-	REPLAY_MEMORY_LIMIT = 768 << 20,
-};
-
 struct replay_request {
 	const struct fixture *fixture;
 	string_vec args;          /* what follows `pmulab stat` */

@@ -6,6 +6,8 @@
 #define CASE(args) "cases: [{name: c, message: never, args: '" args "'}]\n"
 #define TIMES_10(text) text text text text text text text text text text
 #define TIMES_100(text) TIMES_10(TIMES_10(text))
+#define FORESEEN "the run would pass the limit of 4000000 steps"
+#define ALPHABET "a/b/c/d/e/f/g/h/i/j/k/l/m/n/o/p/q/r/s/t/u/v/w/x/y/z"
 #define ENDLESS V1 "workload: {seconds: forever}\n"
 #define METRIC(expression) "metrics: [{name: m, group: g, expr: '" expression "'}, {name: good, group: g, expr: cs}]\n"
 
@@ -41,20 +43,54 @@ static const struct refusal {
 	{ "many directives", "@---\n" V1, "limit of 100 %TAG", "%TAG !a! b\n", 101 },
 	{ "many events", V1 CASE("-e @cs true"), "limit of 65536 events", "cs,", 65536 },
 	{ "many events over many options", V1 CASE("@true"), "limit of 65536 events", "-e cs,cs,cs,cs ", 16385 },
-	{ "endless intervals", ENDLESS CASE("-n -I 1 true"), "limit of 4000000 steps" },
-	{ "two billion runs", V1 CASE("-n -r 2000000000 true"), "the run passes the limit of" },
+	/* "Would" shows that the work was foreseen, and not done. */
+	{ "endless intervals", ENDLESS CASE("-n -I 1 true"), FORESEEN },
+	{ "two billion runs", V1 CASE("-n -r 2000000000 true"), FORESEEN },
+	{ "runs until a late signal", V1 "timeline: [{at: 1e9, signal: INT}]\n" CASE("-n -r 0 true"), FORESEEN },
+	{ "runs times CPUs", V1 "machine: {cores: 256}\n" CASE("-a -e cs -r 50000 true"), FORESEEN },
+	{ "a few intervals too many", V1 CASE("-a -n -I 1 --interval-count 4010000"), FORESEEN },
+	{ "a long workload", V1 "workload: [{command: x, seconds: 5000}]\n" CASE("-n -I 1 x"), FORESEEN },
+	{ "a long-lived process", V1 "tasks: [{pid: 1, exits: 5000}]\n" CASE("-n -I 1 -p 1"), FORESEEN },
+	{ "intervals times CPUs", V1 "machine: {cores: 256}\n" CASE("-a -e cs -I 1 --interval-count 20000"), FORESEEN },
+	{ "intervals times rows", V1 "machine: {cores: 256}\n" CASE("-a -A -e cs -I 1 --interval-count 8000"),
+	  FORESEEN },
+	{ "intervals while counters still open",
+	  ENDLESS "machine: {cores: 4096}\ncounters: [{event: cs, cpu: 4095, fail: {open: EACCES}}]\n" CASE(
+		  "-a -I 1 -e @cs true"),
+	  FORESEEN, "cs,", 31 },
+	{ "endless intervals on a machine that changes",
+	  ENDLESS "machine: {cores: 2}\ntimeline: [{at: 1, offline: 1}]\n" CASE("-a -e cs -I 1 true"), FORESEEN },
+	{ "endless looks for threads", ENDLESS CASE("--follow-threads -e cs true"), FORESEEN },
+	{ "a long metric on each CPU", V1 "machine: {cores: 4096}\n" METRIC("@1") CASE("-a -A -M m true"), FORESEEN,
+	  "cs+", 100000 },
+	{ "intervals that a stop may end", ENDLESS "timeline: [{at: 3999, control: ping}]\n" CASE("-n -I 1 true"),
+	  "limit of 4000000 steps" },
+	{ "entries times counters", V1 "machine: {cores: 4096}\ncounters: [@]\n" CASE("-a -e cs true"),
+	  "passes the limit of 4000000 steps", "{event: cs, run: 2},", 20000 },
+	{ "workloads times a long command", V1 "workload: [@]\n" CASE("-n -r 1000 " TIMES_100("0123456789")),
+	  "passes the limit of 4000000 steps", "{command: x},", 10000 },
+	{ "offline CPUs times a long cpumask",
+	  V1 "machine: {cores: 65536, offline: 0-65534}\npmus: {u: {type: 9, cpumask: 0-30000}}\n" CASE("true"),
+	  "passes the limit of 4000000 steps" },
+	{ "control commands times counters",
+	  V1 "machine: {cores: 4096}\ntimeline: [@]\n" CASE("-a -e cs,cs,cs,cs true"),
+	  "passes the limit of 4000000 steps", "{at: 0, control: \"" TIMES_10("enable\\n") "\"},", 1000 },
 	{ "a long name in each interval", ENDLESS CASE("-I 1 -e cs/name=@/ true"), "limit of 4000000 steps", "n",
 	  100000 },
 	{ "a long metric in each interval", ENDLESS METRIC("@1") CASE("-M m -I 1 true"), "limit of 4000000 steps",
 	  "cs+", 1000 },
-	{ "CPUs times events", V1 "machine: {cores: 65536}\n" CASE("-a -e @cs true"), "MiB for its counters", "cs,",
-	  1000 },
+	{ "CPUs times events", V1 "machine: {cores: 65536}\n" CASE("-a -e @cs true"), "limit of 1500000 counters",
+	  "cs,", 30 },
+	{ "CPUs times cgroups",
+	  V1 "machine: {cores: 65536}\ncgroups: [" ALPHABET "]\n" CASE("-a -e cs --for-each-cgroup ^ true"),
+	  "limit of 1500000 counters" },
+	{ "the memory of many runs", V1 "machine: {cores: 64}\n" CASE("-a -e @cs -r 1200 true"),
+	  "would pass the limit of 768 MiB", "cs,", 31 },
 	{ "a deep metric beside a good one", V1 METRIC("@") CASE("-M g true"), "limit of 256 levels", "(", 300 },
 	{ "a long metric", V1 METRIC("@1") CASE("-M m true"), "limit of 1048576 bytes", "cs+", 400000 },
 	{ "a cgroup pattern that swells", V1 CASE("-a --for-each-cgroup \"\\(a\\{255\\}\\)\\{255\\}\" true"),
 	  "limit of 1024 characters" },
-	{ "cgroup patterns times cgroups",
-	  V1 "cgroups: [a/b/c/d/e/f/g/h/i/j/k/l/m/n/o/p/q/r/s/t/u/v/w/x/y/z]\n" CASE("-a --for-each-cgroup @ true"),
+	{ "cgroup patterns times cgroups", V1 "cgroups: [" ALPHABET "]\n" CASE("-a --for-each-cgroup @ true"),
 	  "limit of 5000000 matches", "^,", 200000 },
 };
 
@@ -87,12 +123,43 @@ static const struct refusal near_misses[] = {
 	{ "a section's name in a comment", V1 "# hooks:\n# hooks: [@]\n" PASSES("true"), NULL, "a,", 10002 },
 	{ "a short section before a long one", V1 "hooks:\n- exit: 0\ncgroups:\n@" PASSES("true"), NULL, "- a\n",
 	  10002 },
+	{ "a count ends the intervals", V1 PASSES("-a -I 1 --interval-count 5") },
+	{ "a timeout ends the looks", ENDLESS PASSES("--follow-threads --timeout 100 true") },
+	{ "a stop ends them", ENDLESS "timeline: [{at: 0.1, control: \"stop\\n\"}]\n" PASSES("-I 1 true") },
+	{ "a stop that the workload ignores",
+	  V1 "workload: {seconds: 5000, on_signal: ignore}\ntimeline: [{at: 0, control: \"stop\\n\"}]\n" PASSES(
+		  "-I 1 true") },
+	{ "the process ends them", V1 "tasks: [{pid: 1, exits: 0.1}]\n" PASSES("-I 1 -p 1") },
+	{ "a signal ends the runs", V1 "timeline: [{at: 5000, signal: INT}]\n"
+				       "cases: [{name: c, exit: 130, message: cut short, args: -r 2000000000 true}]" },
+	{ "an error ends the runs", V1 "workload: [{}, {}, {exec: ENOENT}]\n"
+				       "cases: [{name: c, exit: 255, message: cannot run, args: -r 2000000000 true}]" },
+	{ "late wakes skip ticks",
+	  V1 "machine: {wake_late_ns: 1e9}\nworkload: {seconds: 5000}\n" PASSES("-n -I 1 true") },
+	{ "listed wakes skip ticks",
+	  V1 "machine: {wakes: [1, 5000]}\nworkload: {seconds: 5000}\n" PASSES("-n -I 1 true") },
+	{ "a delay takes most of the time", V1
+	  "workload: {seconds: 5000}\ntimeline: [{at: 1, control: \"ping\\n\"}]\n" PASSES("-n -D 4999000 -I 1 true") },
+	{ "the CPUs go offline", V1 "machine: {cores: 256}\ntimeline: [{at: 0.1, offline: 1-255}]\n" PASSES(
+					 "-a -e cs -I 1 --interval-count 20000") },
+	{ "the cgroups go", V1 "machine: {cores: 256}\ncgroups: [{path: a, removed: 0.1}]\n" PASSES(
+				    "-a -e cs --for-each-cgroup ^a -I 1 --interval-count 20000") },
+	{ "unsupported events are not read",
+	  V1 "machine: {cores: 256}\n" PASSES("-a -e cycles -I 1 --interval-count 20000") },
 };
 
 static void is_taken(void **state)
 {
 	struct shell_result result = check(*state);
 	assert_status(result, 0);
+}
+
+static void stat_refuses_too_many_counters_before_it_makes_them(void **state UNUSED)
+{
+	const char *path = test_write(test_folder(), "f.yaml", V1 "machine: {cores: 65536}");
+	struct shell_result result = test_shell("pmulab stat --fixture %s -a -e " TIMES_100("cs,cs,") "cs true", path);
+	assert_status(result, 255);
+	assert_contains(result.err, "13172736 counters pass the limit of 8388608 counters");
 }
 
 /* Each would leave a file named `mark`, or write to descriptor 3, if it were obeyed. */
@@ -183,6 +250,7 @@ int main(void)
 {
 	ADD_TABLE(is_refused_by_name, refusals);
 	ADD_TABLE(is_taken, near_misses);
+	ADD_TEST(stat_refuses_too_many_counters_before_it_makes_them);
 	ADD_TEST(metrics_that_name_a_long_one_have_a_limit);
 	ADD_TABLE(a_case_stays_inside, outreaches);
 	ADD_TABLE(is_weighed_before_it_is_compiled, patterns);
