@@ -39,6 +39,8 @@ static bool run_session(struct session *session, struct error *err)
 	    !printer_open(&session->printer, job->settings, job->style, job->machine->backend, err))
 		return false;
 	bool ok = capture_playback_run(session->playback, job, sink, &outcome, err);
+	if (!ok && err->past_limit && session->fixture_path)
+		error_prefix(err, "%s: ", session->fixture_path);
 	ok &= capture_close(session->capture, outcome.status, ok ? NULL : err, ok ? err : &later);
 	if (session->record)
 		ok &= recorder_finish(session->record->recorder, ok ? err : &later);

@@ -79,7 +79,7 @@ bool counters_have_room(const struct counters *counters, size_t n_more, struct e
 	size_t needed = counters->slots.n + n_more, most = counters->request->most_counters ?: SLOT_LIMIT;
 	if (needed <= most)
 		return true;
-	error_limit(err, "%zu counters pass the limit of %zu counters", needed, most);
+	error_limit(err, "the run needs %zu counters, past the limit of %zu", needed, most);
 	return error_hint(err, "count fewer events, or on fewer CPUs, threads or cgroups");
 }
 

@@ -79,11 +79,11 @@ static const struct refusal {
 	  100000 },
 	{ "a long metric in each interval", ENDLESS METRIC("@1") CASE("-M m -I 1 true"), "limit of 4000000 steps",
 	  "cs+", 1000 },
-	{ "CPUs times events", V1 "machine: {cores: 65536}\n" CASE("-a -e @cs true"), "limit of 1500000 counters",
-	  "cs,", 30 },
+	{ "CPUs times events", V1 "machine: {cores: 65536}\n" CASE("-a -e @cs true"),
+	  "counters, past the limit of 1500000", "cs,", 30 },
 	{ "CPUs times cgroups",
 	  V1 "machine: {cores: 65536}\ncgroups: [" ALPHABET "]\n" CASE("-a -e cs --for-each-cgroup ^ true"),
-	  "limit of 1500000 counters" },
+	  "counters, past the limit of 1500000" },
 	{ "the memory of many runs", V1 "machine: {cores: 64}\n" CASE("-a -e @cs -r 1200 true"),
 	  "would pass the limit of 768 MiB", "cs,", 31 },
 	{ "a deep metric beside a good one", V1 METRIC("@") CASE("-M g true"), "limit of 256 levels", "(", 300 },
@@ -159,7 +159,7 @@ static void stat_refuses_too_many_counters_before_it_makes_them(void **state UNU
 	const char *path = test_write(test_folder(), "f.yaml", V1 "machine: {cores: 65536}");
 	struct shell_result result = test_shell("pmulab stat --fixture %s -a -e " TIMES_100("cs,cs,") "cs true", path);
 	assert_status(result, 255);
-	assert_contains(result.err, "13172736 counters pass the limit of 8388608 counters");
+	assert_contains(result.err, "f.yaml: the run needs 13172736 counters, past the limit of 8388608");
 }
 
 /* Each would leave a file named `mark`, or write to descriptor 3, if it were obeyed. */
