@@ -19,7 +19,7 @@ static const struct model_entry *later_entry(const struct kernel *kernel, const 
 	size_t n_passed = 0;
 	for (; posting && !conditions_hold(kernel, counter, posting->entry); n_passed++)
 		posting = posting->earlier;
-	spend(kernel, n_passed, 4);
+	spend(kernel, n_passed, 8);
 	return posting && (!best || posting->entry > best) ? posting->entry : best;
 }
 
@@ -196,7 +196,7 @@ static struct counter_reading take_reading(const struct kernel *kernel, struct c
 
 void choose_entries(struct kernel *kernel, struct counter *counter)
 {
-	spend(kernel, counter->children.n, 16);
+	spend(kernel, counter->children.n, 32);
 	settle(kernel, counter);
 	for (size_t i = 0; i <= counter->children.n; i++) {
 		struct counter_part *part = part_at(counter, i);

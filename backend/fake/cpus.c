@@ -53,7 +53,7 @@ struct cpu *uncore_holder(const struct kernel *kernel, const struct model_pmu *p
 	if (cpuset_find(&pmu->cpus, cpu->cpu, &place))
 		return &holders[place.pos];
 	unsigned best = 0;
-	spend(kernel, pmu->cpus.n, 8);
+	spend(kernel, pmu->cpus.n, 16);
 	for (size_t i = 0; i < pmu->cpus.n; i++) {
 		unsigned score = nearness(pmu, cpu, model_cpu(kernel->model, pmu->cpus.at[i]));
 		if (score > best) {

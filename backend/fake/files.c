@@ -3,7 +3,12 @@
 
 static const char *path_of(struct pool *pool, const string_vec *parts, size_t n_parts)
 {
-	return pool_printf(pool, "/%s", text_join(pool, parts->at, n_parts, "/"));
+	struct buffer path = { .pool = pool };
+	for (size_t i = 0; i < n_parts; i++) {
+		buffer_put_char(&path, '/');
+		buffer_put(&path, parts->at[i]);
+	}
+	return n_parts ? buffer_text(&path) : "/";
 }
 
 /* The overlay at the path, or NULL. *hidden tells whether one at or above it hides what is generated. */
@@ -93,7 +98,7 @@ static int open_path(struct backend *backend, const char *path, enum fake_path_k
 				   .pool = pool_new(kernel->pool),
 				   .wants_listing = wanted == FAKE_FOLDER };
 	look_up(lookup, path, true);
-	spend(kernel, lookup->n_met + lookup->listing.n * 8, 4);
+	spend(kernel, lookup->n_met + lookup->listing.n * 12, 4);
 	*real_path = path_of(lookup->pool, &lookup->parts, lookup->parts.n);
 	if (!kernel->model->privileged && kernel->model->tracepoints.n && text_after(*real_path, TRACEFS_MOUNT))
 		return -EACCES;

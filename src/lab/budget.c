@@ -2,10 +2,11 @@
 
 #include "machine/cgroup.h"
 #include "metric/metric.h"
+#include "stat/job.h"
 
 /* How much of other work makes a step. */
 enum { ALLOCATIONS_PER_STEP = 4, BYTES_PER_STEP = 32, ROWS_PER_STEP = 8, ITEMS_PER_STEP = 32 };
-enum { STEPS_PER_RUN = 16, COUNTERS_PER_STEP = 8 };
+enum { STEPS_PER_RUN = 16, COUNTERS_PER_STEP = 4 };
 
 /* An error may end a run at its opens, or a series at its first runs. Those are not judged by what would follow. */
 enum { OPENS_BETWEEN_LOOKS = 1 << 16, STEPS_BEFORE_JUDGING_RUNS = BUDGET_STEPS / 32 };

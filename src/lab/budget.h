@@ -3,9 +3,11 @@
 #pragma once
 
 #include "backend/fake/fake.h"
-#include "stat/job.h"
 
 #include <setjmp.h>
+
+struct run_request;
+struct stat_job;
 
 enum {
 	BUDGET_STEPS = 4000000, /* a step is an open, a reading, a wait, or about as much other work */
