@@ -25,11 +25,11 @@ static bool import_pasted(const struct import_request *request, const char *byte
 			  struct import_result *result, struct error *err)
 {
 	struct pool *pool = request->pool;
-	struct pasted_text text = { request->name, bytes, length, request->decimal_point };
+	size_t wanted = request->report ? (size_t)request->report - 1 : 0;
+	struct pasted_text text = { request->name, bytes, length, request->decimal_point, replica_may_fit, wanted };
 	pasted_reports reports = { 0 };
 	if (!pasted_read(pool, &text, &reports, request->notes, err))
 		return false;
-	size_t wanted = request->report ? (size_t)request->report - 1 : 0;
 	if (wanted >= reports.n)
 		return error_usage(err, "--report %d: %s holds only %zu", request->report, request->name, reports.n);
 	if (reports.n > 1 && !request->report)

@@ -27,9 +27,22 @@ static size_t escape_length(const char *text)
 	return length + (isalpha((unsigned char)text[length]) != 0);
 }
 
-/* Appends one character, or what stands for it, and returns how many bytes that took. */
-static size_t put_character(struct buffer *out, const char *text)
+static size_t plain_length(const char *text)
 {
+	size_t length = 0;
+	while (text[length] >= ' ' && text[length] <= '~' && text[length] != '&')
+		length++;
+	return length;
+}
+
+/* Appends plain text, or one character or what stands for it, and returns how many bytes that took. */
+static size_t put_piece(struct buffer *out, const char *text)
+{
+	size_t length = plain_length(text);
+	if (length) {
+		buffer_add(out, text, length);
+		return length;
+	}
 	if (*text == '&' || (unsigned char)*text >= 0x80) {
 		array_each (replacement, replacements) {
 			if (text_after(text, replacement->from)) {
@@ -38,7 +51,7 @@ static size_t put_character(struct buffer *out, const char *text)
 			}
 		}
 	}
-	size_t length = escape_length(text);
+	length = escape_length(text);
 	if (length)
 		return length;
 	length = text_utf8_length(text);
@@ -52,10 +65,10 @@ static size_t line_end_length(const char *text)
 	return text[returns] == '\n' ? returns + 1 : returns > 0;
 }
 
-size_t lines_count(const char *text)
+size_t lines_count(const char *text, size_t most)
 {
 	size_t n = 0;
-	for (; *(text += strspn(text, "\r\n")); n++)
+	for (; n < most && *(text += strspn(text, "\r\n")); n++)
 		text += strcspn(text, "\r\n");
 	return n;
 }
@@ -180,7 +193,7 @@ pasted_lines lines_clean(struct pool *pool, const char *text)
 			decode_quoted_printable(line->text);
 		buffer_clear(&clean);
 		for (const char *c = line->text; *c;)
-			c += put_character(&clean, c);
+			c += put_piece(&clean, c);
 		/* No replacement is longer than what it replaces. */
 		memcpy(line->text, buffer_text(&clean), clean.length + 1);
 		line->width = clean.length;

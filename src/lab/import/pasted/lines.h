@@ -17,6 +17,6 @@ typedef VEC(struct pasted_line) pasted_lines;
 
 #define REPORT_HEADING "Performance counter stats for"
 
-/* Of those that are not empty. */
-size_t lines_count(const char *text);
+/* Of those that are not empty. It stops at `most`. */
+size_t lines_count(const char *text, size_t most);
 pasted_lines lines_clean(struct pool *pool, const char *text);

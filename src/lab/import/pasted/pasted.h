@@ -71,6 +71,9 @@ struct pasted_text {
 	const char *bytes;
 	size_t length;
 	char decimal_point; /* '.' or ',', or 0 to go by the text */
+	/* Sees the report of this index whenever its rows have doubled, and may refuse the text. Or NULL. */
+	bool (*may_grow)(struct pool *scratch, const char *name, const struct pasted_report *report, struct error *err);
+	size_t watched_report;
 };
 
 /* Finds at least one report, each with a row, or fails. Lines that look like rows and are not understood are noted. */

@@ -9,14 +9,14 @@
 
 #include <ctype.h>
 
-enum { MOST_QUOTED = 100 };
+enum { MOST_QUOTED = 100, FEW_ROWS = 4096 };
 
 struct reader {
 	struct pool *pool, *scratch;
 	const struct pasted_text *text;
 	struct notes *notes;
 	pasted_reports *reports;
-	size_t n_rows;
+	size_t n_rows, n_rows_watched;
 	VEC(struct pasted_line) doubtful_lines; /* weak rows outside any report */
 	struct map known_strings;
 	string_vec strings;
@@ -329,6 +329,20 @@ static void take_doubtful_lines(struct reader *reader)
 	end_report(reader);
 }
 
+static bool within_limits(struct reader *reader, uint32_t line, struct error *err)
+{
+	const struct pasted_text *text = reader->text;
+	if (reader->n_rows + reader->doubtful_lines.n > PASTED_ROW_LIMIT) {
+		error_set(err, 0, "%s:%u: more rows than the limit of %d", text->name, line, PASTED_ROW_LIMIT);
+		return error_hint(err, "keep only the intervals that show the fault");
+	}
+	if (!text->may_grow || reader->reports->n != text->watched_report ||
+	    reader->report.rows.n < 2 * (reader->n_rows_watched ?: FEW_ROWS))
+		return true;
+	reader->n_rows_watched = reader->report.rows.n;
+	return text->may_grow(reader->scratch, text->name, &reader->report, err);
+}
+
 bool pasted_read(struct pool *pool, const struct pasted_text *text, pasted_reports *reports, struct notes *notes,
 		 struct error *err)
 {
@@ -337,27 +351,24 @@ bool pasted_read(struct pool *pool, const struct pasted_text *text, pasted_repor
 		return error_hint(err, "save a report as UTF-8, or unpack an archive and give its folder");
 	}
 	const char *whole = pool_strndup(pool, text->bytes, text->length);
-	if (lines_count(whole) > PASTED_ROW_LIMIT) {
+	if (lines_count(whole, PASTED_ROW_LIMIT + 1) > PASTED_ROW_LIMIT) {
 		error_set(err, 0, "%s has more lines than the limit of %d", text->name, PASTED_ROW_LIMIT);
 		return error_hint(err, "keep only the intervals that show the fault");
 	}
 	pasted_lines lines = lines_clean(pool, whole);
-	lines_unwrap(pool, &lines);
+	struct unwrapper unwrapper = unwrapper_new(pool, &lines);
 	struct reader reader = { .pool = pool,
 				 .text = text,
 				 .notes = notes,
 				 .reports = reports,
 				 .known_strings.pool = pool,
 				 .last_prose = "" };
-	vec_each (line, &lines) {
+	for (struct pasted_line line; unwrapper_next(&unwrapper, &line);) {
 		reader.scratch = pool_new(pool);
-		take_line(&reader, line);
+		take_line(&reader, &line);
+		if (!within_limits(&reader, line.number, err))
+			return false;
 		pool_free(reader.scratch);
-		if (reader.n_rows + reader.doubtful_lines.n > PASTED_ROW_LIMIT) {
-			error_set(err, 0, "%s:%u: more rows than the limit of %d", text->name, line->number,
-				  PASTED_ROW_LIMIT);
-			return error_hint(err, "keep only the intervals that show the fault");
-		}
 	}
 	end_report(&reader);
 	take_doubtful_lines(&reader);

@@ -23,9 +23,8 @@ static bool stands_alone(struct pool *pool, const char *text)
 	struct pasted_report report = { 0 };
 	bool has_options;
 	uint64_t stamp_ns;
-	if (line_parse(pool, text, &no_context, &line) && line.kind == LINE_ROW && !line.weak)
-		return true;
 	return !*text || *text == '{' || field_stamp(pool_strndup(pool, text, strcspn(text, " \t,;")), &stamp_ns) ||
+	       (line_parse(pool, text, &no_context, &line) && line.kind == LINE_ROW && !line.weak) ||
 	       frame_heading(pool, text, &report) || frame_footer(pool, text, &report) ||
 	       frame_command(pool, text, &report.command, &has_options);
 }
@@ -89,43 +88,54 @@ static size_t terminal_width(struct pool *pool, const pasted_lines *lines)
 		widest = line->width > widest ? line->width : widest;
 	if (widest < NARROWEST_TERMINAL || widest >= LONGEST_ROW)
 		return 0;
-	for (size_t i = 0; i + 1 < lines->n; i++) {
+	for (size_t i = 0; i + 1 < lines->n && n_broken < 2; i++) {
 		if (lines->at[i].width != widest)
 			continue;
 		struct pool *scratch = pool_new(pool);
 		const char *next = trimmed(scratch, lines->at[i + 1].text);
 		struct parsed_line line;
 		const struct line_context context = { .in_report = true, .separator = "," };
-		bool is_whole = stands_alone(scratch, next) || line_parse(scratch, next, &context, &line);
-		n_broken += !is_whole && (is_short(&lines->at[i + 1], widest) || text_ends_with(next, "}"));
+		n_broken += (is_short(&lines->at[i + 1], widest) || text_ends_with(next, "}")) &&
+			    !stands_alone(scratch, next) && !line_parse(scratch, next, &context, &line);
 		pool_free(scratch);
 	}
 	return n_broken >= 2 ? widest : 0;
 }
 
-void lines_unwrap(struct pool *pool, pasted_lines *lines)
+struct unwrapper unwrapper_new(struct pool *pool, const pasted_lines *lines)
 {
-	size_t width = terminal_width(pool, lines), kept = 0;
-	for (size_t i = 0; i < lines->n; i++) {
-		struct pasted_line line = lines->at[i];
-		for (int pieces = 1; pieces < MOST_PIECES && i + 1 < lines->n; pieces++, i++) {
-			const char *next = lines->at[i + 1].text;
-			if (strlen(line.text) + strlen(next) >= LONGEST_ROW)
-				break;
-			struct pool *scratch = pool_new(pool);
-			char *head = trimmed(scratch, line.text), *tail = trimmed(scratch, next), *joined = NULL;
-			if (lines->at[i].width == width && (*head == '{' || is_short(&lines->at[i + 1], width)) &&
-			    !stands_alone(scratch, tail))
-				joined = pool_printf(pool, "%s%s", line.text, next);
-			else if (goes_on(scratch, head, tail))
-				joined = pool_printf(pool, "%.*s %s", (int)(strlen(head) - text_ends_with(head, "\\")),
-						     head, tail);
-			pool_free(scratch);
-			if (!joined)
-				break;
-			line.text = joined;
-		}
-		lines->at[kept++] = line;
+	return (struct unwrapper){ pool, lines, terminal_width(pool, lines) };
+}
+
+/* `text`, whose last piece is `last`, with the line after that; or NULL if they are two lines. */
+static char *joined(const struct unwrapper *unwrapper, const char *text, const struct pasted_line *last)
+{
+	struct pool *pool = unwrapper->pool;
+	const char *next = last[1].text;
+	if (strlen(text) + strlen(next) >= LONGEST_ROW)
+		return NULL;
+	struct pool *scratch = pool_new(pool);
+	char *head = trimmed(scratch, text), *tail = trimmed(scratch, next), *whole = NULL;
+	if (last->width == unwrapper->width && (*head == '{' || is_short(&last[1], unwrapper->width)) &&
+	    !stands_alone(scratch, tail))
+		whole = pool_printf(pool, "%s%s", text, next);
+	else if (goes_on(scratch, head, tail))
+		whole = pool_printf(pool, "%.*s %s", (int)(strlen(head) - text_ends_with(head, "\\")), head, tail);
+	pool_free(scratch);
+	return whole;
+}
+
+bool unwrapper_next(struct unwrapper *unwrapper, struct pasted_line *line)
+{
+	const pasted_lines *lines = unwrapper->lines;
+	if (unwrapper->next == lines->n)
+		return false;
+	*line = lines->at[unwrapper->next++];
+	for (int pieces = 1; pieces < MOST_PIECES && unwrapper->next < lines->n; pieces++, unwrapper->next++) {
+		char *whole = joined(unwrapper, line->text, &lines->at[unwrapper->next - 1]);
+		if (!whole)
+			break;
+		line->text = whole;
 	}
-	lines->n = kept;
+	return true;
 }

@@ -1,10 +1,33 @@
 #include "lab/import/replica/build.h"
 
+#include "lab/budget.h"
 #include "lab/import/replica/replica.h"
 
 static const char *counted(struct pool *pool, size_t n, const char *noun)
 {
 	return pool_printf(pool, "%zu %s%s", n, noun, n == 1 ? "" : "s");
+}
+
+bool replica_may_fit(struct pool *scratch, const char *name, const struct pasted_report *report, struct error *err)
+{
+	return replica_index(&(struct replica){ .pool = scratch, .name = name, .report = report }, err);
+}
+
+/* Before the fixture is written, whose case would be refused for the same reason. */
+static bool counters_fit(const struct replica *replica, struct error *err)
+{
+	size_t n = 0;
+	vec_each (track, &replica->tracks) {
+		const struct report_event *event = &replica->events.at[track->event];
+		bool has_own_cpus = event->pmu != NO_PMU && replica->pmus.at[event->pmu].cpus_key;
+		if (event->parts.kind != NAME_TIME)
+			n += has_own_cpus ? track->n_cpus : replica->spots.at[track->spot].cpus.n;
+	}
+	if (n <= BUDGET_COUNTERS)
+		return true;
+	error_limit(err, "%s:%u: more counters than the limit of %d", replica->name, replica->report->line,
+		    BUDGET_COUNTERS);
+	return error_hint(err, "keep only the rows that show the fault");
 }
 
 bool replica_build(const struct import_request *request, const struct pasted_report *report,
@@ -18,7 +41,8 @@ bool replica_build(const struct import_request *request, const struct pasted_rep
 	if (!replica_choose_times(&replica, err))
 		return false;
 	replica_declare_pmus(&replica);
-	if (!replica_lay_out_cpus(&replica, err) || !replica_resolve_events(&replica, err))
+	if (!replica_lay_out_cpus(&replica, err) || !counters_fit(&replica, err) ||
+	    !replica_resolve_events(&replica, err))
 		return false;
 	if (report->metric_only)
 		notes_add(request->notes,

@@ -246,7 +246,7 @@ static cpuset cpus_of(const struct replica *replica, struct pool *pool, const st
 	const struct report_event *event = &replica->events.at[track->event];
 	const cpuset *all = &replica->spots.at[track->spot].cpus;
 	bool restricted = event->pmu != NO_PMU && replica->pmus.at[event->pmu].cpus_key;
-	return cpuset_intersect(pool, all, restricted ? &replica->pmus.at[event->pmu].cpus : all);
+	return restricted ? cpuset_intersect(pool, all, &replica->pmus.at[event->pmu].cpus) : *all;
 }
 
 static bool is_unsupported(const struct replica *replica, const struct track *track)

@@ -1,4 +1,5 @@
 /* Sorts a report's rows into places, events and the tracks where the two meet. */
+#include "backend/fake/fixture/size.h"
 #include "lab/import/replica/replica.h"
 
 #include <math.h>
@@ -157,6 +158,8 @@ static bool within_limits(const struct replica *replica, const struct pasted_row
 	else if (replica->tracks.n * replica->periods.n > MOST_REPLICA_READINGS)
 		error_set(err, 0, "%s:%u: more readings than the limit of %d", replica->name, row->line,
 			  MOST_REPLICA_READINGS);
+	else if (replica->spots.n > TASK_LIMIT && row->place.kind == PLACE_THREAD)
+		error_set(err, 0, "%s:%u: more threads than the limit of %d", replica->name, row->line, TASK_LIMIT);
 	else
 		return true;
 	return error_hint(err, "keep only the rows that show the fault");
