@@ -30,8 +30,9 @@ void cpuset_add(struct pool *pool, cpuset *set, struct cpu cpu)
 cpuset cpuset_intersect(struct pool *pool, const cpuset *a, const cpuset *b)
 {
 	cpuset both = { 0 };
-	vec_each (cpu, a)
-		if (cpuset_has(b, *cpu))
+	const cpuset *fewer = a->n <= b->n ? a : b, *more = fewer == a ? b : a;
+	vec_each (cpu, fewer)
+		if (cpuset_has(more, *cpu))
 			vec_add(pool, &both, *cpu);
 	return both;
 }
