@@ -1,7 +1,7 @@
 /* Batches, bundles and slots: the bookkeeping. */
 #include "run/counters.h"
 
-#include "base/text.h"
+#include "base/map.h"
 
 /* Well below the 1,022 that fit the kernel's limit on a read. */
 enum { MOST_SHARING_A_READ = 512 };
@@ -13,14 +13,26 @@ static bool may_share_read(const struct event *event)
 	       !attr->pinned && !attr->exclusive;
 }
 
-static bool belongs_in(const struct batch *batch, const struct event *event, bool share_reads)
+/* The position of the latest batch of each group, and of each cgroup's software events. */
+struct batch_index {
+	struct map by_group, by_cgroup;
+	VEC(size_t) latest;
+};
+
+/* Where to look for the event's batch and to note a new one; NULL if it stands alone. */
+static size_t *latest_for(struct batch_index *index, const struct event *event, bool share_reads)
 {
-	if (event->source != SOURCE_COUNTER || batch->anchor->source != SOURCE_COUNTER)
-		return false;
-	if (event->group.id)
-		return event->group.id == batch->anchor->group.id;
-	return share_reads && may_share_read(event) && batch->is_shared_read && batch->events.n < MOST_SHARING_A_READ &&
-	       text_same(event->cgroup, batch->anchor->cgroup);
+	size_t pos;
+	if (event->source == SOURCE_COUNTER && event->group.id)
+		pos = map_intern(&index->by_group, &event->group.id, sizeof event->group.id, index->latest.n);
+	else if (share_reads && may_share_read(event))
+		pos = map_intern(&index->by_cgroup, event->cgroup ?: "", event->cgroup ? strlen(event->cgroup) + 1 : 0,
+				 index->latest.n);
+	else
+		return NULL;
+	if (pos == index->latest.n)
+		vec_add(index->by_group.pool, &index->latest, MAP_ABSENT);
+	return &index->latest.at[pos];
 }
 
 static bool is_tied_to_cpus(const struct event *event)
@@ -30,21 +42,25 @@ static bool is_tied_to_cpus(const struct event *event)
 
 static void make_batches(struct counters *counters, bool share_reads)
 {
+	struct pool *scratch = pool_new(counters->pool);
+	struct batch_index index = { .by_group.pool = scratch, .by_cgroup.pool = scratch };
 	size_t largest = 0;
 	for (struct event_pos pos = { 0 }; pos.pos < counters->events->events.n; pos.pos++) {
 		const struct event *event = &counters->events->events.at[pos.pos];
-		struct batch *batch = NULL;
-		for (size_t i = counters->batches.n; !batch && i-- > 0 && (event->group.id || may_share_read(event));)
-			if (belongs_in(&counters->batches.at[i], event, share_reads))
-				batch = &counters->batches.at[i];
-		if (!batch)
+		size_t *latest = latest_for(&index, event, share_reads);
+		struct batch *batch = latest && *latest != MAP_ABSENT ? &counters->batches.at[*latest] : NULL;
+		if (!batch || (batch->is_shared_read && batch->events.n == MOST_SHARING_A_READ)) {
+			if (latest)
+				*latest = counters->batches.n;
 			batch = vec_add(counters->pool, &counters->batches,
 					(struct batch){ .anchor = event, .is_shared_read = may_share_read(event) });
+		}
 		if (is_tied_to_cpus(event) && !is_tied_to_cpus(batch->anchor))
 			batch->anchor = event;
 		vec_add(counters->pool, &batch->events, pos);
 		largest = batch->events.n > largest ? batch->events.n : largest;
 	}
+	pool_free(scratch);
 	counters->words = pool_array(counters->pool, WORDS_BEFORE_VALUES + largest, uint64_t);
 }
 
@@ -79,7 +95,7 @@ bool counters_have_room(const struct counters *counters, size_t n_more, struct e
 	size_t needed = counters->slots.n + n_more, most = counters->request->most_counters ?: SLOT_LIMIT;
 	if (needed <= most)
 		return true;
-	error_limit(err, "the run needs %zu counters, past the limit of %zu", needed, most);
+	error_limit(err, "the run needs at least %zu counters, past the limit of %zu", needed, most);
 	return error_hint(err, "count fewer events, or on fewer CPUs, threads or cgroups");
 }
 

@@ -87,10 +87,15 @@ static bool choose_cpus(struct counters *counters, struct error *err)
 	}
 	if (!counters->cpus.n)
 		return error_set(err, 0, "no CPU is online");
-	vec_each (batch, &counters->batches)
+	size_t n_slots = 0;
+	vec_each (batch, &counters->batches) {
 		if (!is_duration(batch) && !placement_of(counters->machine, counters->pool, counters->events,
 							 batch->anchor, &counters->cpus, &batch->cpus, err))
 			return false;
+		n_slots += batch->events.n * batch->cpus.n;
+		if (!counters_have_room(counters, n_slots, err))
+			return false;
+	}
 	return true;
 }
 
@@ -104,8 +109,6 @@ static size_t slots_on_cpus(const struct counters *counters)
 
 static bool add_cpu_bundles(struct counters *counters, struct subject *cgroup, struct error *err)
 {
-	if (!counters_have_room(counters, slots_on_cpus(counters), err))
-		return false;
 	vec_each (cpu, &counters->cpus)
 		vec_each (batch, &counters->batches)
 			if (cpuset_has(&batch->cpus, *cpu) && !counters_add(counters, batch, cgroup, *cpu, false, err))
