@@ -38,8 +38,10 @@ static const struct refusal {
 	{ "a timeline behind an alias", V1 "cases: &a [@{}]\ntimeline: *a", "limit of 10000 entries", "{},", 10000 },
 	{ "words in args", V1 CASE("@"), "limit of 2000000 words", "a ", 2000001 },
 	{ "a long alias in many entries",
-	  V1 "pmus: {p: {type: 9, events: {a: '" TIMES_100("config=1,") "'}}}\ncounters: [@]", "limit of 2000000",
-	  "{event: p/a/},", 10000 },
+	  V1 "pmus: {p: {type: 9, events: {a: '" TIMES_100("config=1,") "'}}}\ncounters: [@]",
+	  "limit of 8000000 characters", "{event: p/a/},", 10000 },
+	{ "numbers that swell", V1 "cases: [{name: c, expect: [@]}]", "limit of 8000000 characters",
+	  "{event: a, value: 1e400},", 20000 },
 	{ "many directives", "@---\n" V1, "limit of 100 %TAG", "%TAG !a! b\n", 101 },
 	{ "many events", V1 CASE("-e @cs true"), "limit of 65536 events", "cs,", 65536 },
 	{ "many events over many options", V1 CASE("@true"), "limit of 65536 events", "-e cs,cs,cs,cs ", 16385 },
@@ -81,6 +83,8 @@ static const struct refusal {
 	  "cs+", 1000 },
 	{ "CPUs times events", V1 "machine: {cores: 65536}\n" CASE("-a -e @cs true"),
 	  "counters, past the limit of 1500000", "cs,", 30 },
+	{ "CPUs times events that stand alone", V1 "machine: {cores: 65536}\n" CASE("-a -e @cs true"),
+	  "at least 1507328 counters", "cycles,", 60000 },
 	{ "CPUs times cgroups",
 	  V1 "machine: {cores: 65536}\ncgroups: [" ALPHABET "]\n" CASE("-a -e cs --for-each-cgroup ^ true"),
 	  "counters, past the limit of 1500000" },
@@ -159,7 +163,7 @@ static void stat_refuses_too_many_counters_before_it_makes_them(void **state UNU
 	const char *path = test_write(test_folder(), "f.yaml", V1 "machine: {cores: 65536}");
 	struct shell_result result = test_shell("pmulab stat --fixture %s -a -e " TIMES_100("cs,cs,") "cs true", path);
 	assert_status(result, 255);
-	assert_contains(result.err, "f.yaml: the run needs 13172736 counters, past the limit of 8388608");
+	assert_contains(result.err, "f.yaml: the run needs at least 13172736 counters, past the limit of 8388608");
 }
 
 /* Each would leave a file named `mark`, or write to descriptor 3, if it were obeyed. */
