@@ -26,6 +26,13 @@ size_t code_length(struct codec *codec, size_t length, size_t most)
 	return code_number(codec, length, most < codec->in.left ? most : codec->in.left);
 }
 
+size_t code_count(struct codec *codec, size_t length, size_t most, const char *things)
+{
+	length = code_length(codec, length, SIZE_MAX);
+	codec_demand(codec, within_limit(&codec->passed, length, most, things));
+	return codec->in.bad ? 0 : length;
+}
+
 int code_int(struct codec *codec, int number, int least, int most)
 {
 	return (int)(least + (int64_t)code_number(codec, (uint64_t)((int64_t)number - least),
@@ -63,7 +70,7 @@ const char *code_text(struct codec *codec, const char *text)
 cpuset code_cpus(struct codec *codec, cpuset cpus)
 {
 	int least = 0;
-	codec_each (i, codec, code_length(codec, cpus.n, CPU_LIMIT)) {
+	codec_each (i, codec, code_count(codec, cpus.n, CPU_LIMIT, "CPUs")) {
 		struct cpu cpu = codec_item(codec, &cpus, i);
 		codec_demand(codec, least < CPU_LIMIT);
 		cpu.number = code_int(codec, cpu.number, least, CPU_LIMIT - 1);

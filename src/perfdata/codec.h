@@ -9,12 +9,15 @@ struct codec {
 	struct buffer *out; /* NULL for reading */
 	struct cursor in;
 	struct pool *pool; /* for what is read */
+	struct passed_limit passed;
 };
 
 /* A number above `most` turns the input bad, and gives 0. */
 uint64_t code_number(struct codec *codec, uint64_t number, uint64_t most);
 /* The length of a list, each of whose items takes at least a byte. */
 size_t code_length(struct codec *codec, size_t length, size_t most);
+/* The same, where `most` is a stated limit on these things. */
+size_t code_count(struct codec *codec, size_t length, size_t most, const char *things);
 int code_int(struct codec *codec, int number, int least, int most);
 double code_double(struct codec *codec, double number);
 const char *code_text(struct codec *codec, const char *text);

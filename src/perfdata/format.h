@@ -129,6 +129,19 @@ static inline void cursor_copy(struct cursor *cursor, void *to, size_t size)
 		taken_;                                      \
 	})
 
+/* Why a reader gave up, if it was for the size of what it read. */
+struct passed_limit {
+	size_t most;
+	const char *things; /* NULL if no limit has been passed */
+};
+
+static inline bool within_limit(struct passed_limit *passed, uint64_t count, size_t most, const char *things)
+{
+	if (count > most && !passed->things)
+		*passed = (struct passed_limit){ most, things };
+	return count <= most;
+}
+
 struct record {
 	uint32_t type;
 	uint64_t offset; /* in the file */

@@ -11,6 +11,11 @@ enum { LARGEST_SECTION = 256 << 20 };
 
 bool perfdata_input_damaged(const struct perfdata_input *input, const char *what, struct error *err)
 {
+	if (input->passed.things) {
+		error_limit(err, "%s has more than the limit of %zu %s, or is damaged", input->name, input->passed.most,
+			    input->passed.things);
+		return error_hint(err, "record fewer of them, or read it with perf");
+	}
 	error_set(err, 0, "%s is damaged: %s makes no sense, near byte %llu", input->name, what,
 		  (unsigned long long)input->position);
 	return error_hint(err, "get the file again, and copy it as binary data");

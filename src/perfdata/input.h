@@ -21,6 +21,7 @@ struct perfdata_input {
 	struct cursor window; /* the bytes at hand */
 	uint64_t window_offset;
 	char *storage;
+	struct passed_limit passed;
 };
 
 /* Each reads the header. The descriptor or the bytes stay the caller's. */
@@ -37,5 +38,5 @@ bool perfdata_input_section(struct perfdata_input *input, struct pool *pool, str
 bool perfdata_input_feature(struct perfdata_input *input, struct pool *pool, enum feature feature, struct cursor *bytes,
 			    struct error *err);
 
-/* Fails because `what`, such as "a CPU map", makes no sense. */
+/* Fails because `what`, such as "a CPU map", makes no sense; or because it has `passed` a limit. */
 bool perfdata_input_damaged(const struct perfdata_input *input, const char *what, struct error *err);

@@ -61,7 +61,7 @@ static void take_run(struct own_reader *reader, struct codec *codec)
 
 static void take_cpus(struct recording *recording, struct codec *codec)
 {
-	codec_each (i, codec, code_length(codec, 0, CPU_LIMIT)) {
+	codec_each (i, codec, code_count(codec, 0, CPU_LIMIT, "CPUs")) {
 		struct recorded_cpu cpu = { 0 };
 		code_cpu(codec, &cpu);
 		*recorded_machine_cpu(&recording->machine, (struct cpu){ cpu.number }) = cpu;
@@ -94,6 +94,7 @@ static bool take_supplement(struct own_reader *reader, unsigned kind, bool *is_r
 		code_notes(&codec, &recording->notes);
 		reader->has_end = true;
 	}
+	recording->input->passed = codec.passed;
 	return !codec.in.bad || perfdata_input_damaged(recording->input, "a record of pmulab's", err);
 }
 

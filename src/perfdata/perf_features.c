@@ -54,7 +54,7 @@ static void read_version(struct feature_reader *reader)
 static void read_cpu_count(struct feature_reader *reader)
 {
 	reader->n_cpus = TAKE(&reader->bytes, uint32_t);
-	reader->bytes.bad |= reader->n_cpus > CPU_LIMIT;
+	reader->bytes.bad |= !within_limit(&reader->recording->input->passed, reader->n_cpus, CPU_LIMIT, "CPUs");
 }
 
 static void read_command_line(struct feature_reader *reader)
@@ -161,7 +161,8 @@ static void read_pmus(struct feature_reader *reader)
 		pmu->name = take_string(reader);
 		pmu->kind = text_equal(pmu->name, "cpu") ? PMU_CORE : PMU_OTHER;
 		vec_add(reader->pool, pmus, pmu);
-		reader->bytes.bad |= pmus->n > RECORDED_PMU_LIMIT;
+		reader->bytes.bad |=
+			!within_limit(&reader->recording->input->passed, pmus->n, RECORDED_PMU_LIMIT, "PMUs");
 	}
 }
 

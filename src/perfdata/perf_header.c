@@ -11,13 +11,26 @@ static bool add_event(struct perf_header *header, struct cursor attr, struct cur
 	struct event_list *list = &header->recording->run.events;
 	struct event event = { .name = "", .unit = "", .scale = 1 };
 	cursor_copy(&attr, &event.attr, attr.left < sizeof event.attr ? attr.left : sizeof event.attr);
-	while (ids.left >= sizeof(uint64_t) && header->events_by_id.n <= RECORDED_SLOT_LIMIT) {
-		uint64_t id = TAKE(&ids, uint64_t);
-		map_intern(&header->events_by_id, &id, sizeof id, list->events.n);
-	}
+	struct passed_limit *passed = &header->recording->input->passed;
+	if (!within_limit(passed, list->events.n + 1, EVENT_LIMIT, "events") ||
+	    !within_limit(passed, header->ids.n + ids.left / sizeof(uint64_t), RECORDED_SLOT_LIMIT, "counters"))
+		return false;
+	while (ids.left >= sizeof(uint64_t))
+		vec_add(list->pool, &header->ids, TAKE(&ids, uint64_t));
+	vec_add(list->pool, &header->ids_ends, header->ids.n);
 	vec_add(list->pool, &list->events, event);
 	vec_add(list->pool, &header->event_cpus, (cpuset){ 0 });
-	return !attr.bad && !ids.bad && !ids.left && list->events.n <= EVENT_LIMIT;
+	return !attr.bad && !ids.bad && !ids.left;
+}
+
+size_t perf_header_find_event(struct perf_header *header, uint64_t id)
+{
+	for (; header->n_indexed < header->ids_ends.n; header->n_indexed++) {
+		size_t event = header->n_indexed;
+		for (size_t i = event ? header->ids_ends.at[event - 1] : 0; i < header->ids_ends.at[event]; i++)
+			map_intern(&header->events_by_id, &header->ids.at[i], sizeof id, event);
+	}
+	return map_find(&header->events_by_id, &id, sizeof id);
 }
 
 static bool read_attrs(struct perf_header *header, struct error *err)
@@ -112,11 +125,19 @@ static bool take_attr(struct perf_header *header, struct cursor body)
 	return size >= PERF_ATTR_SIZE_VER0 && add_event(header, attr, body);
 }
 
+/* A few bytes can name every CPU. */
+static bool take_listed_cpus(struct perf_header *header, struct cursor *body, cpuset *cpus)
+{
+	return take_cpu_map(header->recording->pool, body, cpus) &&
+	       within_limit(&header->recording->input->passed, header->n_listed_cpus += cpus->n, RECORDED_SLOT_LIMIT,
+			    "CPUs in all its lists");
+}
+
 static bool take_update(struct perf_header *header, struct cursor body)
 {
 	struct pool *pool = header->recording->pool;
 	uint64_t type = TAKE(&body, uint64_t), id = TAKE(&body, uint64_t);
-	size_t pos = map_find(&header->events_by_id, &id, sizeof id);
+	size_t pos = perf_header_find_event(header, id);
 	if (pos == MAP_ABSENT) /* one that was not supported */
 		return !body.bad;
 	struct event *event = &header->recording->run.events.events.at[pos];
@@ -128,8 +149,7 @@ static bool take_update(struct perf_header *header, struct cursor body)
 		event->scale = TAKE(&body, double);
 	if (type != UPDATE_CPUS)
 		return !body.bad && isfinite(event->scale);
-	cpuset *cpus = &header->event_cpus.at[pos];
-	return take_cpu_map(pool, &body, cpus) && (header->n_event_cpus += cpus->n) <= RECORDED_SLOT_LIMIT;
+	return take_listed_cpus(header, &body, &header->event_cpus.at[pos]);
 }
 
 static bool take_threads(struct perf_header *header, struct cursor body)
@@ -151,7 +171,7 @@ bool perf_header_take(struct perf_header *header, struct record record, struct e
 	case RECORD_THREAD_MAP:
 		return take_threads(header, record.body) || perfdata_input_damaged(input, "the thread map", err);
 	case RECORD_CPU_MAP:
-		return take_cpu_map(header->recording->pool, &record.body, &header->cpus) ||
+		return take_listed_cpus(header, &record.body, &header->cpus) ||
 		       perfdata_input_damaged(input, "the CPU map", err);
 	case RECORD_CONFIG:
 		return take_config(&record.body, &header->config) || perfdata_input_damaged(input, "the settings", err);

@@ -75,9 +75,9 @@ static struct draft draft_of(const struct perf_reader *reader, size_t event, str
 
 static bool draft_newcomers(struct perf_reader *reader, struct pool *pool, drafts *all, struct error *err)
 {
-	const struct perf_header *header = &reader->header;
+	struct perf_header *header = &reader->header;
 	vec_each (stat, &reader->newcomers) {
-		size_t event = map_find(&header->events_by_id, &stat->key.id, sizeof stat->key.id);
+		size_t event = perf_header_find_event(header, stat->key.id);
 		struct cpu cpu = { stat->key.cpu };
 		if (event == MAP_ABSENT || !stat->key.id || stat->key.thread >= header->threads.n ||
 		    !(cpu_equal(cpu, ANY_CPU) || cpuset_has(&header->cpus, cpu) ||
@@ -128,6 +128,8 @@ static bool lay_out(struct perf_reader *reader, struct error *err)
 	while (reader->arrivals.n < all.n)
 		vec_add(recording->pool, &reader->arrivals, (struct arrival){ 0 });
 	draft_unsupported(reader, pool, &all);
+	if (!recording_has_room(recording, all.n, err))
+		return false;
 	vec_sort(&all, by_place);
 	layout->slots.n = layout->cells.n = 0;
 	vec_each (draft, &all) {
@@ -169,9 +171,7 @@ static bool take_stat(struct perf_reader *reader, struct cursor body, struct err
 		return true;
 	}
 	vec_add(recording->pool, &reader->newcomers, stat);
-	return reader->arrivals.n + reader->newcomers.n <= RECORDED_SLOT_LIMIT ||
-	       error_set(err, 0, "%s has more than the limit of %d counters", recording->input->name,
-			 RECORDED_SLOT_LIMIT);
+	return recording_has_room(recording, reader->arrivals.n + reader->newcomers.n, err);
 }
 
 static bool take_round(struct perf_reader *reader, struct cursor body, struct error *err)

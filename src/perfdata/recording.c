@@ -27,9 +27,26 @@ static bool layout_is_sound(struct recording *recording)
 	return sound;
 }
 
+bool recording_refuse_import(const struct recording *recording, struct error *err)
+{
+	error_limit(err, "%s has more than the limit of %zu counters for an import", recording->input->name,
+		    recording->import_limit);
+	return error_hint(err, "`pmulab stat report` reads it as it is");
+}
+
+bool recording_has_room(const struct recording *recording, size_t n_counters, struct error *err)
+{
+	if (recording->import_limit && !recording->n_rounds && n_counters > recording->import_limit)
+		return recording_refuse_import(recording, err);
+	return n_counters <= RECORDED_SLOT_LIMIT || error_limit(err, "%s has more than the limit of %d counters",
+								recording->input->name, RECORDED_SLOT_LIMIT);
+}
+
 bool recording_use_layout(struct recording *recording, struct error *err)
 {
 	const struct recorded_layout *layout = &recording->layout;
+	if (!recording_has_room(recording, layout->slots.n, err))
+		return false;
 	recording->n_layouts++;
 	recording->slots_by_cell = (struct map){ .pool = recording->layout_pool };
 	for (size_t i = 0; i < layout->cells.n; i++)

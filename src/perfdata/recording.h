@@ -13,6 +13,7 @@ struct recording {
 	struct pool *pool;
 	struct perfdata_input *input;
 	struct record_observer *observer; /* or NULL */
+	size_t import_limit;              /* on the counters of the first round; or 0 */
 
 	/* These hold from the first round on. The slots have its readings, and those of the round before. */
 	struct recorded_run run;
@@ -43,6 +44,9 @@ bool recording_next(struct recording *recording, struct error *err);
 /* At the end: what to tell of a recording that is cut short, or NULL. */
 const char *recording_warning(const struct recording *recording);
 
+/* Refuses the recording for passing its `import_limit`. */
+bool recording_refuse_import(const struct recording *recording, struct error *err);
+
 /* For the files of this folder. */
 
 /* Each takes the recording's records, and sets *is_round when one is complete. */
@@ -54,6 +58,7 @@ struct perf_reader *perf_reader_new(struct recording *recording, struct error *e
 bool perf_reader_take(struct perf_reader *reader, struct record record, bool *is_round, struct error *err);
 bool perf_reader_has_all(const struct perf_reader *reader);
 
+bool recording_has_room(const struct recording *recording, size_t n_counters, struct error *err);
 /* Checks that a plan can be made for the layout, and indexes its cells. */
 bool recording_use_layout(struct recording *recording, struct error *err);
 

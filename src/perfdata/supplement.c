@@ -85,13 +85,13 @@ void code_run(struct codec *codec, struct recorded_run *run)
 	CODE_FLAG(codec, run->no_scale);
 	CODE_FLAG(codec, run->summary);
 	CODE_FLAG(codec, run->metric_only);
-	codec_each (i, codec, code_length(codec, run->pmus.n, RECORDED_PMU_LIMIT)) {
+	codec_each (i, codec, code_count(codec, run->pmus.n, RECORDED_PMU_LIMIT, "PMUs")) {
 		const struct pmu *pmu = code_pmu(codec, codec_item(codec, &run->pmus, i));
 		codec_keep(codec, &run->pmus, pmu);
 	}
 	CODE(codec, events->n_origins, MOST_IDS);
 	CODE(codec, events->n_groups, MOST_IDS);
-	codec_each (i, codec, code_length(codec, events->events.n, EVENT_LIMIT)) {
+	codec_each (i, codec, code_count(codec, events->events.n, EVENT_LIMIT, "events")) {
 		struct event event = codec_item(codec, &events->events, i);
 		code_event(codec, run, &event);
 		codec_keep(codec, &events->events, event);
@@ -165,7 +165,7 @@ void code_layout(struct codec *codec, const struct recorded_run *run, struct rec
 		map_intern(&subjects, (void *)&subject, sizeof(void *), i);
 		codec_keep(codec, &layout->subjects, subject);
 	}
-	codec_each (i, codec, code_length(codec, layout->slots.n, RECORDED_SLOT_LIMIT)) {
+	codec_each (i, codec, code_count(codec, layout->slots.n, RECORDED_SLOT_LIMIT, "counters")) {
 		struct slot slot = codec_item(codec, &layout->slots, i);
 		struct cell_key cell = codec_item(codec, &layout->cells, i);
 		code_slot(codec, run, layout, &subjects, &slot);

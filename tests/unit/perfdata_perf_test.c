@@ -1,6 +1,7 @@
 /* Recordings in perf's own form, built here byte by byte: two sockets, with CPUs 0 and 1 on the first. */
 #include "output/writer.h"
 #include "perfdata/playback.h"
+#include "perfdata/supplement.h"
 #include "stat/job.h"
 #include "support/test.h"
 
@@ -277,9 +278,61 @@ static void cut_or_damaged_it_is_named(void **state)
 	}
 }
 
+static void put_events(struct buffer *out)
+{
+	for (size_t i = 0; i <= 65536; i++)
+		RECORD(out, RECORD_ATTR, put_attr(out, 0));
+}
+
+static void put_ids(struct buffer *out)
+{
+	for (size_t i = 0; i < 1049; i++)
+		RECORD(out, RECORD_ATTR, put_attr(out, 0), buffer_fill(out, 1, 8000 * sizeof(uint64_t)));
+}
+
+static void put_cpu_maps(struct buffer *out)
+{
+	RECORD(out, RECORD_ATTR, put_attr(out, 0));
+	for (size_t i = 0; i < 129; i++)
+		RECORD(out, RECORD_CPU_MAP, buffer_add(out, (uint16_t[]){ CPU_MAP_RANGE, 0, 0, 65534 }, 8));
+}
+
+static void put_own_pmus(struct buffer *out)
+{
+	struct buffer bytes = { .pool = out->pool };
+	struct recorded_run run = { .subject = "" };
+	for (size_t i = 0; i <= 4096; i++)
+		vec_add(out->pool, &run.pmus, pool_one(out->pool, struct pmu));
+	code_run(&(struct codec){ .out = &bytes }, &run);
+	supplement_put(out, SUPPLEMENT_RUN, &bytes);
+}
+
+static const struct excess {
+	const char *name;
+	void (*put)(struct buffer *out);
+	const char *words;
+} excesses[] = {
+	{ "too many events", put_events, "65536 events" },
+	{ "too many ids", put_ids, "8388608 counters" },
+	{ "too many CPU maps", put_cpu_maps, "8388608 CPUs in all its lists" },
+	{ "too many PMUs in one of ours", put_own_pmus, "4096 PMUs" },
+};
+
+static void the_limit_is_named(void **state)
+{
+	const struct excess *row = *state;
+	struct buffer bytes = { .pool = test_pool() };
+	PUT(&bytes, uint64_t, FILE_MAGIC);
+	PUT(&bytes, uint64_t, PIPE_HEADER_SIZE);
+	row->put(&bytes);
+	assert_contains(report_of(test_pool(), bytes.data, bytes.length, ""),
+			pool_printf(test_pool(), "error: perf.data has more than the limit of %s", row->words));
+}
+
 int main(void)
 {
 	ADD_TABLE(reads_as_listed, rows);
 	ADD_TABLE(cut_or_damaged_it_is_named, victims);
+	ADD_TABLE(the_limit_is_named, excesses);
 	return run_added_tests("perfdata_perf");
 }

@@ -70,11 +70,8 @@ static bool collect(struct report_sink *sink, const struct report *report, struc
 	    collector->n_readings >= ENOUGH_READINGS)
 		return true;
 	collector->n_readings += request->slots->n;
-	if (collector->n_readings > MOST_READINGS) {
-		error_set(err, 0, "%s has more than the limit of %d counters for an import",
-			  excerpt->recording->input->name, MOST_READINGS);
-		return error_hint(err, "`pmulab stat report` reads it as it is");
-	}
+	if (collector->n_readings > MOST_READINGS)
+		return recording_refuse_import(excerpt->recording, err);
 	vec_each (slot, request->slots)
 		if (slot_has_row(slot) && !slot->whole_family)
 			add_reading(collector, report->plan, slot, stamp_ns);
@@ -91,6 +88,7 @@ bool excerpt_read(struct pool *pool, struct perfdata_input *input, struct notes 
 		  struct error *err)
 {
 	*excerpt = (struct excerpt){ recording_new(pool, input) };
+	excerpt->recording->import_limit = MOST_READINGS;
 	struct collector collector = { { collect }, pool, excerpt, { pool }, { pool }, { pool } };
 	struct notes of_the_run = { .pool = pool };
 	struct playback_request request = { pool_one(pool, struct stat_settings), NULL, &of_the_run, &collector.sink };
