@@ -107,12 +107,30 @@ static size_t slots_on_cpus(const struct counters *counters)
 	return n;
 }
 
+struct site {
+	struct cpu cpu;
+	const struct batch *batch;
+};
+
+static int by_cpu_then_batch(const void *a, const void *b)
+{
+	const struct site *x = a, *y = b;
+	return COMPARE(x->cpu.number, y->cpu.number) ?: COMPARE(x->batch, y->batch);
+}
+
+/* CPU by CPU. Most uncore batches are on few CPUs, so not every pair is tried. */
 static bool add_cpu_bundles(struct counters *counters, struct subject *cgroup, struct error *err)
 {
-	vec_each (cpu, &counters->cpus)
-		vec_each (batch, &counters->batches)
-			if (cpuset_has(&batch->cpus, *cpu) && !counters_add(counters, batch, cgroup, *cpu, false, err))
-				return false;
+	struct pool *scratch = pool_new(counters->pool);
+	VEC(struct site) sites = { 0 };
+	vec_each (batch, &counters->batches)
+		vec_each (cpu, &batch->cpus)
+			vec_add(scratch, &sites, (struct site){ *cpu, batch });
+	vec_sort(&sites, by_cpu_then_batch);
+	vec_each (site, &sites)
+		if (!counters_add(counters, site->batch, cgroup, site->cpu, false, err))
+			return false;
+	pool_free(scratch);
 	return add_duration(counters, cgroup, err);
 }
 
