@@ -138,7 +138,7 @@ bool tables_from_tarball(const struct tables_import *import, const char *scratch
 	const char *const environment[] = { path ? pool_printf(pool, "PATH=%s", path) : NULL, NULL };
 	struct program_result tar;
 	if (!tables_run_program(pool, argv, environment, &tar, err))
-		return false;
+		return error_prefix(err, "%s: ", import->source);
 	if (tar.status) {
 		error_set(err, 0, "cannot take tables from %s: %s", import->source,
 			  *tar.complaint ? tar.complaint : pool_printf(pool, "tar ended with status %d", tar.status));

@@ -14,6 +14,9 @@
 /* The largest of Linux 6.12's has 0.8 MB. */
 enum { FILE_LIMIT = 64 << 20 };
 
+/* json-c takes nearly a kilobyte for an object, though it be empty. */
+enum { OBJECT_LIMIT = 500000, VALUE_LIMIT = 4000000, LONGEST_LONE_ENTRY = 1 << 16 };
+
 static void release_glob(void *found)
 {
 	globfree(found);
@@ -117,14 +120,15 @@ struct parsed {
 	size_t end;
 };
 
-static struct parsed parse(struct pool *pool, const char *text, int flags)
+/* With a `length` of -1 the text ends at its NUL. */
+static struct parsed parse(struct pool *pool, const char *text, int length, int flags)
 {
 	json_tokener *tokener = json_tokener_new();
 	if (!tokener)
 		pool_exhausted(pool);
 	json_tokener_set_flags(tokener, JSON_TOKENER_STRICT | flags);
 	errno = 0;
-	struct parsed parsed = { .json = json_tokener_parse_ex(tokener, text, -1) };
+	struct parsed parsed = { .json = json_tokener_parse_ex(tokener, text, length) };
 	bool exhausted = errno == ENOMEM;
 	parsed.failure = json_tokener_get_error(tokener);
 	parsed.end = json_tokener_get_parse_end(tokener);
@@ -135,10 +139,25 @@ static struct parsed parse(struct pool *pool, const char *text, int flags)
 	return parsed;
 }
 
+static bool looks_small_enough(const char *name, const char *text, struct error *err)
+{
+	size_t n_objects = 0, n_values = 0;
+	for (const char *at = text; (at = strpbrk(at, "{[,")); at++) {
+		if (*at != ',' && ++n_objects > OBJECT_LIMIT)
+			return error_limit(err, "%s: more than the limit of %d objects and lists", name, OBJECT_LIMIT);
+		if (++n_values > VALUE_LIMIT)
+			return error_limit(err, "%s: more than the limit of %d values", name, VALUE_LIMIT);
+	}
+	return true;
+}
+
 bool source_parse(struct pool *pool, const char *name, const char *text, json_type type, json_object **json,
 		  struct error *err)
 {
-	struct parsed parsed = parse(pool, text, 0);
+	*json = NULL;
+	if (!looks_small_enough(name, text, err))
+		return false;
+	struct parsed parsed = parse(pool, text, -1, 0);
 	*json = parsed.json;
 	if (parsed.failure != json_tokener_success)
 		return fail_at(name, text, parsed.end, json_tokener_error_desc(parsed.failure), err);
@@ -152,7 +171,8 @@ json_object *source_parse_around(struct pool *pool, const char *text, const char
 	const char *brace = memrchr(text, '{', (size_t)(inside - text));
 	if (!brace)
 		return NULL;
-	struct parsed parsed = parse(pool, brace, JSON_TOKENER_ALLOW_TRAILING_CHARS);
+	struct parsed parsed =
+		parse(pool, brace, (int)strnlen(brace, LONGEST_LONE_ENTRY), JSON_TOKENER_ALLOW_TRAILING_CHARS);
 	return brace + parsed.end > inside ? parsed.json : NULL;
 }
 
