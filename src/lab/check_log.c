@@ -14,9 +14,25 @@ static void put_escaped(struct buffer *out, const char *text, const char *specia
 	}
 }
 
+/* U+FFFE and U+FFFF are good UTF-8, but XML has no way to write them. */
+static bool is_noncharacter(const char *text)
+{
+	return text_after(text, "\xef\xbf\xbe") || text_after(text, "\xef\xbf\xbf");
+}
+
 static void put_xml(struct buffer *out, const char *text)
 {
-	put_escaped(out, text, "<>&\"\n", (const char *const[]){ "&lt;", "&gt;", "&amp;", "&quot;", "&#10;" });
+	while (*text) {
+		const char *end = text;
+		while (*end && !is_noncharacter(end))
+			end = strchrnul(end + 1, '\xef');
+		char *run = pool_strndup(out->pool, text, (size_t)(end - text));
+		put_escaped(out, run, "<>&\"\n", (const char *const[]){ "&lt;", "&gt;", "&amp;", "&quot;", "&#10;" });
+		pool_release(run);
+		if (*end)
+			buffer_put(out, end[2] == '\xbe' ? "\\ufffe" : "\\uffff");
+		text = *end ? end + 3 : end;
+	}
 }
 
 /* In TAP a bare # would start a directive, and a case named "x # SKIP" would hide its failure. */

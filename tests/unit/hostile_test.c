@@ -161,8 +161,17 @@ static void names_stay_text(void **state)
 	}
 }
 
+static void junit_has_no_character_that_xml_forbids(void **state UNUSED)
+{
+	const char *folder = test_folder();
+	test_write(folder, "f.yaml", "pmulab: 1\ncases: [{name: \"\\ufffe<\\uffff\\ufffd\", args: true, message: x}]");
+	struct shell_result result = test_shell("cd %s; pmulab check --junit out f.yaml >/dev/null; cat out", folder);
+	assert_contains(result.out, "name=\"\\ufffe&lt;\\uffff\ufffd\"");
+}
+
 int main(void)
 {
 	ADD_TABLE(names_stay_text, outputs);
+	ADD_TEST(junit_has_no_character_that_xml_forbids);
 	return run_added_tests("hostile names");
 }

@@ -79,6 +79,7 @@ static const struct read_row {
 	{ "English", "1,234.56 msec task-clock", "1234.56 [msec] task-clock;" },
 	{ "a table in Markdown", "| count | event |\n|--:|---|\n| 1,234,567 | cycles |\n|0|instructions|\n",
 	  "1234567 cycles; 0 instructions;" },
+	{ "the quote that guards a tab in CSV", "5,,'\tcs,9,100.00", "5 cs run=9 share=100.00;" },
 	{ "German", "1.234,56 msec task-clock", "1234.56 [msec] task-clock;" },
 	{ "French", "1\u202f234,56 msec task-clock", "1234.56 [msec] task-clock;" },
 	{ "Latin-1 spaces",

@@ -53,7 +53,7 @@ string_vec fields_of(struct pool *pool, const char *text, const char *separator)
 	for (;; text++) {
 		if (!*text || (!quoted && text_after(text, separator))) {
 			*out++ = '\0';
-			bool is_guarded = *start == '\'' && start[1] && strchr("=+-@", start[1]);
+			bool is_guarded = *start == '\'' && start[1] && strchr("=+-@\t", start[1]);
 			vec_add(pool, &fields, text_trim(start + is_guarded));
 			if (!*text || fields.n == MOST_WORDS)
 				return fields;
