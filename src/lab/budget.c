@@ -125,7 +125,12 @@ static uint64_t runs_to_come(const struct budget *budget, const struct fake_outl
 	int runs = budget->request->runs;
 	size_t n_begun = budget->n_runs ?: 1;
 	if (runs == 1 || !budget->request->command || steps_taken(budget) < STEPS_BEFORE_JUDGING_RUNS ||
-	    (runs == REPEAT_FOREVER && outlook->interruption_ns == FOREVER))
+	    budget->was_interrupted)
+		return 0;
+	/* -r 0 with nothing to end it is an error of its own. */
+	if (outlook->interruption_ns == FOREVER)
+		return runs == REPEAT_FOREVER ? 0 : (size_t)runs - n_begun;
+	if (!budget->n_runs)
 		return 0;
 	/* Runs differ in length, so only half of those count that would fit at the pace so far. */
 	uint64_t pace_ns = least(outlook->end_ns, FOREVER / 4) / n_begun;
@@ -192,6 +197,7 @@ static int metered_wait(struct backend *backend, uint64_t deadline_ns, struct wa
 	if (budget->n_waits == 3 || __builtin_popcountl(budget->n_waits) == 1)
 		foresee(budget, budget->n_waits == 1 || deadline_ns != NO_DEADLINE);
 	int rc = charged(backend, 1)->wait(backend, deadline_ns, out);
+	budget->was_interrupted |= rc == 0 && (out->cause == WAKE_SIGNAL || out->cause == WAKE_CONTROL);
 	if (rc == 0 && out->cause == WAKE_CPU_CHANGED)
 		take_steps(budget, steps_of_sweep(budget));
 	return rc;

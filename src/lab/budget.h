@@ -27,6 +27,7 @@ struct budget {
 	size_t n_opens, n_waits, n_runs, n_watched, n_first_opens, metric_size_per_row;
 
 	const struct run_request *request; /* NULL if nothing can be foreseen */
+	bool was_interrupted;              /* by a signal or a control command, either of which may end the runs */
 	size_t last_rows, last_text[2];    /* of the latest reports */
 };
 

@@ -136,6 +136,10 @@ static const struct refusal near_misses[] = {
 	{ "the process ends them", V1 "tasks: [{pid: 1, exits: 0.1}]\n" PASSES("-I 1 -p 1") },
 	{ "a signal ends the runs", V1 "timeline: [{at: 5000, signal: INT}]\n"
 				       "cases: [{name: c, exit: 130, message: cut short, args: -r 2000000000 true}]" },
+	{ "a signal ends them, but the workload lingers",
+	  V1 "machine: {cores: 4096}\nworkload: {on_signal: ignore}\ntimeline: [{at: 0.1, signal: INT}]\n" PASSES(
+		  "-a -e @cs -r 1000 true"),
+	  NULL, "cs,", 31 },
 	{ "an error ends the runs", V1 "workload: [{}, {}, {exec: ENOENT}]\n"
 				       "cases: [{name: c, exit: 255, message: cannot run, args: -r 2000000000 true}]" },
 	{ "late wakes skip ticks",
