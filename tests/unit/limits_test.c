@@ -67,6 +67,8 @@ static const struct refusal {
 	  "cs+", 100000 },
 	{ "intervals that a stop may end", ENDLESS "timeline: [{at: 3999, control: ping}]\n" CASE("-n -I 1 true"),
 	  "limit of 4000000 steps" },
+	{ "expectations times rows", V1 "cases: [{name: c, args: -a -e cs -I 1 --interval-count 5000, expect: [@]}]",
+	  "comparing the rows: the run passes the limit of 4000000 steps", "{event: cs},", 1000 },
 	{ "entries times counters", V1 "machine: {cores: 4096}\ncounters: [@]\n" CASE("-a -e cs true"),
 	  "passes the limit of 4000000 steps", "{event: cs, run: 2},", 20000 },
 	{ "workloads times a long command", V1 "workload: [@]\n" CASE("-n -r 1000 " TIMES_100("0123456789")),
