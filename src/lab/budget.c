@@ -22,14 +22,14 @@ static size_t steps_taken(const struct budget *budget)
 	       budget->text_bytes / BYTES_PER_STEP;
 }
 
-static void hold_to_limits(struct budget *budget, uint128 steps, uint128 bytes, const char *verb)
+static void hold_to_limits(struct budget *budget, uint128 steps, uint128 bytes, const char *basis)
 {
 	if (steps > BUDGET_STEPS)
-		error_limit(budget->refusal, "the run %s the limit of %d steps, such as readings and intervals", verb,
-			    BUDGET_STEPS);
+		error_limit(budget->refusal, "the run passes the limit of %d steps, such as readings and intervals%s",
+			    BUDGET_STEPS, basis);
 	else if (bytes > BUDGET_BYTES)
-		error_limit(budget->refusal, "the run %s the limit of %d MiB for its counters and rows", verb,
-			    BUDGET_BYTES >> 20);
+		error_limit(budget->refusal, "the run passes the limit of %d MiB for its counters and rows%s",
+			    BUDGET_BYTES >> 20, basis);
 	else
 		return;
 	error_hint(budget->refusal, "use fewer intervals, runs or counters; `pmulab stat --fixture` has no such limit");
@@ -39,7 +39,7 @@ static void hold_to_limits(struct budget *budget, uint128 steps, uint128 bytes, 
 static void check_limits(struct pool_meter *meter)
 {
 	struct budget *budget = CONTAINER_OF(meter, struct budget, meter);
-	hold_to_limits(budget, steps_taken(budget), meter->bytes, "passes");
+	hold_to_limits(budget, steps_taken(budget), meter->bytes, "");
 }
 
 static void check_nothing(struct pool_meter *meter UNUSED)
@@ -153,7 +153,7 @@ static void foresee(struct budget *budget, bool may_count_on)
 		steps += n_runs * (outlook.n_counters + outlook.n_counters / ALLOCATIONS_PER_STEP + outlook.n_groups);
 		bytes += n_runs * outlook.n_counters * outlook.counter_bytes;
 	}
-	hold_to_limits(budget, steps, bytes, "would pass");
+	hold_to_limits(budget, steps, bytes, ", going by what is still to come");
 }
 
 /* The fake, metered. */

@@ -6,7 +6,9 @@
 #define CASE(args) "cases: [{name: c, message: never, args: '" args "'}]\n"
 #define TIMES_10(text) text text text text text text text text text text
 #define TIMES_100(text) TIMES_10(TIMES_10(text))
-#define FORESEEN "the run would pass the limit of 4000000 steps"
+#define STEPS "the run passes the limit of 4000000 steps, such as readings and intervals"
+#define FORESEEN STEPS ", going by what is still to come"
+#define REACHED STEPS "\n"
 #define ALPHABET "a/b/c/d/e/f/g/h/i/j/k/l/m/n/o/p/q/r/s/t/u/v/w/x/y/z"
 #define ENDLESS V1 "workload: {seconds: forever}\n"
 #define METRIC(expression) "metrics: [{name: m, group: g, expr: '" expression "'}, {name: good, group: g, expr: cs}]\n"
@@ -45,7 +47,6 @@ static const struct refusal {
 	{ "many directives", "@---\n" V1, "limit of 100 %TAG", "%TAG !a! b\n", 101 },
 	{ "many events", V1 CASE("-e @cs true"), "limit of 65536 events", "cs,", 65536 },
 	{ "many events over many options", V1 CASE("@true"), "limit of 65536 events", "-e cs,cs,cs,cs ", 16385 },
-	/* "Would" shows that the work was foreseen, and not done. */
 	{ "endless intervals", ENDLESS CASE("-n -I 1 true"), FORESEEN },
 	{ "two billion runs", V1 CASE("-n -r 2000000000 true"), FORESEEN },
 	{ "runs until a late signal", V1 "timeline: [{at: 1e9, signal: INT}]\n" CASE("-n -r 0 true"), FORESEEN },
@@ -69,16 +70,16 @@ static const struct refusal {
 	  "limit of 4000000 steps" },
 	{ "expectations times rows", V1 "cases: [{name: c, args: -a -e cs -I 1 --interval-count 5000, expect: [@]}]",
 	  "comparing the rows: the run passes the limit of 4000000 steps", "{event: cs},", 1000 },
-	{ "entries times counters", V1 "machine: {cores: 4096}\ncounters: [@]\n" CASE("-a -e cs true"),
-	  "passes the limit of 4000000 steps", "{event: cs, run: 2},", 20000 },
-	{ "workloads times a long command", V1 "workload: [@]\n" CASE("-n -r 1000 " TIMES_100("0123456789")),
-	  "passes the limit of 4000000 steps", "{command: x},", 10000 },
+	{ "entries times counters", V1 "machine: {cores: 4096}\ncounters: [@]\n" CASE("-a -e cs true"), REACHED,
+	  "{event: cs, run: 2},", 20000 },
+	{ "workloads times a long command", V1 "workload: [@]\n" CASE("-n -r 1000 " TIMES_100("0123456789")), REACHED,
+	  "{command: x},", 10000 },
 	{ "offline CPUs times a long cpumask",
 	  V1 "machine: {cores: 65536, offline: 0-65534}\npmus: {u: {type: 9, cpumask: 0-30000}}\n" CASE("true"),
-	  "passes the limit of 4000000 steps" },
+	  REACHED },
 	{ "control commands times counters",
-	  V1 "machine: {cores: 4096}\ntimeline: [@]\n" CASE("-a -e cs,cs,cs,cs true"),
-	  "passes the limit of 4000000 steps", "{at: 0, control: \"" TIMES_10("enable\\n") "\"},", 1000 },
+	  V1 "machine: {cores: 4096}\ntimeline: [@]\n" CASE("-a -e cs,cs,cs,cs true"), REACHED,
+	  "{at: 0, control: \"" TIMES_10("enable\\n") "\"},", 1000 },
 	{ "a long name in each interval", ENDLESS CASE("-I 1 -e cs/name=@/ true"), "limit of 4000000 steps", "n",
 	  100000 },
 	{ "a long metric in each interval", ENDLESS METRIC("@1") CASE("-M m -I 1 true"), "limit of 4000000 steps",
@@ -91,7 +92,7 @@ static const struct refusal {
 	  V1 "machine: {cores: 65536}\ncgroups: [" ALPHABET "]\n" CASE("-a -e cs --for-each-cgroup ^ true"),
 	  "counters, past the limit of 1500000" },
 	{ "the memory of many runs", V1 "machine: {cores: 64}\n" CASE("-a -e @cs -r 1200 true"),
-	  "would pass the limit of 768 MiB", "cs,", 31 },
+	  "768 MiB for its counters and rows, going by", "cs,", 31 },
 	{ "a deep metric beside a good one", V1 METRIC("@") CASE("-M g true"), "limit of 256 levels", "(", 300 },
 	{ "a long metric", V1 METRIC("@1") CASE("-M m true"), "limit of 1048576 bytes", "cs+", 400000 },
 	{ "a cgroup pattern that swells", V1 CASE("-a --for-each-cgroup \"\\(a\\{255\\}\\)\\{255\\}\" true"),
