@@ -17,8 +17,10 @@ static const struct overlay *find_overlay(const struct lookup *lookup, bool *hid
 	const struct fake_model *model = lookup->kernel->model;
 	const struct overlay *overlay = model->overlays.at;
 	*hidden = false;
-	for (size_t depth = 1; overlay && depth <= lookup->parts.n; depth++) {
-		size_t index = map_find_text(&model->overlay_index, path_of(lookup->pool, &lookup->parts, depth));
+	struct buffer key = { .pool = lookup->pool };
+	for (size_t depth = 0; overlay && depth < lookup->parts.n; depth++) {
+		overlay_key(&key, (size_t)(overlay - model->overlays.at), lookup->parts.at[depth]);
+		size_t index = map_find(&model->overlay_index, key.data, key.length);
 		overlay = index == MAP_ABSENT ? NULL : &model->overlays.at[index];
 		*hidden |= overlay && overlay->hides;
 	}

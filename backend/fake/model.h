@@ -197,6 +197,14 @@ struct overlay {
 	size_t first_child, next_sibling; /* 0 for none */
 };
 
+/* Makes *key the folder's position and the name in it. Whole paths as keys would cost the square of their depth. */
+static inline void overlay_key(struct buffer *key, size_t folder, const char *name)
+{
+	buffer_clear(key);
+	buffer_add(key, &folder, sizeof folder);
+	buffer_put(key, name);
+}
+
 struct fake_model {
 	VEC(struct model_cpu) cpus; /* in rising order */
 	cpuset present;
@@ -211,7 +219,7 @@ struct fake_model {
 	time_t date;
 
 	VEC(struct overlay) overlays; /* the first, if any, is the root */
-	struct map overlay_index;     /* by path */
+	struct map overlay_index;     /* by overlay_key() */
 
 	VEC(struct model_pmu) pmus;
 	struct map pmu_by_name, pmu_by_type;
