@@ -330,6 +330,16 @@ static void open_time(struct counters *counters, struct bundle *bundle)
 }
 
 /* *again is set if an event changed that is already open elsewhere. */
+/* Word of a CPU that went offline between two runs is heard only once the next has begun. */
+static bool cpu_has_left(struct counters *counters, const struct bundle *bundle, struct refusal refusal,
+			 const cpuset *online)
+{
+	struct error unused;
+	bool changed;
+	return refusal.cause == ENODEV && counters->has_targets && !cpu_is_any(refusal.slot->cpu) &&
+	       topology_refresh(counters->machine, &changed, &unused) && !has_target(counters, bundle, online);
+}
+
 static bool open_all(struct counters *counters, const cpuset *online, bool *again, struct error *err)
 {
 	vec_each (bundle, &counters->bundles) {
@@ -345,7 +355,8 @@ static bool open_all(struct counters *counters, const cpuset *online, bool *agai
 		}
 		while (has_target(counters, bundle, online)) {
 			struct refusal refusal = open_bundle(counters, bundle, err);
-			if (!refusal.slot || lose_subject(counters, bundle, refusal, err))
+			if (!refusal.slot || lose_subject(counters, bundle, refusal, err) ||
+			    cpu_has_left(counters, bundle, refusal, online))
 				break;
 			if (!refusal.cause || !give_way(counters, bundle, refusal, err))
 				return false;

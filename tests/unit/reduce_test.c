@@ -271,6 +271,8 @@ static const struct refusal {
 	  "fails with this perf" },
 	{ "a case that reaches out", EXPECT("-o file true", "{event: cs}"), "in.yaml -o out.yaml", 255,
 	  "--output is refused" },
+	{ "a case past a limit, with its hint", EXPECT("-a -I 1 --interval-count 99999999 -e cs", "{event: cs}"),
+	  "in.yaml -o out.yaml", 255, "still to come\n  use fewer" },
 	{ "nowhere to write", EXPECT("-e cs true", "{event: cs, value: 1}"), "in.yaml -o none/out.yaml", 255,
 	  "none/out.yaml" },
 };

@@ -67,8 +67,11 @@ static bool try_case(struct search *search, const struct fixture *fixture, bool 
 	struct pool *scratch = pool_new(search->pool);
 	struct verdict verdict = setup->peer ? peer_check_case(scratch, setup->peer, fixture, &specimen->wanted)
 					     : check_case(scratch, fixture, &specimen->wanted, setup->table_folders);
-	if (verdict.kind == VERDICT_BROKEN)
-		return error_set(err, 0, "%s", verdict.details);
+	if (verdict.kind == VERDICT_BROKEN) {
+		string_vec lines = text_split(scratch, verdict.details, '\n');
+		error_set(err, 0, "%s", lines.at[0]);
+		return lines.n > 1 && error_hint(err, "%s", lines.at[1] + strspn(lines.at[1], " "));
+	}
 	pool_free(scratch);
 	*fails = verdict.kind == VERDICT_FAILED || verdict.kind == VERDICT_KNOWN_FAULT;
 	if (!*fails || !start_trial(search, fixture, err))
