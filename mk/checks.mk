@@ -6,7 +6,7 @@ VALGRIND := valgrind -q --error-exitcode=99 --leak-check=full --errors-for-leak-
 valgrind: all test-programs
 	@TEST_WRAPPER='$(VALGRIND)' scripts/run-tests.sh $(PROGRAM) $(OWN_TESTS)
 
-SANITIZERS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+SANITIZERS := -O1 -g1  -fsanitize=address,undefined -fno-sanitize-recover=all
 CHECK_PACKAGES += libclang-rt-dev
 
 sanitize:
@@ -15,5 +15,5 @@ sanitize:
 
 coverage:
 	@[ ! -d $(BUILD)/coverage ] || find $(BUILD)/coverage -name '*.gcda' -delete
-	@$(MAKE) --no-print-directory -s BUILD=$(BUILD)/coverage CC=gcc CFLAGS='-O0 -g --coverage' test
+	@$(MAKE) --no-print-directory -s BUILD=$(BUILD)/coverage CC=gcc CFLAGS='-O0 --coverage' test
 	@coverage/report.sh $(BUILD)/coverage

@@ -25,7 +25,7 @@ static size_t most_calls_tried(const struct scenario *scenario, enum fault_kind 
 {
 	if (getenv("FAULTS_EVERY_CALL"))
 		return SIZE_MAX;
-	if (strstr(getenv("TEST_WRAPPER") ?: "", "valgrind"))
+	if (test_stride() > 1)
 		return scenario->traits & SLOW ? 1 : 4;
 	if (scenario->traits & SLOW)
 		return 20;

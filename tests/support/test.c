@@ -83,3 +83,8 @@ const char *test_read(const char *path)
 	assert_ok(file_read(path, LARGEST_FILE, &text, &err), &err);
 	return buffer_text(&text);
 }
+
+size_t test_stride(void)
+{
+	return strstr(getenv("TEST_WRAPPER") ?: "", "valgrind") ? 7 : 1;
+}

@@ -43,6 +43,9 @@ int run_added_tests(const char *group);
 		__builtin_unreachable(); \
 	} while (0)
 
+/* A sweep tries one in so many of its inputs: all of them, but for under valgrind, which is fifty times slower. */
+size_t test_stride(void);
+
 /* A new folder that goes, with all that is in it, when the test ends. */
 const char *test_folder(void);
 /* Writes a file, and the folders above it, below `folder`. Returns its path. */

@@ -266,7 +266,7 @@ static void cut_or_damaged_it_is_named(void **state)
 {
 	const struct row_of_test *row = *state;
 	struct buffer bytes = build(row);
-	for (size_t i = 0; i < bytes.length; i++) {
+	for (size_t i = 0; i < bytes.length; i += test_stride()) {
 		struct pool *pool = pool_new(test_pool());
 		assert_contains(report_of(pool, bytes.data, i, ""), "cut short");
 		char kept = bytes.data[i];

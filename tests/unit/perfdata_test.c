@@ -191,7 +191,7 @@ static void damage_gives_a_report_or_an_error(void **state)
 	const struct sample *sample = *state;
 	struct buffer bytes = load(sample->name);
 	size_t n_refused = 0;
-	for (size_t i = 0; i < bytes.length; i += sample->stride) {
+	for (size_t i = 0; i < bytes.length; i += sample->stride * test_stride()) {
 		struct pool *pool = pool_new(test_pool());
 		struct transcript transcript;
 		struct error err;
