@@ -29,6 +29,7 @@ struct shim {
 	X(int, catch_signals, NULL, (), ())                                                                           \
 	X(int, watch_task, NULL, (, pid_t id, bool whole_process), (, id, whole_process))                             \
 	X(int, watch_cpus, NULL, (), ())                                                                              \
+	X(int, watch_cgroup, path, (, const char *path), (, path))                                                    \
 	X(int, open_control, NULL, (, const struct control_channel *channel), (, channel))                            \
 	X(int, reply, NULL, (, const void *bytes, size_t length), (, bytes, length))                                  \
 	X(int, wait, NULL, (, uint64_t deadline_ns, struct wakeup * out), (, deadline_ns, out))                       \
@@ -41,12 +42,13 @@ struct shim {
 static struct shim fake, real;
 static const struct backend *real_backend;
 
-#define DEFINE(type, operation, detail, parameters, arguments)                                                \
-	static type failing_##operation(struct backend *backend SPREAD parameters)                            \
-	{                                                                                                     \
-		if (inject_strikes(FAULT_BACKEND, #operation, detail))                                        \
-			return -EIO;                                                                          \
-		return (backend == real_backend ? &real : &fake)->inner->operation(backend SPREAD arguments); \
+#define DEFINE(type, operation, detail, parameters, arguments)                                      \
+	static type failing_##operation(struct backend *backend SPREAD parameters)                  \
+	{                                                                                           \
+		if (inject_strikes(FAULT_BACKEND, #operation, detail))                              \
+			return -EIO;                                                                \
+		const struct backend_ops *inner = (backend == real_backend ? &real : &fake)->inner; \
+		return inner->operation ? inner->operation(backend SPREAD arguments) : 0;           \
 	}
 FALLIBLE_OPERATIONS(DEFINE)
 
