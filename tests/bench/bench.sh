@@ -99,7 +99,9 @@ cgroups() {
 
 lateness() {
 	local stat='stat -x, -a -e cpu-clock -I 10 --interval-count 1000'
-	late_us() { "$@" 2>&1 | tail -n 1 | awk -F, '{ print ($1 < 1e6 ? $1 * 1e6 : $1 / 1e3) - 1e7 }'; }
+	late_us() {
+		for _ in 1 2 3; do "$@" 2>&1 | tail -n 1; done | awk -F, '{ print ($1 < 1e6 ? $1 * 1e6 : $1 / 1e3) - 1e7 }' | median
+	}
 	row 'lateness after 1,000 intervals of 10 ms' ' ms' 1000 "$(late_us $pmulab $stat)" "$(late_us $perf $stat)" \
 		"$(late_us $floor 1 -I 10 1000 cpus)"
 }
@@ -124,17 +126,10 @@ topdown() {
 	row "top-down level 2 per core, 256 fake CPUs, 20 intervals" ' ms' 1000 "$(of $cpu 0)" "$(of $cpu 1)"
 }
 
-# machine CPUS THREADS CGROUPS
-machine() {
-	printf 'pmulab: 1\nmachine: {sockets: 2, cores: %d}\npmus: {cpu: {type: 4}}\ncounters: [{event: cycles, rate: 3e9}]\n' $(($1 / 2))
-	echo 'tasks:' && seq -f '- {pid: 100, tid: %g}' 100 $((99 + $2))
-	echo 'cgroups:' && seq -f '- g%g' "$3"
-}
-
 # tenfold WORK OPTIONS SMALL_MACHINE LARGE_MACHINE [SMALL_OPTIONS LARGE_OPTIONS]
 tenfold() {
-	machine $3 >small.yaml
-	machine $4 >large.yaml
+	"$top/tests/bench/machine.sh" $3 >small.yaml
+	"$top/tests/bench/machine.sh" $4 >large.yaml
 	local stat="$pmulab stat -x, -o /dev/null -I 1000 --interval-count 10 $2"
 	stopwatch 5 $stat --fixture small.yaml ${5:-} + $stat --fixture large.yaml ${6:-}
 	echo "$(of $cpu 0) $(of $cpu 1) $(of $memory 0) $(of $memory 1)" |

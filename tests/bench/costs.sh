@@ -6,6 +6,7 @@
 set -euo pipefail
 
 pmulab=$(realpath "$1")/pmulab
+bench=$(realpath "$(dirname "$0")")
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
@@ -55,4 +56,23 @@ for bound in '-B 2600' '-x, 1650' '-j 1900'; do
 	format=${bound% *}
 	hold "instructions of a row with $format, the fake's included" $(($(each_interval instructions $fake -a -A $format) / rows)) ${bound#* }
 done
+
+# on_machine CPUS THREADS CGROUPS EVENTS OPTION...
+on_machine() {
+	"$bench/machine.sh" "$1" "$2" "$3" >sized.yaml
+	instructions stat --fixture sized.yaml -x, -o report -I 1000 --interval-count 10 -e "$(seq -s, -f 'r%g' "$4")" "${@:5}"
+}
+
+# tenfold WHAT SMALL LARGE OPTION...
+tenfold() {
+	local small large
+	small=$(on_machine $2 "${@:4}")
+	large=$(on_machine $3 "${@:4}")
+	hold "instructions with ten times the $1, in percent" $((100 * ${large:?} / ${small:?})) 1050
+}
+
+tenfold CPUs '400 1 1 2' '4000 1 1 2' -a -A
+tenfold events '8 1 1 64' '8 1 1 640' -a -A
+tenfold threads '2 1000 1 2' '2 10000 1 2' -p 100 --per-thread
+tenfold cgroups '8 1 200 1' '8 1 2000 1' -a --for-each-cgroup ^g
 exit $status
