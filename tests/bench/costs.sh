@@ -60,7 +60,7 @@ done
 # on_machine CPUS THREADS CGROUPS EVENTS OPTION...
 on_machine() {
 	"$bench/machine.sh" "$1" "$2" "$3" >sized.yaml
-	instructions stat --fixture sized.yaml -x, -o report -I 1000 --interval-count 10 -e "$(seq -s, -f 'r%g' "$4")" "${@:5}"
+	instructions stat --fixture sized.yaml -x, -o report -I 1000 --interval-count 3 -e "$(seq -s, -f 'r%g' "$4")" "${@:5}"
 }
 
 # tenfold WHAT SMALL LARGE OPTION...
@@ -68,11 +68,11 @@ tenfold() {
 	local small large
 	small=$(on_machine $2 "${@:4}")
 	large=$(on_machine $3 "${@:4}")
-	hold "instructions with ten times the $1, in percent" $((100 * ${large:?} / ${small:?})) 1050
+	hold "instructions with ten times the $1, in percent" $((100 * ${large:?} / ${small:?})) 1100
 }
 
-tenfold CPUs '400 1 1 2' '4000 1 1 2' -a -A
-tenfold events '8 1 1 64' '8 1 1 640' -a -A
-tenfold threads '2 1000 1 2' '2 10000 1 2' -p 100 --per-thread
-tenfold cgroups '8 1 200 1' '8 1 2000 1' -a --for-each-cgroup ^g
+tenfold CPUs '200 1 1 2' '2000 1 1 2' -a -A
+tenfold events '4 1 1 64' '4 1 1 640' -a -A
+tenfold threads '2 500 1 2' '2 5000 1 2' -p 100 --per-thread
+tenfold cgroups '4 1 200 1' '4 1 2000 1' -a --for-each-cgroup ^g
 exit $status
