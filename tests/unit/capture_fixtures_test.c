@@ -65,7 +65,7 @@ static void compare(struct pool *pool, const struct fixture_case *wanted, const 
 		fail_with("%s: the ready case fails:\n%s", wanted->name, verdict.details);
 }
 
-static size_t n_compared, n_varied;
+static size_t n_met, n_compared, n_varied;
 
 /* The case's own arguments, with `extra` behind its options. */
 static string_vec vary(struct pool *pool, const struct fixture_case *wanted, const char *extra)
@@ -113,10 +113,10 @@ static void replays_as_captured(void **state)
 	vec_each (wanted, &fixture->cases) {
 		struct pool *pool = pool_new(test_pool());
 		struct result live;
-		if (capture_case(pool, fixture, wanted, path, &live)) {
+		if (n_met++ % test_stride() == 0 && capture_case(pool, fixture, wanted, path, &live)) {
 			compare(pool, wanted, path, &live);
-			if (n_compared++ % test_stride() == 0)
-				compare_variants(pool, fixture, wanted, path);
+			compare_variants(pool, fixture, wanted, path);
+			n_compared++;
 		}
 		pool_free(pool);
 	}
@@ -125,7 +125,7 @@ static void replays_as_captured(void **state)
 static void most_cases_were_compared(void **state UNUSED)
 {
 	print_message("%zu cases, and %zu variants\n", n_compared, n_varied);
-	assert_true(n_compared >= 300 && n_varied >= 500 / test_stride());
+	assert_true(n_compared >= 300 / test_stride() && n_varied >= 500 / test_stride());
 }
 
 static bool run_all(struct pool *pool, void *status, struct error *err)

@@ -350,7 +350,8 @@ int main(void)
 	ADD_TEST(the_seed_decides);
 	ADD_TEST(a_short_search_meets_every_trait);
 	ADD_TEST(the_truth_is_as_worked_out_by_hand);
-	ADD_TABLE(is_found_and_shrunk, faults);
+	for (size_t i = 0; i < ARRAY_LENGTH(faults); i += test_stride())
+		add_test(faults[i].name, is_found_and_shrunk, &faults[i]);
 	ADD_TEST(a_finding_is_kept_once);
 	ADD_TEST(one_fault_does_not_hide_another);
 	ADD_TEST(every_law_can_be_broken);

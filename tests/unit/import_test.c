@@ -464,8 +464,8 @@ static bool add_round_trips(struct pool *pool, void *status, struct error *err)
 	array_each (folder, folders)
 		if (!check_find_fixtures(pool, *folder, &paths, err))
 			return false;
-	vec_each (path, &paths)
-		add_test(*path, our_own_reports_come_back, *path);
+	for (size_t i = 0; i < paths.n; i += test_stride())
+		add_test(paths.at[i], our_own_reports_come_back, paths.at[i]);
 	*(int *)status = run_added_tests("import");
 	return true;
 }

@@ -100,7 +100,7 @@ static bool imports_whole(struct pool *pool, const struct buffer *bytes, const c
 static void every_case_plays_as_it_ran(void **state UNUSED)
 {
 	string_vec files = { 0 };
-	size_t n_recorded = 0, n_imported = 0;
+	size_t n_met = 0, n_recorded = 0, n_imported = 0;
 	struct error err;
 	assert_ok(check_find_fixtures(test_pool(), "fixtures", &files, &err), &err);
 	vec_each (file, &files) {
@@ -111,7 +111,8 @@ static void every_case_plays_as_it_ran(void **state UNUSED)
 			struct transcript live;
 			struct buffer bytes;
 			const char *name = pool_printf(pool, "%s: %s", *file, each->name);
-			if (!record(pool, fixture, &each->args, n_recorded % 2, &live, &bytes))
+			if (n_met++ % test_stride() ||
+			    !record(pool, fixture, &each->args, n_recorded % 2, &live, &bytes))
 				continue;
 			assert_plays_as(pool, &bytes, &live, name);
 			n_recorded++;
@@ -119,7 +120,7 @@ static void every_case_plays_as_it_ran(void **state UNUSED)
 		}
 		pool_free(pool);
 	}
-	assert_true(n_recorded >= 300);
+	assert_true(n_recorded >= 300 / test_stride());
 	/* Failed reads, hotplug and --follow-threads are beyond a list of readings. */
 	assert_true(n_imported >= n_recorded * 9 / 10);
 }
