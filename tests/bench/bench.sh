@@ -74,8 +74,8 @@ intervals() {
 }
 
 cpus() {
-	intervals "\`-a -A -I 10 -o FILE\`, 64 events" 5 10 150 "-a -A -o report -e $sixty_four" 64 cpus
-	intervals 'the same, on standard error' 5 10 150 "-a -A -e $sixty_four" 64 cpus
+	intervals "\`-a -A -I 10 -o FILE\`, 64 events" 11 10 150 "-a -A -o report -e $sixty_four" 64 cpus
+	intervals 'the same, on standard error' 11 10 150 "-a -A -e $sixty_four" 64 cpus
 }
 
 threads() {
