@@ -116,10 +116,12 @@ static bool print(struct report_sink *sink, const struct report *report, struct 
 {
 	struct late_printer *late = CONTAINER_OF(sink, struct late_printer, sink);
 	struct printer *printer = &late->printer;
-	if (!late->is_open &&
-	    !printer_open(printer, late->settings, stat_style_of(late->settings, &printer->invocation->notes),
-			  &late->clock, err))
-		return false;
+	if (!late->is_open) {
+		struct output_style style = stat_style_of(late->settings, &printer->invocation->notes);
+		style.colour = true; /* a recording may hold metrics */
+		if (!printer_open(printer, late->settings, style, &late->clock, err))
+			return false;
+	}
 	late->is_open = true;
 	return printer->sink.receive(&printer->sink, report, err);
 }

@@ -23,6 +23,10 @@ static const struct scene {
 	{ "a fixture that is not there", "pmulab stat --fixture skylake true", 255, "", "skylake-x" },
 	{ "a terminal is told of the fixture", "script -qec \"$S -x, -e cycles true\" /dev/null", 0,
 	  "this is the fixture f.yaml", "" },
+	{ "a threshold has its colour on a terminal, live and from a recording",
+	  "echo 'metrics: [{name: m, expr: cycles, threshold: m > 0}]' >>f.yaml; unset NO_COLOR; export TERM=xterm;"
+	  "script -qec \"$S record -o r -M m true; pmulab stat report -i r\" /dev/null | grep -c '\\[31m'",
+	  0, "2\n", "" },
 	{ "notes follow the text", "$S -e branches true", 0, "", "sys\n\n\npmulab: branches: not supported" },
 	{ "notes keep out of CSV", "$S -x, -e branches true 2>&1 | wc -l", 0, "1\n", "" },
 	{ "unless they are asked for", "$S -v -x, -e branches true", 0, "", "pmulab: branches: not supported" },
