@@ -9,6 +9,8 @@ LIBRARIES := -Wl,--gc-sections -lyaml -ljson-c -lm
 # Loading the two would be a tenth of the time to count a short command. A distribution sets this to $(LIBRARIES).
 PROGRAM_LIBRARIES ?= -Wl,--gc-sections -l:libyaml.a -l:libjson-c.a -lm
 
+# The build is quiet. `make V=1` names each file that it makes.
+progress = $(if $(V),echo '$(1)',:)
 files_in = $(sort $(shell find $(wildcard $(1)) -name '$(2)'))
 objects_of = $(patsubst %.c,$(BUILD)/%.o,$(1))
 
@@ -22,21 +24,20 @@ CORE := $(BUILD)/libpmulab.a
 .DELETE_ON_ERROR:
 all: $(PROGRAM) $(BUILD)/machines
 
+# A build from scratch takes about a minute, so it says that it has begun.
+$(call objects_of,$(SOURCES)): | $(BUILD)/started
+$(BUILD)/started:
+	@mkdir -p $(@D) && touch $@
+	@echo 'Compiling $(words $(SOURCES)) files into $(BUILD)'
+
 # The program finds the ready machines beside itself.
 $(BUILD)/machines:
 	@mkdir -p $(@D)
 	@ln -sfnr fixtures/machines $@
 
-# The kernel maps code in runs of 64 KiB. With what a plain count never needs at the end, it maps half as much.
-SELDOM_RUN := backend/fake/% src/lab/% src/list/% src/output/page/% src/perfdata/% src/tables/% \
-	src/stat/doctor.c src/stat/explain% src/stat/trail.c src/output/prometheus.c
-ALWAYS_RUN := src/lab/capture.c src/lab/capture_playback.c src/lab/own_metrics.c src/tables/folders.c
-LINKED_LAST := $(filter-out $(ALWAYS_RUN),$(filter $(SELDOM_RUN),$(CORE_SOURCES)))
-LINK_ORDER := $(filter-out $(LINKED_LAST),$(CLI_SOURCES) $(CORE_SOURCES)) $(LINKED_LAST)
-
-$(PROGRAM): $(call objects_of,$(LINK_ORDER))
-	@echo "LD $@"
+$(PROGRAM): $(call objects_of,$(CLI_SOURCES) $(CORE_SOURCES))
 	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(PROGRAM_LIBRARIES) $(LDLIBS)
+	@echo 'Built $@'
 
 $(CORE): $(call objects_of,$(CORE_SOURCES))
 	@rm -f $@
@@ -44,7 +45,7 @@ $(CORE): $(call objects_of,$(CORE_SOURCES))
 
 $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
-	@echo "CC $<"
+	@$(call progress,CC $<)
 	@$(CC) $(LANGUAGE) $(WARNINGS) -ffunction-sections $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 clean:

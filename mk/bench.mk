@@ -4,7 +4,7 @@ BENCH_TOOLS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/bench/*.c))
 
 $(BENCH_TOOLS): $(BUILD)/%: %.c
 	@mkdir -p $(@D)
-	@echo "CC $<"
+	@$(call progress,CC $<)
 	@$(CC) $(LANGUAGE) -Wall -Wextra -O2 -o $@ $<
 
 .PHONY: bench costs

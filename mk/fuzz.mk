@@ -5,10 +5,10 @@ FUZZ_SECONDS ?= 600
 FUZZ_PACKAGES := clang libclang-rt-dev
 FUZZ_TARGETS := $(call objects_of,tests/fuzz/targets.c tests/fuzz/seeds.c)
 
-$(BUILD)/tests/fuzz/replay_test $(BUILD)/tests/unit/property_test: $(FUZZ_TARGETS)
+$(BUILD)/tests/fuzz/replay_test $(BUILD)/tests/fuzz/property_test: $(FUZZ_TARGETS)
 
 $(BUILD)/fuzzer: $(BUILD)/tests/fuzz/libfuzzer.o $(FUZZ_TARGETS) $(CORE)
-	@echo "LD $@"
+	@$(call progress,LD $@)
 	@$(CC) $(CFLAGS) -fsanitize=fuzzer $(LDFLAGS) -o $@ $^ $(LIBRARIES) $(LDLIBS)
 
 .PHONY: fuzz

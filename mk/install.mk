@@ -26,7 +26,7 @@ DESCRIBE_SOURCES := $(wildcard packaging/describe/*.c)
 processor_of = $(firstword $(subst -, ,$(shell { $(1) -dumpmachine; } 2>/dev/null)))
 
 $(BUILD)/describe: $(call objects_of,$(DESCRIBE_SOURCES) $(filter-out src/cli/main.c,$(CLI_SOURCES))) $(CORE)
-	@echo "LD $@"
+	@$(call progress,LD $@)
 	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES) $(LDLIBS)
 
 ifeq ($(filter-out $(call processor_of,$(CC)),$(call processor_of,$(CC_FOR_BUILD))),)

@@ -3,7 +3,7 @@
 
 PRELOAD := $(BUILD)/libpmulab-preload.so
 PRELOAD_OWN := $(patsubst %.c,$(BUILD)/pic/%.o,$(filter backend/fake/preload/%,$(SOURCES)))
-PRELOAD_USED := $(patsubst %.c,$(BUILD)/pic/%.o,$(filter backend/fake/% src/base/%,$(CORE_SOURCES)))
+PRELOAD_USED := $(patsubst %.c,$(BUILD)/pic/%.o,$(filter backend/fake/% backend/capture/% src/base/%,$(CORE_SOURCES)))
 
 # A sanitizer's runtime cannot be loaded into a program that was built without it. Link-time optimisation would
 # confuse an entry point with libc's function of the same name.
@@ -12,7 +12,7 @@ unsanitized = $(filter-out -fsanitize%,$(1)) -fno-lto
 all: $(PRELOAD)
 
 $(PRELOAD): $(PRELOAD_OWN) $(BUILD)/pic/libfake.a
-	@echo "LD $@"
+	@$(call progress,LD $@)
 	@$(CC) $(call unsanitized,$(CFLAGS) $(LDFLAGS)) -shared -Wl,-z,defs,--as-needed,--exclude-libs,ALL \
 		-Wl,--version-script=backend/fake/preload/hidden.map -o $@ $^ $(LIBRARIES) $(LDLIBS)
 
@@ -22,7 +22,7 @@ $(BUILD)/pic/libfake.a: $(PRELOAD_USED)
 
 $(BUILD)/pic/%.o: %.c
 	@mkdir -p $(@D)
-	@echo "CC $< (for the library)"
+	@$(call progress,CC $< (for the library))
 	@$(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(call unsanitized,$(CFLAGS)) -fPIC -fvisibility=hidden \
 		$(PLAIN_LIBC) -MMD -MP -c -o $@ $<
 
@@ -41,7 +41,7 @@ CLIENTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/differential/clients/*.c))
 
 $(CLIENTS): $(BUILD)/%: %.c tests/differential/clients/probe.h
 	@mkdir -p $(@D)
-	@echo "CC $<"
+	@$(call progress,CC $<)
 	@$(CC) $(LANGUAGE) -Wall -Wextra -O1 -pthread $(if $(filter %/static,$@),-static) -o $@ $<
 
 $(patsubst %.c,$(BUILD)/%,$(wildcard tests/differential/*_test.c)): | $(CLIENTS) $(PRELOAD) $(PROGRAM)

@@ -12,7 +12,7 @@ $(TEST_SUPPORT): $(call objects_of,$(filter tests/support/%,$(TEST_SOURCES)))
 	@$(AR) rcs $@ $^
 
 $(TEST_PROGRAMS): %: %.o $(TEST_SUPPORT) $(CORE)
-	@echo "LD $@"
+	@$(call progress,LD $@)
 	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(TEST_SUPPORT) $(CORE) -lcmocka $(LIBRARIES) $(LDLIBS)
 
 # These need what `make test` does not: the peer, or a virtual machine.
@@ -30,7 +30,7 @@ WORKLOADS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/real/programs/*.c))
 
 $(WORKLOADS): $(BUILD)/%: %.c
 	@mkdir -p $(@D)
-	@echo "CC $<"
+	@$(call progress,CC $<)
 	@$(CC) $(LANGUAGE) -O1 -pthread -o $@ $<
 
 $(filter $(BUILD)/tests/real/%,$(TEST_PROGRAMS)): | $(WORKLOADS)

@@ -5,32 +5,25 @@
 set -eu
 build=$1
 
-# Each line is a layer, and the layers that it may use. `seam` is backend/backend.h.
-pure='base count report metric'
-engine="$pure output tables seam machine event select plan run"
-rules="
-base
-count base
-report base count
-metric base count report
-output $pure
-tables $pure
-seam base
-real base seam
-fake base seam
-machine base seam
-event $pure tables seam machine
-select $pure tables seam machine event
-list $pure tables seam machine event select
-plan $pure seam machine event
-run $pure seam machine event plan
-stat $engine
-perfdata $engine stat
-lab $engine list stat perfdata fake real
-cli $engine list stat perfdata lab fake real
-"
+# Each folder is a node, and so is each header of the seam. A node may use only those before it.
+order='base
+backend/backend.h backend/files.h backend/counters.h backend/processes.h
+engine/count engine/metric engine/event/tables engine/machine engine/event engine/event/select engine/session
+output output/page
+backend/real backend/capture backend/fake backend/fake/fixture backend/fake/fixture/write backend/fake/preload
+tool/options tool/list tool/stat tool/record tool/doctor tool/tables tool/compare
+lab/import/pasted lab/replay lab/capture lab/check lab/exec lab/peer lab/import/replica lab/import lab/reduce lab/fuzz
+cli'
 
-# Only a backend, lab and cli may ask the kernel about the machine; only cli may print or exit.
+# Of those, the nodes that match the first pattern may not use the ones that match the second.
+bans='
+^backend ^(engine|output)
+^engine ^backend/processes.h
+^(engine/(count|metric|event/tables)|output) ^(backend|engine/(machine|event$|event/select|session))
+^tool ^backend/(real|capture|fake$)
+'
+
+# Only the real backend, lab, cli and the import of tables may ask the kernel about the machine; only cli may print or exit.
 kernel_calls='syscall|opendir|clock_gettime|sysconf|ioctl|fork|vfork|kill|poll|nanosleep|sched_getaffinity'
 cli_calls='printf|__printf_chk|puts|putchar|perror|stdout|stderr|exit|setlocale'
 
@@ -40,23 +33,25 @@ facts() {
 		sed "s|^$build/\([^:]*\): |\1 symbol |"
 }
 
-facts | RULES=$rules awk -v kernel_calls="^($kernel_calls)$" -v cli_calls="^($cli_calls)$" '
-	function layer(path, parts) {
+facts | ORDER=$order BANS=$bans awk -v kernel_calls="^($kernel_calls)$" -v cli_calls="^($cli_calls)$" '
+	function layer(path) {
 		sub(/^src\//, "", path)
-		if (path == "backend/backend.h") return "seam"
-		sub(/^backend\//, "", path)
-		split(path, parts, "/")
-		return parts[1]
+		if (path !~ /^backend\/[^\/]*$/) sub(/\/[^\/]*$/, "", path)
+		return path
 	}
 	function complain(text) { print "layers: " text; failed = 1 }
+	function may_use(own, other, i) {
+		for (i = 1; i < n_bans; i += 2)
+			if (own ~ bans[i] && other ~ bans[i + 1]) return 0
+		return rank[other] && rank[other] < rank[own]
+	}
 	function hold(file, other, what) {
-		if (layer(file) != other && !((layer(file), other) in allowed))
+		if (layer(file) != other && !may_use(layer(file), other))
 			complain(file " " what ", but " layer(file) " may not use " other)
 	}
 	BEGIN {
-		n = split(ENVIRON["RULES"], lines, "\n")
-		for (i = 1; i <= n; i++)
-			for (j = split(lines[i], words, " "); j > 1; j--) allowed[words[1], words[j]]
+		for (i = split(ENVIRON["ORDER"], nodes); i; i--) rank[nodes[i]] = i
+		n_bans = split(ENVIRON["BANS"], bans)
 	}
 	$2 == "include" { hold($1, layer($3), "includes " $3) }
 	$2 == "symbol" && $4 != "U" { defined[$3] = layer($1) }
@@ -67,7 +62,7 @@ facts | RULES=$rules awk -v kernel_calls="^($kernel_calls)$" -v cli_calls="^($cl
 			own = layer(need[1])
 			if (need[2] in defined) hold(need[1], defined[need[2]], "needs " need[2])
 			if (need[2] ~ cli_calls && own != "cli") complain(need[1] " calls " need[2] ": only cli prints or exits")
-			if (need[2] ~ kernel_calls && own !~ /^(real|lab|cli)$/ && need[1] != "src/base/file.o")
+			if (need[2] ~ kernel_calls && own !~ /^(backend\/real|tool\/tables|lab|cli)/ && need[1] != "src/base/file.o")
 				complain(need[1] " calls " need[2] ", which a fixture cannot decide")
 		}
 		exit failed

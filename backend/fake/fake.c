@@ -77,13 +77,16 @@ static void sync_files(struct backend *backend UNUSED)
 {
 }
 
-static const struct backend_ops fake_ops = {
+static const struct file_ops file_ops = {
 	.read_file = fake_read_file,
 	.write_file = fake_write_file,
 	.list_folder = fake_list_folder,
 	.watch_folder = fake_watch_folder,
 	.folders_changed = fake_folders_changed,
 	.identify_cpu = identify_cpu,
+};
+
+static const struct counter_ops counter_ops = {
 	.open_cgroup = fake_open_cgroup,
 	.open_counter = fake_open_counter,
 	.enable = enable,
@@ -91,9 +94,12 @@ static const struct backend_ops fake_ops = {
 	.set_filter = set_filter,
 	.read_counter = fake_read_counter,
 	.close = fake_close,
-	.raise_descriptor_limit = raise_descriptor_limit,
 	.read_times = fake_read_times,
 	.now_ns = now_ns,
+};
+
+static const struct process_ops process_ops = {
+	.raise_descriptor_limit = raise_descriptor_limit,
 	.date = date,
 	.catch_signals = catch_signals,
 	.watch_task = fake_watch_task,
@@ -112,7 +118,7 @@ static const struct backend_ops fake_ops = {
 struct backend *fake_backend_new(struct pool *pool, const struct fake_model *model)
 {
 	struct kernel *kernel = pool_one(pool, struct kernel);
-	kernel->backend.ops = &fake_ops;
+	kernel->backend = (struct backend){ &file_ops, &counter_ops, &process_ops };
 	kernel->pool = kernel->replies.pool = pool;
 	kernel->breakpoint_index.pool = kernel->command_index.pool = kernel->written_index.pool = pool;
 	kernel->model = model;

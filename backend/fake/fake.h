@@ -1,7 +1,8 @@
 /* fake.h: a small kernel that does what a fixture says, on a virtual clock. */
 #pragma once
 
-#include "backend/backend.h"
+#include "backend/files.h"
+#include "backend/processes.h"
 
 struct fake_model;
 

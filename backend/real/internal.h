@@ -1,7 +1,8 @@
 /* internal.h: the state of the real backend, and its operations by file. */
 #pragma once
 
-#include "backend/backend.h"
+#include "backend/files.h"
+#include "backend/processes.h"
 #include "base/map.h"
 
 #include <errno.h>

@@ -103,13 +103,17 @@ static void sync_files(struct backend *backend UNUSED)
 	sync();
 }
 
-static const struct backend_ops real_ops = {
+static const struct file_ops file_ops = {
 	.read_file = real_read_file,
 	.write_file = real_write_file,
 	.list_folder = real_list_folder,
 	.watch_folder = real_watch_folder,
 	.folders_changed = real_folders_changed,
+	.watch_cgroup = real_watch_cgroup,
 	.identify_cpu = real_identify_cpu,
+};
+
+static const struct counter_ops counter_ops = {
 	.open_cgroup = open_cgroup,
 	.open_counter = open_counter,
 	.enable = enable,
@@ -117,14 +121,16 @@ static const struct backend_ops real_ops = {
 	.set_filter = set_filter,
 	.read_counter = read_counter,
 	.close = close_handle,
-	.raise_descriptor_limit = raise_descriptor_limit,
 	.read_times = real_read_times,
 	.now_ns = real_now_ns,
+};
+
+static const struct process_ops process_ops = {
+	.raise_descriptor_limit = raise_descriptor_limit,
 	.date = date,
 	.catch_signals = real_catch_signals,
 	.watch_task = real_watch_task,
 	.watch_cpus = real_watch_cpus,
-	.watch_cgroup = real_watch_cgroup,
 	.open_control = real_open_control,
 	.reply = real_reply,
 	.wait = real_wait,
@@ -157,7 +163,7 @@ struct backend *real_backend_new(struct pool *pool)
 	/* What it allocates later must outlive shut_down(), so that goes into a pool that is older. */
 	struct pool *own = pool_new(pool);
 	*real = (struct real){
-		.backend.ops = &real_ops,
+		.backend = { &file_ops, &counter_ops, &process_ops },
 		.pool = own,
 		.unlisted_fd = -1,
 		.unlisted_end = -1,

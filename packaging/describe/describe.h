@@ -2,7 +2,7 @@
  * This program runs during the build and is not installed. */
 #pragma once
 
-#include "stat/options.h"
+#include "tool/options/options.h"
 
 typedef VEC(const struct command_spec *) command_list;
 

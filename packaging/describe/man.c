@@ -1,6 +1,6 @@
 #include "packaging/describe/describe.h"
 
-#include "stat/settings.h"
+#include "tool/options/settings.h"
 
 #include <ctype.h>
 

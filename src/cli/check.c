@@ -2,8 +2,8 @@
 
 #include "base/file.h"
 #include "cli/exec.h"
-#include "lab/peer_check.h"
-#include "tables/tables.h"
+#include "engine/event/tables/tables.h"
+#include "lab/peer/check.h"
 
 #include <stdio.h>
 

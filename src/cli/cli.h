@@ -1,9 +1,10 @@
 /* cli.h: what the subcommands share. Each is one file that defines one `struct subcommand`. */
 #pragma once
 
-#include "backend/backend.h"
+#include "backend/files.h"
+#include "backend/processes.h"
 #include "base/notes.h"
-#include "stat/options.h"
+#include "tool/options/options.h"
 
 struct invocation {
 	struct pool *pool;

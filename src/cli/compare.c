@@ -1,10 +1,10 @@
 #include "cli/subcommands.h"
 
-#include "lab/capture_playback.h"
-#include "lab/compare/gate.h"
-#include "lab/compare/table.h"
-#include "lab/own_metrics.h"
-#include "tables/tables.h"
+#include "engine/event/tables/tables.h"
+#include "lab/replay/capture_playback.h"
+#include "tool/compare/gate.h"
+#include "tool/compare/table.h"
+#include "tool/stat/own_metrics.h"
 
 #include <stdio.h>
 

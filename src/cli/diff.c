@@ -1,8 +1,8 @@
 /* pmulab diff: the rows in which a real perf and pmulab differ on a fixture. */
-#include "lab/diff.h"
+#include "lab/peer/diff.h"
 #include "cli/exec.h"
 #include "cli/subcommands.h"
-#include "tables/tables.h"
+#include "engine/event/tables/tables.h"
 
 struct settings {
 	const char *perf;

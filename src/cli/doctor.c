@@ -1,8 +1,8 @@
 #include "cli/subcommands.h"
 
-#include "lab/capture_playback.h"
-#include "stat/doctor.h"
-#include "tables/tables.h"
+#include "engine/event/tables/tables.h"
+#include "lab/replay/capture_playback.h"
+#include "tool/doctor/doctor.h"
 
 struct settings {
 	const char *fixture;

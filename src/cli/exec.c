@@ -3,7 +3,7 @@
 
 #include "backend/fake/preload/settings.h"
 #include "cli/subcommands.h"
-#include "lab/exec.h"
+#include "lab/exec/exec.h"
 
 static const struct option_spec options[] = {
 	{ .name = "trace",

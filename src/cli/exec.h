@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/cli.h"
-#include "lab/peer.h"
+#include "lab/peer/peer.h"
 
 /* For --with: finds the preload library, and makes sure that `program` works as perf on a fixture. */
 bool cli_find_peer(struct pool *pool, const char *program, struct peer *peer, struct error *err);

@@ -48,7 +48,7 @@ bool exports_open(struct exports *exports, struct invocation *invocation, struct
 	if (settings->html) {
 		exports->page = html_new(pool);
 		request->summary = request->aggregation.with_geometry = true;
-		if (request->target.kind == TARGET_CPUS && request->aggregation.kind == PLACE_WHOLE &&
+		if (request->target.kind == TARGET_CPUS && request->aggregation.kind == AGGR_GLOBAL &&
 		    request->runs == 1)
 			request->total_by_cpu = &exports->cpu_sink;
 	}

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/cli.h"
-#include "stat/job.h"
+#include "tool/stat/job.h"
 
 struct exports {
 	struct report_sink sink, cpu_sink;

@@ -1,7 +1,7 @@
 #include "cli/printer.h"
 
 #include "base/file.h"
-#include "stat/perfconfig.h"
+#include "tool/options/perfconfig.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -118,10 +118,10 @@ bool printer_open(struct printer *printer, const struct stat_settings *settings,
 	printer->renderer = renderer_new(invocation->pool, settings, style, numbers, &invocation->notes);
 	/* Not before the open, which may wait for a FIFO's reader; not after the write, whose failure may be a signal.
 	 */
-	int rc = backend_call(backend, catch_signals);
+	int rc = processes_call(backend, catch_signals);
 	if (rc < 0)
 		return error_set(err, -rc, "cannot catch signals");
 	if (settings->output && !settings->quiet)
-		writer_put_file_header(printer->renderer.writer, backend_call(backend, date), &printer->text);
+		writer_put_file_header(printer->renderer.writer, processes_call(backend, date), &printer->text);
 	return flush(printer, err);
 }

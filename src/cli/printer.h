@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cli/cli.h"
-#include "stat/job.h"
-#include "stat/render.h"
+#include "tool/stat/job.h"
+#include "tool/stat/render.h"
 
 struct printer {
 	struct report_sink sink; /* writes each report in one call */

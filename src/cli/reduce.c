@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "cli/exec.h"
 #include "cli/subcommands.h"
-#include "tables/tables.h"
+#include "engine/event/tables/tables.h"
 
 #include <stdio.h>
 

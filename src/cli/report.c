@@ -1,7 +1,7 @@
 /* stat report */
 #include "cli/script.h"
 #include "cli/stat_record.h"
-#include "perfdata/playback.h"
+#include "tool/record/playback.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -128,11 +128,11 @@ static bool print(struct report_sink *sink, const struct report *report, struct 
 
 bool stat_report_run(struct invocation *invocation, struct error *err)
 {
-	static const struct backend_ops clock = { .date = date, .catch_signals = catch_signals };
+	static const struct process_ops clock = { .date = date, .catch_signals = catch_signals };
 	struct pool *pool = invocation->pool;
 	const struct option_use *path = options_last_use(&invocation->arguments, "input");
 	struct stat_settings settings;
-	struct late_printer late = { { print }, .clock = { &clock }, .settings = &settings };
+	struct late_printer late = { { print }, .clock.processes = &clock, .settings = &settings };
 	struct perfdata_input input;
 	if (!check_usage(&invocation->arguments, err) ||
 	    !stat_settings_read(pool, &invocation->arguments, &settings, err) ||

@@ -3,8 +3,8 @@
 #include "base/file.h"
 #include "cli/perf.h"
 #include "cli/stat_record.h"
-#include "perfdata/listing.h"
-#include "perfdata/playback.h"
+#include "tool/record/listing.h"
+#include "tool/record/playback.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/cli.h"
-#include "perfdata/recording.h"
+#include "tool/record/recording.h"
 
 extern const struct subcommand script_subcommand;
 extern const struct subcommand report_subcommand;

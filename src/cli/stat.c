@@ -3,11 +3,11 @@
 #include "cli/exports.h"
 #include "cli/printer.h"
 #include "cli/stat_record.h"
-#include "lab/capture.h"
-#include "lab/capture_playback.h"
-#include "lab/own_metrics.h"
-#include "select/iostat.h"
-#include "tables/tables.h"
+#include "engine/event/select/iostat.h"
+#include "engine/event/tables/tables.h"
+#include "lab/capture/capture.h"
+#include "lab/replay/capture_playback.h"
+#include "tool/stat/own_metrics.h"
 
 #include <errno.h>
 #include <signal.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/printer.h"
-#include "perfdata/recorder.h"
+#include "tool/record/recorder.h"
 
 #define DEFAULT_RECORDING "perf.data"
 

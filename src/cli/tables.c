@@ -2,8 +2,8 @@
 
 #include "backend/real/real.h"
 #include "base/cpuset.h"
-#include "lab/tables_import.h"
-#include "tables/tables.h"
+#include "engine/event/tables/tables.h"
+#include "tool/tables/import.h"
 
 static const struct command_spec spec = {
 	.name = "tables import",
@@ -32,7 +32,7 @@ static bool run(struct invocation *invocation, struct error *err)
 	}
 	/* If this fails the cpuid stays empty, which matters only to an import from perf. */
 	struct backend *backend = real_backend_new(pool);
-	backend->ops->identify_cpu(backend, ANY_CPU, &import.cpu);
+	files_call(backend, identify_cpu, ANY_CPU, &import.cpu);
 	cli_progress("Reading the tables...");
 	bool done = tables_import(pool, &import, err);
 	cli_progress("");

@@ -107,10 +107,10 @@ static void put_name(struct writer *writer, const char *name, struct buffer *out
 	buffer_put(out, writer->style.separator);
 }
 
-static void label_place(struct writer *writer, const struct row *row, struct buffer *out)
+static void label_aggr(struct writer *writer, const struct row *row, struct buffer *out)
 {
-	if (row->place->kind != PLACE_WHOLE)
-		put_name(writer, row->place->label, out);
+	if (row->aggr->kind != AGGR_GLOBAL)
+		put_name(writer, row->aggr->label, out);
 	if (!naming_shows_cpus(writer->layout.mode))
 		return;
 	char *at = buffer_reserve(out, field_room(writer, 0));
@@ -134,9 +134,9 @@ static void put_column_names(struct writer *writer, const struct report *report,
 {
 	if (writer->stamp.length)
 		put_words(writer, "time", out);
-	if (report->places != PLACE_WHOLE)
-		put_words(writer, naming_place_kind(report->places), out);
-	if (naming_shows_cpus(report->places))
+	if (report->aggr_mode != AGGR_GLOBAL)
+		put_words(writer, naming_place_kind(report->aggr_mode), out);
+	if (naming_shows_cpus(report->aggr_mode))
 		put_words(writer, "cpus", out);
 	if (report->has_cgroups)
 		put_words(writer, "cgroup", out);
@@ -161,9 +161,9 @@ static inline char *begin_line(const struct writer *writer, const struct row_lab
 			       int decimals, struct buffer *out)
 {
 	size_t label_room =
-		writer->stamp.length + labels->place.length + labels->series.length + last.length + SHORT_LABEL;
+		writer->stamp.length + labels->aggr.length + labels->series.length + last.length + SHORT_LABEL;
 	char *at = buffer_reserve(out, label_room + MOST_OWN_FIELDS * field_room(writer, labels->decimals + decimals));
-	return write_line_start(writer, labels->place, at);
+	return write_line_start(writer, labels->aggr, at);
 }
 
 static inline void end_line(char *at, struct buffer *out)
@@ -193,19 +193,20 @@ static inline HOT char *write_times(const struct writer *writer, const struct re
 }
 
 /* `figure` may be NULL. */
-static inline char *write_value(const struct writer *writer, const struct figure *figure, char *at)
+static inline char *write_value(const struct writer *writer, const struct metric_value *metric, char *at)
 {
-	if (!figure || figure->gap != FIGURE_HAS_VALUE)
+	if (!metric || metric->status != METRIC_HAS_VALUE)
 		return write_separator(writer, at);
-	return end_field(writer, at, number_write_fixed(at, figure->value, figure->style->decimals));
+	return end_field(writer, at, number_write_fixed(at, metric->value, metric->style->decimals));
 }
 
 /* The last two fields. No separator. */
-static inline char *write_figure(const struct writer *writer, const struct figure *figure, struct label name, char *at)
+static inline char *write_figure(const struct writer *writer, const struct metric_value *metric, struct label name,
+				 char *at)
 {
-	at = write_value(writer, figure, at);
-	if (figure && figure->style->kind == FIGURE_RATE)
-		return end_last_field(writer, at, write_words(at, figure->style->name));
+	at = write_value(writer, metric, at);
+	if (metric && metric->style->kind == METRIC_RATE)
+		return end_last_field(writer, at, write_words(at, metric->style->name));
 	return write_label(writer, name, at);
 }
 
@@ -225,16 +226,16 @@ static void put_figure_lines(const struct writer *writer, const struct report *r
 {
 	const struct row *row = &report->rows[index];
 	const struct row_labels *labels = &writer->layout.rows[index];
-	const struct figure_labels *names = &writer->layout.figures[labels->first_figure];
-	for (size_t i = first; i < row->n_figures; i++) {
-		const struct figure *figure = &row->figures[i];
-		if (!figure_is_shown(figure, labels))
+	const struct figure_labels *names = &writer->layout.metrics[labels->first_figure];
+	for (size_t i = first; i < row->n_metrics; i++) {
+		const struct metric_value *metric = &row->metrics[i];
+		if (!figure_is_shown(metric, labels))
 			continue;
 		if (names[i].heading.length)
 			put_heading(writer, report, index, names[i].heading, out);
-		char *at = begin_line(writer, labels, names[i].name, figure->style->decimals, out);
+		char *at = begin_line(writer, labels, names[i].name, metric->style->decimals, out);
 		at = write_empty_fields(writer, (size_t)COUNT_FIELDS + report->has_cgroups + (report->runs > 1), at);
-		end_line(write_figure(writer, figure, names[i].name, at), out);
+		end_line(write_figure(writer, metric, names[i].name, at), out);
 	}
 }
 
@@ -244,11 +245,11 @@ static HOT void put_row(struct writer *writer, const struct report *report, size
 	const struct row_labels *labels = &writer->layout.rows[index];
 	size_t n_done = 0;
 	if (!labels->under_heading) {
-		const struct figure *beside = figure_beside_count(row);
+		const struct metric_value *beside = figure_beside_count(row);
 		struct label name = { 0 };
 		if (beside) {
-			n_done = (size_t)(beside - row->figures) + 1;
-			name = writer->layout.figures[labels->first_figure + n_done - 1].name;
+			n_done = (size_t)(beside - row->metrics) + 1;
+			name = writer->layout.metrics[labels->first_figure + n_done - 1].name;
 		}
 		char *at = begin_line(writer, labels, name, beside ? beside->style->decimals : 0, out);
 		at = write_count(writer, row, labels, at);
@@ -256,7 +257,7 @@ static HOT void put_row(struct writer *writer, const struct report *report, size
 		at = write_times(writer, report, row, at);
 		end_line(write_figure(writer, beside, name, at), out);
 	}
-	if (n_done < row->n_figures)
+	if (n_done < row->n_metrics)
 		put_figure_lines(writer, report, index, n_done, out);
 }
 
@@ -266,15 +267,15 @@ static void put_grid_line(struct writer *writer, const struct report *report, co
 	const struct grid *grid = &writer->layout.grid;
 	put_line_start(writer, line->label, out);
 	for (size_t i = 0; i < grid->n_columns; i++) {
-		const struct figure *figure = grid_figure(grid, report, line, i);
-		char *at = buffer_reserve(out, field_room(writer, figure ? figure->style->decimals : 0));
-		buffer_end_at(out, write_value(writer, figure, at));
+		const struct metric_value *metric = grid_figure(grid, report, line, i);
+		char *at = buffer_reserve(out, field_room(writer, metric ? metric->style->decimals : 0));
+		buffer_end_at(out, write_value(writer, metric, at));
 	}
 	buffer_put_char(out, '\n');
 }
 
 const struct format csv_format = {
-	.label_place = label_place,
+	.label_aggr = label_aggr,
 	.label_series = label_series,
 	.label_figure = put_last_name,
 	.label_heading = put_last_name,

@@ -12,7 +12,7 @@ struct label {
 };
 
 struct row_labels {
-	struct label place, series;
+	struct label aggr, series;
 	double scale;          /* its series', which a report then need not fetch */
 	uint32_t first_figure; /* in the layout's `figures` */
 	uint8_t decimals;
@@ -38,7 +38,7 @@ struct grid {
 	} * lines;
 	size_t n_lines;
 	struct grid_cell {
-		uint32_t row, figure; /* row is NO_ROW where the line has no such figure */
+		uint32_t row, metric; /* row is NO_ROW where the line has no such figure */
 	} * cells;
 	uint32_t *line_of_row;
 	bool *shown;
@@ -51,11 +51,11 @@ struct layout {
 	uint64_t id;
 	struct pool *pool;
 	struct buffer text;
-	enum place_kind mode;
+	enum aggr_mode mode;
 	bool has_cgroups;
 	size_t unit_width;
 	struct row_labels *rows;
-	struct figure_labels *figures;
+	struct figure_labels *metrics;
 	struct grid grid;
 };
 
@@ -75,7 +75,7 @@ struct writer {
 
 struct format {
 	/* These make labels. */
-	void (*label_place)(struct writer *writer, const struct row *row, struct buffer *out);
+	void (*label_aggr)(struct writer *writer, const struct row *row, struct buffer *out);
 	void (*label_series)(struct writer *writer, const struct series *series, struct buffer *out);
 	void (*label_figure)(struct writer *writer, const char *name, struct buffer *out);
 	void (*label_heading)(struct writer *writer, const char *heading, struct buffer *out);
@@ -124,9 +124,9 @@ static inline char *write_label(const struct writer *writer, struct label label,
 }
 
 /* The time and the place. */
-static inline char *write_line_start(const struct writer *writer, struct label place, char *at)
+static inline char *write_line_start(const struct writer *writer, struct label aggr, char *at)
 {
-	return write_label(writer, place, write_padded(at, writer->stamp.data, writer->stamp.length));
+	return write_label(writer, aggr, write_padded(at, writer->stamp.data, writer->stamp.length));
 }
 
 static inline void put_label(const struct writer *writer, struct label label, struct buffer *out)
@@ -134,40 +134,40 @@ static inline void put_label(const struct writer *writer, struct label label, st
 	buffer_end_at(out, write_label(writer, label, buffer_reserve(out, label.length + SHORT_LABEL)));
 }
 
-static inline void put_line_start(const struct writer *writer, struct label place, struct buffer *out)
+static inline void put_line_start(const struct writer *writer, struct label aggr, struct buffer *out)
 {
-	char *at = buffer_reserve(out, writer->stamp.length + place.length + SHORT_LABEL);
-	buffer_end_at(out, write_line_start(writer, place, at));
+	char *at = buffer_reserve(out, writer->stamp.length + aggr.length + SHORT_LABEL);
+	buffer_end_at(out, write_line_start(writer, aggr, at));
 }
 
 /* A metric was asked for by name, so the name shows even with no number. A built-in ratio just stays away. */
-static inline bool figure_is_shown(const struct figure *figure, const struct row_labels *labels)
+static inline bool figure_is_shown(const struct metric_value *metric, const struct row_labels *labels)
 {
 	if (labels->under_heading)
-		return figure->style->heading != NULL;
-	return figure->gap == FIGURE_HAS_VALUE || figure->style->kind == FIGURE_METRIC;
+		return metric->style->heading != NULL;
+	return metric->status == METRIC_HAS_VALUE || metric->style->kind == METRIC_EXPRESSION;
 }
 
 /* The figure that shares the line of the row's count, or NULL. A second built-in ratio never does. */
-static inline const struct figure *figure_beside_count(const struct row *row)
+static inline const struct metric_value *figure_beside_count(const struct row *row)
 {
-	for (uint32_t i = 0; i < row->n_figures; i++) {
-		const struct figure *figure = &row->figures[i];
-		if (figure->style->kind == FIGURE_METRIC)
-			return figure;
-		if (figure->gap == FIGURE_HAS_VALUE)
-			return i == 0 ? figure : NULL;
+	for (uint32_t i = 0; i < row->n_metrics; i++) {
+		const struct metric_value *metric = &row->metrics[i];
+		if (metric->style->kind == METRIC_EXPRESSION)
+			return metric;
+		if (metric->status == METRIC_HAS_VALUE)
+			return i == 0 ? metric : NULL;
 	}
 	return NULL;
 }
 
 /* The figure in one column of a line, or NULL if it has no value there. */
-static inline const struct figure *grid_figure(const struct grid *grid, const struct report *report,
-					       const struct grid_line *line, size_t column)
+static inline const struct metric_value *grid_figure(const struct grid *grid, const struct report *report,
+						     const struct grid_line *line, size_t column)
 {
 	struct grid_cell cell = grid->cells[line->index * grid->n_columns + column];
 	if (cell.row == NO_ROW)
 		return NULL;
-	const struct figure *figure = &report->rows[cell.row].figures[cell.figure];
-	return figure->gap == FIGURE_HAS_VALUE ? figure : NULL;
+	const struct metric_value *metric = &report->rows[cell.row].metrics[cell.metric];
+	return metric->status == METRIC_HAS_VALUE ? metric : NULL;
 }

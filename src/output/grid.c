@@ -33,18 +33,18 @@ static size_t line_of(struct draft *draft, const struct row *row)
 	size_t cgroup = map_intern_text(&draft->cgroups, name, draft->cgroups.n);
 	buffer_clear(&draft->key);
 	buffer_add(&draft->key, &cgroup, sizeof cgroup);
-	buffer_put(&draft->key, row->place->label);
+	buffer_put(&draft->key, row->aggr->label);
 	size_t index = map_intern(&draft->line_keys, draft->key.data, draft->key.length, draft->lines.n);
 	if (index < draft->lines.n)
 		return index;
 
 	size_t start = layout->text.length;
-	writer->format->label_place(writer, row, &layout->text);
+	writer->format->label_aggr(writer, row, &layout->text);
 	if (layout->has_cgroups)
 		writer->format->label_cgroup(writer, name, &layout->text);
 	vec_add(draft->pool, &draft->lines,
 		(struct line_draft){ .cgroup = cgroup,
-				     .cpu = layout->mode == PLACE_CPU ? row->place->cpu.number : 0,
+				     .cpu = layout->mode == AGGR_CPU ? row->aggr->cpu.number : 0,
 				     .line = { label_since(layout, start), index } });
 	return index;
 }
@@ -60,7 +60,7 @@ static const char *distinct_name(struct draft *draft, const char *name, const ch
 }
 
 /* An event that was asked for twice has two columns. */
-static size_t column_of(struct draft *draft, size_t line, const struct series *series, const struct figure_style *style)
+static size_t column_of(struct draft *draft, size_t line, const struct series *series, const struct metric_style *style)
 {
 	for (unsigned repeat = 0;; repeat++) {
 		buffer_clear(&draft->key);
@@ -148,9 +148,9 @@ void grid_prepare(struct writer *writer, const struct report *report)
 		const struct row *row = &report->rows[i];
 		size_t line = line_of(&draft, row);
 		layout->grid.line_of_row[i] = (uint32_t)line;
-		for (uint32_t k = 0; k < row->n_figures; k++) {
-			const struct figure_style *style = row->figures[k].style;
-			if (style->kind == FIGURE_RATE)
+		for (uint32_t k = 0; k < row->n_metrics; k++) {
+			const struct metric_style *style = row->metrics[k].style;
+			if (style->kind == METRIC_RATE)
 				continue;
 			size_t column = column_of(&draft, line, row->series, style);
 			vec_add(pool, &draft.cells, (struct cell_draft){ line, column, { i, k } });

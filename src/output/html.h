@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "report/report.h"
+#include "engine/count/report.h"
 
 /* What the page says besides the counts. */
 struct html_about {

@@ -13,13 +13,13 @@ static void put_text_member(const char *key, const char *text, struct buffer *ou
 	buffer_put(out, ", ");
 }
 
-static void label_place(struct writer *writer, const struct row *row, struct buffer *out)
+static void label_aggr(struct writer *writer, const struct row *row, struct buffer *out)
 {
-	const struct place *place = row->place;
-	if (place->kind == PLACE_CPU)
-		buffer_printf(out, "\"cpu\" : \"%d\", ", place->cpu.number);
-	else if (place->kind != PLACE_WHOLE)
-		put_text_member(naming_place_kind(place->kind), place->label, out);
+	const struct aggr_id *aggr = row->aggr;
+	if (aggr->kind == AGGR_CPU)
+		buffer_printf(out, "\"cpu\" : \"%d\", ", aggr->cpu.number);
+	else if (aggr->kind != AGGR_GLOBAL)
+		put_text_member(naming_place_kind(aggr->kind), aggr->label, out);
 	if (naming_shows_cpus(writer->layout.mode))
 		buffer_printf(out, "\"aggregate-number\" : %u, ", row->cpus);
 }
@@ -80,14 +80,15 @@ static void put_times(const struct report *report, const struct row *row, struct
 	buffer_put(out, ", ");
 }
 
-static void put_figure(const struct writer *writer, const struct figure *figure, struct label name, struct buffer *out)
+static void put_figure(const struct writer *writer, const struct metric_value *metric, struct label name,
+		       struct buffer *out)
 {
 	buffer_put(out, "\"metric-value\" : \"");
-	number_put_fixed(out, figure->value, DECIMALS);
+	number_put_fixed(out, metric->value, DECIMALS);
 	buffer_put(out, "\", \"metric-unit\" : ");
-	if (figure->style->kind == FIGURE_RATE) {
+	if (metric->style->kind == METRIC_RATE) {
 		buffer_put_char(out, '"');
-		buffer_put(out, figure->style->name);
+		buffer_put(out, metric->style->name);
 		buffer_put_char(out, '"');
 	} else {
 		put_label(writer, name, out);
@@ -99,10 +100,10 @@ static void put_row(struct writer *writer, const struct report *report, size_t i
 {
 	const struct row *row = &report->rows[index];
 	const struct row_labels *labels = &writer->layout.rows[index];
-	const struct figure_labels *names = &writer->layout.figures[labels->first_figure];
+	const struct figure_labels *names = &writer->layout.metrics[labels->first_figure];
 	bool line_is_open = !labels->under_heading;
 	if (line_is_open) {
-		put_line_start(writer, labels->place, out);
+		put_line_start(writer, labels->aggr, out);
 		buffer_put(out, "\"counter-value\" : \"");
 		if (count_has_value(row->total->state))
 			number_put_count(out, row->total->value, labels->scale, DECIMALS);
@@ -110,24 +111,24 @@ static void put_row(struct writer *writer, const struct report *report, size_t i
 			buffer_put(out, naming_missing_count(row->total->state));
 		put_label(writer, labels->series, out);
 		put_times(report, row, out);
-		const struct figure *beside = figure_beside_count(row);
-		line_is_open = beside && beside->gap == FIGURE_HAS_VALUE;
+		const struct metric_value *beside = figure_beside_count(row);
+		line_is_open = beside && beside->status == METRIC_HAS_VALUE;
 		/* perf's linter wants both keys, and a number. The empty unit says that it is none. */
 		if (!line_is_open)
 			buffer_put(out, "\"metric-value\" : \"0.000000\", \"metric-unit\" : \"\"}\n");
 	}
-	for (uint32_t i = 0; i < row->n_figures; i++) {
-		const struct figure *figure = &row->figures[i];
+	for (uint32_t i = 0; i < row->n_metrics; i++) {
+		const struct metric_value *metric = &row->metrics[i];
 		if (names[i].heading.length) {
-			put_line_start(writer, labels->place, out);
+			put_line_start(writer, labels->aggr, out);
 			put_times(report, row, out);
 			put_label(writer, names[i].heading, out);
 		}
-		if (figure->gap != FIGURE_HAS_VALUE || !figure_is_shown(figure, labels))
+		if (metric->status != METRIC_HAS_VALUE || !figure_is_shown(metric, labels))
 			continue;
 		if (!line_is_open)
-			put_line_start(writer, labels->place, out);
-		put_figure(writer, figure, names[i].name, out);
+			put_line_start(writer, labels->aggr, out);
+		put_figure(writer, metric, names[i].name, out);
 		line_is_open = false;
 	}
 }
@@ -139,13 +140,13 @@ static void put_grid_line(struct writer *writer, const struct report *report, co
 	bool empty = true;
 	put_line_start(writer, line->label, out);
 	for (size_t i = 0; i < grid->n_columns; i++) {
-		const struct figure *figure = grid_figure(grid, report, line, i);
-		if (!figure)
+		const struct metric_value *metric = grid_figure(grid, report, line, i);
+		if (!metric)
 			continue;
 		if (!empty)
 			buffer_put(out, ", ");
 		put_label(writer, grid->columns[i].label, out);
-		number_put_fixed(out, figure->value, figure->style->decimals);
+		number_put_fixed(out, metric->value, metric->style->decimals);
 		buffer_put_char(out, '"');
 		empty = false;
 	}
@@ -153,7 +154,7 @@ static void put_grid_line(struct writer *writer, const struct report *report, co
 }
 
 const struct format json_format = {
-	.label_place = label_place,
+	.label_aggr = label_aggr,
 	.label_series = label_series,
 	.label_figure = label_figure,
 	.label_heading = label_heading,

@@ -15,17 +15,17 @@ struct labeller {
 	VEC(struct label) labels;
 };
 
-enum label_kind { LABEL_PLACE, LABEL_SERIES, LABEL_FIGURE, LABEL_HEADING };
+enum label_kind { LABEL_AGGR, LABEL_SERIES, LABEL_FIGURE, LABEL_HEADING };
 
 static void make_label(struct labeller *labeller, enum label_kind kind, const struct row *row,
-		       const struct figure_style *style)
+		       const struct metric_style *style)
 {
 	struct writer *writer = labeller->writer;
 	struct buffer *text = &writer->layout.text;
 	size_t start = text->length;
 	switch (kind) {
-	case LABEL_PLACE:
-		writer->format->label_place(writer, row, text);
+	case LABEL_AGGR:
+		writer->format->label_aggr(writer, row, text);
 		break;
 	case LABEL_SERIES:
 		writer->format->label_series(writer, row->series, text);
@@ -41,13 +41,13 @@ static void make_label(struct labeller *labeller, enum label_kind kind, const st
 }
 
 static struct label label_of(struct labeller *labeller, enum label_kind kind, const struct row *row,
-			     const struct figure_style *style)
+			     const struct metric_style *style)
 {
 	uintptr_t key[2] = { (uintptr_t)style, kind };
 	if (kind == LABEL_SERIES) {
 		key[0] = (uintptr_t)row->series;
-	} else if (kind == LABEL_PLACE) {
-		key[0] = (uintptr_t)row->place;
+	} else if (kind == LABEL_AGGR) {
+		key[0] = (uintptr_t)row->aggr;
 		key[1] |= (uintptr_t)row->cpus << 2;
 	}
 	size_t index = map_intern(&labeller->known, key, sizeof key, labeller->labels.n);
@@ -59,15 +59,15 @@ static struct label label_of(struct labeller *labeller, enum label_kind kind, co
 /* Only the first figure under a heading carries it. */
 static void label_figures(struct labeller *labeller, const struct row *row, struct row_labels *labels)
 {
-	struct figure_labels *figures = &labeller->writer->layout.figures[labels->first_figure];
+	struct figure_labels *metrics = &labeller->writer->layout.metrics[labels->first_figure];
 	const char *heading = NULL;
-	for (uint32_t i = 0; i < row->n_figures; i++) {
-		const struct figure_style *style = row->figures[i].style;
-		if (style->kind != FIGURE_RATE)
-			figures[i].name = label_of(labeller, LABEL_FIGURE, row, style);
+	for (uint32_t i = 0; i < row->n_metrics; i++) {
+		const struct metric_style *style = row->metrics[i].style;
+		if (style->kind != METRIC_RATE)
+			metrics[i].name = label_of(labeller, LABEL_FIGURE, row, style);
 		if (style->heading && !text_same(style->heading, heading)) {
 			heading = style->heading;
-			figures[i].heading = label_of(labeller, LABEL_HEADING, row, style);
+			metrics[i].heading = label_of(labeller, LABEL_HEADING, row, style);
 			labels->under_heading = true;
 		}
 	}
@@ -76,16 +76,16 @@ static void label_figures(struct labeller *labeller, const struct row *row, stru
 static void label_rows(struct writer *writer, const struct report *report)
 {
 	struct layout *layout = &writer->layout;
-	size_t n_figures = 0;
+	size_t n_metrics = 0;
 	layout->unit_width = LEAST_UNIT_WIDTH;
 	for (size_t i = 0; i < report->n_rows; i++) {
 		size_t width = width_of_name(report->rows[i].series->unit, &writer->scratch);
 		if (width > layout->unit_width && report->rows[i].total->state != COUNT_UNSUPPORTED)
 			layout->unit_width = width;
-		n_figures += report->rows[i].n_figures;
+		n_metrics += report->rows[i].n_metrics;
 	}
 	layout->rows = pool_array(layout->pool, report->n_rows, struct row_labels);
-	layout->figures = pool_array(layout->pool, n_figures, struct figure_labels);
+	layout->metrics = pool_array(layout->pool, n_metrics, struct figure_labels);
 
 	struct pool *pool = pool_new(layout->pool);
 	struct labeller labeller = { .writer = writer, .pool = pool, .known = { .pool = pool } };
@@ -93,13 +93,13 @@ static void label_rows(struct writer *writer, const struct report *report)
 	for (size_t i = 0; i < report->n_rows; i++) {
 		const struct row *row = &report->rows[i];
 		struct row_labels *labels = &layout->rows[i];
-		labels->place = label_of(&labeller, LABEL_PLACE, row, NULL);
+		labels->aggr = label_of(&labeller, LABEL_AGGR, row, NULL);
 		labels->series = label_of(&labeller, LABEL_SERIES, row, NULL);
 		labels->scale = row->series->scale;
 		labels->decimals = (uint8_t)number_count_decimals(row->series);
 		labels->first_figure = first_figure;
 		label_figures(&labeller, row, labels);
-		first_figure += row->n_figures;
+		first_figure += row->n_metrics;
 	}
 	pool_free(pool);
 }
@@ -108,7 +108,7 @@ void layout_prepare(struct writer *writer, const struct report *report)
 {
 	struct layout *layout = &writer->layout;
 	pool_free(layout->pool);
-	*layout = (struct layout){ .mode = report->places, .has_cgroups = report->has_cgroups };
+	*layout = (struct layout){ .mode = report->aggr_mode, .has_cgroups = report->has_cgroups };
 	layout->pool = layout->text.pool = pool_new(writer->pool);
 	if (writer->style.metric_only)
 		grid_prepare(writer, report);

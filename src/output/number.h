@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "report/report.h"
+#include "engine/count/report.h"
 
 #include <float.h>
 

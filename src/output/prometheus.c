@@ -32,7 +32,7 @@ struct family {
 
 struct prometheus {
 	struct pool *pool;
-	struct family counters[N_BASE_UNITS], levels[N_BASE_UNITS], running, gaps, figures;
+	struct family counters[N_BASE_UNITS], levels[N_BASE_UNITS], running, gaps, metrics;
 
 	uint64_t layout;
 	struct pool *layout_pool;
@@ -62,7 +62,7 @@ struct prometheus *prometheus_new(struct pool *pool)
 				     "The share of the last interval's enabled time in which an event was counted.");
 	prometheus->gaps = family(pool, "pmulab_gaps_total", "counter",
 				  "Intervals in which some or all of an event's count was unknown.");
-	prometheus->figures = family(pool, "pmulab_metric", "gauge", "A metric or ratio over the last interval.");
+	prometheus->metrics = family(pool, "pmulab_metric", "gauge", "A metric or ratio over the last interval.");
 	return prometheus;
 }
 
@@ -101,7 +101,7 @@ static const char *finish_labels(struct labeller *labeller, const struct row *ro
 	struct buffer *text = &labeller->text;
 	put_label(text, "event", *row->series->name ? row->series->name : "unnamed");
 	put_label(text, "unit", unit);
-	put_label(text, "place", row->place->label);
+	put_label(text, "place", row->aggr->label);
 	put_label(text, "cgroup", row->series->cgroup);
 	size_t length = text->length;
 	for (unsigned copy = 2; !map_add(&labeller->taken, text->data, text->length); copy++) {
@@ -116,20 +116,20 @@ static const char *finish_labels(struct labeller *labeller, const struct row *ro
 
 static struct source source_of(struct labeller *labeller, const struct row *row)
 {
-	struct source source = { .history.lasting = !row->series->cgroup && row->place->kind != PLACE_THREAD };
+	struct source source = { .history.lasting = !row->series->cgroup && row->aggr->kind != AGGR_THREAD };
 	double factor;
 	source.unit = base_unit_of(row->series->unit, &factor);
 	source.to_base_unit = row->series->scale * factor;
 	source.history.labels = finish_labels(labeller, row, source.unit == BASE_NONE ? row->series->unit : NULL);
-	if (row->n_figures)
-		source.figure_labels = pool_array(labeller->pool, row->n_figures, const char *);
-	for (uint32_t i = 0; i < row->n_figures; i++) {
-		const struct figure_style *style = row->figures[i].style;
-		if (style->kind == FIGURE_RATE)
+	if (row->n_metrics)
+		source.figure_labels = pool_array(labeller->pool, row->n_metrics, const char *);
+	for (uint32_t i = 0; i < row->n_metrics; i++) {
+		const struct metric_style *style = row->metrics[i].style;
+		if (style->kind == METRIC_RATE)
 			continue;
 		put_label(&labeller->text, "metric", style->name);
 		source.figure_labels[i] =
-			finish_labels(labeller, row, style->kind == FIGURE_PERCENT ? "%" : style->unit);
+			finish_labels(labeller, row, style->kind == METRIC_PERCENT ? "%" : style->unit);
 	}
 	return source;
 }
@@ -271,11 +271,11 @@ static void put_figures(const struct prometheus *prometheus, const struct report
 {
 	for (size_t i = 0; i < report->n_rows; i++) {
 		const struct row *row = &report->rows[i];
-		for (uint32_t k = 0; !row->hidden && k < row->n_figures; k++) {
+		for (uint32_t k = 0; !row->hidden && k < row->n_metrics; k++) {
 			const char *labels = prometheus->sources[i].figure_labels[k];
-			if (labels && row->figures[k].gap == FIGURE_HAS_VALUE) {
-				begin_sample(sheet, &prometheus->figures, labels);
-				end_with_value(sheet->out, row->figures[k].value);
+			if (labels && row->metrics[k].status == METRIC_HAS_VALUE) {
+				begin_sample(sheet, &prometheus->metrics, labels);
+				end_with_value(sheet->out, row->metrics[k].value);
 			}
 		}
 	}

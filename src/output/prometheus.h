@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "report/report.h"
+#include "engine/count/report.h"
 
 struct prometheus;
 

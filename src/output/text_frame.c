@@ -16,11 +16,11 @@ enum {
 	MOST_MARKS = 1000,
 };
 
-size_t text_place_width(enum place_kind kind)
+size_t text_aggr_width(enum aggr_mode kind)
 {
 	static const size_t widths[] = {
-		[PLACE_WHOLE] = 0,  [PLACE_CPU] = 6,   [PLACE_SOCKET] = 6, [PLACE_DIE] = 12,    [PLACE_CLUSTER] = 20,
-		[PLACE_CACHE] = 22, [PLACE_CORE] = 18, [PLACE_NODE] = 6,   [PLACE_THREAD] = 24, [PLACE_PORT] = 7,
+		[AGGR_GLOBAL] = 0, [AGGR_CPU] = 6,   [AGGR_SOCKET] = 6, [AGGR_DIE] = 12,    [AGGR_CLUSTER] = 20,
+		[AGGR_CACHE] = 22, [AGGR_CORE] = 18, [AGGR_NODE] = 6,   [AGGR_THREAD] = 24, [AGGR_PORT] = 7,
 	};
 	return widths[kind];
 }
@@ -54,12 +54,12 @@ static void put_column_names(struct writer *writer, struct buffer *out)
 
 static void put_interval_heading(struct writer *writer, struct buffer *out)
 {
-	enum place_kind mode = writer->layout.mode;
+	enum aggr_mode mode = writer->layout.mode;
 	buffer_put(out, "#           time");
-	if (mode != PLACE_WHOLE) {
+	if (mode != AGGR_GLOBAL) {
 		buffer_put_char(out, ' ');
-		width_put_name(out, mode == PLACE_THREAD ? "            comm-pid" : naming_place_kind(mode),
-			       text_place_width(mode));
+		width_put_name(out, mode == AGGR_THREAD ? "            comm-pid" : naming_place_kind(mode),
+			       text_aggr_width(mode));
 	}
 	if (naming_shows_cpus(mode))
 		buffer_put(out, " cpus");
@@ -88,12 +88,12 @@ void text_begin(struct writer *writer, const struct report *report, struct buffe
 		return;
 	}
 	buffer_put(out, "\n Performance counter stats for ");
-	text_put_printable(out, report->subject);
+	text_put_printable(out, report->target_name);
 	if (report->runs > 1)
 		buffer_printf(out, " (%u runs)", report->runs);
 	buffer_put(out, ":\n\n");
 	if (writer->style.metric_only) {
-		width_put_name(out, report->places == PLACE_PORT ? "port" : "", text_place_width(report->places));
+		width_put_name(out, report->aggr_mode == AGGR_PORT ? "port" : "", text_aggr_width(report->aggr_mode));
 		put_column_names(writer, out);
 	}
 }

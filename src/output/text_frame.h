@@ -10,7 +10,7 @@ enum {
 };
 
 /* How wide a place's label is padded, without the number of its CPUs. */
-size_t text_place_width(enum place_kind kind);
+size_t text_aggr_width(enum aggr_mode kind);
 /* Appends a number in the locale's way, with spaces before it up to `width`. Returns how wide that came out. */
 size_t text_put_number(struct writer *writer, double number, int decimals, size_t width, struct buffer *out);
 /* Appends nothing for a spread of 0. */

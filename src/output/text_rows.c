@@ -15,16 +15,16 @@ enum {
 	COLUMN_WIDTH = 20,
 };
 
-static void label_place(struct writer *writer, const struct row *row, struct buffer *out)
+static void label_aggr(struct writer *writer, const struct row *row, struct buffer *out)
 {
-	const struct place *place = row->place;
+	const struct aggr_id *aggr = row->aggr;
 	size_t start = out->length;
-	if (place->kind == PLACE_WHOLE)
+	if (aggr->kind == AGGR_GLOBAL)
 		return;
-	if (place->kind == PLACE_THREAD)
-		width_fill(out, width_of_name(place->comm ? place->comm : place->label, &writer->scratch), COMM_WIDTH);
-	text_put_printable(out, place->label);
-	width_fill(out, width_since(out, start), text_place_width(place->kind));
+	if (aggr->kind == AGGR_THREAD)
+		width_fill(out, width_of_name(aggr->comm ? aggr->comm : aggr->label, &writer->scratch), COMM_WIDTH);
+	text_put_printable(out, aggr->label);
+	width_fill(out, width_since(out, start), text_aggr_width(aggr->kind));
 	buffer_put_char(out, ' ');
 	if (naming_shows_cpus(writer->layout.mode))
 		buffer_printf(out, "%*u ", CPUS_WIDTH, row->cpus);
@@ -83,34 +83,34 @@ static void put_count(struct writer *writer, const struct row *row, int decimals
 }
 
 /* Returns the width, which is at least FIGURE_WIDTH. */
-static size_t put_value(struct writer *writer, const struct figure *figure, struct buffer *out)
+static size_t put_value(struct writer *writer, const struct metric_value *metric, struct buffer *out)
 {
-	const struct figure_style *style = figure->style;
-	bool coloured = writer->style.colour && figure->threshold != THRESHOLD_UNKNOWN;
+	const struct metric_style *style = metric->style;
+	bool coloured = writer->style.colour && metric->threshold != THRESHOLD_UNKNOWN;
 	/* A percent sign, or a space in its stead, keeps the points of built-in ratios in one column. */
-	bool has_sign = style->kind == FIGURE_PERCENT || (style->kind == FIGURE_RATIO && style->decimals == 2);
+	bool has_sign = style->kind == METRIC_PERCENT || (style->kind == METRIC_RATIO && style->decimals == 2);
 	if (coloured)
-		buffer_put(out, figure->threshold == THRESHOLD_BAD ? "\033[31m" : "\033[32m");
-	size_t used = text_put_number(writer, figure->value, style->decimals, FIGURE_WIDTH - has_sign, out);
+		buffer_put(out, metric->threshold == THRESHOLD_BAD ? "\033[31m" : "\033[32m");
+	size_t used = text_put_number(writer, metric->value, style->decimals, FIGURE_WIDTH - has_sign, out);
 	if (has_sign)
-		buffer_put_char(out, style->kind == FIGURE_PERCENT ? '%' : ' ');
+		buffer_put_char(out, style->kind == METRIC_PERCENT ? '%' : ' ');
 	if (coloured)
 		buffer_put(out, "\033[m");
 	return used + has_sign;
 }
 
-static void put_figure(struct writer *writer, const struct figure *figure, struct label name, struct buffer *out)
+static void put_figure(struct writer *writer, const struct metric_value *metric, struct label name, struct buffer *out)
 {
 	size_t used = FIGURE_WIDTH;
 	buffer_put(out, " # ");
-	if (figure->gap == FIGURE_HAS_VALUE)
-		used = put_value(writer, figure, out);
+	if (metric->status == METRIC_HAS_VALUE)
+		used = put_value(writer, metric, out);
 	else
 		buffer_fill(out, ' ', FIGURE_WIDTH);
 	buffer_put_char(out, ' ');
 	size_t start = out->length;
-	if (figure->style->kind == FIGURE_RATE)
-		buffer_put(out, figure->style->name);
+	if (metric->style->kind == METRIC_RATE)
+		buffer_put(out, metric->style->name);
 	else
 		put_label(writer, name, out);
 	width_fill(out, used + out->length - start, FIGURE_WIDTH + FIGURE_NAME_WIDTH);
@@ -119,22 +119,22 @@ static void put_figure(struct writer *writer, const struct figure *figure, struc
 static void put_figures(struct writer *writer, const struct row *row, const struct row_labels *labels,
 			struct buffer *out)
 {
-	const struct figure_labels *names = &writer->layout.figures[labels->first_figure];
+	const struct figure_labels *names = &writer->layout.metrics[labels->first_figure];
 	bool first = labels->under_heading || figure_beside_count(row);
 	if (!first)
 		buffer_fill(out, ' ', sizeof " # " + FIGURE_WIDTH + FIGURE_NAME_WIDTH);
-	for (uint32_t i = 0; i < row->n_figures; i++) {
-		if (!figure_is_shown(&row->figures[i], labels))
+	for (uint32_t i = 0; i < row->n_metrics; i++) {
+		if (!figure_is_shown(&row->metrics[i], labels))
 			continue;
 		if (!first) {
 			buffer_put_char(out, '\n');
-			put_line_start(writer, labels->place, out);
+			put_line_start(writer, labels->aggr, out);
 		}
 		if (names[i].heading.length)
 			put_label(writer, names[i].heading, out);
 		else if (!first)
-			buffer_fill(out, ' ', FIGURE_INDENT + (writer->layout.mode == PLACE_CPU ? CPU_MODE_INDENT : 0));
-		put_figure(writer, &row->figures[i], names[i].name, out);
+			buffer_fill(out, ' ', FIGURE_INDENT + (writer->layout.mode == AGGR_CPU ? CPU_MODE_INDENT : 0));
+		put_figure(writer, &row->metrics[i], names[i].name, out);
 		first = false;
 	}
 }
@@ -143,7 +143,7 @@ static void put_row(struct writer *writer, const struct report *report, size_t i
 {
 	const struct row *row = &report->rows[index];
 	const struct row_labels *labels = &writer->layout.rows[index];
-	put_line_start(writer, labels->place, out);
+	put_line_start(writer, labels->aggr, out);
 	if (!labels->under_heading) {
 		put_count(writer, row, labels->decimals, out);
 		put_label(writer, labels->series, out);
@@ -165,9 +165,9 @@ static void put_grid_line(struct writer *writer, const struct report *report, co
 	const struct grid *grid = &writer->layout.grid;
 	put_line_start(writer, line->label, out);
 	for (size_t i = 0; i < grid->n_columns; i++) {
-		const struct figure *figure = grid_figure(grid, report, line, i);
+		const struct metric_value *metric = grid_figure(grid, report, line, i);
 		size_t start = out->length;
-		size_t used = figure ? put_value(writer, figure, out) : 0;
+		size_t used = metric ? put_value(writer, metric, out) : 0;
 		width_align_right(out, start, used, grid->columns[i].width);
 		buffer_put_char(out, ' ');
 	}
@@ -175,7 +175,7 @@ static void put_grid_line(struct writer *writer, const struct report *report, co
 }
 
 const struct format text_format = {
-	.label_place = label_place,
+	.label_aggr = label_aggr,
 	.label_series = label_series,
 	.label_figure = label_figure,
 	.label_heading = label_heading,

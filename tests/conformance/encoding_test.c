@@ -1,10 +1,10 @@
 /* Every vendor event goes through our parser on a fixture, and through perf 6.12 on a sysfs with the same PMUs. */
 #include "backend/fake/fixture/fixture.h"
 #include "base/file.h"
-#include "event/parse.h"
+#include "engine/event/parse.h"
+#include "engine/event/tables/source.h"
+#include "engine/event/tables/tables.h"
 #include "support/test.h"
-#include "tables/source.h"
-#include "tables/tables.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* Every metric and threshold in the kernel's tables parses, and compiles with the metrics that it names. */
-#include "metric/compile.h"
+#include "engine/event/tables/tables.h"
+#include "engine/metric/compile.h"
 #include "support/test.h"
-#include "tables/tables.h"
 
 #include <strings.h>
 

@@ -4,7 +4,8 @@
  * the real machine has none; on the fake a skip is a failure. What a backend cannot set up, subject.c does. */
 #pragma once
 
-#include "backend/backend.h"
+#include "backend/files.h"
+#include "backend/processes.h"
 #include "support/test.h"
 
 #include <errno.h>
@@ -40,8 +41,6 @@ struct clause {
 
 /* Each ends with a clause that has no name. */
 extern const struct clause refusal_clauses[], pmu_clauses[], reading_clauses[], hotplug_clauses[], machine_clauses[];
-
-#define call(subject, ...) backend_call((subject)->backend, __VA_ARGS__)
 
 /* subject.c */
 struct subject real_subject(const struct clause *clause);

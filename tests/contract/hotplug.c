@@ -19,7 +19,7 @@ static void restore_cpu(void *switch_path)
 static void unplug(struct subject *subject, struct cpu cpu)
 {
 	const char *path = switch_of(cpu);
-	if (call(subject, write_file, path, "0"))
+	if (files_call(subject->backend, write_file, path, "0"))
 		skip_for_want_of(subject, "CPU hotplug");
 	if (subject->is_real)
 		pool_defer(test_pool(), restore_cpu, (void *)path);
@@ -27,7 +27,7 @@ static void unplug(struct subject *subject, struct cpu cpu)
 
 static void plug_in(struct subject *subject, struct cpu cpu)
 {
-	assert_int_equal(call(subject, write_file, switch_of(cpu), "1"), 0);
+	assert_int_equal(files_call(subject->backend, write_file, switch_of(cpu), "1"), 0);
 }
 
 static struct counter_request cpu_clock_on(struct cpu cpu)
@@ -60,7 +60,7 @@ static void counter_freezes_for_good(struct subject *subject)
 	uint64_t last = show(subject, counter).value;
 	assert_false(is_running(subject, counter));
 	plug_in(subject, cpu);
-	assert_int_equal(call(subject, enable, counter), 0);
+	assert_int_equal(counters_call(subject->backend, enable, counter), 0);
 	assert_false(is_running(subject, counter));
 	assert_int_equal(show(subject, counter).value, last);
 	assert_true(is_running(subject, must_open(subject, cpu_clock_on(cpu))));
@@ -72,9 +72,9 @@ static void group_falls_apart(struct subject *subject)
 	struct cpu cpu = online_cpu(subject, 1);
 	struct handle leader = must_open(subject, with_format(cpu_clock_on(cpu), PERF_FORMAT_GROUP));
 	must_open(subject, led_by(cpu_clock_on(cpu), leader));
-	assert_int_equal(call(subject, read_counter, leader, words, sizeof words), 3 * sizeof *words);
+	assert_int_equal(counters_call(subject->backend, read_counter, leader, words, sizeof words), 3 * sizeof *words);
 	unplug(subject, cpu);
-	assert_int_equal(call(subject, read_counter, leader, words, sizeof words), 2 * sizeof *words);
+	assert_int_equal(counters_call(subject->backend, read_counter, leader, words, sizeof words), 2 * sizeof *words);
 	assert_int_equal(words[0], 1);
 }
 
@@ -139,9 +139,11 @@ static void hotplug_ends_a_wait(struct subject *subject)
 {
 	struct wakeup wakeup;
 	struct cpu cpu = online_cpu(subject, 1);
-	assert_int_equal(call(subject, watch_cpus), 0);
+	assert_int_equal(processes_call(subject->backend, watch_cpus), 0);
 	unplug(subject, cpu);
-	assert_int_equal(call(subject, wait, call(subject, now_ns) + 10 * NS_PER_SECOND, &wakeup), 0);
+	assert_int_equal(processes_call(subject->backend, wait,
+					counters_call(subject->backend, now_ns) + 10 * NS_PER_SECOND, &wakeup),
+			 0);
 	assert_int_equal(wakeup.cause, WAKE_CPU_CHANGED);
 	assert_int_equal(wakeup.cpu.number, cpu.number);
 }

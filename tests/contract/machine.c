@@ -6,7 +6,7 @@
 static folder_listing list(struct subject *subject, const char *path)
 {
 	folder_listing listing = { 0 };
-	assert_int_equal(call(subject, list_folder, path, test_pool(), &listing), 0);
+	assert_int_equal(files_call(subject->backend, list_folder, path, test_pool(), &listing), 0);
 	for (size_t i = 1; i < listing.n; i++)
 		assert_true(strcmp(listing.at[i - 1].name, listing.at[i].name) < 0);
 	return listing;
@@ -16,10 +16,12 @@ static void wrong_kinds_of_path(struct subject *subject)
 {
 	struct buffer text = { .pool = test_pool() };
 	folder_listing listing = { 0 };
-	assert_int_equal(call(subject, read_file, CPU_FOLDER "/nothing", &text), -ENOENT);
-	assert_int_equal(call(subject, read_file, CPU_FOLDER, &text), -EISDIR);
-	assert_int_equal(call(subject, list_folder, CPU_FOLDER "/nothing", test_pool(), &listing), -ENOENT);
-	assert_int_equal(call(subject, list_folder, CPU_FOLDER "/online", test_pool(), &listing), -ENOTDIR);
+	assert_int_equal(files_call(subject->backend, read_file, CPU_FOLDER "/nothing", &text), -ENOENT);
+	assert_int_equal(files_call(subject->backend, read_file, CPU_FOLDER, &text), -EISDIR);
+	assert_int_equal(files_call(subject->backend, list_folder, CPU_FOLDER "/nothing", test_pool(), &listing),
+			 -ENOENT);
+	assert_int_equal(files_call(subject->backend, list_folder, CPU_FOLDER "/online", test_pool(), &listing),
+			 -ENOTDIR);
 }
 
 static void pmus_are_links_to_their_folders(struct subject *subject)
@@ -73,37 +75,39 @@ static void a_cpu_links_to_the_node_that_lists_it(struct subject *subject)
 static void workload_is_in_proc_until_it_is_reaped(struct subject *subject)
 {
 	pid_t pid = hold(subject, sleeping_command);
-	assert_int_equal(call(subject, start_workload, sleeping_command, true), 0);
+	assert_int_equal(processes_call(subject->backend, start_workload, sleeping_command, true), 0);
 	assert_contains(file_text(subject, "/proc/%d/status", pid), pool_printf(test_pool(), "Tgid:\t%d\n", pid));
 	assert_non_null(file_text(subject, "/proc/%d/task/%d/comm", pid, pid));
 	assert_int_equal(list(subject, pool_printf(test_pool(), "/proc/%d/task", pid)).n, 1);
-	assert_int_equal(call(subject, signal_workload, SIGTERM), 0);
+	assert_int_equal(processes_call(subject->backend, signal_workload, SIGTERM), 0);
 	assert_int_equal(wait_for_workload(subject).signal, SIGTERM);
 	assert_null(file_text(subject, "/proc/%d/comm", pid));
-	assert_int_equal(call(subject, signal_workload, SIGTERM), -ESRCH);
+	assert_int_equal(processes_call(subject->backend, signal_workload, SIGTERM), -ESRCH);
 }
 
 static void one_workload_runs_at_a_time(struct subject *subject)
 {
-	assert_int_equal(call(subject, start_workload, sleeping_command, true), 0);
-	assert_int_equal(call(subject, start_workload, busy_command, true), -EBUSY);
+	assert_int_equal(processes_call(subject->backend, start_workload, sleeping_command, true), 0);
+	assert_int_equal(processes_call(subject->backend, start_workload, busy_command, true), -EBUSY);
 }
 
 static void exit_status_of_workload_and_hook(struct subject *subject)
 {
 	struct workload_end end = run(subject, failing_command);
 	assert_true(end.exit_code == 7 && end.signal == 0);
-	assert_int_equal(call(subject, run_hook, "exit 7", &end), 0);
+	assert_int_equal(processes_call(subject->backend, run_hook, "exit 7", &end), 0);
 	assert_int_equal(end.exit_code, 7);
-	assert_int_equal(call(subject, run_hook, "true", &end), 0);
+	assert_int_equal(processes_call(subject->backend, run_hook, "true", &end), 0);
 	assert_int_equal(end.exit_code, 0);
 }
 
 static void watched_task_that_is_gone_ends_the_first_wait(struct subject *subject)
 {
 	struct wakeup wakeup;
-	assert_int_equal(call(subject, watch_task, 4194304 + 1, true), 0);
-	assert_int_equal(call(subject, wait, call(subject, now_ns) + 10 * NS_PER_SECOND, &wakeup), 0);
+	assert_int_equal(processes_call(subject->backend, watch_task, 4194304 + 1, true), 0);
+	assert_int_equal(processes_call(subject->backend, wait,
+					counters_call(subject->backend, now_ns) + 10 * NS_PER_SECOND, &wakeup),
+			 0);
 	assert_int_equal(wakeup.cause, WAKE_TASKS_GONE);
 	pass_time(subject, 1);
 }
@@ -111,9 +115,11 @@ static void watched_task_that_is_gone_ends_the_first_wait(struct subject *subjec
 static void times_of_what_is_not_there(struct subject *subject)
 {
 	struct cpu_times times;
-	assert_int_equal(call(subject, read_times, (struct time_owner){ TIMES_OF_THREAD, .tid = 4194304 + 1 }, &times),
+	assert_int_equal(counters_call(subject->backend, read_times,
+				       (struct time_owner){ TIMES_OF_THREAD, .tid = 4194304 + 1 }, &times),
 			 -ESRCH);
-	assert_int_equal(call(subject, read_times, (struct time_owner){ TIMES_OF_CPU, .cpu = { 60000 } }, &times),
+	assert_int_equal(counters_call(subject->backend, read_times,
+				       (struct time_owner){ TIMES_OF_CPU, .cpu = { 60000 } }, &times),
 			 -ENODEV);
 }
 

@@ -21,7 +21,7 @@ static int fill_group(struct subject *subject, struct counter_request request, s
 	struct handle member;
 	request.leader = leader;
 	int size = 1, result;
-	while (!(result = call(subject, open_counter, &request, &member)))
+	while (!(result = counters_call(subject->backend, open_counter, &request, &member)))
 		assert_true(++size < 64);
 	assert_int_equal(result, -EINVAL);
 	return size;
@@ -31,7 +31,7 @@ static void generic_event_opens_only_with_a_core_pmu(struct subject *subject)
 {
 	folder_listing names = { 0 };
 	bool has_core = false;
-	assert_int_equal(call(subject, list_folder, PMU_FOLDER, test_pool(), &names), 0);
+	assert_int_equal(files_call(subject->backend, list_folder, PMU_FOLDER, test_pool(), &names), 0);
 	vec_each (pmu, &names)
 		has_core |= text_equal(pmu->name, "cpu") || file_text(subject, PMU_FOLDER "/%s/cpus", pmu->name);
 	assert_int_equal(try_open(subject, cycles()), has_core ? 0 : ENOENT);
@@ -77,7 +77,7 @@ static void member_that_makes_a_group_too_large(struct subject *subject)
 
 static void assert_never_runs(struct subject *subject, struct handle leader)
 {
-	assert_int_equal(call(subject, enable, leader), 0);
+	assert_int_equal(counters_call(subject->backend, enable, leader), 0);
 	pass_time(subject, 20);
 	struct shown shown = show(subject, leader);
 	assert_true(shown.enabled > 0);
@@ -116,8 +116,8 @@ static void topdown_metric_needs_slots_as_leader(struct subject *subject)
 	assert_int_equal(try_open(subject, led_by(event(PERF_TYPE_RAW, TOPDOWN_RETIRING | X86_EDGE), slots)), EINVAL);
 	struct handle metric = must_open(subject, led_by(retiring, slots));
 	struct shown shown = show(subject, metric);
-	call(subject, close, slots);
-	assert_int_equal(call(subject, read_counter, metric, &shown, sizeof shown), 0);
+	counters_call(subject->backend, close, slots);
+	assert_int_equal(counters_call(subject->backend, read_counter, metric, &shown, sizeof shown), 0);
 }
 
 static void extended_type_picks_the_pmu(struct subject *subject)
@@ -181,7 +181,7 @@ static void uncore_for_a_task_or_a_cgroup(struct subject *subject)
 	struct found_pmu pmu = uncore_pmu(subject, 0);
 	struct counter_request request = uncore_event(&pmu, pmu.cpus.at[0]);
 	assert_int_equal(try_open(subject, on_task(request, OWN_TASK)), EINVAL);
-	assert_int_equal(call(subject, open_cgroup, cgroup_root(subject), &request.cgroup), 0);
+	assert_int_equal(counters_call(subject->backend, open_cgroup, cgroup_root(subject), &request.cgroup), 0);
 	assert_int_equal(try_open(subject, request), EINVAL);
 }
 

@@ -63,39 +63,39 @@ struct counter_request with_format(struct counter_request request, uint64_t read
 int try_open(struct subject *subject, struct counter_request request)
 {
 	struct handle handle;
-	int result = call(subject, open_counter, &request, &handle);
+	int result = counters_call(subject->backend, open_counter, &request, &handle);
 	if (!result)
-		call(subject, close, handle);
+		counters_call(subject->backend, close, handle);
 	return -result;
 }
 
 struct handle must_open(struct subject *subject, struct counter_request request)
 {
 	struct handle handle;
-	assert_int_equal(-call(subject, open_counter, &request, &handle), 0);
+	assert_int_equal(-counters_call(subject->backend, open_counter, &request, &handle), 0);
 	return handle;
 }
 
 struct shown show(struct subject *subject, struct handle counter)
 {
 	struct shown shown;
-	assert_int_equal(call(subject, read_counter, counter, &shown, sizeof shown), sizeof shown);
+	assert_int_equal(counters_call(subject->backend, read_counter, counter, &shown, sizeof shown), sizeof shown);
 	return shown;
 }
 
 void pass_time(struct subject *subject, uint64_t milliseconds)
 {
 	struct wakeup wakeup;
-	uint64_t deadline = call(subject, now_ns) + milliseconds * NS_PER_MS;
-	assert_int_equal(call(subject, wait, deadline, &wakeup), 0);
+	uint64_t deadline = counters_call(subject->backend, now_ns) + milliseconds * NS_PER_MS;
+	assert_int_equal(processes_call(subject->backend, wait, deadline, &wakeup), 0);
 	assert_int_equal(wakeup.cause, WAKE_DEADLINE);
-	assert_true(call(subject, now_ns) >= deadline);
+	assert_true(counters_call(subject->backend, now_ns) >= deadline);
 }
 
 pid_t hold(struct subject *subject, const char *const *command)
 {
 	pid_t pid;
-	assert_int_equal(call(subject, hold_workload, command, &pid), 0);
+	assert_int_equal(processes_call(subject->backend, hold_workload, command, &pid), 0);
 	/* Twice, since a task is marked as asleep a moment before it leaves its CPU. */
 	for (int asleep = 0; asleep < 2; pass_time(subject, 2))
 		asleep = strstr(file_text(subject, "/proc/%d/stat", pid), ") S ") ? asleep + 1 : 0;
@@ -105,14 +105,14 @@ pid_t hold(struct subject *subject, const char *const *command)
 struct workload_end wait_for_workload(struct subject *subject)
 {
 	struct wakeup wakeup;
-	assert_int_equal(call(subject, wait, NO_DEADLINE, &wakeup), 0);
+	assert_int_equal(processes_call(subject->backend, wait, NO_DEADLINE, &wakeup), 0);
 	assert_int_equal(wakeup.cause, WAKE_WORKLOAD_ENDED);
 	return wakeup.workload;
 }
 
 struct workload_end run(struct subject *subject, const char *const *command)
 {
-	assert_int_equal(call(subject, start_workload, command, true), 0);
+	assert_int_equal(processes_call(subject->backend, start_workload, command, true), 0);
 	return wait_for_workload(subject);
 }
 
@@ -122,7 +122,7 @@ __attribute__((format(printf, 2, 0))) static const char *read_text(struct subjec
 	char path[512];
 	struct buffer text = { .pool = test_pool() };
 	vsnprintf(path, sizeof path, path_format, arguments);
-	return call(subject, read_file, path, &text) ? NULL : text_trim(buffer_text(&text));
+	return files_call(subject->backend, read_file, path, &text) ? NULL : text_trim(buffer_text(&text));
 }
 
 const char *file_text(struct subject *subject, const char *path_format, ...)
@@ -157,7 +157,7 @@ struct cpu online_cpu(struct subject *subject, size_t place)
 bool arch_is(struct subject *subject, const char *arch)
 {
 	struct cpu_identity identity;
-	assert_int_equal(call(subject, identify_cpu, ANY_CPU, &identity), 0);
+	assert_int_equal(files_call(subject->backend, identify_cpu, ANY_CPU, &identity), 0);
 	return text_equal(identity.arch, arch);
 }
 
@@ -177,7 +177,7 @@ static struct found_pmu find_pmu(struct subject *subject, bool (*fits)(struct su
 				 size_t place, const char *wanted)
 {
 	folder_listing names = { 0 };
-	assert_int_equal(call(subject, list_folder, PMU_FOLDER, test_pool(), &names), 0);
+	assert_int_equal(files_call(subject->backend, list_folder, PMU_FOLDER, test_pool(), &names), 0);
 	vec_each (entry, &names) {
 		struct found_pmu pmu = named_pmu(subject, entry->name);
 		if (fits(subject, &pmu) && place-- == 0)

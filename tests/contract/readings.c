@@ -32,9 +32,9 @@ static void assert_all_zero(struct shown shown)
 
 static void count_for_a_while(struct subject *subject, struct handle leader)
 {
-	assert_int_equal(call(subject, enable, leader), 0);
+	assert_int_equal(counters_call(subject->backend, enable, leader), 0);
 	pass_time(subject, 1);
-	assert_int_equal(call(subject, disable, leader), 0);
+	assert_int_equal(counters_call(subject->backend, disable, leader), 0);
 }
 
 static void single_read_has_a_word_for_each_bit_asked(struct subject *subject)
@@ -48,7 +48,8 @@ static void single_read_has_a_word_for_each_bit_asked(struct subject *subject)
 		struct handle counter = must_open(subject, request);
 		count_for_a_while(subject, counter);
 		size_t count = 1 + __builtin_popcountll(format);
-		assert_int_equal(call(subject, read_counter, counter, words, sizeof words), count * WORD);
+		assert_int_equal(counters_call(subject->backend, read_counter, counter, words, sizeof words),
+				 count * WORD);
 		/* A dummy counts nothing and loses nothing; its times and its id are above 0. */
 		for (size_t i = 0; i < count; i++)
 			assert_int_equal(words[i] == 0, i == 0 || (format & FORMAT_LOST && i == count - 1));
@@ -68,13 +69,14 @@ static void group_read_lists_members_in_order_of_opening(struct subject *subject
 	struct handle members[] = { must_open(subject, led_by(with_format(task_clock(), PERF_FORMAT_ID), leader)),
 				    must_open(subject, led_by(with_format(dummy(), PERF_FORMAT_ID), leader)) };
 	count_for_a_while(subject, leader);
-	assert_int_equal(call(subject, read_counter, leader, &group, sizeof group), sizeof group);
+	assert_int_equal(counters_call(subject->backend, read_counter, leader, &group, sizeof group), sizeof group);
 	assert_int_equal(group.count, 3);
 	assert_true(group.enabled > 0 && group.running == group.enabled);
 	assert_true(group.events[0].value == 0 && group.events[1].value > 0);
 	for (size_t i = 0; i < 2; i++) {
 		uint64_t alone[2];
-		assert_int_equal(call(subject, read_counter, members[i], alone, sizeof alone), sizeof alone);
+		assert_int_equal(counters_call(subject->backend, read_counter, members[i], alone, sizeof alone),
+				 sizeof alone);
 		assert_memory_equal(alone, &group.events[i + 1], sizeof alone);
 	}
 }
@@ -84,15 +86,17 @@ static void layout_is_that_of_the_descriptor_read(struct subject *subject)
 	uint64_t words[8];
 	struct handle leader = must_open(subject, with_format(dummy(), 0));
 	struct handle member = must_open(subject, led_by(with_format(dummy(), PERF_FORMAT_GROUP), leader));
-	assert_int_equal(call(subject, read_counter, leader, words, sizeof words), WORD);
-	assert_int_equal(call(subject, read_counter, member, words, sizeof words), 3 * WORD);
+	assert_int_equal(counters_call(subject->backend, read_counter, leader, words, sizeof words), WORD);
+	assert_int_equal(counters_call(subject->backend, read_counter, member, words, sizeof words), 3 * WORD);
 	assert_int_equal(words[0], 2);
 }
 
 static void short_buffer_gives_enospc(struct subject *subject)
 {
 	uint64_t words[2];
-	assert_int_equal(call(subject, read_counter, must_open(subject, task_clock()), words, sizeof words), -ENOSPC);
+	assert_int_equal(
+		counters_call(subject->backend, read_counter, must_open(subject, task_clock()), words, sizeof words),
+		-ENOSPC);
 }
 
 static void closed_member_leaves_the_group(struct subject *subject)
@@ -100,8 +104,8 @@ static void closed_member_leaves_the_group(struct subject *subject)
 	uint64_t words[8];
 	struct handle leader = must_open(subject, with_format(dummy(), PERF_FORMAT_GROUP));
 	must_open(subject, led_by(dummy(), leader));
-	call(subject, close, must_open(subject, led_by(dummy(), leader)));
-	assert_int_equal(call(subject, read_counter, leader, words, sizeof words), 3 * WORD);
+	counters_call(subject->backend, close, must_open(subject, led_by(dummy(), leader)));
+	assert_int_equal(counters_call(subject->backend, read_counter, leader, words, sizeof words), 3 * WORD);
 }
 
 static void closed_leader_leaves_members_on_their_own(struct subject *subject)
@@ -110,8 +114,8 @@ static void closed_leader_leaves_members_on_their_own(struct subject *subject)
 	struct handle leader = must_open(subject, dummy());
 	struct handle member = must_open(subject, led_by(with_format(dummy(), PERF_FORMAT_GROUP), leader));
 	must_open(subject, led_by(dummy(), leader));
-	call(subject, close, leader);
-	assert_int_equal(call(subject, read_counter, member, words, sizeof words), 2 * WORD);
+	counters_call(subject->backend, close, leader);
+	assert_int_equal(counters_call(subject->backend, read_counter, member, words, sizeof words), 2 * WORD);
 	assert_int_equal(words[0], 1);
 }
 
@@ -149,7 +153,7 @@ static void task_bound_to_cpus_shares_out_its_running_time(struct subject *subje
 	struct counter_request request = from_exec(on_task(page_faults(), hold(subject, busy_command)));
 	cpuset cpus = file_cpus(subject, CPU_FOLDER "/online");
 	struct handle whole = must_open(subject, request), *bound = pool_array(test_pool(), cpus.n, struct handle);
-	call(subject, raise_descriptor_limit);
+	processes_call(subject->backend, raise_descriptor_limit);
 	for (size_t i = 0; i < cpus.n; i++) {
 		request.cpu = cpus.at[i];
 		bound[i] = must_open(subject, request);
@@ -170,12 +174,12 @@ static void task_bound_to_cpus_shares_out_its_running_time(struct subject *subje
 static void system_wide_clocks_follow_wall_time(struct subject *subject)
 {
 	for (uint64_t clock = PERF_COUNT_SW_CPU_CLOCK; clock <= PERF_COUNT_SW_TASK_CLOCK; clock++) {
-		uint64_t start = call(subject, now_ns);
+		uint64_t start = counters_call(subject->backend, now_ns);
 		struct handle counter =
 			must_open(subject, on_cpu(event(PERF_TYPE_SOFTWARE, clock), online_cpu(subject, 0)));
 		pass_time(subject, 20);
 		struct shown shown = show(subject, counter);
-		uint64_t most = (call(subject, now_ns) - start) * 11 / 10;
+		uint64_t most = (counters_call(subject->backend, now_ns) - start) * 11 / 10;
 		assert_in_range(shown.enabled, 18 * NS_PER_MS, most);
 		assert_in_range(shown.value, 18 * NS_PER_MS, most);
 		assert_int_equal(shown.running, shown.enabled);
@@ -219,7 +223,7 @@ static void counter_on_ourselves_counts_a_later_command_from_its_exec(struct sub
 static void failed_exec_leaves_all_zero(struct subject *subject)
 {
 	struct handle counter = must_open(subject, from_exec(on_task(task_clock(), hold(subject, missing_command))));
-	assert_int_equal(call(subject, start_workload, missing_command, true), -ENOENT);
+	assert_int_equal(processes_call(subject->backend, start_workload, missing_command, true), -ENOENT);
 	pass_time(subject, 1);
 	assert_all_zero(show(subject, counter));
 }
@@ -236,7 +240,7 @@ static void exited_task_keeps_its_final_numbers(struct subject *subject)
 	struct handle counter = must_open(subject, from_exec(on_task(task_clock(), hold(subject, busy_command))));
 	run(subject, busy_command);
 	struct shown last = show(subject, counter);
-	assert_int_equal(call(subject, enable, counter), 0);
+	assert_int_equal(counters_call(subject->backend, enable, counter), 0);
 	pass_time(subject, 2);
 	struct shown later = show(subject, counter);
 	assert_true(last.value > 0);

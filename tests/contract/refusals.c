@@ -63,7 +63,7 @@ static struct counter_request in_cgroup(struct subject *subject, const char *fol
 {
 	struct counter_request request =
 		on_cpu(event(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK), online_cpu(subject, 0));
-	assert_int_equal(call(subject, open_cgroup, folder, &request.cgroup), 0);
+	assert_int_equal(counters_call(subject->backend, open_cgroup, folder, &request.cgroup), 0);
 	return request;
 }
 
@@ -96,7 +96,7 @@ static void removed_cgroup_refuses_opens_but_reads_go_on(struct subject *subject
 	struct handle counter = must_open(subject, request), again;
 	remove_cgroup(subject, folder);
 	assert_int_equal(try_open(subject, request), ENOENT);
-	assert_int_equal(call(subject, open_cgroup, folder, &again), -ENOENT);
+	assert_int_equal(counters_call(subject->backend, open_cgroup, folder, &again), -ENOENT);
 	struct shown idle = show(subject, counter);
 	assert_int_equal(idle.value | idle.enabled | idle.running, 0);
 }
@@ -107,11 +107,11 @@ static void no_descriptor_even_for_no_event(struct subject *subject)
 	struct handle handle;
 	int result = 0;
 	for (int i = 0; i < 100 && !result; i++)
-		result = call(subject, open_counter, &request, &handle);
+		result = counters_call(subject->backend, open_counter, &request, &handle);
 
 	assert_int_equal(result, -EMFILE);
 	assert_int_equal(try_open(subject, event(NO_SUCH_TYPE, 0)), EMFILE);
-	assert_true(call(subject, raise_descriptor_limit) > 100);
+	assert_true(processes_call(subject->backend, raise_descriptor_limit) > 100);
 	assert_int_equal(try_open(subject, request), 0);
 }
 
@@ -176,12 +176,13 @@ static void unknown_tracepoint(struct subject *subject)
 static void filter_only_on_a_tracepoint_and_only_once(struct subject *subject)
 {
 	const char *id = file_text(subject, "/sys/kernel/tracing/events/sched/sched_switch/id");
-	assert_int_equal(call(subject, set_filter, must_open(subject, task_clock()), "prev_pid == 0"), -EINVAL);
+	assert_int_equal(counters_call(subject->backend, set_filter, must_open(subject, task_clock()), "prev_pid == 0"),
+			 -EINVAL);
 	if (!id)
 		skip_for_want_of(subject, "tracefs");
 	struct handle counter = must_open(subject, event(PERF_TYPE_TRACEPOINT, strtoull(id, NULL, 10)));
-	assert_int_equal(call(subject, set_filter, counter, "prev_pid == 0"), 0);
-	assert_int_equal(call(subject, set_filter, counter, "prev_pid == 1"), -EEXIST);
+	assert_int_equal(counters_call(subject->backend, set_filter, counter, "prev_pid == 0"), 0);
+	assert_int_equal(counters_call(subject->backend, set_filter, counter, "prev_pid == 1"), -EEXIST);
 }
 
 static void breakpoints_are_aligned_and_few(struct subject *subject)
@@ -196,9 +197,9 @@ static void breakpoints_are_aligned_and_few(struct subject *subject)
 	struct handle first = must_open(subject, request), handle;
 	int result = 0;
 	for (int i = 0; i < 64 && !result; i++)
-		result = call(subject, open_counter, &request, &handle);
+		result = counters_call(subject->backend, open_counter, &request, &handle);
 	assert_int_equal(result, -ENOSPC);
-	call(subject, close, first);
+	counters_call(subject->backend, close, first);
 	assert_int_equal(try_open(subject, request), 0);
 }
 
@@ -232,7 +233,7 @@ static void group_whose_read_would_pass_16_kib(struct subject *subject)
 {
 	struct counter_request request = disabled(event(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS));
 	request.attr.base.read_format |= PERF_FORMAT_GROUP | PERF_FORMAT_ID;
-	if (call(subject, raise_descriptor_limit) < 1100)
+	if (processes_call(subject->backend, raise_descriptor_limit) < 1100)
 		skip_for_want_of(subject, "1,100 descriptors");
 	struct handle leader = must_open(subject, request);
 	for (int size = 2; size <= 1022; size++)

@@ -104,7 +104,7 @@ static void become_user(struct subject *subject, int paranoid)
 		if (!is_in_guest())
 			skip_for_want_of(subject, pool_printf(test_pool(), "perf_event_paranoid at %d", paranoid));
 		pool_defer(test_pool(), restore_paranoid, (void *)level);
-		assert_int_equal(call(subject, write_file, PARANOID_FILE, wanted), 0);
+		assert_int_equal(files_call(subject->backend, write_file, PARANOID_FILE, wanted), 0);
 	}
 	if (geteuid() == 0) {
 		/* The real id decides whose tasks are ours; the saved one is the way back. */

@@ -1,5 +1,5 @@
 /* peer_run() with stand-ins for a perf that misbehaves. */
-#include "lab/peer.h"
+#include "lab/peer/peer.h"
 #include "support/test.h"
 
 #include <sys/stat.h>

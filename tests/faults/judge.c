@@ -51,7 +51,7 @@ static bool names_the_cause(const struct hearing *hearing)
 
 struct json_row {
 	const char *key; /* its time, place, event and cgroup */
-	const char *event, *value, *figure, *figure_name;
+	const char *event, *value, *metric, *figure_name;
 };
 
 typedef VEC(struct json_row) json_rows;
@@ -106,7 +106,7 @@ static const char *judge_row(const struct hearing *hearing, const struct json_ro
 			continue;
 		complaint = judge_count(hearing, row, right);
 		bool same_figure =
-			text_equal(row->figure, right->figure) && text_equal(row->figure_name, right->figure_name);
+			text_equal(row->metric, right->metric) && text_equal(row->figure_name, right->figure_name);
 		if (!complaint && !same_figure && *row->figure_name && !was_said(hearing, "", "partial"))
 			complaint = "has a wrong figure";
 		if (!complaint)

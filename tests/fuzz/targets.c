@@ -2,14 +2,14 @@
 
 #include "base/file.h"
 #include "base/words.h"
-#include "lab/check.h"
+#include "engine/event/tables/tables.h"
+#include "lab/check/check.h"
+#include "lab/replay/replay.h"
 #include "lab/import/import.h"
-#include "lab/replay.h"
-#include "list/list.h"
-#include "perfdata/listing.h"
-#include "perfdata/playback.h"
-#include "run/control.h"
-#include "tables/tables.h"
+#include "tool/list/list.h"
+#include "tool/record/listing.h"
+#include "tool/record/playback.h"
+#include "tool/stat/control.h"
 
 #include <stdio.h>
 #include <sys/stat.h>

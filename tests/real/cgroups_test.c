@@ -2,7 +2,7 @@
 #include "support/run.h"
 
 #include "backend/real/real.h"
-#include "machine/cgroup.h"
+#include "engine/machine/cgroup.h"
 
 #include <sys/stat.h>
 #include <unistd.h>

@@ -16,7 +16,7 @@ static void put_if(struct buffer *out, const char *format, unsigned long long va
 		buffer_printf(out, format, value);
 }
 
-static void put_event(struct buffer *out, const struct event *event, size_t place)
+static void put_event(struct buffer *out, const struct event *event, size_t aggr)
 {
 	const struct perf_event_attr *attr = &event->attr.base;
 	buffer_put(out, event->unique_name);
@@ -39,7 +39,7 @@ static void put_event(struct buffer *out, const struct event *event, size_t plac
 	put_if(out, " e", attr->exclusive);
 	put_if(out, " g%llu", event->group.id);
 	put_if(out, " W", event->weak);
-	if (event->origin.id != place)
+	if (event->origin.id != aggr)
 		buffer_printf(out, " o%u", event->origin.id);
 	if (event->scale != 1 || *event->unit)
 		buffer_printf(out, " *%g%s", event->scale, event->unit);

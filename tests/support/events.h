@@ -1,7 +1,7 @@
 /* events.h: events as one line of text, so that a table can say what a name must become. */
 #pragma once
 
-#include "event/parse.h"
+#include "engine/event/parse.h"
 #include "support/sysfs.h"
 
 /* A context on this machine, with the tests' vendor tables. */

@@ -2,7 +2,7 @@
 
 #include "backend/real/real.h"
 #include "base/words.h"
-#include "lab/replay.h"
+#include "lab/replay/replay.h"
 #include "support/fake.h"
 
 #include <fcntl.h>
@@ -70,7 +70,7 @@ static void need_counters(pid_t tid, struct cpu cpu, const char *what)
 	};
 	struct backend *backend = real_backend_new(pool);
 	struct handle handle;
-	int rc = backend_call(backend, open_counter, &request, &handle);
+	int rc = counters_call(backend, open_counter, &request, &handle);
 	pool_free(pool);
 	if (rc == 0)
 		return;

@@ -1,7 +1,7 @@
 /* run.h: runs stat within the test, or the built program beside it. Results live in test_pool(). */
 #pragma once
 
-#include "lab/result.h"
+#include "lab/replay/result.h"
 #include "support/test.h"
 
 /* `pmulab stat ARGS` on the text of a fixture, in this process. `args` is split as a shell would. */

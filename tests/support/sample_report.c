@@ -1,17 +1,17 @@
 #include "support/sample_report.h"
 
-const struct figure_style sample_ghz = { FIGURE_RATIO, "GHz", "", 3 };
-const struct figure_style sample_ipc = { FIGURE_RATIO, "insn per cycle", "", 2 };
-const struct figure_style sample_stalls = { FIGURE_RATIO, "stalled cycles per insn", "", 2 };
-const struct figure_style sample_misses = { FIGURE_PERCENT, "of all branches", "", 2 };
-const struct figure_style sample_rate = { FIGURE_RATE, "K/sec", "", 3 };
-const struct figure_style sample_bandwidth = { FIGURE_METRIC, "memory_bandwidth_total", "MB/s", 1 };
+const struct metric_style sample_ghz = { METRIC_RATIO, "GHz", "", 3 };
+const struct metric_style sample_ipc = { METRIC_RATIO, "insn per cycle", "", 2 };
+const struct metric_style sample_stalls = { METRIC_RATIO, "stalled cycles per insn", "", 2 };
+const struct metric_style sample_misses = { METRIC_PERCENT, "of all branches", "", 2 };
+const struct metric_style sample_rate = { METRIC_RATE, "K/sec", "", 3 };
+const struct metric_style sample_bandwidth = { METRIC_EXPRESSION, "memory_bandwidth_total", "MB/s", 1 };
 
 struct row_parts {
 	struct total total;
-	struct place place;
+	struct aggr_id aggr;
 	struct series series;
-	struct figure figures[3];
+	struct metric_value metrics[3];
 };
 
 static void fill_counts(struct row *row, const struct sample_row *sample)
@@ -26,9 +26,9 @@ static void fill_counts(struct row *row, const struct sample_row *sample)
 		.state = state,
 		.partial = sample->partial,
 	};
-	for (row->n_figures = 0; row->n_figures < ARRAY_LENGTH(parts->figures) && sample->figures[row->n_figures].style;
-	     row->n_figures++)
-		parts->figures[row->n_figures] = sample->figures[row->n_figures];
+	for (row->n_metrics = 0; row->n_metrics < ARRAY_LENGTH(parts->metrics) && sample->metrics[row->n_metrics].style;
+	     row->n_metrics++)
+		parts->metrics[row->n_metrics] = sample->metrics[row->n_metrics];
 	row->spread = sample->spread;
 	row->hidden = sample->hidden;
 }
@@ -38,8 +38,8 @@ struct report *sample_report(struct pool *pool, const struct sample_row *rows)
 	static uint64_t layouts;
 	struct report *report = pool_one(pool, struct report);
 	*report = (struct report){ .kind = REPORT_TOTAL,
-				   .places = rows->percore ? PLACE_CPU : rows->place.kind,
-				   .subject = "'true'",
+				   .aggr_mode = rows->percore ? AGGR_CPU : rows->aggr.kind,
+				   .target_name = "'true'",
 				   .layout = ++layouts,
 				   .stamp_ns = NS_PER_SECOND,
 				   .span_ns = NS_PER_SECOND,
@@ -50,11 +50,11 @@ struct report *sample_report(struct pool *pool, const struct sample_row *rows)
 	struct row_parts *parts = pool_array(pool, report->n_rows, struct row_parts);
 	for (size_t i = 0; i < report->n_rows; i++) {
 		const struct sample_row *sample = &rows[i];
-		parts[i].place = sample->place.label ? sample->place : (struct place){ .label = "", .cpu = ANY_CPU };
+		parts[i].aggr = sample->aggr.label ? sample->aggr : (struct aggr_id){ .label = "", .cpu = ANY_CPU };
 		parts[i].series = (struct series){ sample->event,    sample->unit ? sample->unit : "",
 						   sample->cgroup,   sample->scale ? sample->scale : 1,
 						   sample->snapshot, sample->percore };
-		made[i] = (struct row){ &parts[i].place, &parts[i].series, &parts[i].total, parts[i].figures,
+		made[i] = (struct row){ &parts[i].aggr, &parts[i].series, &parts[i].total, parts[i].metrics,
 					.cpus = sample->cpus };
 		fill_counts(&made[i], sample);
 		report->has_cgroups |= sample->cgroup != NULL;

@@ -89,16 +89,17 @@ static int open_cgroup(struct backend *backend, const char *path, struct handle 
 
 struct sysfs *sysfs_new(void)
 {
-	static const struct backend_ops ops = { .read_file = read_file,
-						.list_folder = list_folder,
-						.watch_folder = watch_folder,
-						.watch_cgroup = watch_folder,
-						.identify_cpu = identify_cpu,
-						.open_cgroup = open_cgroup };
+	static const struct file_ops ops = { .read_file = read_file,
+					     .list_folder = list_folder,
+					     .watch_folder = watch_folder,
+					     .watch_cgroup = watch_folder,
+					     .identify_cpu = identify_cpu };
+	static const struct counter_ops counters = { .open_cgroup = open_cgroup };
 	struct sysfs *sysfs = pool_one(test_pool(), struct sysfs);
-	*sysfs = (struct sysfs){
-		.backend.ops = &ops, .notes.pool = test_pool(), .by_path.pool = test_pool(), .identity.arch = "x86"
-	};
+	*sysfs = (struct sysfs){ .backend = { &ops, &counters },
+				 .notes.pool = test_pool(),
+				 .by_path.pool = test_pool(),
+				 .identity.arch = "x86" };
 	sysfs->machine = machine_new(test_pool(), &sysfs->backend, &sysfs->notes);
 	return sysfs;
 }

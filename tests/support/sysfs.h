@@ -1,7 +1,7 @@
 /* sysfs.h: a backend that is only a tree of files, for testing what reads /sys and /proc. It lives in test_pool(). */
 #pragma once
 
-#include "machine/machine.h"
+#include "engine/machine/machine.h"
 
 #define SYSFS_CPUS "/sys/devices/system/cpu"
 #define SYSFS_PMUS "/sys/bus/event_source/devices"

@@ -42,11 +42,11 @@ static double number_of(struct json_object *object, const char *key)
 
 static struct printed_row row_of(const char *line)
 {
-	static const char *const places[] = { "cpu", "core", "cache", "cluster", "die", "socket", "node", "thread" };
+	static const char *const aggrs[] = { "cpu", "core", "cache", "cluster", "die", "socket", "node", "thread" };
 	struct json_object *object = json_tokener_parse(line);
 	if (!object)
 		fail_with("not JSON: %s", line);
-	struct printed_row row = { .place = "",
+	struct printed_row row = { .aggr = "",
 				   .event = text_of(object, "event"),
 				   .cgroup = text_of(object, "cgroup"),
 				   .interval = number_of(object, "interval"),
@@ -55,9 +55,9 @@ static struct printed_row row_of(const char *line)
 				   .value = number_of(object, "counter-value"),
 				   .running_ns = number_of(object, "event-runtime"),
 				   .share = number_of(object, "pcnt-running") };
-	array_each (key, places)
-		if (!*row.place)
-			row.place = text_of(object, *key);
+	array_each (key, aggrs)
+		if (!*row.aggr)
+			row.aggr = text_of(object, *key);
 	json_object_put(object);
 	return row;
 }
@@ -91,10 +91,10 @@ void assert_rows(const struct printed *printed, const char *wanted)
 {
 	struct buffer got = { .pool = test_pool() };
 	vec_each (row, &printed->rows) {
-		buffer_printf(&got, "%s%s", row == printed->rows.at ? "" : " ", row->place);
+		buffer_printf(&got, "%s%s", row == printed->rows.at ? "" : " ", row->aggr);
 		if (row->cpus)
 			buffer_printf(&got, "/%d", row->cpus);
-		buffer_printf(&got, "%s%s=", *row->place && *row->cgroup ? "/" : "", row->cgroup);
+		buffer_printf(&got, "%s%s=", *row->aggr && *row->cgroup ? "/" : "", row->cgroup);
 		buffer_put(&got, row->is_counted ? pool_printf(test_pool(), "%.0f", row->value) : "-");
 	}
 	if (!text_equal(buffer_text(&got), wanted))

@@ -7,8 +7,8 @@
 #define MARKS "syscalls:sys_enter_getsid"
 
 struct printed_row {
-	const char *place, *event, *cgroup; /* "" where the report has none */
-	double interval;                    /* 0 in a total */
+	const char *aggr, *event, *cgroup; /* "" where the report has none */
+	double interval;                   /* 0 in a total */
 	int cpus;
 	bool is_counted;
 	double value, running_ns, share;

@@ -12,7 +12,7 @@
 
 static void close_counter(void *counter)
 {
-	backend_call(guest_kernel(), close, *(struct handle *)counter);
+	counters_call(guest_kernel(), close, *(struct handle *)counter);
 }
 
 /* A real task is one that the program started, or itself: the fixture's workload stands for each. */
@@ -32,10 +32,10 @@ static int open_in_kernel(struct open_call call)
 	if (call.flags & PERF_FLAG_PID_CGROUP) {
 		const struct description *folder = descriptor_find(call.pid, DESCRIBES_FOLDER);
 		struct handle cgroup;
-		if (!folder || backend_call(kernel, open_cgroup, folder->path, &cgroup) < 0)
+		if (!folder || counters_call(kernel, open_cgroup, folder->path, &cgroup) < 0)
 			return -EBADF;
 		int result = fake_perf_event_open(kernel, call.attr, cgroup.fd, call.cpu, group, call.flags);
-		backend_call(kernel, close, cgroup);
+		counters_call(kernel, close, cgroup);
 		return result;
 	}
 	bool is_real = is_real_task(call.pid);
@@ -44,7 +44,7 @@ static int open_in_kernel(struct open_call call)
 	/* The exec of a real child is out of this process's sight, so it is taken to come at once. */
 	if (result >= 0 && is_real && !guest_is_virtual() && call.attr->enable_on_exec &&
 	    (call.pid != OWN_TASK || call.attr->inherit))
-		backend_call(kernel, enable, (struct handle){ result });
+		counters_call(kernel, enable, (struct handle){ result });
 	return result;
 }
 
@@ -138,7 +138,7 @@ long counter_read(int fd, void *bytes, size_t size)
 	if (!found)
 		return NOT_OURS;
 	workload_note_reading();
-	return backend_call(guest_kernel(), read_counter, found->counter, bytes, size);
+	return counters_call(guest_kernel(), read_counter, found->counter, bytes, size);
 }
 
 long counter_ioctl(int fd, unsigned long request, void *argument)

@@ -16,7 +16,7 @@ static cpuset read_cpus(struct pool *pool, const char *path)
 	struct buffer text = { .pool = pool };
 	struct error err;
 	cpuset set = { 0 };
-	backend_call(guest_kernel(), read_file, path, &text);
+	files_call(guest_kernel(), read_file, path, &text);
 	cpuset_parse(pool, buffer_text(&text), &set, &err);
 	return set;
 }
@@ -82,8 +82,8 @@ static unsigned node_of(struct pool *pool, int cpu)
 {
 	folder_listing entries = { 0 };
 	uint64_t node = 0;
-	backend_call(guest_kernel(), list_folder, pool_printf(pool, "/sys/devices/system/cpu/cpu%d", cpu), pool,
-		     &entries);
+	files_call(guest_kernel(), list_folder, pool_printf(pool, "/sys/devices/system/cpu/cpu%d", cpu), pool,
+		   &entries);
 	vec_each (entry, &entries)
 		if (text_after(entry->name, "node"))
 			text_to_u64(text_after(entry->name, "node"), 10, &node);

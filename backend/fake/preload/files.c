@@ -30,7 +30,7 @@ static void add_real_mounts(struct buffer *out)
 static int fill(int fd, const char *path)
 {
 	struct buffer text = { .pool = pool_new(guest_pool()) };
-	int result = backend_call(guest_kernel(), read_file, path, &text);
+	int result = files_call(guest_kernel(), read_file, path, &text);
 	if (text_equal(path, "/proc/mounts"))
 		add_real_mounts(&text);
 	if (ftruncate(fd, 0) < 0 || pwrite(fd, buffer_text(&text), text.length, 0) < 0)
@@ -180,7 +180,7 @@ static void list(struct description *folder)
 	folder->listed = true;
 	add_entry(folder, ".", inode_of(folder->path), DT_DIR);
 	add_entry(folder, "..", inode_of(".."), DT_DIR);
-	backend_call(guest_kernel(), list_folder, folder->path, scratch, &listing);
+	files_call(guest_kernel(), list_folder, folder->path, scratch, &listing);
 	vec_each (entry, &listing) {
 		const char *path = pool_printf(scratch, "%s/%s", folder->path, entry->name);
 		if (path_is_faked(path))

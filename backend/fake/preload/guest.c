@@ -155,8 +155,8 @@ static struct backend *boot(void)
 	guest.model = fixture->model;
 	struct backend *kernel = fake_backend_new(guest_pool(), guest.model);
 	/* The soft limit is the real one, which the program can raise itself. */
-	backend_call(kernel, raise_descriptor_limit);
-	backend_call(kernel, catch_signals);
+	processes_call(kernel, raise_descriptor_limit);
+	processes_call(kernel, catch_signals);
 	return kernel;
 }
 

@@ -29,7 +29,7 @@ void workload_note_reading(void)
 static void stop_if_endless(void)
 {
 	if (child.state == CHILD_RUNNING || ++idle_sleeps < MOST_IDLE_SLEEPS ||
-	    backend_call(guest_kernel(), may_interrupt))
+	    processes_call(guest_kernel(), may_interrupt))
 		return;
 	guest_say("nothing in the fixture would ever end this run: give %s a command, or a limit such as --timeout",
 		  program_invocation_short_name);
@@ -48,7 +48,7 @@ long workload_fork(void)
 		guest_say("a program on the virtual clock can have one child at a time");
 		return -EAGAIN;
 	}
-	int result = backend_call(guest_kernel(), hold_workload, guest_command(), &child.pid);
+	int result = processes_call(guest_kernel(), hold_workload, guest_command(), &child.pid);
 	if (result < 0)
 		return result;
 	child.state = CHILD_HELD;
@@ -63,7 +63,7 @@ static void release_child(void)
 	if (child.state != CHILD_HELD)
 		return;
 	child.state = CHILD_RUNNING;
-	if (backend_call(guest_kernel(), start_workload, guest_command(), false) < 0) {
+	if (processes_call(guest_kernel(), start_workload, guest_command(), false) < 0) {
 		child.state = CHILD_ENDED;
 		child.end = (struct workload_end){ .exit_code = EXIT_TROUBLE };
 	}
@@ -84,7 +84,7 @@ long workload_signal(pid_t pid, int signal)
 	if (signal == 0)
 		return 0;
 	release_child();
-	return child.state == CHILD_RUNNING ? backend_call(guest_kernel(), signal_workload, signal) : 0;
+	return child.state == CHILD_RUNNING ? processes_call(guest_kernel(), signal_workload, signal) : 0;
 }
 
 static int wait_status(const struct workload_end *end)
@@ -95,7 +95,7 @@ static int wait_status(const struct workload_end *end)
 long workload_run_hook(const char *command)
 {
 	struct workload_end end = { 0 };
-	int result = command ? backend_call(guest_kernel(), run_hook, command, &end) : 0;
+	int result = command ? processes_call(guest_kernel(), run_hook, command, &end) : 0;
 	if (result < 0)
 		return result;
 	return command ? wait_status(&end) : 1;
@@ -116,9 +116,9 @@ long virtual_time(clockid_t clock, struct timespec *out)
 	if (clock < 0 || clock == CLOCK_PROCESS_CPUTIME_ID || clock == CLOCK_THREAD_CPUTIME_ID)
 		return NOT_OURS;
 	struct backend *kernel = guest_kernel();
-	*out = timespec_of(UPTIME_NS + backend_call(kernel, now_ns));
+	*out = timespec_of(UPTIME_NS + counters_call(kernel, now_ns));
 	if (clock == CLOCK_REALTIME || clock == CLOCK_REALTIME_COARSE)
-		out->tv_sec = backend_call(kernel, date);
+		out->tv_sec = processes_call(kernel, date);
 	return 0;
 }
 
@@ -129,7 +129,7 @@ static long next_signal(uint64_t deadline_ns)
 	stop_if_endless();
 	for (;;) {
 		struct wakeup wakeup;
-		int result = backend_call(guest_kernel(), wait, deadline_ns, &wakeup);
+		int result = processes_call(guest_kernel(), wait, deadline_ns, &wakeup);
 		if (result < 0)
 			return result;
 		switch (wakeup.cause) {
@@ -165,7 +165,7 @@ static bool interrupt(int signal, bool restartable)
 
 static long read_clock(uint64_t *now_ns)
 {
-	*now_ns = backend_call(guest_kernel(), now_ns);
+	*now_ns = counters_call(guest_kernel(), now_ns);
 	return 0;
 }
 

@@ -1,7 +1,7 @@
 #include "lab/fuzz/fuzz.h"
 
 #include "base/file.h"
-#include "lab/check.h"
+#include "lab/check/check.h"
 #include "lab/fuzz/finding.h"
 #include "lab/fuzz/shrink.h"
 #include "lab/reduce/scratch_file.h"

@@ -111,11 +111,11 @@ static void draw_time(struct dice *dice, struct scenario *s)
 static void draw_target(struct dice *dice, struct scenario *s)
 {
 	s->target = ON_CPUS;
-	s->places = (enum place_kind)ONE_OF(dice, PLACE_WHOLE, PLACE_CPU, PLACE_CPU, PLACE_SOCKET, PLACE_SOCKET,
-					    PLACE_DIE, PLACE_CLUSTER, PLACE_CACHE, PLACE_CORE, PLACE_NODE);
+	s->aggr_mode = (enum aggr_mode)ONE_OF(dice, AGGR_GLOBAL, AGGR_CPU, AGGR_CPU, AGGR_SOCKET, AGGR_SOCKET, AGGR_DIE,
+					  AGGR_CLUSTER, AGGR_CACHE, AGGR_CORE, AGGR_NODE);
 	if (chance(dice, 30)) {
 		s->target = (enum scenario_target)ONE_OF(dice, ON_COMMAND, ON_PROCESSES, ON_THREADS, ON_EVERY_THREAD);
-		s->places = chance(dice, 50) ? PLACE_THREAD : PLACE_WHOLE;
+		s->aggr_mode = chance(dice, 50) ? AGGR_THREAD : AGGR_GLOBAL;
 	}
 	/* One place stays free for the idle thread that a law adds. */
 	s->n_threads = 1 + (size_t)below(dice, MOST_THREADS - 2);

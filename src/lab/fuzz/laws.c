@@ -1,10 +1,10 @@
 #include "lab/fuzz/laws.h"
 
 #include "base/file.h"
+#include "lab/replay/replay.h"
 #include "lab/fuzz/spell.h"
 #include "lab/fuzz/sums.h"
 #include "lab/fuzz/truth.h"
-#include "lab/replay.h"
 
 struct trial {
 	struct pool *pool;
@@ -78,14 +78,14 @@ static bool try_aggregation(struct trial *trial)
 	struct scenario variant = *trial->scenario;
 	if (variant.show_thread || variant.target == ON_COMMAND)
 		return true;
-	if (variant.places != PLACE_WHOLE) {
-		variant.places = PLACE_WHOLE;
+	if (variant.aggr_mode != AGGR_GLOBAL) {
+		variant.aggr_mode = AGGR_GLOBAL;
 		return try_variant(trial, variant, SAME_FIXTURE, SUM_EACH_REPORT);
 	}
-	enum place_kind first = variant.n_threads ? PLACE_THREAD : PLACE_CPU;
-	enum place_kind last = variant.n_threads ? PLACE_THREAD : PLACE_NODE;
-	for (variant.places = first; variant.places <= last && trial->breach->mismatch.symptom == NO_SYMPTOM;
-	     variant.places++)
+	enum aggr_mode first = variant.n_threads ? AGGR_THREAD : AGGR_CPU;
+	enum aggr_mode last = variant.n_threads ? AGGR_THREAD : AGGR_NODE;
+	for (variant.aggr_mode = first; variant.aggr_mode <= last && trial->breach->mismatch.symptom == NO_SYMPTOM;
+	     variant.aggr_mode++)
 		if (!try_variant(trial, variant, SAME_FIXTURE, SUM_EACH_REPORT))
 			return false;
 	return true;

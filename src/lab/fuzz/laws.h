@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lab/fuzz/scenario.h"
-#include "lab/peer.h"
+#include "lab/peer/peer.h"
 #include "lab/reduce/mismatch.h"
 
 enum law {

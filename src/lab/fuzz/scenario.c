@@ -10,7 +10,8 @@ bool scenario_is_hybrid(const struct scenario *scenario)
 
 bool scenario_is_by_area(const struct scenario *scenario)
 {
-	return scenario->places != PLACE_WHOLE && scenario->places != PLACE_CPU && scenario->places != PLACE_THREAD;
+	return scenario->aggr_mode != AGGR_GLOBAL && scenario->aggr_mode != AGGR_CPU &&
+	       scenario->aggr_mode != AGGR_THREAD;
 }
 
 const struct scenario_event *scenario_event(const struct scenario *scenario, enum event_kind kind)
@@ -108,10 +109,10 @@ static void mend_target(struct scenario *s)
 	}
 	if (on_cpus || s->target == ON_COMMAND)
 		s->n_threads = 0;
-	if (s->target == ON_EVERY_THREAD && s->places != PLACE_THREAD)
+	if (s->target == ON_EVERY_THREAD && s->aggr_mode != AGGR_THREAD)
 		s->target = ON_PROCESSES;
-	if (s->places == PLACE_THREAD ? !s->n_threads : !on_cpus)
-		s->places = PLACE_WHOLE;
+	if (s->aggr_mode == AGGR_THREAD ? !s->n_threads : !on_cpus)
+		s->aggr_mode = AGGR_GLOBAL;
 	scenario_each (thread, s, threads)
 		if (s->runs > 1)
 			thread->exits_ms = 0;
@@ -163,7 +164,7 @@ static void mend_events(struct scenario *s)
 		event->grouped &= has_group;
 	s->weak_group &= has_group;
 	const struct scenario_event *raw = scenario_event(s, EVENT_RAW);
-	s->show_thread &= raw && raw->percore && s->places == PLACE_CPU;
+	s->show_thread &= raw && raw->percore && s->aggr_mode == AGGR_CPU;
 	if (!scenario_event(s, EVENT_UNCORE)) {
 		s->boxes = 1;
 		s->domain = OF_SOCKET;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/cpuset.h"
-#include "report/report.h"
+#include "engine/count/report.h"
 
 enum { MOST_CPUS = 32, MOST_THREADS = 8, MOST_CGROUPS = 2, MOST_TURNS = 4, MOST_RUNS = 3 };
 
@@ -75,7 +75,7 @@ struct scenario {
 	bool weak_group; /* it is one too large for the PMU */
 
 	enum scenario_target target;
-	enum place_kind places;
+	enum aggr_mode aggr_mode;
 	enum scenario_format format;
 	bool hybrid_merge, show_thread, no_scale;
 

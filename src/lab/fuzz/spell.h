@@ -1,7 +1,7 @@
 /* spell.h: a scenario as a fixture and as a command line. */
 #pragma once
 
-#include "backend/fake/write/yaml.h"
+#include "backend/fake/fixture/write/yaml.h"
 #include "lab/fuzz/sources.h"
 
 #define UNCORE_SCALE "6.103515625e-5"

@@ -105,22 +105,22 @@ static void put_time(struct buffer *line, const struct scenario *scenario)
 
 string_vec spell_args(struct pool *pool, const struct scenario *scenario)
 {
-	static const char *const places[] = {
-		[PLACE_WHOLE] = "",
-		[PLACE_CPU] = "-A ",
-		[PLACE_SOCKET] = "--per-socket ",
-		[PLACE_DIE] = "--per-die ",
-		[PLACE_CLUSTER] = "--per-cluster ",
-		[PLACE_CACHE] = "--per-cache ",
-		[PLACE_CORE] = "--per-core ",
-		[PLACE_NODE] = "--per-node ",
-		[PLACE_THREAD] = "--per-thread ",
+	static const char *const aggrs[] = {
+		[AGGR_GLOBAL] = "",
+		[AGGR_CPU] = "-A ",
+		[AGGR_SOCKET] = "--per-socket ",
+		[AGGR_DIE] = "--per-die ",
+		[AGGR_CLUSTER] = "--per-cluster ",
+		[AGGR_CACHE] = "--per-cache ",
+		[AGGR_CORE] = "--per-core ",
+		[AGGR_NODE] = "--per-node ",
+		[AGGR_THREAD] = "--per-thread ",
 	};
 	/* perf quotes nothing, and an event's name may have a comma. */
 	static const char *const formats[N_FORMATS] = { [AS_TEXT] = "", [AS_CSV] = "-x; ", [AS_JSON] = "-j " };
 	struct buffer line = { .pool = pool };
 	put_target(&line, scenario);
-	buffer_printf(&line, "%s%s%s%s%s-e %s", places[scenario->places],
+	buffer_printf(&line, "%s%s%s%s%s-e %s", aggrs[scenario->aggr_mode],
 		      scenario->hybrid_merge ? "--hybrid-merge " : "",
 		      scenario->show_thread ? "--percore-show-thread " : "", scenario->no_scale ? "--no-scale " : "",
 		      formats[scenario->format], event_list(pool, scenario));

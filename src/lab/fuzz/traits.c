@@ -71,17 +71,17 @@ SETTING(repeated_ids, repeated_ids, false)
 SETTING(l3, l3, OF_DIE)
 SETTING(nodes, node, OF_SOCKET)
 SETTING(ragged, ragged, false)
-SETTING(places, places, PLACE_WHOLE)
+SETTING(aggr_mode, aggr_mode, AGGR_GLOBAL)
 SETTING(fields, format, AS_TEXT)
 SETTING(task, target, ON_CPUS)
 CHOICE(json, format, AS_JSON, AS_CSV)
 CHOICE(each_cgroup, n_cgroups, 2, 1)
-CHOICE(per_cpu, places, PLACE_CPU, PLACE_SOCKET)
-CHOICE(per_die, places, PLACE_DIE, PLACE_SOCKET)
-CHOICE(per_cluster, places, PLACE_CLUSTER, PLACE_CORE)
-CHOICE(per_cache, places, PLACE_CACHE, PLACE_CORE)
-CHOICE(per_core, places, PLACE_CORE, PLACE_SOCKET)
-CHOICE(per_node, places, PLACE_NODE, PLACE_SOCKET)
+CHOICE(per_cpu, aggr_mode, AGGR_CPU, AGGR_SOCKET)
+CHOICE(per_die, aggr_mode, AGGR_DIE, AGGR_SOCKET)
+CHOICE(per_cluster, aggr_mode, AGGR_CLUSTER, AGGR_CORE)
+CHOICE(per_cache, aggr_mode, AGGR_CACHE, AGGR_CORE)
+CHOICE(per_core, aggr_mode, AGGR_CORE, AGGR_SOCKET)
+CHOICE(per_node, aggr_mode, AGGR_NODE, AGGR_SOCKET)
 CHOICE(tids, target, ON_THREADS, ON_PROCESSES)
 CHOICE(every_thread, target, ON_EVERY_THREAD, ON_PROCESSES)
 OF_EACH(hybrid, cpus, small)
@@ -173,7 +173,7 @@ static const struct trait {
 	{ "nocommand", no_command, true },
 	{ "shortend", short_end },
 	{ "delay", delay },
-	{ "places", places },
+	{ "places", aggr_mode },
 	{ "bycpu", per_cpu },
 	{ "bydie", per_die, true },
 	{ "bycluster", per_cluster, true },

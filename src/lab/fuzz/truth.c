@@ -51,24 +51,24 @@ static int core_label(const struct scenario *s, const struct scenario_cpu *cpu)
 	return collide ? earlier_cores : scenario_id(s, cpu, OF_CORE);
 }
 
-static const char *label_of(struct pool *pool, const struct scenario *s, enum place_kind kind,
+static const char *label_of(struct pool *pool, const struct scenario *s, enum aggr_mode kind,
 			    const struct scenario_cpu *cpu)
 {
 	int socket = scenario_id(s, cpu, OF_SOCKET), die = scenario_id(s, cpu, OF_DIE);
 	switch (kind) {
-	case PLACE_CPU:
+	case AGGR_CPU:
 		return pool_printf(pool, "CPU%d", cpu->cpu.number);
-	case PLACE_SOCKET:
+	case AGGR_SOCKET:
 		return pool_printf(pool, "S%d", socket);
-	case PLACE_DIE:
+	case AGGR_DIE:
 		return pool_printf(pool, "S%d-D%d", socket, die);
-	case PLACE_CLUSTER:
+	case AGGR_CLUSTER:
 		return pool_printf(pool, "S%d-D%d-CLS%d", socket, die, scenario_id(s, cpu, OF_CLUSTER));
-	case PLACE_CACHE:
+	case AGGR_CACHE:
 		return pool_printf(pool, "S%d-D%d-L3-ID%d", socket, die, scenario_first_of(s, cpu, s->l3)->cpu.number);
-	case PLACE_CORE:
+	case AGGR_CORE:
 		return pool_printf(pool, "S%d-D%d-C%d", socket, die, core_label(s, cpu));
-	case PLACE_NODE:
+	case AGGR_NODE:
 		return pool_printf(pool, "N%d", cpu->area[s->node]);
 	default:
 		return "";
@@ -116,7 +116,7 @@ static const struct scenario_cpu *speaker_of(const struct oracle *oracle, struct
 
 static bool is_merged(const struct scenario *s, const struct scenario_event *event)
 {
-	return s->places != PLACE_CPU && (!scenario_event_is_core(event) || s->hybrid_merge);
+	return s->aggr_mode != AGGR_CPU && (!scenario_event_is_core(event) || s->hybrid_merge);
 }
 
 static struct true_row *row_at(struct oracle *oracle, const char *at, const struct source *source, bool spoils)
@@ -162,15 +162,15 @@ static void book_cpu_source(struct oracle *oracle, const struct source *source)
 	const struct scenario_cpu *cpu = read_on(s, source);
 	if (!cpu)
 		return;
-	bool by_core = source->event->percore && s->places == PLACE_CPU;
+	bool by_core = source->event->percore && s->aggr_mode == AGGR_CPU;
 	if (!by_core || !s->show_thread) {
-		book_on_cpu(oracle, source, cpu, label_of(oracle->pool, s, by_core ? PLACE_CORE : s->places, cpu),
+		book_on_cpu(oracle, source, cpu, label_of(oracle->pool, s, by_core ? AGGR_CORE : s->aggr_mode, cpu),
 			    by_core || scenario_is_by_area(s));
 		return;
 	}
 	scenario_each (sibling, s, cpus)
 		if (scenario_cpu_is_chosen(sibling) && sibling->area[OF_CORE] == cpu->area[OF_CORE])
-			book_on_cpu(oracle, source, cpu, label_of(oracle->pool, s, PLACE_CPU, sibling), true);
+			book_on_cpu(oracle, source, cpu, label_of(oracle->pool, s, AGGR_CPU, sibling), true);
 }
 
 /* On a hybrid, a task's time on the other kind of core is not multiplexing. With one kind opened there is no telling
@@ -180,7 +180,7 @@ static void book_task_source(struct oracle *oracle, const struct source *source)
 	const struct scenario *s = oracle->scenario;
 	const struct scenario_event *event = source->event;
 	const char *at =
-		s->places == PLACE_THREAD ? pool_printf(oracle->pool, "task-%d", scenario_tid(s, source->thread)) : "";
+		s->aggr_mode == AGGR_THREAD ? pool_printf(oracle->pool, "task-%d", scenario_tid(s, source->thread)) : "";
 	struct true_row *row = row_at(oracle, at, source, false);
 	row->hybrid_task = scenario_event_is_core(event) && scenario_is_hybrid(s);
 	bool both_kinds = row->hybrid_task && event->kind != EVENT_RAW && !event->small_only;

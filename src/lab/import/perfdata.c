@@ -32,7 +32,7 @@ static struct machine_draft draft_machine(const struct importer *importer)
 	if (!recorded->by_number.n)
 		recorded_machine_cpu(recorded, (struct cpu){ 0 });
 	bool has_topology =
-		importer->run->counts_cpus && !(importer->excerpt.recording->unknown_places & 1U << PLACE_CORE);
+		importer->run->counts_cpus && !(importer->excerpt.recording->unknown_places & 1U << AGGR_CORE);
 	vec_each (each, &recorded->by_number) {
 		const struct recorded_cpu *cpu = *each;
 		if (!cpu)
@@ -168,14 +168,14 @@ static void add_target(const struct importer *importer, string_vec *args)
 static string_vec make_args(const struct importer *importer)
 {
 	static const char *const modes[] = {
-		[PLACE_CPU] = "-A",
-		[PLACE_SOCKET] = "--per-socket",
-		[PLACE_DIE] = "--per-die",
-		[PLACE_CLUSTER] = "--per-cluster",
-		[PLACE_CACHE] = "--per-cache",
-		[PLACE_CORE] = "--per-core",
-		[PLACE_NODE] = "--per-node",
-		[PLACE_THREAD] = "--per-thread",
+		[AGGR_CPU] = "-A",
+		[AGGR_SOCKET] = "--per-socket",
+		[AGGR_DIE] = "--per-die",
+		[AGGR_CLUSTER] = "--per-cluster",
+		[AGGR_CACHE] = "--per-cache",
+		[AGGR_CORE] = "--per-core",
+		[AGGR_NODE] = "--per-node",
+		[AGGR_THREAD] = "--per-thread",
 	};
 	struct pool *pool = importer->pool;
 	const struct excerpt *excerpt = &importer->excerpt;
@@ -190,9 +190,9 @@ static string_vec make_args(const struct importer *importer)
 	if (excerpt->each_cgroup)
 		cgroups = excerpt->cgroups;
 	add_target(importer, &args);
-	add_option(pool, &args, how->kind != PLACE_WHOLE,
-		   how->kind == PLACE_CACHE && how->cache_level ? pool_printf(pool, "--per-cache=L%d", how->cache_level)
-								: modes[how->kind],
+	add_option(pool, &args, how->kind != AGGR_GLOBAL,
+		   how->kind == AGGR_CACHE && how->cache_level ? pool_printf(pool, "--per-cache=L%d", how->cache_level)
+							       : modes[how->kind],
 		   NULL);
 	add_option(pool, &args, how->hybrid_merge, "--hybrid-merge", NULL);
 	add_option(pool, &args, how->percore_show_thread, "--percore-show-thread", NULL);

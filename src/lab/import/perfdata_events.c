@@ -1,7 +1,7 @@
 #include "lab/import/perfdata_events.h"
 
 #include "base/text.h"
-#include "event/generic.h"
+#include "engine/event/generic.h"
 
 #include <inttypes.h>
 

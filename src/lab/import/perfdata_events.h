@@ -2,8 +2,8 @@
  * each event that has no generic name gets an alias that holds its numbers. */
 #pragma once
 
-#include "backend/fake/write/draft.h"
-#include "perfdata/model.h"
+#include "backend/fake/fixture/write/draft.h"
+#include "tool/record/model.h"
 
 struct spelling {
 	const char *typed;   /* after -e; NULL if an earlier event's name stands for it too */

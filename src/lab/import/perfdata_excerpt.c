@@ -1,7 +1,7 @@
 #include "lab/import/perfdata_excerpt.h"
 
-#include "perfdata/playback.h"
-#include "plan/plan.h"
+#include "engine/session/plan.h"
+#include "tool/record/playback.h"
 
 enum { MOST_INTERVALS = 100, ENOUGH_READINGS = 20000, MOST_READINGS = 300000 };
 
@@ -32,7 +32,7 @@ static pid_t thread_of(struct collector *collector, const struct plan *plan, con
 {
 	const struct subject *thread = slot->subject;
 	if (!thread || thread->kind != SUBJECT_THREAD ||
-	    (plan->request.subjects->n == 1 && plan->request.aggregation.kind != PLACE_THREAD && !collector->threads.n))
+	    (plan->request.subjects->n == 1 && plan->request.aggregation.kind != AGGR_THREAD && !collector->threads.n))
 		return 0;
 	if (map_add(&collector->threads, &thread->tid, sizeof thread->tid))
 		vec_add(collector->pool, &collector->excerpt->threads,
@@ -100,7 +100,7 @@ bool excerpt_read(struct pool *pool, struct perfdata_input *input, struct notes 
 	if (recording->n_rounds > excerpt->stamps_ns.n)
 		notes_add(notes, "to stay short, the fixture has only the first %zu of %llu intervals",
 			  excerpt->stamps_ns.n, (unsigned long long)recording->n_rounds);
-	if (recording->run.counts_cpus && recording->unknown_places & 1U << PLACE_CORE)
+	if (recording->run.counts_cpus && recording->unknown_places & 1U << AGGR_CORE)
 		notes_add(notes, "%s does not say where its CPUs are, so each is taken for a core of one socket",
 			  input->name);
 	if (recording->run.events.metrics.n)

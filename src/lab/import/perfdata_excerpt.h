@@ -1,8 +1,8 @@
 /* perfdata_excerpt.h: the start of a recording, counter by counter: as much as a short fixture can hold. */
 #pragma once
 
-#include "lab/result.h"
-#include "perfdata/recording.h"
+#include "lab/replay/result.h"
+#include "tool/record/recording.h"
 
 struct timed_reading {
 	uint64_t stamp_ns;

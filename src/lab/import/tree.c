@@ -1,7 +1,7 @@
 #include "lab/import/tree.h"
 
 #include "backend/fake/fixture/fixture.h"
-#include "backend/fake/write/survey.h"
+#include "backend/fake/fixture/write/survey.h"
 #include "backend/real/real.h"
 
 #include <errno.h>
@@ -32,15 +32,15 @@ static int read_copied_file(struct backend *backend, const char *path, struct bu
 	/* A stranger's archive may hold a pipe or a device, which could keep us waiting. */
 	if (!rc && stat(whole, &status) == 0 && !S_ISREG(status.st_mode))
 		rc = -EINVAL;
-	return rc ?: backend_call(CONTAINER_OF(backend, struct copied_tree, backend)->real, read_file, whole, out);
+	return rc ?: files_call(CONTAINER_OF(backend, struct copied_tree, backend)->real, read_file, whole, out);
 }
 
 static int list_copied_folder(struct backend *backend, const char *path, struct pool *pool, folder_listing *out)
 {
 	char whole[PATH_MAX];
 	return path_in_copy(backend, path, whole)
-		       ?: backend_call(CONTAINER_OF(backend, struct copied_tree, backend)->real, list_folder, whole,
-				       pool, out);
+		       ?: files_call(CONTAINER_OF(backend, struct copied_tree, backend)->real, list_folder, whole, pool,
+				     out);
 }
 
 /* The value of the first line of /proc/cpuinfo that has this key, or "". */
@@ -79,12 +79,12 @@ static int identify_copied_cpu(struct backend *backend, struct cpu cpu, struct c
 
 static struct backend *open_tree(struct pool *pool, const char *folder, struct error *err)
 {
-	static const struct backend_ops ops = { .read_file = read_copied_file,
-						.list_folder = list_copied_folder,
-						.identify_cpu = identify_copied_cpu };
-	const char *const places[] = { pool_printf(pool, "%s/sys", folder), folder };
+	static const struct file_ops ops = { .read_file = read_copied_file,
+					     .list_folder = list_copied_folder,
+					     .identify_cpu = identify_copied_cpu };
+	const char *const aggrs[] = { pool_printf(pool, "%s/sys", folder), folder };
 	struct stat own = { 0 }, copy;
-	array_each (sys, places) {
+	array_each (sys, aggrs) {
 		if (stat(pool_printf(pool, "%s/devices/system/cpu", *sys), &copy) < 0)
 			continue;
 		if (stat("/sys/devices/system/cpu", &own) == 0 && own.st_dev == copy.st_dev &&

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "backend/fake/fixture/tree.h"
-#include "backend/fake/write/yaml.h"
+#include "backend/fake/fixture/write/yaml.h"
 
 typedef const struct tree_node *node_ref;
 

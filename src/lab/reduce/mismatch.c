@@ -1,7 +1,7 @@
 #include "lab/reduce/mismatch.h"
 
-#include "lab/diff.h"
-#include "lab/peer.h"
+#include "lab/peer/diff.h"
+#include "lab/peer/peer.h"
 
 #include <math.h>
 
@@ -52,12 +52,12 @@ static enum symptom event_symptom(const struct result_row *wanted, const struct 
 	return wanted->state && got->state && !text_equal(wanted->state, got->state) ? WRONG_STATE : NO_SYMPTOM;
 }
 
-static size_t count_namesakes(const struct result *result, const struct result_row *figure)
+static size_t count_namesakes(const struct result *result, const struct result_row *metric)
 {
 	size_t n = 0;
 	vec_each (row, &result->rows)
-		n += row->stamp_ns == figure->stamp_ns && text_equal(row->name, figure->name) &&
-		     text_equal(row->at, figure->at) && text_same(row->cgroup, figure->cgroup);
+		n += row->stamp_ns == metric->stamp_ns && text_equal(row->name, metric->name) &&
+		     text_equal(row->at, metric->at) && text_same(row->cgroup, metric->cgroup);
 	return n;
 }
 

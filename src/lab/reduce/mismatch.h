@@ -1,7 +1,7 @@
 /* mismatch.h: the worst way in which two results differ, beyond the rounding of what was printed. */
 #pragma once
 
-#include "lab/result.h"
+#include "lab/replay/result.h"
 
 /* From worst to least. */
 enum symptom {

@@ -1,8 +1,8 @@
 #include "lab/reduce/narrow.h"
 
-#include "lab/expectation.h"
-#include "lab/judge.h"
-#include "lab/peer.h"
+#include "lab/check/expectation.h"
+#include "lab/check/judge.h"
+#include "lab/peer/peer.h"
 #include "lab/reduce/mismatch.h"
 
 static bool holds(struct pool *pool, struct expected_row wanted, const struct result_row *row)

@@ -1,8 +1,8 @@
 #include "lab/reduce/reduce.h"
 
-#include "backend/fake/capture/log.h"
-#include "lab/expectation.h"
-#include "lab/peer_check.h"
+#include "backend/capture/log.h"
+#include "lab/check/expectation.h"
+#include "lab/peer/check.h"
 #include "lab/reduce/scratch_file.h"
 #include "lab/reduce/search.h"
 #include "lab/reduce/transcript.h"

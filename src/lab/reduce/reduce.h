@@ -1,7 +1,7 @@
 /* reduce.h: shrinks a fixture with a failing case to the least that still fails in the same way. */
 #pragma once
 
-#include "lab/peer.h"
+#include "lab/peer/peer.h"
 
 struct reduce_size {
 	size_t cpus, events, intervals;

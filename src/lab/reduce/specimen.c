@@ -1,8 +1,8 @@
 #include "lab/reduce/specimen.h"
 
 #include "base/words.h"
-#include "lab/expectation.h"
-#include "stat/settings.h"
+#include "lab/check/expectation.h"
+#include "tool/options/settings.h"
 
 static bool parse(struct pool *pool, const struct specimen *specimen, struct arguments *arguments)
 {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lab/reduce/edit.h"
-#include "stat/options.h"
+#include "tool/options/options.h"
 
 struct specimen {
 	node_ref root;      /* the fixture without its cases */

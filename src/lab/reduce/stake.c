@@ -1,6 +1,6 @@
 #include "lab/reduce/stake.h"
 
-#include "plan/plan.h"
+#include "engine/session/plan.h"
 
 static bool learn(struct report_sink *sink, const struct report *report, UNUSED struct error *err)
 {
@@ -123,11 +123,11 @@ static bool adds_nothing(const struct stake *stake, const struct staked_event *e
 static void add_cpus_of(struct pool *pool, const struct stake *stake, const struct staked_event *event, cpuset *staked)
 {
 	const struct model_pmu *pmu = event->pmu ? model_pmu_named(stake->model, event->pmu) : NULL;
-	cpuset place = cpus_at(pool, stake, event->percore);
-	cpuset cpus = cpuset_intersect(pool, &place, &stake->chosen);
+	cpuset aggr = cpus_at(pool, stake, event->percore);
+	cpuset cpus = cpuset_intersect(pool, &aggr, &stake->chosen);
 	if (pmu && pmu->is_uncore) {
 		cpuset listed = cpuset_intersect(pool, &pmu->cpus, &stake->chosen),
-		       here = cpuset_intersect(pool, &listed, &place);
+		       here = cpuset_intersect(pool, &listed, &aggr);
 		/* A listed CPU that is not chosen has a stand-in, which may be any. */
 		bool has_stand_ins = listed.n < pmu->cpus.n;
 		cpus = has_stand_ins || !here.n ? cpus : here;

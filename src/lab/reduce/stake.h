@@ -5,8 +5,8 @@
 #pragma once
 
 #include "backend/fake/model.h"
+#include "engine/count/report.h"
 #include "lab/reduce/specimen.h"
-#include "report/report.h"
 
 struct staked_event {
 	uint64_t type, config[3];

@@ -1,9 +1,9 @@
 #include "lab/reduce/transcript.h"
 
-#include "backend/fake/capture/log.h"
-#include "lab/check.h"
-#include "lab/replay.h"
-#include "plan/plan.h"
+#include "backend/capture/log.h"
+#include "engine/session/plan.h"
+#include "lab/check/check.h"
+#include "lab/replay/replay.h"
 
 #include <inttypes.h>
 

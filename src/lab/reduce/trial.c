@@ -1,9 +1,9 @@
 #include "lab/reduce/trial.h"
 
 #include "base/file.h"
-#include "lab/check.h"
-#include "lab/judge.h"
-#include "lab/replay.h"
+#include "lab/check/check.h"
+#include "lab/check/judge.h"
+#include "lab/replay/replay.h"
 
 struct observer {
 	struct report_sink sink;

@@ -1,7 +1,7 @@
 /* trial.h: runs a specimen, and tells whether it fails as another did. */
 #pragma once
 
-#include "lab/peer.h"
+#include "lab/peer/peer.h"
 #include "lab/reduce/cuts.h"
 #include "lab/reduce/narrow.h"
 

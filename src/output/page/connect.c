@@ -11,20 +11,20 @@ struct connector {
 	struct map cores; /* tracks at cores */
 };
 
-static uint32_t spot_of(struct tally *tally, const struct place *place)
+static uint32_t spot_of(struct tally *tally, const struct aggr_id *aggr)
 {
-	static const struct place others = { .kind = PLACE_THREAD, .label = "(others)" };
-	if (tally->spots.n >= MOST_SPOTS && map_find_text(&tally->spot_keys, place->label) == MAP_ABSENT)
-		place = &others;
-	size_t index = map_intern_text(&tally->spot_keys, place->label, tally->spots.n);
+	static const struct aggr_id others = { .kind = AGGR_THREAD, .label = "(others)" };
+	if (tally->spots.n >= MOST_SPOTS && map_find_text(&tally->spot_keys, aggr->label) == MAP_ABSENT)
+		aggr = &others;
+	size_t index = map_intern_text(&tally->spot_keys, aggr->label, tally->spots.n);
 	if (index == tally->spots.n)
 		vec_add(tally->pool, &tally->spots,
-			(struct spot){ pool_strdup(tally->pool, place->label), place->kind, place->cpu, place->socket,
-				       place->die, place->core });
+			(struct spot){ pool_strdup(tally->pool, aggr->label), aggr->kind, aggr->cpu, aggr->socket,
+				       aggr->die, aggr->core });
 	return (uint32_t)index;
 }
 
-static struct track new_track(struct pool *pool, const struct series *series, const struct figure_style *style)
+static struct track new_track(struct pool *pool, const struct series *series, const struct metric_style *style)
 {
 	struct track track = {
 		.kind = series->snapshot ? TRACK_LEVEL : TRACK_COUNT,
@@ -32,10 +32,10 @@ static struct track new_track(struct pool *pool, const struct series *series, co
 		.decimals = number_count_decimals(series),
 	};
 	if (style) {
-		track.kind = style->kind == FIGURE_METRIC ? TRACK_METRIC : TRACK_RATIO;
+		track.kind = style->kind == METRIC_EXPRESSION ? TRACK_METRIC : TRACK_RATIO;
 		track.series.name =
-			style->kind == FIGURE_METRIC ? style->name : naming_lone_figure(pool, series, style);
-		track.series.unit = style->kind == FIGURE_PERCENT ? "%" : style->unit;
+			style->kind == METRIC_EXPRESSION ? style->name : naming_lone_figure(pool, series, style);
+		track.series.unit = style->kind == METRIC_PERCENT ? "%" : style->unit;
 		track.event = pool_strdup(pool, series->name);
 		track.decimals = style->decimals;
 	}
@@ -52,7 +52,7 @@ static void add_to_key(struct buffer *key, const char *text)
 }
 
 /* An event that was asked for twice has two tracks. MAP_ABSENT past the limit. */
-static size_t track_of(struct connector *connector, const struct row *row, const struct figure_style *style)
+static size_t track_of(struct connector *connector, const struct row *row, const struct metric_style *style)
 {
 	struct tally *tally = connector->tally;
 	struct buffer *key = &connector->key;
@@ -73,7 +73,7 @@ static size_t track_of(struct connector *connector, const struct row *row, const
 		}
 		buffer_clear(key);
 		buffer_add(key, &index, sizeof index);
-		buffer_put(key, row->place->label);
+		buffer_put(key, row->aggr->label);
 		if (map_add(&connector->taken, key->data, key->length))
 			return index;
 	}
@@ -93,24 +93,24 @@ static uint32_t cell_of(struct tally *tally, uint32_t track, uint32_t spot)
 static void connect_one(struct connector *connector, const struct row *row, struct feed feed)
 {
 	struct tally *tally = connector->tally;
-	size_t track = track_of(connector, row, feed.figure == THE_COUNT ? NULL : row->figures[feed.figure].style);
+	size_t track = track_of(connector, row, feed.metric == THE_COUNT ? NULL : row->metrics[feed.metric].style);
 	if (track == MAP_ABSENT) {
 		tally->overflowed = true;
 		return;
 	}
-	const struct place *place = row->place;
-	feed.cell = cell_of(tally, (uint32_t)track, spot_of(tally, place));
-	if (row->series->percore && place->kind == PLACE_CPU) {
-		int core[] = { (int)track, place->socket, place->die, place->core };
+	const struct aggr_id *aggr = row->aggr;
+	feed.cell = cell_of(tally, (uint32_t)track, spot_of(tally, aggr));
+	if (row->series->percore && aggr->kind == AGGR_CPU) {
+		int core[] = { (int)track, aggr->socket, aggr->die, aggr->core };
 		tally->cells.at[feed.cell].is_echo = !map_add(&connector->cores, core, sizeof core);
 	}
 	vec_add(tally->pool, &tally->feeds, feed);
 }
 
 /* A time line is a rate already. */
-static bool is_per_second(const struct figure_style *style)
+static bool is_per_second(const struct metric_style *style)
 {
-	return style->kind == FIGURE_RATE && text_ends_with(style->name, "/sec");
+	return style->kind == METRIC_RATE && text_ends_with(style->name, "/sec");
 }
 
 static void add_cell_lines(struct tally *tally)
@@ -118,7 +118,7 @@ static void add_cell_lines(struct tally *tally)
 	vec_each (feed, &tally->feeds) {
 		struct cell *cell = &tally->cells.at[feed->cell];
 		bool few = tally->tracks.at[cell->track].cells.n <= MOST_CELL_LINES;
-		if (few && !line_exists(cell->line) && tally->spots.at[cell->spot].kind != PLACE_WHOLE)
+		if (few && !line_exists(cell->line) && tally->spots.at[cell->spot].kind != AGGR_GLOBAL)
 			cell->line = timeline_add_line(&tally->timeline);
 	}
 }
@@ -130,10 +130,10 @@ void tally_connect(struct tally *tally, const struct report *report)
 	tally->feeds.n = 0;
 	for (uint32_t i = 0; i < report->n_rows; i++) {
 		const struct row *row = &report->rows[i];
-		connect_one(&connector, row, (struct feed){ .row = i, .figure = THE_COUNT });
-		for (uint32_t k = 0; k < row->n_figures; k++)
-			if (!is_per_second(row->figures[k].style))
-				connect_one(&connector, row, (struct feed){ .row = i, .figure = k });
+		connect_one(&connector, row, (struct feed){ .row = i, .metric = THE_COUNT });
+		for (uint32_t k = 0; k < row->n_metrics; k++)
+			if (!is_per_second(row->metrics[k].style))
+				connect_one(&connector, row, (struct feed){ .row = i, .metric = k });
 	}
 	add_cell_lines(tally);
 	tally->layout = report->layout;

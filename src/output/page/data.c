@@ -158,9 +158,9 @@ static void choose_cells(struct sheet *sheet, const struct tally *tally, const s
 	chosen->n = 0;
 	vec_each (index, &track->cells) {
 		const struct cell *cell = &tally->cells.at[*index];
-		enum place_kind kind = tally->spots.at[cell->spot].kind;
-		threads |= kind == PLACE_THREAD;
-		if (cell->shown && kind != PLACE_WHOLE)
+		enum aggr_mode kind = tally->spots.at[cell->spot].kind;
+		threads |= kind == AGGR_THREAD;
+		if (cell->shown && kind != AGGR_GLOBAL)
 			vec_add(sheet->pool, chosen,
 				(struct ranked_cell){ cell->marks & MARK_VALUE ? cell_value(track, cell) : -INFINITY,
 						      cell });
@@ -246,14 +246,14 @@ static void put_marks(struct sheet *sheet, bool unscaled)
 	buffer_put_char(sheet->out, '}');
 }
 
-void page_put_data(const struct tally *tally, const struct tally *places, const struct html_about *about,
+void page_put_data(const struct tally *tally, const struct tally *aggrs, const struct html_about *about,
 		   struct buffer *out)
 {
 	struct pool *pool = pool_new(tally->pool);
 	struct sheet sheet = { .pool = pool, .out = out, .scratch.pool = pool };
 	buffer_put_char(out, '{');
 	put_time(&sheet, tally);
-	put_heat(&sheet, places);
+	put_heat(&sheet, aggrs);
 	put_marks(&sheet, about->unscaled);
 	buffer_put_char(out, '}');
 	pool_free(pool);

@@ -17,18 +17,18 @@ unsigned marks_of_count(const struct total *total)
 	       (total->partial ? MARK_PARTIAL : 0);
 }
 
-unsigned marks_of_figure(const struct figure *figure)
+unsigned marks_of_figure(const struct metric_value *metric)
 {
-	switch (figure->gap) {
-	case FIGURE_HAS_VALUE:
-		return MARK_VALUE | state_marks[figure->state] | (figure->partial ? MARK_PARTIAL : 0);
-	case FIGURE_INPUT_MISSING:
-		return state_marks[figure->state];
-	case FIGURE_DIVIDED_BY_ZERO:
+	switch (metric->status) {
+	case METRIC_HAS_VALUE:
+		return MARK_VALUE | state_marks[metric->state] | (metric->partial ? MARK_PARTIAL : 0);
+	case METRIC_INPUT_MISSING:
+		return state_marks[metric->state];
+	case METRIC_DIVIDED_BY_ZERO:
 		return MARK_DIVIDED_BY_ZERO;
-	case FIGURE_NOT_A_NUMBER:
+	case METRIC_NOT_A_NUMBER:
 		return MARK_NOT_A_NUMBER;
-	case FIGURE_NO_PARTNER:
+	case METRIC_NO_PARTNER:
 		break;
 	}
 	return 0;

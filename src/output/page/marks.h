@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "report/report.h"
+#include "engine/count/report.h"
 
 /* Marks add up with `|`, over places and over time. */
 enum {
@@ -19,7 +19,7 @@ enum {
 };
 
 unsigned marks_of_count(const struct total *total);
-unsigned marks_of_figure(const struct figure *figure);
+unsigned marks_of_figure(const struct metric_value *metric);
 
 /* "scaled", "partial" or "missing"; NULL if there is nothing to say. */
 const char *marks_grade(unsigned marks);

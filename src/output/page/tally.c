@@ -18,7 +18,7 @@ static unsigned marks_of(const struct row *row, const struct feed *feed)
 {
 	if (row->hidden)
 		return MARK_IDLE;
-	return feed->figure == THE_COUNT ? marks_of_count(row->total) : marks_of_figure(&row->figures[feed->figure]);
+	return feed->metric == THE_COUNT ? marks_of_count(row->total) : marks_of_figure(&row->metrics[feed->metric]);
 }
 
 static void add_to_cell(struct tally *tally, const struct report *report, const struct feed *feed, unsigned marks)
@@ -35,10 +35,10 @@ static void add_to_cell(struct tally *tally, const struct report *report, const 
 	}
 	cell->shown = true;
 	cell->marks |= marks;
-	if (feed->figure != THE_COUNT) {
+	if (feed->metric != THE_COUNT) {
 		/* A nanosecond more, so that a value over no time at all is not lost. */
 		double seconds = interval ? (double)(report->span_ns + 1) / NS_PER_SECOND : 1;
-		cell->sum += row->figures[feed->figure].value * seconds;
+		cell->sum += row->metrics[feed->metric].value * seconds;
 		cell->seconds += marks & MARK_VALUE ? seconds : 0;
 		return;
 	}
@@ -67,8 +67,8 @@ static void add_to_lines(struct tally *tally, const struct row *row, const struc
 	struct track *track = &tally->tracks.at[cell->track];
 	double value = 0;
 	if (marks & MARK_VALUE)
-		value = feed->figure == THE_COUNT ? number_scaled_count(row->total->value, row->series)
-						  : row->figures[feed->figure].value;
+		value = feed->metric == THE_COUNT ? number_scaled_count(row->total->value, row->series)
+						  : row->metrics[feed->metric].value;
 	if (track->kind == TRACK_COUNT) {
 		track->interval_sum += cell->is_echo ? 0 : value;
 		track->interval_marks |= marks;
@@ -89,7 +89,7 @@ void tally_add(struct tally *tally, const struct report *report)
 	if (tally->layout != report->layout)
 		tally_connect(tally, report);
 	if (!tally->subject)
-		tally->subject = pool_strdup(tally->pool, report->subject);
+		tally->subject = pool_strdup(tally->pool, report->target_name);
 	tally->n_reports++;
 	tally->runs = report->runs;
 	tally->span_ns = report->span_ns + (interval ? tally->span_ns : 0);

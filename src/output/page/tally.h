@@ -3,8 +3,8 @@
 #pragma once
 
 #include "base/map.h"
+#include "engine/count/report.h"
 #include "output/page/timeline.h"
-#include "report/report.h"
 
 enum {
 	MOST_TRACKS = 32768, /* rows of further ones are left out, and the page says so */
@@ -14,7 +14,7 @@ enum {
 
 struct spot {
 	const char *label;
-	enum place_kind kind;
+	enum aggr_mode kind;
 	struct cpu cpu;
 	int socket, die, core;
 };
@@ -46,7 +46,7 @@ struct track {
 
 /* Where one number of each report goes. */
 struct feed {
-	uint32_t row, figure, cell;
+	uint32_t row, metric, cell;
 };
 
 #define THE_COUNT UINT32_MAX /* as a feed's figure */

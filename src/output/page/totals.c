@@ -91,7 +91,7 @@ static void put_value(struct table *table, const struct track *track, const stru
 		buffer_printf(out, " <small>&plusmn;%.2f%%</small>", view->lowest->spread);
 }
 
-static void put_place(struct table *table, const struct track *track, const struct cell *cell, const char *words)
+static void put_aggr(struct table *table, const struct track *track, const struct cell *cell, const char *words)
 {
 	buffer_printf(table->out, "<span>%s<b>", words);
 	page_put_text(table->out, table->tally->spots.at[cell->spot].label);
@@ -104,15 +104,15 @@ static void put_places(struct table *table, const struct track *track, const str
 {
 	if (view->n_cells > MOST_LISTED_PLACES) {
 		if (view->lowest != view->highest) {
-			put_place(table, track, view->lowest, "least ");
-			put_place(table, track, view->highest, "most ");
+			put_aggr(table, track, view->lowest, "least ");
+			put_aggr(table, track, view->highest, "most ");
 		}
 		return;
 	}
 	vec_each (index, &track->cells) {
 		const struct cell *cell = &table->tally->cells.at[*index];
-		if (cell->shown && table->tally->spots.at[cell->spot].kind != PLACE_WHOLE)
-			put_place(table, track, cell, "");
+		if (cell->shown && table->tally->spots.at[cell->spot].kind != AGGR_GLOBAL)
+			put_aggr(table, track, cell, "");
 	}
 }
 
@@ -161,15 +161,15 @@ static void put_track(struct table *table, const struct track *track)
 	buffer_put(out, "</td></tr>\n");
 }
 
-static void put_tracks(struct table *table, bool figures)
+static void put_tracks(struct table *table, bool metrics)
 {
 	bool any = false;
 	vec_each (track, &table->tally->tracks) {
-		if (track_is_figure(track) != figures || !track_is_shown(table->tally, track))
+		if (track_is_figure(track) != metrics || !track_is_shown(table->tally, track))
 			continue;
 		if (!any)
 			buffer_printf(table->out, "<tbody><tr class=\"part\"><th colspan=\"5\">%s</th></tr>\n",
-				      figures ? "Metrics" : "Events");
+				      metrics ? "Metrics" : "Events");
 		any = true;
 		put_track(table, track);
 	}

@@ -46,7 +46,7 @@ static const char *partner_key(struct pool *pool, const struct pasted_row *row, 
 	bool anywhere = quantity == QUANTITY_CLOCK;
 	const char *pmu = anywhere || !parts.pmu || text_equal(parts.pmu, "cpu") ? "" : parts.pmu;
 	const char *mode = anywhere || !name_mode(&parts) ? "" : name_mode(&parts);
-	return pool_printf(pool, "%d\n%s\n%s\n%s\n%s", quantity, row->place.label, row->cgroup ? row->cgroup : "", pmu,
+	return pool_printf(pool, "%d\n%s\n%s\n%s\n%s", quantity, row->aggr.label, row->cgroup ? row->cgroup : "", pmu,
 			   mode);
 }
 
@@ -111,20 +111,20 @@ static struct candidates inputs_of(const struct audit *audit, const struct paste
 	return one;
 }
 
-static bool can_give(const struct pasted_figure *figure, double factor, struct range dividend, struct range addend,
+static bool can_give(const struct pasted_figure *metric, double factor, struct range dividend, struct range addend,
 		     struct range divisor)
 {
 	/* perf works in doubles, and a value halfway between two may go either way. */
-	long double shown = printed_value(&figure->value),
-		    slack = printed_rounding(&figure->value) + fabsl(shown) * 1e-12L;
+	long double shown = printed_value(&metric->value),
+		    slack = printed_rounding(&metric->value) + fabsl(shown) * 1e-12L;
 	return divisor.low <= 0 || (factor * (dividend.low + addend.low) / divisor.high <= shown + slack &&
 				    factor * (dividend.high + addend.high) / divisor.low >= shown - slack);
 }
 
-static void audit_figure(const struct audit *audit, const struct pasted_row *row, const struct pasted_figure *figure,
+static void audit_figure(const struct audit *audit, const struct pasted_row *row, const struct pasted_figure *metric,
 			 struct pool *pool, finding_vec *findings)
 {
-	const struct known_formula *formula = formula_find(figure->label);
+	const struct known_formula *formula = formula_find(metric->label);
 	if (!formula)
 		return;
 	struct candidates dividends = inputs_of(audit, row, formula->dividend);
@@ -136,17 +136,17 @@ static void audit_figure(const struct audit *audit, const struct pasted_row *row
 	for (size_t i = 0; i < dividends.n; i++)
 		for (size_t j = 0; j < addends.n; j++)
 			for (size_t k = 0; k < divisors.n; k++)
-				follows |= can_give(figure, formula->factor, dividends.at[i], addends.at[j],
+				follows |= can_give(metric, formula->factor, dividends.at[i], addends.at[j],
 						    divisors.at[k]);
-	long double right = follows ? printed_value(&figure->value)
+	long double right = follows ? printed_value(&metric->value)
 				    : formula->factor * (dividends.at->value + addends.at->value) / divisors.at->value;
 	long double asked = audit->interval_seconds;
 	bool by_asked_interval = formula->divisor == QUANTITY_SECONDS && asked > 0 &&
-				 can_give(figure, formula->factor, *dividends.at, *addends.at,
+				 can_give(metric, formula->factor, *dividends.at, *addends.at,
 					  (struct range){ asked, asked, asked, NULL });
 	vec_add(pool, findings,
-		(struct finding){ follows, by_asked_interval, row, figure, formula, dividends.at->row, addends.at->row,
-				  divisors.at->row, pool_printf(pool, "%.*Lf", figure->value.decimals, right) });
+		(struct finding){ follows, by_asked_interval, row, metric, formula, dividends.at->row, addends.at->row,
+				  divisors.at->row, pool_printf(pool, "%.*Lf", metric->value.decimals, right) });
 }
 
 /* The elapsed time and duration_time can differ a little, and a figure may have used either. */
@@ -175,8 +175,8 @@ finding_vec audit_report(struct pool *pool, const struct pasted_report *report)
 		audit.interval_seconds = period->stamp_ns ? interval_ms / 1e3L : 0;
 		index_partners(&audit);
 		for (const struct pasted_row *row = period->rows; row < period->rows + period->n_rows; row++)
-			vec_each (figure, &row->figures)
-				audit_figure(&audit, row, figure, pool, &findings);
+			vec_each (metric, &row->metrics)
+				audit_figure(&audit, row, metric, pool, &findings);
 		pool_free(scratch);
 	}
 	return findings;
@@ -186,20 +186,20 @@ const char *finding_describe(struct pool *pool, const char *name, const struct f
 {
 	const struct pasted_row *row = finding->row;
 	struct buffer text = { .pool = pool };
-	buffer_printf(&text, "%s:%u: ", name, finding->figure->line);
+	buffer_printf(&text, "%s:%u: ", name, finding->metric->line);
 	if (finding->formula->is_metric)
-		buffer_put(&text, finding->figure->label);
+		buffer_put(&text, finding->metric->label);
 	else
-		buffer_printf(&text, "\"%s\" of %s", finding->figure->label, row->event);
-	if (*row->place.label)
-		buffer_printf(&text, " on %s", row->place.label);
+		buffer_printf(&text, "\"%s\" of %s", finding->metric->label, row->event);
+	if (*row->aggr.label)
+		buffer_printf(&text, " on %s", row->aggr.label);
 	if (row->cgroup)
 		buffer_printf(&text, " in %s", row->cgroup);
 	if (row->stamp_ns)
 		buffer_printf(&text, " at %" PRIu64 ".%09" PRIu64 " s", row->stamp_ns / NS_PER_SECOND,
 			      row->stamp_ns % NS_PER_SECOND);
 	buffer_printf(&text, " does not follow from the counts: it should be %s, not %s", finding->right,
-		      printed_text(pool, &finding->figure->value));
+		      printed_text(pool, &finding->metric->value));
 	if (finding->by_asked_interval)
 		buffer_put(&text, " (perf divides by the interval asked for, not by the time that passed)");
 	return buffer_text(&text);

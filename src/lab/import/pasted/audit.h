@@ -9,7 +9,7 @@ struct finding {
 	bool follows;           /* from some counts that would be printed as these were */
 	bool by_asked_interval; /* it would follow if the interval had been exactly as long as -I says */
 	const struct pasted_row *row;
-	const struct pasted_figure *figure;
+	const struct pasted_figure *metric;
 	const struct known_formula *formula;
 	const struct pasted_row *dividend, *addend, *divisor; /* NULL for none, and for the time */
 	const char *right; /* the figure if it follows, else the value that does, at the figure's precision */

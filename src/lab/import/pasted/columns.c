@@ -57,8 +57,8 @@ static const char *name_above(const word_vec *names, const struct word *number)
 static size_t take_lead(struct pool *pool, const string_vec *fields, struct pasted_row *row)
 {
 	size_t n = fields->n && field_stamp(fields->at[0], &row->stamp_ns);
-	n += n < fields->n && field_place(pool, fields->at[n], &row->place);
-	return n + (n < fields->n && place_has_cpus(&row->place) && field_cpus(fields->at[n], row));
+	n += n < fields->n && field_aggr(pool, fields->at[n], &row->aggr);
+	return n + (n < fields->n && aggr_has_cpus(&row->aggr) && field_cpus(fields->at[n], row));
 }
 
 static bool parse_text(struct pool *pool, const char *heading, const char *text, struct pasted_row *row)
@@ -112,7 +112,7 @@ bool columns_parse(struct pool *pool, const char *heading, const char *text, str
 	static const char *const separators[] = { ";", "|", "," };
 	if (strlen(heading) >= LONGEST_ROW || strlen(text) >= LONGEST_ROW)
 		return false;
-	*line = (struct parsed_line){ .kind = LINE_COLUMNS, .format = PASTED_CSV, .row.place.label = "" };
+	*line = (struct parsed_line){ .kind = LINE_COLUMNS, .format = PASTED_CSV, .row.aggr.label = "" };
 	array_each (separator, separators)
 		if (strstr(text, *separator) && (strstr(heading, *separator) || text_ends_with(text, *separator)))
 			return parse_csv(pool, heading, text, *separator, &line->row);

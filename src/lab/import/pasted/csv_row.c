@@ -122,9 +122,9 @@ static bool take_count_and_rest(struct fields fields, struct parsed_line *line)
 /* A line with the fields from the count to the share empty, but perhaps for a heading. */
 static bool take_figure_line(struct fields fields, struct parsed_line *line)
 {
-	if (n_left(&fields) && place_has_cpus(&line->row.place) && field_cpus(*fields.at, &line->row))
+	if (n_left(&fields) && aggr_has_cpus(&line->row.aggr) && field_cpus(*fields.at, &line->row))
 		fields.at++;
-	if (n_left(&fields) && field_thread(*fields.at, &line->row.place))
+	if (n_left(&fields) && field_thread(*fields.at, &line->row.aggr))
 		fields.at++;
 	/* Spaces and tabs at the start of the line are gone. */
 	if (n_left(&fields) && **fields.at && !(isspace((unsigned char)*fields.separator) && !line->row.stamp_ns))
@@ -153,24 +153,24 @@ static bool parse_with(struct pool *pool, const char *text, const char *separato
 {
 	if (!strstr(text, separator))
 		return false;
-	*line = (struct parsed_line){ .format = PASTED_CSV, .row.place.label = "" };
+	*line = (struct parsed_line){ .format = PASTED_CSV, .row.aggr.label = "" };
 	memcpy(line->separator, separator, strlen(separator));
 	string_vec all = fields_of(pool, text, separator);
 	struct fields fields = { pool, separator, all.at, all.at + all.n };
 	fields.at += field_stamp(*fields.at, &line->row.stamp_ns) || text_equal(*fields.at, "summary");
-	bool has_place = n_left(&fields) && field_place(pool, *fields.at, &line->row.place);
-	fields.at += has_place;
+	bool has_aggr = n_left(&fields) && field_aggr(pool, *fields.at, &line->row.aggr);
+	fields.at += has_aggr;
 
-	if (n_left(&fields) && place_has_cpus(&line->row.place) && field_cpus(*fields.at, &line->row)) {
+	if (n_left(&fields) && aggr_has_cpus(&line->row.aggr) && field_cpus(*fields.at, &line->row)) {
 		if (take_count_and_rest((struct fields){ pool, separator, fields.at + 1, fields.end }, line))
 			return true;
 		line->row.has_cpus = false;
 	}
-	if ((!place_has_cpus(&line->row.place) || strstr(text, "percore")) && take_count_and_rest(fields, line))
+	if ((!aggr_has_cpus(&line->row.aggr) || strstr(text, "percore")) && take_count_and_rest(fields, line))
 		return true;
-	for (size_t n = 1; !has_place && n < n_left(&fields) && n <= 8; n++) {
+	for (size_t n = 1; !has_aggr && n < n_left(&fields) && n <= 8; n++) {
 		struct parsed_line tried = *line;
-		if (field_thread(text_join(pool, fields.at, n, separator), &tried.row.place) &&
+		if (field_thread(text_join(pool, fields.at, n, separator), &tried.row.aggr) &&
 		    take_count_and_rest((struct fields){ pool, separator, fields.at + n, fields.end }, &tried)) {
 			*line = tried;
 			return true;

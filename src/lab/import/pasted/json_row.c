@@ -83,11 +83,11 @@ static bool read_member(struct pool *pool, const struct member *member, struct p
 	if (word_in(key, "interval timestamp"))
 		return printed_read_plain(value, &seconds) && printed_in_units(&seconds, 9, &row->stamp_ns);
 	if (text_equal(key, "cpu"))
-		return field_place(pool, pool_printf(pool, "CPU%s", value), &row->place);
+		return field_aggr(pool, pool_printf(pool, "CPU%s", value), &row->aggr);
 	if (word_in(key, "socket die cluster cache core node"))
-		return field_place(pool, value, &row->place);
+		return field_aggr(pool, value, &row->aggr);
 	if (text_equal(key, "thread"))
-		return field_thread(value, &row->place);
+		return field_thread(value, &row->aggr);
 	if (word_in(key, "aggregate-number counters"))
 		return field_cpus(value, row);
 	if (!word_in(key,
@@ -113,30 +113,30 @@ bool json_line_parse(struct pool *pool, const char *text, struct parsed_line *li
 	text += strspn(text, "[ ");
 	if (*text != '{' || !split_members(pool, text + 1, &members))
 		return false;
-	*line = (struct parsed_line){ .format = PASTED_JSON, .row.place.label = "" };
+	*line = (struct parsed_line){ .format = PASTED_JSON, .row.aggr.label = "" };
 	struct pasted_row *row = &line->row;
 	vec_each (member, &members)
 		if (!read_member(pool, member, row))
 			return false;
 
-	const char *count = value_of(&members, "counter-value"), *figure = value_of(&members, "metric-value");
+	const char *count = value_of(&members, "counter-value"), *metric = value_of(&members, "metric-value");
 	const char *label = value_of(&members, "metric-unit"), *unit = value_of(&members, "unit");
 	bool is_heading = value_of(&members, "metricgroup");
-	if (!count && !figure && !is_heading && !value_of(&members, "event")) {
+	if (!count && !metric && !is_heading && !value_of(&members, "event")) {
 		line->kind = LINE_COLUMNS;
 		line->weak = true;
 		return true;
 	}
-	row->figures.n = 0;
-	if (!count && figure && !label) {
+	row->metrics.n = 0;
+	if (!count && metric && !label) {
 		take_nameless_columns(pool, &members, line);
 		return true;
 	}
-	if (figure && label)
-		row_add_figure(pool, row, figure, label);
+	if (metric && label)
+		row_add_figure(pool, row, metric, label);
 	if (!count) {
 		line->kind = is_heading ? LINE_LOOSE_FIGURE : LINE_FIGURE;
-		return figure || is_heading;
+		return metric || is_heading;
 	}
 	row->unit = unit ? unit : "";
 	row->event = value_of(&members, "event");

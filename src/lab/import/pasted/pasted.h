@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/notes.h"
+#include "engine/count/report.h"
 #include "lab/import/pasted/printed.h"
-#include "report/report.h"
 
 /* For the lines of a text, and for its rows. 64 events on 4,096 CPUs are 262,144. */
 enum { PASTED_ROW_LIMIT = 500000 };
@@ -20,8 +20,8 @@ struct pasted_figure {
 typedef VEC(struct pasted_figure) pasted_figures;
 
 /* The numbers of a label such as S1-D0-L3-ID4. */
-struct pasted_place {
-	enum place_kind kind;
+struct pasted_aggr {
+	enum aggr_mode kind;
 	const char *label; /* as it is printed today: S0-C1 has become S0-D0-C1 */
 	int socket, die, cache_level;
 	int id; /* of the CPU, cluster, cache, core, node or thread */
@@ -30,7 +30,7 @@ struct pasted_place {
 struct pasted_row {
 	uint32_t line;
 	uint64_t stamp_ns; /* 0 outside an interval */
-	struct pasted_place place;
+	struct pasted_aggr aggr;
 	bool has_cpus;
 	uint32_t cpus;
 
@@ -40,7 +40,7 @@ struct pasted_row {
 	const char *event;
 	const char *cgroup; /* or NULL */
 	struct printed run_ns, share, spread;
-	pasted_figures figures;
+	pasted_figures metrics;
 };
 
 /* What the command line above a report says, where that was pasted too. */

@@ -112,8 +112,8 @@ const char *printed_text(struct pool *pool, const struct printed *number)
 	char *start = text + sizeof text;
 	*--start = '\0';
 	uint128 rest = number->digits;
-	for (int place = 0; rest || place <= number->decimals; place++, rest /= 10) {
-		if (place && place == number->decimals)
+	for (int aggr = 0; rest || aggr <= number->decimals; aggr++, rest /= 10) {
+		if (aggr && aggr == number->decimals)
 			*--start = '.';
 		*--start = digits[rest % 10];
 	}

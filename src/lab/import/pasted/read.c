@@ -69,9 +69,9 @@ static void end_report(struct reader *reader)
 	*reader->separator = '\0';
 }
 
-static bool is_of_cpus(enum place_kind kind)
+static bool is_of_cpus(enum aggr_mode kind)
 {
-	return kind == PLACE_CPU || kind == PLACE_CORE;
+	return kind == AGGR_CPU || kind == AGGR_CORE;
 }
 
 static bool belongs_to_report(const struct reader *reader, const struct parsed_line *line)
@@ -82,29 +82,29 @@ static bool belongs_to_report(const struct reader *reader, const struct parsed_l
 	    (line->kind == LINE_COLUMNS) != report->metric_only)
 		return false;
 	bool with_percore =
-		is_of_cpus(row->place.kind) && is_of_cpus(first->place.kind) && !row->has_cpus && !first->has_cpus;
-	if (row->place.kind != first->place.kind && !with_percore)
+		is_of_cpus(row->aggr.kind) && is_of_cpus(first->aggr.kind) && !row->has_cpus && !first->has_cpus;
+	if (row->aggr.kind != first->aggr.kind && !with_percore)
 		return false;
 	if (row->stamp_ns)
 		return last->stamp_ns && row->stamp_ns >= last->stamp_ns;
 	/* After the intervals comes their summary. Else, with no heading, the first row coming again starts another. */
 	return last->stamp_ns || report->subject || !reader->after_break ||
-	       !(text_same(row->event, first->event) && text_equal(row->place.label, first->place.label));
+	       !(text_same(row->event, first->event) && text_equal(row->aggr.label, first->aggr.label));
 }
 
-static void add_figures(struct reader *reader, struct pasted_row *row, const pasted_figures *figures, uint32_t line)
+static void add_figures(struct reader *reader, struct pasted_row *row, const pasted_figures *metrics, uint32_t line)
 {
-	vec_each (figure, figures)
-		vec_add(reader->pool, &row->figures,
-			(struct pasted_figure){ line, keep_number(reader, figure->value),
-						keep(reader, figure->label) });
+	vec_each (metric, metrics)
+		vec_add(reader->pool, &row->metrics,
+			(struct pasted_figure){ line, keep_number(reader, metric->value),
+						keep(reader, metric->label) });
 }
 
 static void add_row(struct reader *reader, const struct pasted_row *row, uint32_t line)
 {
 	struct pasted_row *kept = vec_add(reader->pool, &reader->report.rows, *row);
 	kept->line = line;
-	kept->place.label = keep(reader, row->place.label);
+	kept->aggr.label = keep(reader, row->aggr.label);
 	kept->unit = keep(reader, row->unit);
 	kept->event = keep(reader, row->event);
 	kept->cgroup = keep(reader, row->cgroup);
@@ -112,8 +112,8 @@ static void add_row(struct reader *reader, const struct pasted_row *row, uint32_
 	kept->run_ns = keep_number(reader, row->run_ns);
 	kept->share = keep_number(reader, row->share);
 	kept->spread = keep_number(reader, row->spread);
-	kept->figures = (pasted_figures){ 0 };
-	add_figures(reader, kept, &row->figures, line);
+	kept->metrics = (pasted_figures){ 0 };
+	add_figures(reader, kept, &row->metrics, line);
 	reader->n_rows++;
 }
 
@@ -132,12 +132,12 @@ static void take_rows(struct reader *reader, const struct parsed_line *line, uin
 		add_row(reader, &line->row, number);
 		return;
 	}
-	vec_each (figure, &line->row.figures) {
+	vec_each (metric, &line->row.metrics) {
 		struct pasted_row row = line->row;
-		row.figures.n = 0;
+		row.metrics.n = 0;
 		row.unit = "";
-		row.event = figure->label;
-		row.value = figure->value;
+		row.event = metric->label;
+		row.value = metric->value;
 		add_row(reader, &row, number);
 	}
 }
@@ -147,13 +147,13 @@ static void take_figure(struct reader *reader, const struct parsed_line *line, u
 	struct pasted_report *report = &reader->report;
 	reader->under_heading |= line->kind == LINE_LOOSE_FIGURE;
 	if (reader->under_heading || !report->rows.n) {
-		report->n_loose_figures += line->row.figures.n;
+		report->n_loose_figures += line->row.metrics.n;
 		return;
 	}
 	if (reader->after_footer || reader->after_prose)
 		return;
 	struct pasted_row *row = vec_last(&report->rows);
-	add_figures(reader, row, &line->row.figures, number);
+	add_figures(reader, row, &line->row.metrics, number);
 	if (!row->share.text)
 		row->share = keep_number(reader, line->row.share);
 	if (!row->spread.text)
@@ -183,7 +183,7 @@ static bool take_columns(struct reader *reader, const struct pasted_line *line)
 static bool can_have_cgroup(const struct reader *reader, const struct pasted_row *row)
 {
 	const char *subject = reader->after_footer ? NULL : reader->report.subject;
-	if (row->place.kind == PLACE_THREAD ||
+	if (row->aggr.kind == AGGR_THREAD ||
 	    (subject && !text_after(subject, "'system wide") && !text_after(subject, "'CPU")))
 		return false;
 	for (const char *c = row->cgroup; *c; c += text_utf8_length(c))
@@ -210,7 +210,7 @@ static bool take_parsed(struct reader *reader, const struct pasted_line *line, c
 	const struct pasted_report *report = &reader->report;
 	bool awaited = parsed.kind == LINE_COLUMNS
 			       ? report->command.metric_only || report->metric_only || formula_is_mentioned(text) ||
-					 parsed.row.stamp_ns || parsed.row.place.kind != PLACE_WHOLE
+					 parsed.row.stamp_ns || parsed.row.aggr.kind != AGGR_GLOBAL
 			       : context.in_report && (!report->rows.n || report->format == PASTED_TEXT);
 	if (parsed.weak && !awaited)
 		vec_add(reader->pool, &reader->doubtful_lines, *line);
@@ -266,12 +266,12 @@ static bool looks_like_row(struct reader *reader, const char *text)
 	for (char *c = spaced; (c = strpbrk(c, ",;|\""));)
 		*c = ' ';
 	word_vec words = words_of(reader->scratch, spaced);
-	struct pasted_place place;
+	struct pasted_aggr aggr;
 	if (!words.n)
 		return false;
 	const char *first = words.at->text;
 	bool starts_so = isdigit((unsigned char)first[*first == '-']) || text_after(first, "<not") ||
-			 field_place(reader->scratch, first, &place) || field_thread(first, &place);
+			 field_aggr(reader->scratch, first, &aggr) || field_thread(first, &aggr);
 	uint64_t stamp_ns;
 	/* The names of the columns of --metric-only have events in them. */
 	if (!starts_so && formula_is_mentioned(text) && !has_number(&words))

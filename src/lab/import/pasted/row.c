@@ -95,42 +95,42 @@ static bool take_id(const char **text, const char *prefix, int *id)
 	return true;
 }
 
-static void take_place_in_socket(struct pool *pool, const char **text, struct pasted_place *place)
+static void take_place_in_socket(struct pool *pool, const char **text, struct pasted_aggr *aggr)
 {
-	place->kind = take_id(text, "-D", &place->die) ? PLACE_DIE : PLACE_SOCKET;
-	if (take_id(text, "-CLS", &place->id)) {
-		place->kind = PLACE_CLUSTER;
-	} else if (take_id(text, "-C", &place->id)) {
-		place->kind = PLACE_CORE;
-		place->label = pool_printf(pool, "S%d-D%d-C%d", place->socket, place->die, place->id);
-	} else if (take_id(text, "-L", &place->cache_level)) {
-		bool whole = take_id(text, "-ID", &place->id) && place->id >= 0 && place->id < CPU_LIMIT;
-		place->kind = whole ? PLACE_CACHE : PLACE_WHOLE;
+	aggr->kind = take_id(text, "-D", &aggr->die) ? AGGR_DIE : AGGR_SOCKET;
+	if (take_id(text, "-CLS", &aggr->id)) {
+		aggr->kind = AGGR_CLUSTER;
+	} else if (take_id(text, "-C", &aggr->id)) {
+		aggr->kind = AGGR_CORE;
+		aggr->label = pool_printf(pool, "S%d-D%d-C%d", aggr->socket, aggr->die, aggr->id);
+	} else if (take_id(text, "-L", &aggr->cache_level)) {
+		bool whole = take_id(text, "-ID", &aggr->id) && aggr->id >= 0 && aggr->id < CPU_LIMIT;
+		aggr->kind = whole ? AGGR_CACHE : AGGR_GLOBAL;
 	}
 }
 
-bool field_place(struct pool *pool, const char *text, struct pasted_place *place)
+bool field_aggr(struct pool *pool, const char *text, struct pasted_aggr *aggr)
 {
-	struct pasted_place found = { .label = text };
+	struct pasted_aggr found = { .label = text };
 	if (take_id(&text, "CPU", &found.id))
-		found.kind = found.id >= 0 && found.id < CPU_LIMIT ? PLACE_CPU : PLACE_WHOLE;
+		found.kind = found.id >= 0 && found.id < CPU_LIMIT ? AGGR_CPU : AGGR_GLOBAL;
 	else if (take_id(&text, "N", &found.id))
-		found.kind = PLACE_NODE;
+		found.kind = AGGR_NODE;
 	else if (take_id(&text, "S", &found.socket))
 		take_place_in_socket(pool, &text, &found);
-	if (*text || found.kind == PLACE_WHOLE)
+	if (*text || found.kind == AGGR_GLOBAL)
 		return false;
-	*place = found;
+	*aggr = found;
 	return true;
 }
 
-bool field_thread(const char *text, struct pasted_place *place)
+bool field_thread(const char *text, struct pasted_aggr *aggr)
 {
 	const char *dash = strrchr(text, '-');
 	int tid;
 	if (!dash || !text_to_int(dash + 1, &tid) || tid <= 0)
 		return false;
-	*place = (struct pasted_place){ .kind = PLACE_THREAD, .label = text, .id = tid };
+	*aggr = (struct pasted_aggr){ .kind = AGGR_THREAD, .label = text, .id = tid };
 	return true;
 }
 
@@ -144,9 +144,9 @@ bool field_cpus(const char *text, struct pasted_row *row)
 	return true;
 }
 
-bool place_has_cpus(const struct pasted_place *place)
+bool aggr_has_cpus(const struct pasted_aggr *aggr)
 {
-	return place->kind != PLACE_WHOLE && place->kind != PLACE_CPU && place->kind != PLACE_THREAD;
+	return aggr->kind != AGGR_GLOBAL && aggr->kind != AGGR_CPU && aggr->kind != AGGR_THREAD;
 }
 
 bool field_state(const char *text, struct pasted_row *row)
@@ -163,8 +163,8 @@ void row_add_figure(struct pool *pool, struct pasted_row *row, const char *value
 	word_vec words = words_of(pool, label);
 	vec_each (word, &words)
 		buffer_printf(&tidy, "%s%s", tidy.length ? " " : "", word->text);
-	struct pasted_figure figure = { .label = buffer_text(&tidy) };
-	if (*figure.label && !text_equal(figure.label, "(null)") &&
-	    printed_read_plain(pool_strndup(pool, value, strcspn(value, "%")), &figure.value))
-		vec_add(pool, &row->figures, figure);
+	struct pasted_figure metric = { .label = buffer_text(&tidy) };
+	if (*metric.label && !text_equal(metric.label, "(null)") &&
+	    printed_read_plain(pool_strndup(pool, value, strcspn(value, "%")), &metric.value))
+		vec_add(pool, &row->metrics, metric);
 }

@@ -55,11 +55,11 @@ bool is_digits(const char *text);
 /* Seconds with nine decimals. */
 bool field_stamp(const char *text, uint64_t *stamp_ns);
 /* Any label but a thread's. */
-bool field_place(struct pool *pool, const char *text, struct pasted_place *place);
-bool field_thread(const char *text, struct pasted_place *place);
+bool field_aggr(struct pool *pool, const char *text, struct pasted_aggr *aggr);
+bool field_thread(const char *text, struct pasted_aggr *aggr);
 bool field_cpus(const char *text, struct pasted_row *row);
 /* Whether rows of this place have a column for the number of CPUs. */
-bool place_has_cpus(const struct pasted_place *place);
+bool aggr_has_cpus(const struct pasted_aggr *aggr);
 /* Takes <not counted> and <not supported>. */
 bool field_state(const char *text, struct pasted_row *row);
 /* Adds a figure to the row, unless it has no label or its value is not a number. */

@@ -31,8 +31,8 @@ static void weigh_report(struct evidence *evidence, const struct pasted_report *
 		weigh(evidence, &row->value);
 		weigh(evidence, &row->share);
 		weigh(evidence, &row->spread);
-		vec_each (figure, &row->figures)
-			weigh(evidence, &figure->value);
+		vec_each (metric, &row->metrics)
+			weigh(evidence, &metric->value);
 	}
 }
 

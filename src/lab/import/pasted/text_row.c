@@ -117,8 +117,8 @@ static bool take_event(struct cursor *cursor, const struct line_context *context
 		row->cgroup = cursor->at++->text;
 	}
 
-	bool marked = row->stamp_ns || row->figures.n || row->share.text || row->spread.text ||
-		      row->state != PASTED_COUNT || (row->place.kind != PLACE_WHOLE && row->place.kind != PLACE_THREAD);
+	bool marked = row->stamp_ns || row->metrics.n || row->share.text || row->spread.text ||
+		      row->state != PASTED_COUNT || (row->aggr.kind != AGGR_GLOBAL && row->aggr.kind != AGGR_THREAD);
 	struct name_parts parts = name_split(cursor->pool, row->event);
 	line->weak = !marked && !name_is_generic(&parts) && !parts.pmu;
 	if (cursor->at < cursor->end || (row->cgroup && !in_columns && !marked))
@@ -142,7 +142,7 @@ static bool take_thread_row(struct cursor cursor, const char *text, const struct
 	size_t start = first->end - strlen(first->text);
 	while (cursor.at < cursor.end && cursor.at - first < MOST_WORDS_IN_THREAD_NAME) {
 		const char *label = pool_strndup(cursor.pool, text + start, cursor.at++->end - start);
-		if (field_thread(label, &line->row.place) && take_rest(cursor, context, line))
+		if (field_thread(label, &line->row.aggr) && take_rest(cursor, context, line))
 			return true;
 	}
 	return false;
@@ -151,9 +151,9 @@ static bool take_thread_row(struct cursor cursor, const char *text, const struct
 /* What may stand before a figure that has no count: nothing, a thread, or a heading such as "TopdownL1 (cpu_core)". */
 static bool take_figure_line(struct cursor cursor, struct parsed_line *line)
 {
-	if (cursor.at < cursor.end && place_has_cpus(&line->row.place) && field_cpus(cursor.at->text, &line->row))
+	if (cursor.at < cursor.end && aggr_has_cpus(&line->row.aggr) && field_cpus(cursor.at->text, &line->row))
 		cursor.at++;
-	if (cursor.at == cursor.end || field_thread(cursor.end[-1].text, &line->row.place)) {
+	if (cursor.at == cursor.end || field_thread(cursor.end[-1].text, &line->row.aggr)) {
 		line->kind = LINE_FIGURE;
 		return true;
 	}
@@ -165,7 +165,7 @@ static bool take_figure_line(struct cursor cursor, struct parsed_line *line)
 
 bool text_line_parse(struct pool *pool, const char *text, const struct line_context *context, struct parsed_line *line)
 {
-	*line = (struct parsed_line){ .format = PASTED_TEXT, .row.place.label = "" };
+	*line = (struct parsed_line){ .format = PASTED_TEXT, .row.aggr.label = "" };
 	struct pasted_row *row = &line->row;
 	char *head = pool_strdup(pool, text);
 	cut_tail(pool, head, row);
@@ -178,18 +178,18 @@ bool text_line_parse(struct pool *pool, const char *text, const struct line_cont
 	}
 	struct cursor cursor = { pool, words.at, words.at + words.n };
 	cursor.at += field_stamp(cursor.at->text, &row->stamp_ns);
-	bool has_place = cursor.at < cursor.end && field_place(pool, cursor.at->text, &row->place);
-	cursor.at += has_place;
+	bool has_aggr = cursor.at < cursor.end && field_aggr(pool, cursor.at->text, &row->aggr);
+	cursor.at += has_aggr;
 
 	/* The rows of a percore event name a core, but not its number of CPUs. */
-	bool is_percore = row->place.kind == PLACE_CORE && strstr(head, "percore") && cursor.end - cursor.at > 1 &&
+	bool is_percore = row->aggr.kind == AGGR_CORE && strstr(head, "percore") && cursor.end - cursor.at > 1 &&
 			  (is_group_of_three(&cursor.at[1]) || !strchr("<0123456789", *cursor.at[1].text));
 	struct cursor rest = cursor;
-	if (place_has_cpus(&row->place) && !is_percore && (rest.at == rest.end || !field_cpus(rest.at++->text, row)))
+	if (aggr_has_cpus(&row->aggr) && !is_percore && (rest.at == rest.end || !field_cpus(rest.at++->text, row)))
 		return has_figure && take_figure_line(cursor, line);
 	if (take_rest(rest, context, line))
 		return true;
-	if (!has_place && cursor.at < cursor.end && take_thread_row(cursor, head, context, line))
+	if (!has_aggr && cursor.at < cursor.end && take_thread_row(cursor, head, context, line))
 		return true;
 	return has_figure && take_figure_line(cursor, line);
 }

@@ -38,13 +38,13 @@ static bool has_open_bracket(const char *text)
 /* Whether `whole`, which is `text` and the next line, has a figure that `text` has only a part of. */
 static bool completes_figure(const char *text, const struct pasted_row *part, const struct pasted_row *whole)
 {
-	if (!whole->figures.n)
+	if (!whole->metrics.n)
 		return false;
-	if (!part->figures.n)
+	if (!part->metrics.n)
 		return strchr(text, '#') && !strstr(text, "nan");
 	if (part->share.text || part->spread.text)
 		return false;
-	const char *before = part->figures.at->label, *after = whole->figures.at->label;
+	const char *before = part->metrics.at->label, *after = whole->metrics.at->label;
 	if (strlen(after) <= strlen(before) || !text_after(after, before))
 		return false;
 	const char *added = after + strlen(before) + 1;

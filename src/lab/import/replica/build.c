@@ -1,6 +1,6 @@
 #include "lab/import/replica/build.h"
 
-#include "lab/budget.h"
+#include "lab/replay/budget.h"
 #include "lab/import/replica/replica.h"
 
 static const char *counted(struct pool *pool, size_t n, const char *noun)

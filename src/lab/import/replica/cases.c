@@ -71,7 +71,7 @@ static void write_metric(struct casework *work, string_vec *names, const char *n
 
 static const char *figure_name(const struct finding *finding)
 {
-	const char *label = finding->figure->label, *space = strrchr(label, ' ');
+	const char *label = finding->metric->label, *space = strrchr(label, ' ');
 	return finding->formula->is_metric && space ? space + 1 : label;
 }
 
@@ -90,8 +90,8 @@ static string_vec write_metrics(struct casework *work, const finding_vec *findin
 	vec_each (finding, findings) {
 		const char *name = figure_name(finding);
 		if (finding->formula->is_metric && !finding->row->cgroup && map_add(&seen, name, strlen(name)))
-			write_metric(work, &names, name, finding->figure->label, expression_of(replica, finding),
-				     finding->figure->value.decimals);
+			write_metric(work, &names, name, finding->metric->label, expression_of(replica, finding),
+				     finding->metric->value.decimals);
 	}
 	if (names.n)
 		yaml_close(work->yaml);
@@ -100,7 +100,7 @@ static string_vec write_metrics(struct casework *work, const finding_vec *findin
 
 static struct trial_key key_of(const struct pasted_row *row, const char *name, bool is_figure)
 {
-	return (struct trial_key){ row->stamp_ns, row->place.label, row->cgroup, name, is_figure };
+	return (struct trial_key){ row->stamp_ns, row->aggr.label, row->cgroup, name, is_figure };
 }
 
 static void open_expectation(struct casework *work, struct trial_key key)
@@ -111,7 +111,7 @@ static void open_expectation(struct casework *work, struct trial_key key)
 		yaml_seconds(yaml, "time", key.stamp_ns);
 	else if (work->replica->interval_ms)
 		yaml_text(yaml, "time", "summary");
-	yaml_text(yaml, "at", *key.place ? key.place : NULL);
+	yaml_text(yaml, "at", *key.aggr ? key.aggr : NULL);
 	/* An expectation that names no cgroup picks the rows of all. */
 	yaml_text(yaml, "cgroup", key.cgroup || !work->has_cgroups ? key.cgroup : "");
 	yaml_text(yaml, key.is_figure ? "metric" : "event", key.name);
@@ -242,7 +242,7 @@ static void expect_all(struct casework *work, enum case_kind kind, const finding
 		if (work->n_expected < MOST_EXPECTED &&
 		    (finding->formula->is_metric ? kind == CASE_METRICS : kind == CASE_COUNTS && !finding->follows))
 			expect_figure(work, key_of(finding->row, figure_name(finding), true), finding->right,
-				      finding->figure->value.decimals);
+				      finding->metric->value.decimals);
 }
 
 static string_vec selection_of(const struct casework *work, enum case_kind kind, const string_vec *metrics)

@@ -208,8 +208,8 @@ static void open_track_entry(const struct tracing *tracing, const struct track *
 {
 	const struct replica *replica = tracing->replica;
 	open_entry(tracing, &replica->events.at[track->event], style);
-	if (replica->places == PLACE_THREAD)
-		yaml_printf(tracing->yaml, "task", "%d", replica->spots.at[track->spot].place.id);
+	if (replica->aggr_mode == AGGR_THREAD)
+		yaml_printf(tracing->yaml, "task", "%d", replica->spots.at[track->spot].aggr.id);
 	else if (replica->target == TARGET_CPUS && cpus->n < replica->machine.cpus.n)
 		yaml_cpus(tracing->yaml, "cpu", cpus);
 }

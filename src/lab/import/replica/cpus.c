@@ -55,7 +55,7 @@ static void measure_spots(struct replica *replica)
 		struct spot *spot = &replica->spots.at[track->spot];
 		if (is_uncore(pmu_of(replica, track)) || replica->events.at[track->event].parts.kind == NAME_TIME)
 			continue;
-		uint32_t n = replica->places == PLACE_WHOLE ? cpus_by_time(replica, track) : track->n_cpus;
+		uint32_t n = replica->aggr_mode == AGGR_GLOBAL ? cpus_by_time(replica, track) : track->n_cpus;
 		uint32_t *most = kind_of(replica, track) < MOST_CORE_PMUS ? &spot->n_of_kind[kind_of(replica, track)]
 									  : &spot->n_cpus;
 		*most = n > *most ? n : *most;
@@ -112,7 +112,7 @@ static int socket_size_by_cpumask(const struct replica *replica, int *n_sockets)
 		if (event == SIZE_MAX && is_uncore(pmu_of(replica, track)))
 			event = track->event;
 		if (track->event == event)
-			cpuset_add(replica->pool, &mask, (struct cpu){ replica->spots.at[track->spot].place.id });
+			cpuset_add(replica->pool, &mask, (struct cpu){ replica->spots.at[track->spot].aggr.id });
 	}
 	for (size_t i = 0; mask.n > 1 && i < mask.n; i++)
 		if (mask.at[i].number != (int64_t)i * mask.at[1].number)
@@ -128,13 +128,13 @@ static void deal_cpus_to_cores(struct replica *replica, const cpuset *cpus)
 	size_t next = 0;
 	while (next < cpus->n) {
 		vec_each (spot, &replica->spots) {
-			if (spot->place.kind != PLACE_CORE || next == cpus->n)
+			if (spot->aggr.kind != AGGR_CORE || next == cpus->n)
 				continue;
 			struct cpu_draft *cpu = &replica->machine.cpus.at[cpus->at[next++].number];
 			cpu->node = DRAFT_USUAL;
-			cpu->socket = spot->place.socket;
-			cpu->die = spot->place.die;
-			cpu->core = spot->place.id;
+			cpu->socket = spot->aggr.socket;
+			cpu->die = spot->aggr.die;
+			cpu->core = spot->aggr.id;
 			vec_add(replica->pool, &spot->cpus, cpu->cpu);
 		}
 	}
@@ -145,10 +145,10 @@ static void lay_out_single_cpus(struct replica *replica)
 	cpuset named = { 0 }, *chosen = &replica->chosen_cpus;
 	size_t n_cores = 0;
 	vec_each (spot, &replica->spots) {
-		n_cores += spot->place.kind == PLACE_CORE;
-		if (spot->place.kind == PLACE_CPU) {
-			cpuset_add(replica->pool, &named, (struct cpu){ spot->place.id });
-			cpuset_add(replica->pool, &spot->cpus, (struct cpu){ spot->place.id });
+		n_cores += spot->aggr.kind == AGGR_CORE;
+		if (spot->aggr.kind == AGGR_CPU) {
+			cpuset_add(replica->pool, &named, (struct cpu){ spot->aggr.id });
+			cpuset_add(replica->pool, &spot->cpus, (struct cpu){ spot->aggr.id });
 		}
 	}
 	for (int number = 0; named.n < n_cores || !named.at; number++)
@@ -197,19 +197,19 @@ static int new_core_id(struct numbering *numbering, int socket)
 static void add_cpu(struct numbering *numbering, struct spot *spot, int number)
 {
 	struct replica *replica = numbering->replica;
-	const struct pasted_place *place = &spot->place;
+	const struct pasted_aggr *aggr = &spot->aggr;
 	struct cpu_draft cpu = usual_cpu(number);
-	cpu.socket = place->kind == PLACE_NODE ? (int)(spot - replica->spots.at) : place->socket;
-	cpu.die = place->die;
-	cpu.node = place->kind != PLACE_NODE ? (cpu.socket < 0 || cpu.socket > 1023 ? 0 : cpu.socket)
-		   : place->id < 0           ? DRAFT_ABSENT
-					     : place->id;
-	bool is_core = place->kind == PLACE_CORE || (place->kind == PLACE_CACHE && place->cache_level == 1);
-	cpu.core = is_core ? place->id : new_core_id(numbering, cpu.socket);
-	if (place->kind == PLACE_CLUSTER)
-		cpu.cluster = place->id;
-	if (place->kind == PLACE_CACHE && !is_core)
-		*(place->cache_level == 2 ? &cpu.l2 : &cpu.l3) = place->id;
+	cpu.socket = aggr->kind == AGGR_NODE ? (int)(spot - replica->spots.at) : aggr->socket;
+	cpu.die = aggr->die;
+	cpu.node = aggr->kind != AGGR_NODE ? (cpu.socket < 0 || cpu.socket > 1023 ? 0 : cpu.socket)
+		   : aggr->id < 0          ? DRAFT_ABSENT
+					   : aggr->id;
+	bool is_core = aggr->kind == AGGR_CORE || (aggr->kind == AGGR_CACHE && aggr->cache_level == 1);
+	cpu.core = is_core ? aggr->id : new_core_id(numbering, cpu.socket);
+	if (aggr->kind == AGGR_CLUSTER)
+		cpu.cluster = aggr->id;
+	if (aggr->kind == AGGR_CACHE && !is_core)
+		*(aggr->cache_level == 2 ? &cpu.l2 : &cpu.l3) = aggr->id;
 	numbering->taken[number] = true;
 	vec_add(replica->pool, &replica->machine.cpus, cpu);
 	vec_add(replica->pool, &spot->cpus, cpu.cpu);
@@ -241,13 +241,13 @@ static int by_number(const void *a, const void *b)
 static void guess_unknown_sizes(struct replica *replica)
 {
 	vec_each (spot, &replica->spots) {
-		if (!spot->n_cpus && replica->places != PLACE_CORE) {
+		if (!spot->n_cpus && replica->aggr_mode != AGGR_CORE) {
 			spot->n_cpus = GUESSED_CPUS;
 			notes_add(replica->notes, "guessed: %d cores per %s, since no row says how many there are",
-				  GUESSED_CPUS, place_kind_word(replica->places));
+				  GUESSED_CPUS, place_kind_word(replica->aggr_mode));
 		} else if (spot->n_cpus > 1) {
 			notes_add(replica->notes, "guessed: %s, and an equal part of each count on each CPU",
-				  replica->places == PLACE_CORE ? "the CPUs' numbers" : "one thread per core");
+				  replica->aggr_mode == AGGR_CORE ? "the CPUs' numbers" : "one thread per core");
 		}
 		spot->n_cpus = spot->n_cpus ?: 1;
 	}
@@ -263,9 +263,9 @@ static bool lay_out_groups(struct replica *replica)
 	guess_unknown_sizes(replica);
 	/* A cache is named after its first CPU, and the first threads of all cores come before the second ones. */
 	vec_each (spot, &replica->spots) {
-		if (replica->places == PLACE_CACHE && !numbering.taken[spot->place.id])
-			add_cpu(&numbering, spot, spot->place.id);
-		if (replica->places == PLACE_CORE && !fill_spot(&numbering, spot, 1))
+		if (replica->aggr_mode == AGGR_CACHE && !numbering.taken[spot->aggr.id])
+			add_cpu(&numbering, spot, spot->aggr.id);
+		if (replica->aggr_mode == AGGR_CORE && !fill_spot(&numbering, spot, 1))
 			return false;
 	}
 	vec_each (spot, &replica->spots)
@@ -293,11 +293,11 @@ bool replica_lay_out_cpus(struct replica *replica, struct error *err)
 	struct spot tasks = { 0 };
 	if (replica->target == TARGET_CPUS)
 		measure_spots(replica);
-	if (replica->target != TARGET_CPUS || replica->places == PLACE_WHOLE) {
+	if (replica->target != TARGET_CPUS || replica->aggr_mode == AGGR_GLOBAL) {
 		lay_out_whole(replica, replica->target == TARGET_CPUS ? replica->spots.at : &tasks);
-	} else if (replica->places == PLACE_CPU && replica->spots.n <= CPU_LIMIT) {
+	} else if (replica->aggr_mode == AGGR_CPU && replica->spots.n <= CPU_LIMIT) {
 		lay_out_single_cpus(replica);
-	} else if (replica->places == PLACE_CPU || !lay_out_groups(replica)) {
+	} else if (replica->aggr_mode == AGGR_CPU || !lay_out_groups(replica)) {
 		error_set(err, 0, "%s:%u: the report needs more CPUs than the limit of %d", replica->name,
 			  replica->report->line, CPU_LIMIT);
 		return error_hint(err, "keep only the rows that show the fault");

@@ -1,8 +1,8 @@
 /* Tries each event's name on the made-up machine. One that does not come out as the report has it, or that the kernel
  * could not tell from another, gets a stand-in: an event of a PMU of ours that goes by the same name. */
 #include "backend/fake/fixture/fixture.h"
-#include "event/generic.h"
-#include "event/parse.h"
+#include "engine/event/generic.h"
+#include "engine/event/parse.h"
 #include "lab/import/replica/replica.h"
 
 #include <ctype.h>
@@ -103,7 +103,7 @@ static bool resolve_natively(struct resolving *resolving, struct report_event *e
 		return false;
 	const struct event *parsed = list.events.at;
 	event->attr = parsed->attr.base;
-	event->shown = replica->places == PLACE_CPU || event_is_hybrid(parsed) ? parsed->unique_name : parsed->name;
+	event->shown = replica->aggr_mode == AGGR_CPU || event_is_hybrid(parsed) ? parsed->unique_name : parsed->name;
 	if (parsed->source != SOURCE_COUNTER)
 		return true;
 	if (parsed->attr.config3 || parsed->attr.base.type == PERF_TYPE_BREAKPOINT)

@@ -119,9 +119,9 @@ static uint64_t mix(uint64_t digest, uint64_t word)
 static void index_row(struct indexer *indexer, size_t period, const struct pasted_row *row)
 {
 	struct replica *replica = indexer->replica;
-	struct track_key key = { .spot = map_intern_text(&indexer->spots, row->place.label, replica->spots.n) };
+	struct track_key key = { .spot = map_intern_text(&indexer->spots, row->aggr.label, replica->spots.n) };
 	if (key.spot == replica->spots.n)
-		vec_add(replica->pool, &replica->spots, (struct spot){ .place = row->place });
+		vec_add(replica->pool, &replica->spots, (struct spot){ .aggr = row->aggr });
 	key.event = event_for(indexer, row, key.spot);
 	struct report_event *event = &replica->events.at[key.event];
 
@@ -158,7 +158,7 @@ static bool within_limits(const struct replica *replica, const struct pasted_row
 	else if (replica->tracks.n * replica->periods.n > MOST_REPLICA_READINGS)
 		error_set(err, 0, "%s:%u: more readings than the limit of %d", replica->name, row->line,
 			  MOST_REPLICA_READINGS);
-	else if (replica->spots.n > TASK_LIMIT && row->place.kind == PLACE_THREAD)
+	else if (replica->spots.n > TASK_LIMIT && row->aggr.kind == AGGR_THREAD)
 		error_set(err, 0, "%s:%u: more threads than the limit of %d", replica->name, row->line, TASK_LIMIT);
 	else
 		return true;

@@ -1,8 +1,8 @@
 /* replica.h: a machine and a run, made up so that they print a pasted report again. Private to this folder. */
 #pragma once
 
-#include "backend/fake/write/draft.h"
-#include "event/event.h"
+#include "backend/fake/fixture/write/draft.h"
+#include "engine/event/event.h"
 #include "lab/import/pasted/audit.h"
 #include "lab/import/pasted/clock.h"
 #include "lab/import/pasted/names.h"
@@ -17,7 +17,7 @@ enum {
 
 /* A place of the report. */
 struct spot {
-	struct pasted_place place;
+	struct pasted_aggr aggr;
 	uint32_t n_cpus;
 	uint32_t n_of_kind[MOST_CORE_PMUS]; /* on a hybrid: how many of them each core PMU has */
 	cpuset cpus;
@@ -65,7 +65,7 @@ struct replica {
 	uint64_t lead_in_ns; /* the time before the first interval, if the start of the report was left out */
 
 	enum { TARGET_COMMAND, TARGET_TASKS, TARGET_CPUS } target;
-	enum place_kind places;
+	enum aggr_mode aggr_mode;
 	bool all_threads;   /* -a --per-thread */
 	cpuset chosen_cpus; /* for -C; empty for all */
 	VEC(struct spot) spots;
@@ -98,7 +98,7 @@ bool replica_count_of(const struct report_event *event, const struct pasted_row 
 /* How long the run of this index takes, in a report with no intervals. */
 uint64_t replica_run_ns(const struct replica *replica, uint32_t run);
 /* "socket", as in --per-socket. */
-const char *place_kind_word(enum place_kind kind);
+const char *place_kind_word(enum aggr_mode kind);
 
 /* `pmulab`, `about`, `machine`, `pmus` and `tracepoints`. */
 void replica_write_machine(const struct replica *replica, struct yaml_writer *yaml);

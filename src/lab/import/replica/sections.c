@@ -2,11 +2,11 @@
  */
 #include "lab/import/replica/replica.h"
 
-const char *place_kind_word(enum place_kind kind)
+const char *place_kind_word(enum aggr_mode kind)
 {
 	static const char *const words[] = {
-		[PLACE_SOCKET] = "socket", [PLACE_DIE] = "die",   [PLACE_CLUSTER] = "cluster", [PLACE_CACHE] = "cache",
-		[PLACE_CORE] = "core",     [PLACE_NODE] = "node", [PLACE_THREAD] = "thread"
+		[AGGR_SOCKET] = "socket", [AGGR_DIE] = "die",   [AGGR_CLUSTER] = "cluster", [AGGR_CACHE] = "cache",
+		[AGGR_CORE] = "core",     [AGGR_NODE] = "node", [AGGR_THREAD] = "thread"
 	};
 	return words[kind];
 }
@@ -58,7 +58,7 @@ static int process_id(const struct replica *replica)
 {
 	int least = INT_MAX;
 	vec_each (spot, &replica->spots)
-		least = spot->place.id < least ? spot->place.id : least;
+		least = spot->aggr.id < least ? spot->aggr.id : least;
 	return least;
 }
 
@@ -68,16 +68,15 @@ static void write_threads(const struct replica *replica, struct yaml_writer *yam
 	struct map seen = { .pool = replica->pool };
 	yaml_open_list(yaml, "tasks", YAML_BLOCK);
 	vec_each (spot, &replica->spots) {
-		const struct pasted_place *place = &spot->place;
-		if (!map_add(&seen, &place->id, sizeof place->id))
+		const struct pasted_aggr *aggr = &spot->aggr;
+		if (!map_add(&seen, &aggr->id, sizeof aggr->id))
 			continue;
 		yaml_open_map(yaml, NULL, YAML_FLOW);
-		yaml_printf(yaml, "pid", "%d", replica->all_threads ? place->id : pid);
-		if (!replica->all_threads && place->id != pid)
-			yaml_printf(yaml, "tid", "%d", place->id);
-		if (place->kind == PLACE_THREAD)
-			yaml_printf(yaml, "comm", "%.*s", (int)(strrchr(place->label, '-') - place->label),
-				    place->label);
+		yaml_printf(yaml, "pid", "%d", replica->all_threads ? aggr->id : pid);
+		if (!replica->all_threads && aggr->id != pid)
+			yaml_printf(yaml, "tid", "%d", aggr->id);
+		if (aggr->kind == AGGR_THREAD)
+			yaml_printf(yaml, "comm", "%.*s", (int)(strrchr(aggr->label, '-') - aggr->label), aggr->label);
 		yaml_close(yaml);
 	}
 	yaml_close(yaml);
@@ -162,15 +161,15 @@ static void add_places(const struct replica *replica, string_vec *args)
 	else if (replica->target == TARGET_TASKS)
 		add_option(replica, args, "-p", pool_printf(pool, "%d", process_id(replica)));
 
-	if (replica->places == PLACE_CACHE)
-		add_option(replica, args, pool_printf(pool, "--per-cache=L%d", replica->spots.at->place.cache_level),
+	if (replica->aggr_mode == AGGR_CACHE)
+		add_option(replica, args, pool_printf(pool, "--per-cache=L%d", replica->spots.at->aggr.cache_level),
 			   NULL);
-	else if (replica->places == PLACE_CPU)
+	else if (replica->aggr_mode == AGGR_CPU)
 		add_option(replica, args, "-A", NULL);
-	else if (replica->places != PLACE_WHOLE)
-		add_option(replica, args, pool_printf(pool, "--per-%s", place_kind_word(replica->places)), NULL);
+	else if (replica->aggr_mode != AGGR_GLOBAL)
+		add_option(replica, args, pool_printf(pool, "--per-%s", place_kind_word(replica->aggr_mode)), NULL);
 	vec_each (event, &replica->events) {
-		if (event->first->place.kind == PLACE_CPU && strstr(event->typed, "percore")) {
+		if (event->first->aggr.kind == AGGR_CPU && strstr(event->typed, "percore")) {
 			add_option(replica, args, "--percore-show-thread", NULL);
 			break;
 		}

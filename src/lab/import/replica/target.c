@@ -25,16 +25,16 @@ void replica_choose_target(struct replica *replica)
 	const struct pasted_command *command = &report->command;
 	/* The rows of percore events name cores, though the run was by CPU. */
 	const struct pasted_row *first = report->rows.at;
-	replica->places = first->place.kind == PLACE_CORE && !first->has_cpus ? PLACE_CPU : first->place.kind;
+	replica->aggr_mode = first->aggr.kind == AGGR_CORE && !first->has_cpus ? AGGR_CPU : first->aggr.kind;
 
 	const char *cpus = report->subject ? subject_after(replica, "'CPU(s) ") : command->cpus;
 	struct error not_a_list;
-	if (cpus && replica->places == PLACE_WHOLE &&
+	if (cpus && replica->aggr_mode == AGGR_GLOBAL &&
 	    !cpuset_parse(replica->pool, cpus, &replica->chosen_cpus, &not_a_list))
 		replica->chosen_cpus.n = 0;
 
 	bool system_wide = report->subject ? subject_after(replica, "'system wide") != NULL : command->all_cpus;
-	bool counts_cpus = cpus || system_wide || replica->places != PLACE_WHOLE;
+	bool counts_cpus = cpus || system_wide || replica->aggr_mode != AGGR_GLOBAL;
 	bool is_known = counts_cpus || report->subject || command->pids || command->tids;
 	vec_each (event, &replica->events)
 		counts_cpus |= event->first->cgroup || (!is_known && is_system_event(event));
@@ -44,17 +44,17 @@ void replica_choose_target(struct replica *replica)
 		ids = command->pids ?: command->tids;
 	/* A fixture gives a command's user and system time to the nanosecond, and a process's only as shares. */
 	vec_each (event, &replica->events)
-		if (replica->places == PLACE_WHOLE && word_in(event->parts.body, "user_time system_time"))
+		if (replica->aggr_mode == AGGR_GLOBAL && word_in(event->parts.body, "user_time system_time"))
 			ids = NULL;
 	int id;
-	if (replica->places == PLACE_THREAD) {
+	if (replica->aggr_mode == AGGR_THREAD) {
 		replica->target = TARGET_TASKS;
 		replica->all_threads = system_wide;
 	} else if (counts_cpus) {
 		replica->target = TARGET_CPUS;
 	} else if (ids && text_to_int(pool_strndup(replica->pool, ids, strcspn(ids, ",")), &id) && id > 0) {
 		replica->target = TARGET_TASKS;
-		replica->spots.at->place.id = id;
+		replica->spots.at->aggr.id = id;
 	}
 	if (replica->target == TARGET_TASKS && !replica->all_threads && !ids)
 		notes_add(replica->notes, "guessed: the threads are all of one process");
@@ -70,10 +70,10 @@ static uint64_t span_from_clocks(const struct replica *replica)
 	for (const struct pasted_row *row = period->rows; row < period->rows + period->n_rows; row++) {
 		uint64_t clock_ns;
 		const struct report_event *event = replica_event_of(replica, row);
-		if (event->parts.kind != NAME_CLOCK || !row->figures.n || !replica_count_of(event, row, &clock_ns))
+		if (event->parts.kind != NAME_CLOCK || !row->metrics.n || !replica_count_of(event, row, &clock_ns))
 			continue;
-		long double utilized = printed_value(&row->figures.at->value);
-		if (strstr(row->figures.at->label, "utilized") && utilized > most_utilized) {
+		long double utilized = printed_value(&row->metrics.at->value);
+		if (strstr(row->metrics.at->label, "utilized") && utilized > most_utilized) {
 			most_utilized = utilized;
 			span_ns = clock_ns / utilized;
 		}

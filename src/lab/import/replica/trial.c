@@ -5,7 +5,7 @@
 static const char *spell_key(struct trial *trial, struct trial_key key)
 {
 	buffer_clear(&trial->key);
-	buffer_printf(&trial->key, "%d %" PRIu64 "\n%s\n%s\n%s", key.is_figure, key.stamp_ns, key.place,
+	buffer_printf(&trial->key, "%d %" PRIu64 "\n%s\n%s\n%s", key.is_figure, key.stamp_ns, key.aggr,
 		      key.cgroup ?: "", key.name);
 	return buffer_text(&trial->key);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "lab/replay.h"
+#include "lab/replay/replay.h"
 
 struct trial {
 	struct result result;
@@ -14,7 +14,7 @@ struct trial {
 /* What picks a row or a figure. `stamp_ns` is 0 outside an interval. */
 struct trial_key {
 	uint64_t stamp_ns;
-	const char *place, *cgroup, *name;
+	const char *aggr, *cgroup, *name;
 	bool is_figure;
 };
 

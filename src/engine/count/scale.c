@@ -1,0 +1,36 @@
+#include "engine/count/scale.h"
+
+static const struct count invalid = { .state = COUNT_INVALID };
+
+HOT struct count count_between(struct reading before, struct reading after)
+{
+	if (after.value < before.value || after.enabled_ns < before.enabled_ns || after.running_ns < before.running_ns)
+		return invalid;
+	uint64_t enabled_ns = after.enabled_ns - before.enabled_ns, running_ns = after.running_ns - before.running_ns;
+	if (!enabled_ns)
+		return (struct count){ .state = COUNT_IDLE };
+	if (!running_ns)
+		return (struct count){ .state = COUNT_STARVED, .enabled_ns = enabled_ns };
+	enum count_state state = running_ns < enabled_ns ? COUNT_SCALED : COUNT_EXACT;
+	return (struct count){ state, after.value - before.value, enabled_ns, running_ns };
+}
+
+struct count count_of_level(struct reading reading)
+{
+	return reading.value == UINT64_MAX ? invalid : count_between((struct reading){ 0 }, reading);
+}
+
+struct count count_scale(struct count count, uint64_t covered_ns)
+{
+	if (count.state != COUNT_SCALED)
+		return count;
+	if (covered_ns >= count.enabled_ns) {
+		count.state = COUNT_EXACT;
+		return count;
+	}
+	uint128 estimate = (uint128)count.value * count.enabled_ns / covered_ns;
+	if (estimate > UINT64_MAX)
+		return invalid;
+	count.value = (uint64_t)estimate;
+	return count;
+}

@@ -1,0 +1,156 @@
+/* encode.c: from terms such as event=0x3c to the bits of an attr. */
+#include "base/text.h"
+#include "engine/event/generic.h"
+#include "engine/event/resolver.h"
+
+#include <inttypes.h>
+
+static const char *const config_terms[CONFIG_WORDS] = { "config", "config1", "config2", "config3" };
+
+/* The bits that one list of terms sets. Terms that overlap are ORed, as in perf. */
+struct layer {
+	uint64_t values[CONFIG_WORDS], covered[CONFIG_WORDS];
+};
+
+bool term_is_built_in(const char *name)
+{
+	static const char *const others[] = { "name", "period", "percore", "metric-id" };
+	array_each (word, config_terms)
+		if (text_equal(name, *word))
+			return true;
+	array_each (other, others)
+		if (text_equal(name, *other))
+			return true;
+	return false;
+}
+
+static bool term_number(const struct term *term, uint64_t *number, struct error *err)
+{
+	*number = 1;
+	if (!term->value)
+		return true;
+	bool hexadecimal = text_after(term->value, "0x") || text_after(term->value, "0X");
+	if (text_to_u64(term->value, hexadecimal ? 16 : 10, number))
+		return true;
+	error_usage(err, "the term '%.80s' needs a number of at most 64 bits, not '%.80s'", term->name, term->value);
+	return error_hint(err, "write it in decimal, or in hexadecimal after 0x");
+}
+
+static bool fill_field(const struct pmu_format *format, uint64_t number, struct layer *layer, struct error *err)
+{
+	uint64_t rest = number, bits = 0;
+	for (uint64_t open = format->bits; open; open &= open - 1, rest >>= 1)
+		if (rest & 1)
+			bits |= open & -open;
+	if (rest) {
+		uint64_t most = UINT64_MAX >> (64 - __builtin_popcountll(format->bits));
+		return error_usage(
+			err, "%#" PRIx64 " is too big for the term '%s', whose maximum is %" PRIu64 " (%#" PRIx64 ")",
+			number, format->name, most, most);
+	}
+	layer->values[format->word] |= bits;
+	layer->covered[format->word] |= format->bits;
+	return true;
+}
+
+static bool apply_built_in(struct resolver *resolver, const struct term *term, struct layer *layer, struct event *event)
+{
+	uint64_t number;
+	if (text_equal(term->name, "name") || text_equal(term->name, "metric-id")) {
+		if (!term->value)
+			return error_usage(resolver->err, "the term '%s' has no value", term->name);
+		if (text_equal(term->name, "name")) {
+			event->name = event->unique_name = pool_strdup(resolver->list->pool, term->value);
+			event->named = true;
+		}
+		return true;
+	}
+	if (!term_number(term, &number, resolver->err))
+		return false;
+	if (text_equal(term->name, "percore")) {
+		event->percore = number == 1;
+		return number <= 1 || error_usage(resolver->err, "the term 'percore' is 0 or 1, not %s", term->value);
+	}
+	for (unsigned word = 0; word < CONFIG_WORDS; word++)
+		if (text_equal(term->name, config_terms[word]))
+			return fill_field(&(struct pmu_format){ term->name, word, UINT64_MAX }, number, layer,
+					  resolver->err);
+	return true; /* a period matters only to sampling */
+}
+
+static bool apply_term(struct resolver *resolver, const struct pmu *pmu, const struct term *term, struct layer *layer,
+		       struct event *event)
+{
+	const struct pmu_format *format = NULL;
+	uint64_t number;
+	if (term_is_built_in(term->name))
+		return apply_built_in(resolver, term, layer, event);
+	if (pmu && !pmu_format(resolver->machine, pmu, term->name, &format, resolver->err))
+		return false;
+	if (format)
+		return term_number(term, &number, resolver->err) && fill_field(format, number, layer, resolver->err);
+	if (pmu && !term->value && generic_raw(term->name, true, &number))
+		return fill_field(&(struct pmu_format){ term->name, 0, UINT64_MAX }, number, layer, resolver->err);
+	return unknown_term(resolver, pmu, term->name, false);
+}
+
+static bool has_term(const term_list *terms, size_t first, const char *name)
+{
+	for (size_t i = first; i < terms->n; i++)
+		if (text_equal(terms->at[i].name, name))
+			return true;
+	return false;
+}
+
+static bool is_zero(const struct term *term)
+{
+	uint64_t number;
+	return term->value && text_to_u64(term->value, 0, &number) && number == 0;
+}
+
+static bool apply_alias(struct resolver *resolver, const struct pmu *pmu, const struct pmu_alias *alias,
+			const term_list *user_terms, struct layer *layer, struct event *event)
+{
+	term_list terms = { 0 };
+	bool ok = syntax_parse_terms(resolver->scratch, alias->terms, &terms, resolver->err);
+	for (size_t i = 0; ok && i < terms.n; i++) {
+		const struct term *term = &terms.at[i];
+		/* A zero sets no bit, so it does not matter whether this kernel knows the term. */
+		if (has_term(user_terms, 0, term->name) || has_term(&terms, i + 1, term->name) || is_zero(term))
+			continue;
+		if (text_same(term->value, "?")) {
+			error_usage(resolver->err, "the event '%s' needs a value for '%s'", alias->name, term->name);
+			return error_hint(resolver->err, "write it as %s/%s,%s=NUMBER/", pmu->name, alias->name,
+					  term->name);
+		}
+		ok = apply_term(resolver, pmu, term, layer, event);
+	}
+	if (!ok)
+		return error_prefix(resolver->err, "'%s' stands for '%.200s': ", alias->name, alias->terms);
+	event->unit = alias->unit;
+	event->scale = alias->scale;
+	event->per_package = alias->per_package;
+	event->snapshot = alias->snapshot;
+	return true;
+}
+
+bool encode_terms(struct resolver *resolver, const struct pmu *pmu, const struct pmu_alias *alias,
+		  const term_list *terms, struct event *event)
+{
+	union counter_attr *attr = &event->attr;
+	struct layer below = { .values = { attr->base.config, attr->base.config1, attr->base.config2, attr->config3 } };
+	struct layer above = { 0 };
+	if (alias && !apply_alias(resolver, pmu, alias, terms, &below, event))
+		return false;
+	vec_each (term, terms)
+		if (!apply_term(resolver, pmu, term, &above, event))
+			return false;
+	uint64_t words[CONFIG_WORDS];
+	for (unsigned i = 0; i < CONFIG_WORDS; i++)
+		words[i] = (below.values[i] & ~above.covered[i]) | above.values[i];
+	attr->base.config = words[0];
+	attr->base.config1 = words[1];
+	attr->base.config2 = words[2];
+	attr->config3 = words[3];
+	return true;
+}

@@ -1,0 +1,114 @@
+/* event.h: events as the kernel will be asked for them. What the user typed becomes one event for each PMU it names. */
+#pragma once
+
+#include "backend/counters.h"
+#include "engine/machine/pmu.h"
+#include "engine/machine/topology.h"
+#include "engine/metric/metric.h"
+
+/* The most events in one list, after each name has become one for each PMU. */
+enum { EVENT_LIMIT = 65536 };
+
+enum event_source {
+	SOURCE_COUNTER, /* the kernel counts it */
+	SOURCE_DURATION_TIME,
+	SOURCE_USER_TIME,
+	SOURCE_SYSTEM_TIME,
+};
+
+/* Tells apart the events that were asked for, counting from 0. One name typed twice has two origins. */
+struct origin {
+	uint32_t id;
+};
+
+/* A kernel group. 0 is none. */
+struct group_id {
+	uint32_t id;
+};
+
+/* A PCIe root port. One PMU serves a port on each die. */
+struct root_port {
+	const char *label; /* "0000:17" */
+	struct location die;
+	int turn; /* ports are printed in this order */
+};
+
+struct event {
+	const char *name;        /* where its PMUs are merged: "uncore_imc/cas_count_read/", "cycles" */
+	const char *unique_name; /* where they are not: "uncore_imc_0/cas_count_read/", "cpu_atom/cycles/" */
+	struct origin origin;
+	enum event_source source;
+	/* NULL if it counts anywhere and sysfs was not needed: software, tracepoints, breakpoints, the time events, and
+	 * generic or raw events on a machine that is not a hybrid. */
+	const struct pmu *pmu;
+	/* What to count: type, configs, breakpoint, exclude bits, precise_ip, pinned, exclusive. How to count is added
+	 * when it is opened. exclude_guest is set by default only for events of a core PMU. */
+	union counter_attr attr;
+	const char *filter; /* or NULL */
+	/* For a core PMU's alias with a generic hardware event's name, that event: it has the same ratios. */
+	bool is_generic_alias;
+	uint32_t generic_config;
+
+	const char *unit; /* or "" */
+	double scale;
+	bool per_package, snapshot, percore;
+
+	bool modes_chosen; /* by u, k or h, or by --all-user or --all-kernel: no falling back to user mode */
+	bool guest_chosen; /* by G or H: exclude_guest must stay as it is */
+	bool most_precise; /* P: precise_ip is 3, to be lowered until the kernel takes it */
+	bool optional;     /* of the default set or -d: it may lead a group and still be unsupported */
+	bool named;        /* by name= */
+	bool unlisted;     /* counted only for a metric of the Default group: it has no row unless that carries one */
+
+	/* A group's events are neighbours, and the first that the kernel counts leads. A group that spans uncore boxes
+	 * or core PMUs has been split into one for each. */
+	struct group_id group;
+	bool weak; /* its group may fall apart */
+	enum topdown_role { NOT_TOPDOWN, TOPDOWN_SLOTS, TOPDOWN_METRIC /* counts only behind slots */ } topdown;
+
+	const char *cgroup;           /* from -G, or NULL */
+	const struct root_port *port; /* with --iostat: it is counted on that die alone. Else NULL */
+};
+
+/* A metric, and for each of its inputs the event that feeds it. It is shown on the rows of its first input. */
+struct metric_use {
+	const struct metric *metric;
+	const struct origin *inputs;
+};
+
+/* Start one as `{ .pool = pool }`. */
+struct event_list {
+	struct pool *pool;
+	VEC(struct event) events; /* in the order of printing */
+	VEC(struct metric_use) metrics;
+	uint32_t n_origins, n_groups;
+	size_t last_argument; /* where the events of the latest -e argument begin */
+};
+
+/* Whether it belongs to a core PMU, named or not. */
+static inline bool event_is_core(const struct event *event)
+{
+	uint32_t type = event->attr.base.type;
+	if (event->source != SOURCE_COUNTER)
+		return false;
+	if (event->pmu)
+		return event->pmu->kind == PMU_CORE;
+	return type == PERF_TYPE_HARDWARE || type == PERF_TYPE_HW_CACHE || type == PERF_TYPE_RAW;
+}
+
+static inline bool event_is_uncore(const struct event *event)
+{
+	return event->pmu && event->pmu->kind == PMU_UNCORE;
+}
+
+static inline bool event_is_hybrid(const struct event *event)
+{
+	return event->pmu && event->pmu->hybrid;
+}
+
+/* Whether it is Intel's `slots`, or an event that needs that as its leader. These stay together when a group falls
+ * apart. */
+static inline bool event_is_topdown(const struct event *event)
+{
+	return event->topdown != NOT_TOPDOWN;
+}

@@ -1,0 +1,27 @@
+/* generic.h: the event names that need no file: hardware, cache, software and time events, and raw codes. */
+#pragma once
+
+#include "engine/event/event.h"
+
+struct generic_event {
+	const char *name, *other_name; /* the second may be NULL */
+	enum event_source source;
+	uint32_t type;
+	uint64_t config;
+};
+
+typedef VEC(struct generic_event) generic_events;
+
+/* Takes every spelling. Sets all of *event but its names. */
+bool generic_find(const char *name, struct generic_event *event);
+/* "r1a8", and where `prefixed` also "r0x1a8". */
+bool generic_raw(const char *name, bool prefixed, uint64_t *config);
+/* Each event once, under its usual names. */
+generic_events generic_all(struct pool *pool);
+/* For a name such as iTLB-stores, why there is no such event. Else NULL. */
+const char *generic_why_not(struct pool *pool, const char *name);
+
+static inline bool generic_is_core(const struct generic_event *event)
+{
+	return event->source == SOURCE_COUNTER && event->type != PERF_TYPE_SOFTWARE;
+}

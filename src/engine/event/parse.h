@@ -1,0 +1,60 @@
+/* parse.h: perf's event syntax, resolved against a machine. */
+#pragma once
+
+#include "engine/event/event.h"
+
+struct tables;
+
+/* What names are resolved against. */
+struct event_context {
+	struct machine *machine;
+	const char *cputype; /* --cputype: of the core PMUs use only this one. Or NULL */
+	/* Where the vendor tables may be, best first. They are opened only for a name that is not otherwise known. */
+	const char *const *table_folders;
+	size_t n_table_folders;
+	struct tables *tables; /* NULL until then */
+	bool tables_missed;    /* a name was not found, and this CPU's tables are not installed */
+	bool quiet;            /* nobody will read the error: make no note, and search for no nearest name */
+};
+
+/* Appends the events of one -e argument. A bad one is a usage error that suggests the nearest name. */
+bool events_parse(struct event_context *context, const char *text, struct event_list *list, struct error *err);
+
+/* How a metric wants one of its events. */
+struct event_choice {
+	const struct pmu *core;   /* of the core PMUs use only this one; NULL for all, or for --cputype's */
+	const char *display_name; /* shown in place of the text; NULL to echo the text */
+};
+
+/* As events_parse(), for a metric's input: it makes no note, and leaves top-down events to the two calls below.
+ * An unknown name is a usage error. After any failure the list is as it was. */
+bool events_parse_as(struct event_context *context, const char *text, struct event_choice choice,
+		     struct event_list *list, struct error *err);
+/* Makes one group of the events from `first` on, as {...} or {...}:W would. They may change places, and `slots` may
+ * join them with an origin of its own. */
+void events_group(struct event_list *list, size_t first, bool weak);
+/* From `first` on, puts the top-down events that are in no group behind `slots`: the kernel counts them no other way.
+ */
+void events_lead_topdown(struct event_list *list, size_t first);
+/* Whether `text` names something that this machine has. Leaves no trace, but for a note if the machine could
+ * not be read. `core` is as in struct event_choice. */
+bool events_resolve(struct event_context *context, const char *text, const struct pmu *core);
+/* This CPU's vendor tables, which may be empty. The first call opens them. */
+bool events_tables(struct event_context *context, struct tables **tables, struct error *err);
+
+/* Appends the events of one --pfm-events argument. */
+bool events_parse_pfm(struct event_context *context, const char *text, struct event_list *list, struct error *err);
+
+/* Appends the default set, less its metrics. Its clock is cpu-clock for CPUs and task-clock for tasks. */
+bool events_add_default(struct event_context *context, bool for_cpus, struct event_list *list, struct error *err);
+/* Appends what -d adds when given `level` times. */
+bool events_add_detailed(struct event_context *context, int level, struct event_list *list, struct error *err);
+
+/* --filter: applies to the tracepoints of the latest -e argument, which must end with one. */
+bool events_set_filter(struct event_list *list, const char *filter, struct error *err);
+
+enum privilege_level { USER_MODE, KERNEL_MODE };
+/* --all-user and --all-kernel. Names stay as they are. */
+void events_keep_to_mode(struct event_list *list, enum privilege_level mode);
+/* For the unprivileged fallback: the event counts user mode alone, and its names say so. */
+void event_fall_back_to_user(struct pool *pool, struct event *event);

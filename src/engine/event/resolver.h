@@ -1,0 +1,55 @@
+/* resolver.h: what the files that turn one event's syntax into events share. Private to src/event. */
+#pragma once
+
+#include "engine/event/parse.h"
+#include "engine/event/syntax.h"
+
+struct resolver {
+	struct event_context *context;
+	struct machine *machine;
+	struct event_choice choice;
+	struct event_list *list;
+	struct pool *scratch; /* for what the events do not point to */
+	const struct event_syntax *syntax;
+	const struct modifiers *group_modifiers;
+	struct error *err;
+};
+
+/* An event on one PMU, as sysfs or a vendor's table defines it. */
+struct definition {
+	const struct pmu *pmu;
+	struct pmu_alias alias;
+};
+
+typedef VEC(struct definition) definition_list;
+
+/* resolve.c: appends the events of resolver->syntax. */
+bool resolve_event(struct resolver *resolver);
+/* Gives the event its modifiers and the next origin, and appends it. The caller moves on to the origin after. */
+bool resolver_add(struct resolver *resolver, struct event *event);
+/* The core PMUs that --cputype or the choice leaves. */
+bool resolver_cores(struct resolver *resolver, pmu_list *cores);
+
+/* special.c */
+bool resolve_tracepoints(struct resolver *resolver);
+bool resolve_breakpoint(struct resolver *resolver);
+
+/* encode.c */
+/* Whether the term means the same on every PMU, as name= and config= do. */
+bool term_is_built_in(const char *name);
+/* Sets the event's configs, name and qualifiers from an alias, which may be NULL, and then from the user's terms.
+ * `pmu` has the formats; with NULL only built-in terms are taken. */
+bool encode_terms(struct resolver *resolver, const struct pmu *pmu, const struct pmu_alias *alias,
+		  const term_list *terms, struct event *event);
+
+/* vendor.c: appends what the tables define under this name: on `only`, or with NULL on every PMU. */
+bool vendor_definitions(struct resolver *resolver, const char *name, const struct pmu *only, definition_list *found);
+
+/* unknown.c: each sets a usage error with the nearest name as its hint, and returns false. */
+bool unknown_event(struct resolver *resolver, const char *name, bool may_be_pmu);
+bool unknown_term(struct resolver *resolver, const struct pmu *pmu, const char *name, bool may_be_event);
+
+/* group.c */
+bool group_find_topdown_role(struct machine *machine, struct event *event, struct error *err);
+/* Makes a group of the events from `first` on, of which there is one at least. True if a member had to leave it. */
+bool group_form(struct event_list *list, size_t first, const struct modifiers *modifiers);

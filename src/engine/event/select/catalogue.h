@@ -1,0 +1,53 @@
+/* catalogue.h: the metrics and metric groups known on this machine. Names match in any letter case. */
+#pragma once
+
+#include "engine/event/parse.h"
+#include "engine/metric/definition.h"
+
+/* In the order of searching. Each is filled when it is first searched. */
+enum shelf {
+	SHELF_OWN,
+	SHELF_BUILT_IN,
+	SHELF_VENDOR,
+	SHELF_STAND_IN, /* built in, for want of the vendor's */
+	N_SHELVES
+};
+
+struct catalogue_entry {
+	struct metric_definition definition;
+	enum shelf shelf;
+	const struct pmu *core; /* the one core PMU that it is for, or NULL */
+};
+
+typedef VEC(const struct catalogue_entry *) catalogue_entries;
+
+/* It lives in the machine's pool, and so do the vectors that it appends to. */
+struct catalogue *catalogue_new(struct event_context *context, const metric_definitions *own);
+
+/* Appends the shelf's metrics that have this name or are in a group of this name. */
+bool catalogue_match(struct catalogue *catalogue, enum shelf shelf, const char *name, catalogue_entries *found,
+		     struct error *err);
+/* The shelf's metric of this name for `core`, or else for any core PMU. *found is NULL if there is none. */
+bool catalogue_find(struct catalogue *catalogue, enum shelf shelf, const char *name, const struct pmu *core,
+		    const struct catalogue_entry **found, struct error *err);
+/* Appends every metric that no earlier shelf hides. */
+bool catalogue_all(struct catalogue *catalogue, catalogue_entries *all, struct error *err);
+
+/* Whether a list with ';' between its names, or NULL, holds this one. */
+bool metric_groups_have(const char *groups, const char *name);
+
+typedef VEC(const struct metric_definition *) listed_metrics;
+
+struct listed_group {
+	const char *name;
+	listed_metrics metrics;
+};
+
+/* Each vector is sorted by name. A metric of a hybrid machine is there once for each core PMU that has it. */
+struct catalogue_listing {
+	listed_metrics metrics;
+	VEC(struct listed_group) groups;
+};
+
+bool catalogue_list(struct event_context *context, const metric_definitions *own, struct catalogue_listing *listing,
+		    struct error *err);

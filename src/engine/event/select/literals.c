@@ -1,0 +1,142 @@
+#include "engine/event/select/literals.h"
+
+#include "engine/machine/topology.h"
+
+#include <errno.h>
+#include <math.h>
+
+/* How many places of this level hold an online CPU that is in `only` and not in `except`. Either may be NULL. */
+static bool count_places(struct machine *machine, enum topology_level level, const cpuset *only, const cpuset *except,
+			 double *count, struct error *err)
+{
+	const cpuset *online;
+	if (!topology_online(machine, &online, err))
+		return false;
+	struct map places = { .pool = machine->pool };
+	vec_each (cpu, online) {
+		struct location location;
+		if ((only && !cpuset_has(only, *cpu)) || (except && cpuset_has(except, *cpu)))
+			continue;
+		if (!topology_locate(machine, *cpu, level, 0, &location, err))
+			return false;
+		map_add(&places, &location, sizeof location);
+	}
+	*count = (double)places.n;
+	return true;
+}
+
+static bool count_online(struct machine *machine, double *count, struct error *err)
+{
+	const cpuset *online;
+	if (!topology_online(machine, &online, err))
+		return false;
+	*count = (double)online->n;
+	return true;
+}
+
+static bool count_present(struct machine *machine, double *count, struct error *err)
+{
+	const cpuset *present;
+	if (!topology_present(machine, &present, err))
+		return false;
+	*count = (double)present->n;
+	return true;
+}
+
+static bool smt_is_on(struct machine *machine, double *on, struct error *err)
+{
+	int active;
+	double cores, cpus;
+	if (machine_read_int(machine, &active, "/sys/devices/system/cpu/smt/active") == 0) {
+		*on = active != 0;
+		return true;
+	}
+	if (!count_places(machine, LEVEL_CORE, NULL, NULL, &cores, err) || !count_online(machine, &cpus, err))
+		return false;
+	*on = cpus > cores;
+	return true;
+}
+
+/* Whether every core that is counted is counted with all its threads: then none is both inside -C and outside it. */
+static bool counts_whole_cores(struct machine *machine, const struct metric_request *request, double *whole,
+			       struct error *err)
+{
+	const cpuset *chosen = request->chosen_cpus;
+	double all, inside, outside;
+	*whole = request->counts_cpus;
+	if (!request->counts_cpus || !chosen)
+		return true;
+	if (!count_places(machine, LEVEL_CORE, NULL, NULL, &all, err) ||
+	    !count_places(machine, LEVEL_CORE, chosen, NULL, &inside, err) ||
+	    !count_places(machine, LEVEL_CORE, NULL, chosen, &outside, err))
+		return false;
+	*whole = inside + outside == all;
+	return true;
+}
+
+/* The firmware describes persistent memory in this table, which only root may read. */
+static bool has_persistent_memory(struct machine *machine)
+{
+	char *text;
+	int result = machine_read(machine, &text, "/sys/firmware/acpi/tables/NFIT");
+	return result == 0 || result == -EACCES;
+}
+
+static bool read_slots(struct machine *machine, double *slots, struct error *err)
+{
+	const pmu_list *cores;
+	if (!pmu_cores(machine, &cores, err))
+		return false;
+	*slots = NAN;
+	vec_each (core, cores) {
+		char *text;
+		uint64_t number;
+		if (!pmu_read(machine, *core, "caps/slots", &text, err))
+			return false;
+		if (text && text_to_u64(text, 0, &number) && number) {
+			*slots = (double)number;
+			break;
+		}
+	}
+	return true;
+}
+
+static double tsc_frequency(struct machine *machine)
+{
+	struct cpu_identity identity;
+	if (files_call(machine->backend, identify_cpu, ANY_CPU, &identity) < 0 || !identity.tsc_hz)
+		return NAN;
+	return (double)identity.tsc_hz;
+}
+
+bool literal_read(struct machine *machine, const struct metric_request *request, enum literal literal, double *value,
+		  struct error *err)
+{
+	switch (literal) {
+	case LITERAL_SMT_ON:
+		return smt_is_on(machine, value, err);
+	case LITERAL_CORE_WIDE:
+		return counts_whole_cores(machine, request, value, err);
+	case LITERAL_NUM_CPUS:
+		return count_present(machine, value, err);
+	case LITERAL_NUM_CPUS_ONLINE:
+		return count_online(machine, value, err);
+	case LITERAL_NUM_CORES:
+		return count_places(machine, LEVEL_CORE, NULL, NULL, value, err);
+	case LITERAL_NUM_DIES:
+		return count_places(machine, LEVEL_DIE, NULL, NULL, value, err);
+	case LITERAL_NUM_PACKAGES:
+		return count_places(machine, LEVEL_SOCKET, NULL, NULL, value, err);
+	case LITERAL_SLOTS:
+		return read_slots(machine, value, err);
+	case LITERAL_HAS_PMEM:
+		*value = has_persistent_memory(machine);
+		return true;
+	case LITERAL_SYSTEM_TSC_FREQ:
+		*value = tsc_frequency(machine);
+		return true;
+	default:
+		*value = request->counts_cpus;
+		return true;
+	}
+}

@@ -1,0 +1,233 @@
+#include "engine/event/select/metrics.h"
+
+#include "base/suggest.h"
+#include "engine/event/select/prepare.h"
+#include "engine/event/select/scope.h"
+#include "engine/event/tables/tables.h"
+
+#include <strings.h>
+
+#define IMPORT_ADVICE "vendor metrics and events come from tables that `pmulab tables import` installs"
+
+struct selection {
+	struct pool *pool;
+	struct preparer preparer;
+	struct catalogue *catalogue;
+	chosen_metrics metrics;
+	struct map taken; /* the addresses of the entries that have been tried */
+
+	/* One bad metric does not take the others down: it ends the run only if nothing else was asked for, or it
+	 * passes a limit. */
+	string_vec left_out;
+	bool asked_for_group;
+	struct error first_failure;
+	const char *first_missing; /* the event that caused it, if any did */
+};
+
+static void start_selection(struct selection *selection, struct event_context *context,
+			    const struct metric_request *request, struct pool *pool)
+{
+	struct catalogue *catalogue = catalogue_new(context, &request->own);
+	*selection = (struct selection){
+		.pool = pool,
+		.preparer = { context, request, scope_new(pool, context, catalogue, request) },
+		.catalogue = catalogue,
+		.taken = { .pool = pool },
+	};
+}
+
+static void take(struct selection *selection, const struct catalogue_entry *entry, const char *asked_as)
+{
+	struct event_context *context = selection->preparer.context;
+	struct error failure;
+	const char *missing;
+	if (entry->shelf == SHELF_STAND_IN && !tables_installed(context->tables))
+		context->tables_missed = true; /* the vendor's version might have given other numbers */
+	if (!map_add(&selection->taken, (const void *)&entry, sizeof entry) ||
+	    metric_prepare(&selection->preparer, entry, asked_as, &selection->metrics, &missing, &failure))
+		return;
+	if (!selection->left_out.n || (failure.past_limit && !selection->first_failure.past_limit)) {
+		selection->first_failure = failure;
+		selection->first_missing = missing;
+	}
+	vec_add(selection->pool, &selection->left_out, pool_strdup(selection->pool, failure.what));
+}
+
+static bool fail_on_unknown(struct selection *selection, const char *name, struct error *err)
+{
+	struct event_context *context = selection->preparer.context;
+	struct catalogue_listing listing;
+	if (!catalogue_list(context, &selection->preparer.request->own, &listing, err))
+		return false;
+	struct suggestion suggestion = { .typed = name };
+	vec_each (metric, &listing.metrics)
+		suggestion_offer(&suggestion, (*metric)->name);
+	vec_each (group, &listing.groups)
+		suggestion_offer(&suggestion, group->name);
+	context->tables_missed |= !tables_installed(context->tables);
+
+	error_usage(err, "unknown metric or metric group '%s'", name);
+	if (suggestion.nearest)
+		return error_hint(err, "did you mean '%s'? Other " IMPORT_ADVICE, suggestion.nearest);
+	return error_hint(err, "`pmulab list` shows those known here; " IMPORT_ADVICE);
+}
+
+static bool take_name(struct selection *selection, const char *name, struct error *err)
+{
+	catalogue_entries found = { 0 };
+	if (strcasecmp(name, "all") == 0 && !catalogue_all(selection->catalogue, &found, err))
+		return false;
+	for (enum shelf shelf = 0; shelf < N_SHELVES && !found.n; shelf++)
+		if (!catalogue_match(selection->catalogue, shelf, name, &found, err))
+			return false;
+	if (!found.n)
+		return fail_on_unknown(selection, name, err);
+	vec_each (entry, &found) {
+		selection->asked_for_group |= strcasecmp((*entry)->definition.name, name) != 0;
+		take(selection, *entry, name);
+	}
+	return true;
+}
+
+static bool take_argument(struct selection *selection, const char *argument, struct error *err)
+{
+	string_vec names = text_split(selection->pool, argument, ',');
+	bool has_name = false;
+	vec_each (untrimmed, &names) {
+		const char *name = text_trim(pool_strdup(selection->pool, *untrimmed));
+		if (*name && !take_name(selection, name, err))
+			return false;
+		has_name |= *name != '\0';
+	}
+	return has_name || error_usage(err, "-M needs the name of a metric or of a metric group");
+}
+
+/* Reports the first failure. For a missing event, the event parser knows the nearest name and whether tables lack. */
+static bool fail_as_first(struct selection *selection, struct error *err)
+{
+	struct event_list scratch = { .pool = selection->pool };
+	struct error why = { 0 };
+	*err = selection->first_failure;
+	if (selection->first_missing && !err->hint[0] &&
+	    !events_parse(selection->preparer.context, selection->first_missing, &scratch, &why))
+		error_hint(err, "%s", why.usage ? why.hint : why.what);
+	return false;
+}
+
+/* Whether a metric from `first` on counts anything. A vendor's may be the constant 0 where its events are missing. */
+static bool counts_anything(const struct selection *selection, size_t first)
+{
+	for (size_t i = first; i < selection->metrics.n; i++) {
+		const struct compiled_metric *compiled = selection->metrics.at[i].compiled;
+		if (compiled->n_value_inputs > 1 || !text_equal(compiled->metric.input_names[0], "duration_time"))
+			return true;
+	}
+	return false;
+}
+
+/* An option such as --topdown stands for a group: the vendor's if that can be counted, else the built-in one. */
+static bool take_option(struct selection *selection, const char *option, const char *group, struct error *err)
+{
+	size_t n_metrics = selection->metrics.n, n_left_out = selection->left_out.n;
+	const char *reason = pool_printf(selection->pool, "this machine has no metric group %s", group);
+	for (enum shelf shelf = SHELF_VENDOR; shelf < N_SHELVES; shelf++) {
+		catalogue_entries found = { 0 };
+		if (!catalogue_match(selection->catalogue, shelf, group, &found, err))
+			return false;
+		size_t n_taken = selection->taken.n;
+		vec_each (entry, &found)
+			take(selection, *entry, group);
+		bool named_before = selection->taken.n - n_taken < found.n;
+		if (named_before || counts_anything(selection, n_metrics))
+			return true;
+		if (selection->left_out.n > n_left_out)
+			reason = selection->left_out.at[n_left_out];
+		selection->metrics.n = n_metrics;
+		selection->left_out.n = n_left_out;
+	}
+	struct event_context *context = selection->preparer.context;
+	error_usage(err, "%s cannot be counted here: %s", option, reason);
+	context->tables_missed |= !tables_installed(context->tables);
+	return context->tables_missed && error_hint(err, IMPORT_ADVICE);
+}
+
+static bool take_request(struct selection *selection, const struct metric_request *request, struct error *err)
+{
+	vec_each (argument, &request->names)
+		if (!take_argument(selection, *argument, err))
+			return false;
+	const char *level = pool_printf(selection->pool, "TopdownL%d", request->topdown_level ?: 1);
+	if ((request->transaction && !take_option(selection, "--transaction", "transaction", err)) ||
+	    (request->smi_cost && !take_option(selection, "--smi-cost", "smi", err)) ||
+	    (request->topdown && !take_option(selection, "--topdown", level, err)))
+		return false;
+	if (selection->left_out.n &&
+	    (selection->first_failure.past_limit || (!selection->metrics.n && !selection->asked_for_group)))
+		return fail_as_first(selection, err);
+	vec_each (reason, &selection->left_out)
+		notes_add(selection->preparer.context->machine->notes, "left out: %s", *reason);
+	return true;
+}
+
+bool metrics_select(struct event_context *context, const struct metric_request *request, struct event_list *list,
+		    struct error *err)
+{
+	if (!request->names.n && !request->topdown && !request->smi_cost && !request->transaction)
+		return true;
+	struct selection selection;
+	start_selection(&selection, context, request, list->pool);
+	if (!take_request(&selection, request, err) ||
+	    !metrics_arrange(context, &selection.metrics, !request->no_merge, list, err))
+		return false;
+	/* A group that lost all its metrics still makes a run, and the default events were not asked for. */
+	return list->events.n || events_parse(context, "duration_time", list, err);
+}
+
+static int compare_by_heading(const void *a, const void *b)
+{
+	const struct catalogue_entry *left = *(const struct catalogue_entry *const *)a;
+	const struct catalogue_entry *right = *(const struct catalogue_entry *const *)b;
+	return strcmp(left->definition.default_heading ?: "", right->definition.default_heading ?: "")
+		       ?: strcmp(left->definition.name, right->definition.name);
+}
+
+static void take_under_heading(struct selection *selection, const struct catalogue_entry *entry)
+{
+	const char *heading = entry->definition.default_heading ?: "Default";
+	if (entry->core && entry->core->hybrid)
+		heading = pool_printf(selection->pool, "%s (%s)", heading, entry->core->name);
+	size_t first = selection->metrics.n;
+	take(selection, entry, "Default");
+	for (size_t i = first; i < selection->metrics.n; i++)
+		selection->metrics.at[i].compiled->metric.style.heading = heading;
+}
+
+bool metrics_select_default(struct event_context *context, const struct metric_request *request,
+			    struct event_list *list, struct error *err)
+{
+	const pmu_list *cores;
+	if (!pmu_cores(context->machine, &cores, err))
+		return false;
+	if (!cores->n)
+		return true;
+
+	/* Nobody asked for these metrics, so they add no events for thresholds, and their faults end no run. */
+	struct metric_request modest = *request;
+	modest.no_threshold = true;
+	struct selection selection;
+	start_selection(&selection, context, &modest, list->pool);
+	catalogue_entries found = { 0 };
+	struct error fault;
+	if (!catalogue_match(selection.catalogue, SHELF_VENDOR, "Default", &found, &fault))
+		notes_add(context->machine->notes, "the default metrics are left out: %s", fault.what);
+	vec_sort(&found, compare_by_heading);
+	vec_each (entry, &found)
+		take_under_heading(&selection, *entry);
+
+	size_t first = list->events.n;
+	if (!metrics_arrange(context, &selection.metrics, !request->no_merge, list, err))
+		return false;
+	for (size_t i = first; i < list->events.n; i++)
+		list->events.at[i].unlisted = true;
+	return true;
+}

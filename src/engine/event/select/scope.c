@@ -1,0 +1,101 @@
+#include "engine/event/select/scope.h"
+
+#include "engine/event/select/literals.h"
+#include "engine/event/tables/tables.h"
+
+#include <strings.h>
+
+struct machine_scope {
+	struct metric_scope head;
+	struct event_context *context;
+	struct catalogue *catalogue;
+	const struct metric_request *request;
+	bool is_read[N_LITERALS];
+	double literals[N_LITERALS];
+};
+
+static struct machine_scope *scope_of(struct metric_scope *head)
+{
+	return CONTAINER_OF(head, struct machine_scope, head);
+}
+
+static const struct catalogue_entry *entry_of(const struct metric_definition *definition)
+{
+	return CONTAINER_OF(definition, const struct catalogue_entry, definition);
+}
+
+static bool has_event(struct metric_scope *head, const struct metric_definition *user, const char *name)
+{
+	return events_resolve(scope_of(head)->context, name, entry_of(user)->core);
+}
+
+/* A metric that the user's own names, on a later shelf. */
+static bool find_elsewhere(struct catalogue *catalogue, const char *name, const struct catalogue_entry **entry,
+			   struct error *err)
+{
+	for (enum shelf shelf = SHELF_OWN + 1; shelf < N_SHELVES && !*entry; shelf++) {
+		catalogue_entries found = { 0 };
+		if (!catalogue_match(catalogue, shelf, name, &found, err))
+			return false;
+		vec_each (match, &found)
+			if (strcasecmp((*match)->definition.name, name) == 0)
+				*entry = *match;
+	}
+	if (!*entry || !(*entry)->core || !(*entry)->core->hybrid)
+		return true;
+	error_set(err, 0, "%s is a metric of one kind of core, and yours is for all kinds", name);
+	return error_hint(err, "write out its expression, with events such as %s@cycles@", (*entry)->core->name);
+}
+
+/* A metric sees those of its own shelf, so that nothing the user defines changes a vendor's. The user's own see all
+ * shelves, but an event comes before the others: that way the tables stay closed for a name that sysfs knows. */
+static bool find_metric(struct metric_scope *head, const struct metric_definition *user, const char *name,
+			const struct metric_definition **found, struct error *err)
+{
+	struct catalogue *catalogue = scope_of(head)->catalogue;
+	const struct catalogue_entry *asker = entry_of(user), *entry;
+	if (!catalogue_find(catalogue, asker->shelf, name, asker->core, &entry, err))
+		return false;
+	if (!entry && asker->shelf == SHELF_OWN && !has_event(head, user, name) &&
+	    !find_elsewhere(catalogue, name, &entry, err))
+		return false;
+	*found = entry ? &entry->definition : NULL;
+	return true;
+}
+
+static bool literal_value(struct metric_scope *head, enum literal literal, double *value, struct error *err)
+{
+	struct machine_scope *scope = scope_of(head);
+	if (!scope->is_read[literal])
+		scope->is_read[literal] =
+			literal_read(scope->context->machine, scope->request, literal, &scope->literals[literal], err);
+	*value = scope->literals[literal];
+	return scope->is_read[literal];
+}
+
+static bool cpuid_is(struct metric_scope *head, const char *pattern)
+{
+	struct cpu_identity identity;
+	return files_call(scope_of(head)->context->machine->backend, identify_cpu, ANY_CPU, &identity) >= 0 &&
+	       tables_cpuid_matches(head->pool, identity.arch, pattern, identity.cpuid);
+}
+
+static const struct metric_scope_ops scope_ops = {
+	.find_metric = find_metric,
+	.literal = literal_value,
+	.has_event = has_event,
+	.cpuid_is = cpuid_is,
+};
+
+struct metric_scope *scope_new(struct pool *pool, struct event_context *context, struct catalogue *catalogue,
+			       const struct metric_request *request)
+{
+	struct machine_scope *scope = pool_one(pool, struct machine_scope);
+	*scope = (struct machine_scope){
+		.head = { .ops = &scope_ops, .pool = pool, .parsed = { .pool = pool } },
+		.context = context,
+		.catalogue = catalogue,
+		.request = request,
+	};
+	return &scope->head;
+}

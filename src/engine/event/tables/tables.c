@@ -1,0 +1,297 @@
+#include "engine/event/tables/tables.h"
+
+#include "engine/event/tables/mapfile.h"
+#include "engine/event/tables/match.h"
+#include "engine/event/tables/topic.h"
+
+#include <errno.h>
+#include <strings.h>
+#include <unistd.h>
+
+#define GROUPS_FILE "metricgroups.json"
+
+/* A place where a topic may have an event of some name. Those of one name form a chain, in the order of the topics. */
+struct mention {
+	struct topic *topic;
+	const char *name;                 /* in its text; NULL if only parsing can tell */
+	const struct vendor_event *event; /* once it has been parsed by itself */
+	size_t next, last;                /* only the first of a chain knows the last */
+};
+
+struct tables {
+	struct pool *pool;
+	struct architecture architecture; /* its folder is NULL if none is installed */
+	const char *model_folder;         /* NULL if no mapfile covers the CPU */
+	bool broken;                      /* a mapfile is, and `failure` says how */
+	struct error failure;
+
+	bool topics_read;
+	VEC(struct topic) topics;
+	const char *groups_path; /* or NULL */
+	json_object *groups;
+
+	bool indexed;
+	struct map first_mentions; /* by name; the key "" is for names that only parsing can tell */
+	VEC(struct mention) mentions;
+	struct buffer key;
+
+	bool have_events, have_metrics;
+	vendor_events events;
+	metric_definitions metrics;
+};
+
+static struct tables *empty_tables(struct pool *pool, const char *arch, struct notes *notes)
+{
+	struct tables *tables = pool_one(pool, struct tables);
+	tables->pool = tables->first_mentions.pool = tables->key.pool = pool;
+	tables->architecture = (struct architecture){ .pool = pool, .notes = notes, .name = pool_strdup(pool, arch) };
+	return tables;
+}
+
+/* Takes this folder's tables if its mapfile covers the CPU. */
+static bool try_folder(struct tables *tables, const char *folder, const char *cpuid, struct error *err)
+{
+	struct architecture *architecture = &tables->architecture;
+	const char *arch_folder = pool_printf(tables->pool, "%s/%s", folder, architecture->name);
+	const char *mapfile = pool_printf(tables->pool, "%s/" MAPFILE_NAME, arch_folder);
+	if (access(mapfile, F_OK) != 0)
+		return true;
+	if (!architecture->folder)
+		architecture->folder = arch_folder;
+	mapfile_rows rows = { 0 };
+	if (!mapfile_read(tables->pool, mapfile, architecture->notes, &rows, err))
+		return false;
+	vec_each (row, &rows) {
+		enum match match = match_cpuid(tables->pool, architecture->name, row->pattern, cpuid);
+		if (match == BAD_PATTERN)
+			notes_add(architecture->notes, "%s:%zu: left out: '%s' is not a valid pattern", mapfile,
+				  row->line, row->pattern);
+		if (match != MATCH)
+			continue;
+		architecture->folder = arch_folder;
+		tables->model_folder = pool_printf(tables->pool, "%s/%s", arch_folder, row->model);
+		return access(tables->model_folder, R_OK | X_OK) == 0 ||
+		       error_set(err, errno, "%s:%zu: cannot open the folder %s", mapfile, row->line, row->model);
+	}
+	return true;
+}
+
+struct tables *tables_new(struct pool *pool, const char *const *folders, size_t n_folders, const char *arch,
+			  const char *cpuid, struct notes *notes)
+{
+	struct tables *tables = empty_tables(pool, arch, notes);
+	for (size_t i = 0; i < n_folders && !tables->model_folder && !tables->broken; i++)
+		tables->broken = !try_folder(tables, folders[i], cpuid, &tables->failure);
+	return tables;
+}
+
+struct tables *tables_of_model(struct pool *pool, const char *folder, const char *arch, const char *model,
+			       struct notes *notes)
+{
+	struct tables *tables = empty_tables(pool, arch, notes);
+	tables->architecture.folder = pool_printf(pool, "%s/%s", folder, arch);
+	tables->model_folder = pool_printf(pool, "%s/%s/%s", folder, arch, model);
+	if (access(tables->model_folder, R_OK | X_OK) != 0)
+		tables->broken = !error_set(&tables->failure, errno, "cannot open the folder %s", tables->model_folder);
+	return tables;
+}
+
+struct tables *tables_of_entries(struct pool *pool, vendor_events events, metric_definitions metrics,
+				 struct notes *notes)
+{
+	struct tables *tables = empty_tables(pool, "", notes);
+	tables->architecture.folder = "";
+	tables->events = events;
+	tables->metrics = metrics;
+	tables->topics_read = tables->have_events = tables->have_metrics = true;
+	return tables;
+}
+
+bool tables_models(struct pool *pool, const char *folder, const char *arch, struct notes *notes, string_vec *models,
+		   struct error *err)
+{
+	mapfile_rows rows = { 0 };
+	if (!mapfile_read(pool, pool_printf(pool, "%s/%s/" MAPFILE_NAME, folder, arch), notes, &rows, err))
+		return false;
+	struct map seen = { .pool = pool };
+	vec_each (row, &rows)
+		if (map_add(&seen, row->model, strlen(row->model)))
+			vec_add(pool, models, row->model);
+	return true;
+}
+
+bool tables_installed(const struct tables *tables)
+{
+	return tables->architecture.folder != NULL;
+}
+
+static bool read_topics(struct tables *tables, struct error *err)
+{
+	if (tables->broken) {
+		*err = tables->failure;
+		return false;
+	}
+	if (tables->topics_read || !tables_installed(tables))
+		return true;
+	string_vec paths = { 0 };
+	if (tables->model_folder)
+		source_glob(tables->pool, tables->model_folder, "*.json", &paths);
+	/* System PMUs do not go with a CPU, so no mapfile names their folders. */
+	source_glob(tables->pool, tables->architecture.folder, "*/sys/*.json", &paths);
+	source_glob(tables->pool, tables->architecture.folder, "*/*/sys/*.json", &paths);
+	tables->topics.n = 0;
+	vec_each (path, &paths) {
+		struct topic topic = { .path = *path };
+		if (text_ends_with(*path, "/" GROUPS_FILE)) {
+			tables->groups_path = tables->groups_path ? tables->groups_path : *path;
+			continue;
+		}
+		if (!source_read(tables->pool, *path, &topic.text, err))
+			return false;
+		topic.size = strlen(topic.text);
+		vec_add(tables->pool, &tables->topics, topic);
+	}
+	tables->topics_read = true;
+	return true;
+}
+
+struct indexing {
+	struct tables *tables;
+	struct topic *topic;
+};
+
+static void add_mention(void *context, const char *name, size_t length)
+{
+	const struct indexing *indexing = context;
+	struct tables *tables = indexing->tables;
+	size_t added = tables->mentions.n;
+	size_t index =
+		map_intern_text(&tables->first_mentions, name ? name_key(&tables->key, name, length) : "", added);
+	vec_add(tables->pool, &tables->mentions, (struct mention){ indexing->topic, name, NULL, MAP_ABSENT, added });
+	struct mention *first = &tables->mentions.at[index];
+	if (index != added)
+		tables->mentions.at[first->last].next = added;
+	first->last = added;
+}
+
+struct lookup {
+	const char *name;
+	vendor_events *found;
+	size_t first; /* in `found` */
+};
+
+/* Takes the event if it has the name, and is the first for its PMU. */
+static void offer(struct pool *pool, const struct lookup *lookup, const struct vendor_event *event)
+{
+	if (strcasecmp(event->name, lookup->name) != 0)
+		return;
+	for (size_t i = lookup->first; i < lookup->found->n; i++)
+		if (text_same(lookup->found->at[i]->pmu, event->pmu) &&
+		    text_same(lookup->found->at[i]->compat, event->compat))
+			return;
+	vec_add(pool, lookup->found, event);
+}
+
+static bool follow_mentions(struct tables *tables, const char *key, const struct lookup *lookup, struct error *err)
+{
+	const struct topic *searched = NULL;
+	for (size_t at = map_find_text(&tables->first_mentions, key); at != MAP_ABSENT;
+	     at = tables->mentions.at[at].next) {
+		struct mention *mention = &tables->mentions.at[at];
+		if (mention->name && !mention->event)
+			mention->event = topic_parse_event(&tables->architecture, mention->topic, mention->name);
+		if (mention->event) {
+			offer(tables->pool, lookup, mention->event);
+		} else if (mention->topic != searched) {
+			if (!topic_parse(&tables->architecture, mention->topic, err))
+				return false;
+			searched = mention->topic;
+			vec_each (event, &searched->events)
+				offer(tables->pool, lookup, event);
+		}
+	}
+	return true;
+}
+
+bool tables_find_events(struct tables *tables, const char *name, vendor_events *found, struct error *err)
+{
+	if (!read_topics(tables, err))
+		return false;
+	if (!tables->indexed)
+		vec_each (topic, &tables->topics)
+			topic_scan_names(topic, add_mention, &(struct indexing){ tables, topic });
+	tables->indexed = true;
+	struct lookup lookup = { name, found, found->n };
+	if (!tables->topics.n)
+		vec_each (event, &tables->events)
+			offer(tables->pool, &lookup, *event);
+	return follow_mentions(tables, name_key(&tables->key, name, strlen(name)), &lookup, err) &&
+	       follow_mentions(tables, "", &lookup, err);
+}
+
+/* As in a lookup, the first of one name for one PMU counts. */
+static void collect_events(struct tables *tables)
+{
+	struct pool *scratch = pool_new(tables->pool);
+	struct map seen = { .pool = scratch };
+	vec_each (topic, &tables->topics)
+		vec_each (event, &topic->events) {
+			name_key(&tables->key, event->name, strlen(event->name));
+			buffer_printf(&tables->key, "/%s/%s", event->pmu ? event->pmu : "",
+				      event->compat ? event->compat : "");
+			if (map_add(&seen, tables->key.data, tables->key.length))
+				vec_add(tables->pool, &tables->events, event);
+		}
+	pool_free(scratch);
+}
+
+bool tables_all_events(struct tables *tables, const vendor_events **events, struct error *err)
+{
+	*events = &tables->events;
+	if (tables->have_events)
+		return true;
+	if (!read_topics(tables, err))
+		return false;
+	vec_each (topic, &tables->topics)
+		if (!topic_parse(&tables->architecture, topic, err))
+			return false;
+	collect_events(tables);
+	tables->have_events = true;
+	return true;
+}
+
+bool tables_all_metrics(struct tables *tables, const metric_definitions **metrics, struct error *err)
+{
+	*metrics = &tables->metrics;
+	if (tables->have_metrics)
+		return true;
+	if (!read_topics(tables, err))
+		return false;
+	vec_each (topic, &tables->topics)
+		if (topic_may_have_metrics(topic) && !topic_parse(&tables->architecture, topic, err))
+			return false;
+	vec_each (topic, &tables->topics)
+		vec_each (metric, &topic->metrics)
+			vec_add(tables->pool, &tables->metrics, *metric);
+	tables->have_metrics = true;
+	return true;
+}
+
+bool tables_group_description(struct tables *tables, const char *group, const char **description, struct error *err)
+{
+	*description = NULL;
+	if (!read_topics(tables, err))
+		return false;
+	if (!tables->groups_path)
+		return true;
+	if (!tables->groups) {
+		const char *text;
+		json_object *groups;
+		if (!source_read(tables->pool, tables->groups_path, &text, err) ||
+		    !source_parse(tables->pool, tables->groups_path, text, json_type_object, &groups, err))
+			return false;
+		tables->groups = groups;
+	}
+	*description = source_member(tables->groups, group);
+	return true;
+}

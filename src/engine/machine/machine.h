@@ -1,0 +1,43 @@
+/* machine.h: the machine as /sys and /proc describe it, read through the backend.
+ * Each fact is read when it is first asked for, and then kept in the machine's pool. */
+#pragma once
+
+#include "backend/counters.h"
+#include "backend/files.h"
+#include "base/notes.h"
+
+struct machine {
+	struct pool *pool;
+	struct backend *backend;
+	struct notes *notes;
+	struct buffer scratch;
+	struct buffer path; /* of the latest read, for messages */
+	/* Each is NULL until its own file needs it. */
+	struct topology *topology;
+	struct pmu_cache *pmus;
+	const char *cgroup_root;
+	const char *tracepoint_root;
+};
+
+struct machine *machine_new(struct pool *pool, struct backend *backend, struct notes *notes);
+
+/* Reads a file, less its last newline. *text is valid until the next read. Returns 0 or -errno. */
+PRINTF_LIKE(3) int machine_read(struct machine *machine, char **text, const char *path_format, ...);
+/* Reads a file that holds one decimal number. Returns 0 or -errno; -EINVAL if it holds something else. */
+PRINTF_LIKE(3) int machine_read_int(struct machine *machine, int *number, const char *path_format, ...);
+
+/* For a file that may be absent, which sets *text to NULL. Any other failure is an error that names the file. */
+PRINTF_LIKE(4)
+bool machine_read_optional(struct machine *machine, char **text, struct error *err, const char *path_format, ...);
+/* Lists a folder into `pool`. One that is absent is empty. */
+PRINTF_LIKE(5)
+bool machine_list(struct machine *machine, struct pool *pool, folder_listing *entries, struct error *err,
+		  const char *path_format, ...);
+/* Parses the text of the latest read as a CPU list. */
+bool machine_parse_cpus(struct machine *machine, struct pool *pool, const char *text, cpuset *cpus, struct error *err);
+/* Fails because the file of the latest read holds `text` where `wanted`, such as "a number", belongs. */
+bool machine_bad_file(struct machine *machine, const char *text, const char *wanted, struct error *err);
+
+/* Where a file system of this type is first mounted, with `option` unless that is NULL. *point is NULL if nowhere. */
+bool machine_find_mount(struct machine *machine, const char *type, const char *option, const char **point,
+			struct error *err);

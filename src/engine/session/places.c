@@ -1,0 +1,135 @@
+#include "engine/session/places.h"
+
+#include <limits.h>
+
+static const enum topology_level levels[] = {
+	[AGGR_SOCKET] = LEVEL_SOCKET, [AGGR_DIE] = LEVEL_DIE,   [AGGR_CLUSTER] = LEVEL_CLUSTER,
+	[AGGR_CACHE] = LEVEL_CACHE,   [AGGR_CORE] = LEVEL_CORE, [AGGR_NODE] = LEVEL_NODE,
+};
+
+static const char *label_of(struct pool *pool, struct aggr_key key)
+{
+	struct location at = key.location;
+	switch (key.kind) {
+	case AGGR_SOCKET:
+		return pool_printf(pool, "S%d", at.socket);
+	case AGGR_DIE:
+		return pool_printf(pool, "S%d-D%d", at.socket, at.die);
+	case AGGR_CLUSTER:
+		return pool_printf(pool, "S%d-D%d-CLS%d", at.socket, at.die, at.id);
+	case AGGR_CACHE:
+		return pool_printf(pool, "S%d-D%d-L%d-ID%d", at.socket, at.die, at.cache_level, at.id);
+	case AGGR_CORE:
+		return pool_printf(pool, "S%d-D%d-C%d", at.socket, at.die, at.id);
+	case AGGR_NODE:
+		return pool_printf(pool, "N%d", at.id);
+	default:
+		return pool_printf(pool, "CPU%d", at.id);
+	}
+}
+
+bool place_kind_leads(enum aggr_mode kind)
+{
+	return kind != AGGR_GLOBAL && kind != AGGR_CPU && kind != AGGR_THREAD;
+}
+
+struct aggr_map places_new(struct pool *pool, struct machine *machine, const struct aggregation *aggregation)
+{
+	return (struct aggr_map){ .pool = pool, .machine = machine, .aggregation = aggregation, .by_key.pool = pool };
+}
+
+/* Returns the place if it is new, for the caller to describe. */
+static struct aggr_id *intern(struct aggr_map *aggrs, struct aggr_key key, struct aggr_pos *pos)
+{
+	pos->pos = (uint32_t)map_intern(&aggrs->by_key, &key, sizeof key, aggrs->entries.n);
+	if (pos->pos < aggrs->entries.n)
+		return NULL;
+	struct aggr_entry *entry = pool_one(aggrs->pool, struct aggr_entry);
+	*entry = (struct aggr_entry){ .aggr = { .kind = key.kind, .label = "", .cpu = ANY_CPU }, .key = key };
+	vec_add(aggrs->pool, &aggrs->entries, entry);
+	return &entry->aggr;
+}
+
+struct aggr_pos places_whole(struct aggr_map *aggrs)
+{
+	struct aggr_pos pos;
+	intern(aggrs, (struct aggr_key){ .kind = AGGR_GLOBAL }, &pos);
+	return pos;
+}
+
+bool places_of_cpu(struct aggr_map *aggrs, enum aggr_mode kind, struct cpu cpu, struct aggr_pos *pos, struct error *err)
+{
+	struct aggr_key key = { kind, { .id = cpu.number } };
+	if (kind != AGGR_CPU &&
+	    !topology_locate(aggrs->machine, cpu, levels[kind], aggrs->aggregation->cache_level, &key.location, err))
+		return false;
+	if (kind == AGGR_CACHE && key.location.id < 0 && aggrs->aggregation->cache_level) {
+		key.location.cache_level = aggrs->aggregation->cache_level;
+		notes_add(aggrs->machine->notes, "sysfs shows no L%d cache for the CPUs of the rows with ID-1",
+			  key.location.cache_level);
+	}
+	struct aggr_id *aggr = intern(aggrs, key, pos);
+	if (!aggr)
+		return true;
+	aggr->label = label_of(aggrs->pool, key);
+	aggr->cpu = cpu;
+	struct location core = { 0 };
+	if (aggrs->aggregation->with_geometry && !topology_locate(aggrs->machine, cpu, LEVEL_CORE, 0, &core, err))
+		return false;
+	aggr->socket = core.socket;
+	aggr->die = core.die;
+	aggr->core = core.id;
+	return true;
+}
+
+struct aggr_pos places_find_cpu(const struct aggr_map *aggrs, struct cpu cpu)
+{
+	struct aggr_key key = { AGGR_CPU, { .id = cpu.number } };
+	return (struct aggr_pos){ (uint32_t)map_find(&aggrs->by_key, &key, sizeof key) };
+}
+
+struct aggr_pos places_of_thread(struct aggr_map *aggrs, const struct subject *thread)
+{
+	static const struct subject others = { .name = "(other)", .pid = INT_MAX };
+	thread = thread ?: &others;
+	/* Processes come by rising pid, and their threads likewise. The kernel may give an id out again. */
+	struct location order = { .socket = thread->pid, .die = thread->tid, .id = (int)thread->arrival };
+	struct aggr_pos pos;
+	struct aggr_id *aggr = intern(aggrs, (struct aggr_key){ AGGR_THREAD, order }, &pos);
+	if (aggr) {
+		aggr->comm = thread->name;
+		aggr->tid = thread->tid;
+		aggr->label = pool_printf(aggrs->pool, "%s-%d", thread->name, thread->tid);
+	}
+	return pos;
+}
+
+struct aggr_pos places_of_port(struct aggr_map *aggrs, const struct root_port *port)
+{
+	struct aggr_pos pos;
+	struct aggr_id *aggr = intern(aggrs, (struct aggr_key){ AGGR_PORT, { .id = port->turn } }, &pos);
+	if (aggr)
+		aggr->label = port->label;
+	return pos;
+}
+
+static int by_key(const void *a, const void *b)
+{
+	const struct aggr_key *x = &(*(struct aggr_entry *const *)a)->key, *y = &(*(struct aggr_entry *const *)b)->key;
+	return COMPARE(x->kind, y->kind) ?: COMPARE(x->location.socket, y->location.socket) ?:
+		COMPARE(x->location.die, y->location.die) ?: COMPARE(x->location.cache_level, y->location.cache_level) ?:
+		COMPARE(x->location.id, y->location.id);
+}
+
+struct aggr_pos places_rank(struct aggr_map *aggrs)
+{
+	size_t n = aggrs->entries.n;
+	struct aggr_entry **sorted = pool_copy(aggrs->pool, aggrs->entries.at, n, sizeof *sorted);
+	qsort(sorted, n, sizeof *sorted, by_key);
+	for (uint32_t rank = 0; rank < n; rank++)
+		sorted[rank]->rank = rank;
+	/* The only places of another kind are the cores of percore events, which sort after the CPUs. */
+	struct aggr_pos first = { (uint32_t)map_find(&aggrs->by_key, &sorted[0]->key, sizeof sorted[0]->key) };
+	pool_release(sorted);
+	return first;
+}

@@ -1,0 +1,316 @@
+/* From slots to sums, and from sums to rows. */
+#include "engine/session/builder.h"
+
+#include "base/text.h"
+
+static bool merges(const struct aggregation *aggregation, const struct event *event)
+{
+	return aggregation->kind != AGGR_CPU && (aggregation->hybrid_merge || !event_is_hybrid(event));
+}
+
+static bool same_series(const struct event *a, const struct event *b)
+{
+	return a->scale == b->scale && text_equal(a->unit, b->unit) && text_equal(a->name, b->name) &&
+	       event_is_core(a) == event_is_core(b) && event_is_uncore(a) == event_is_uncore(b);
+}
+
+static void merge_events(struct builder *builder)
+{
+	const struct plan_request *request = &builder->plan->request;
+	struct map first_of_origin = { .pool = builder->scratch };
+	builder->merged_into = pool_array(builder->scratch, request->events->events.n, struct event_pos);
+	for (uint32_t pos = 0; pos < request->events->events.n; pos++) {
+		const struct event *event = &request->events->events.at[pos];
+		size_t first = pos;
+		if (merges(&request->aggregation, event))
+			first = map_intern(&first_of_origin, &event->origin, sizeof event->origin, pos);
+		builder->merged_into[pos].pos =
+			same_series(event, &request->events->events.at[first]) ? (uint32_t)first : pos;
+	}
+}
+
+bool builder_is_percore(const struct builder *builder, const struct event *event)
+{
+	return event->percore && builder->plan->request.aggregation.kind == AGGR_CPU;
+}
+
+static bool make_places(struct builder *builder, struct error *err)
+{
+	const struct plan_request *request = &builder->plan->request;
+	struct aggr_map *aggrs = &builder->plan->aggrs;
+	struct aggr_pos unused;
+	if (request->aggregation.kind == AGGR_GLOBAL) {
+		places_whole(aggrs);
+	} else if (request->aggregation.kind == AGGR_PORT) {
+		vec_each (event, &request->events->events)
+			places_of_port(aggrs, event->port);
+	} else if (request->aggregation.kind == AGGR_THREAD) {
+		vec_each (thread, request->subjects)
+			if (!(*thread)->left_out)
+				places_of_thread(aggrs, *thread);
+		if (!aggrs->entries.n)
+			places_of_thread(aggrs, NULL);
+	} else {
+		vec_each (cpu, request->cpus)
+			if (!places_of_cpu(aggrs, request->aggregation.kind, *cpu, &unused, err))
+				return false;
+	}
+	builder->first_place = places_rank(aggrs);
+	return true;
+}
+
+static bool place_of_slot(struct builder *builder, const struct slot *slot, struct aggr_pos *aggr, struct error *err)
+{
+	struct plan *plan = builder->plan;
+	const struct event *event = plan_event(plan, slot->event);
+	enum aggr_mode kind = plan->request.aggregation.kind;
+	*aggr = builder->first_place;
+	if (kind == AGGR_GLOBAL || event->source == SOURCE_DURATION_TIME)
+		return true;
+	if (kind == AGGR_PORT) {
+		*aggr = places_of_port(&plan->aggrs, event->port);
+		return true;
+	}
+	if (kind != AGGR_THREAD)
+		return places_of_cpu(&plan->aggrs, builder_is_percore(builder, event) ? AGGR_CORE : kind, slot->cpu,
+				     aggr, err);
+	*aggr = places_of_thread(&plan->aggrs, slot->whole_family ? NULL : slot->subject);
+	return true;
+}
+
+bool builder_find_sum(const struct builder *builder, struct sum_key key, struct sum_pos *pos)
+{
+	if (plan_event(builder->plan, key.event)->source == SOURCE_DURATION_TIME)
+		key.aggr = builder->first_place;
+	size_t found = map_find(&builder->sums, &key, sizeof key);
+	pos->pos = (uint32_t)found;
+	return found != MAP_ABSENT;
+}
+
+struct series_cache {
+	struct map by_key;
+	VEC(const struct series *) all;
+};
+
+static const struct series *series_of(struct builder *builder, struct series_cache *cache, struct sum_key key)
+{
+	struct plan *plan = builder->plan;
+	key.aggr.pos = 0;
+	size_t pos = map_intern(&cache->by_key, &key, sizeof key, cache->all.n);
+	if (pos < cache->all.n)
+		return cache->all.at[pos];
+	const struct event *event = plan_event(plan, key.event);
+	struct series *series = pool_one(plan->pool, struct series);
+	*series = (struct series){
+		.name = merges(&plan->request.aggregation, event) ? event->name : event->unique_name,
+		.unit = event->unit,
+		.cgroup = key.cgroup ? key.cgroup->name : event->cgroup,
+		.scale = event->scale,
+		.snapshot = event->snapshot,
+		.percore = builder_is_percore(builder, event),
+	};
+	plan->has_cgroups |= series->cgroup != NULL;
+	vec_add(builder->scratch, &cache->all, series);
+	return series;
+}
+
+static void add_sum(struct builder *builder, struct series_cache *cache, struct sum_key key, const struct slot *slot)
+{
+	struct plan *plan = builder->plan;
+	enum aggr_mode kind = places_at(&plan->aggrs, key.aggr)->aggr.kind;
+	const struct event *event = plan_event(plan, key.event);
+	bool is_time = event->source != SOURCE_COUNTER;
+	vec_add(plan->pool, &plan->sums,
+		(struct sum){
+			.series = series_of(builder, cache, key),
+			.cgroup = key.cgroup,
+			.thread = kind == AGGR_THREAD && !slot->whole_family ? slot->subject : NULL,
+			.event = key.event,
+			.aggr = key.aggr,
+			.unknown_rule =
+				place_kind_leads(kind) || slot->whole_family ? UNKNOWN_SPOILS : UNKNOWN_LEAVES_PARTIAL,
+			.cpus = is_time,
+			.is_time = is_time,
+			.is_unlisted = event->unlisted,
+			.is_scaled_in_ratios = event->scale != 1 &&
+					       role_of(event->attr.base.type, event->attr.base.config) != ROLE_CLOCK,
+		});
+}
+
+static bool assign_sums(struct builder *builder, struct error *err)
+{
+	struct plan *plan = builder->plan;
+	struct series_cache cache = { .by_key.pool = builder->scratch };
+	vec_each (slot, plan->request.slots) {
+		if (!slot_has_row(slot))
+			continue;
+		bool in_cgroup = slot->subject && slot->subject->kind == SUBJECT_CGROUP;
+		struct sum_key key = { in_cgroup ? slot->subject : NULL, builder->merged_into[slot->event.pos], { 0 } };
+		if (!place_of_slot(builder, slot, &key.aggr, err))
+			return false;
+		slot->sum.pos = (uint32_t)map_intern(&builder->sums, &key, sizeof key, plan->sums.n);
+		slot->is_snapshot = plan_event(plan, slot->event)->snapshot;
+		if (slot->sum.pos == plan->sums.n)
+			add_sum(builder, &cache, key, slot);
+	}
+	return true;
+}
+
+/* A package's slots are one reading, so within a sum only the first of them brings a CPU. */
+static bool *find_repeated_packages(struct builder *builder)
+{
+	const struct plan *plan = builder->plan;
+	bool *repeated = pool_array(builder->scratch, plan->request.slots->n, bool);
+	const struct kin **last_kin = pool_array(builder->scratch, plan->sums.n, const struct kin *);
+	vec_each (kin, &plan->kins) {
+		for (uint32_t i = 0; i < kin->slots.n; i++) {
+			struct slot_pos pos = plan->kin_slots.at[kin->slots.first + i];
+			struct sum_pos sum = plan->request.slots->at[pos.pos].sum;
+			repeated[pos.pos] = last_kin[sum.pos] == kin;
+			last_kin[sum.pos] = kin;
+		}
+	}
+	return repeated;
+}
+
+/* The slots of one CPU are neighbours within a sum's, so a change of CPU is a new one. */
+static void count_cpus(struct builder *builder)
+{
+	struct plan *plan = builder->plan;
+	const bool *repeated = find_repeated_packages(builder);
+	struct cpu *last_cpu = pool_array(builder->scratch, plan->sums.n, struct cpu);
+	vec_each (slot, plan->request.slots) {
+		const struct event_log *log = &plan->request.logs[slot->event.pos];
+		if (!slot_has_row(slot) || cpu_is_any(slot->cpu) || log->unsupported || log->group_broken ||
+		    repeated[slot - plan->request.slots->at] || plan_event(plan, slot->event)->source != SOURCE_COUNTER)
+			continue;
+		struct sum *sum = &plan->sums.at[slot->sum.pos];
+		sum->cpus += !sum->cpus || !cpu_equal(last_cpu[slot->sum.pos], slot->cpu);
+		last_cpu[slot->sum.pos] = slot->cpu;
+	}
+}
+
+/* How many PMUs feed each sum. Only metrics ask. */
+static void count_sources(struct builder *builder)
+{
+	struct plan *plan = builder->plan;
+	struct map pairs = { .pool = builder->scratch };
+	vec_each (slot, plan->request.slots) {
+		uint32_t pair[] = { slot->sum.pos, slot->event.pos };
+		if (slot_has_row(slot) && map_add(&pairs, pair, sizeof pair))
+			plan->sums.at[slot->sum.pos].sources++;
+	}
+}
+
+static void find_remainders(struct builder *builder, const struct plan *earlier)
+{
+	struct plan *plan = builder->plan;
+	vec_each (whole, &plan->sums) {
+		const struct aggr_id *aggr = &places_at(&plan->aggrs, whole->aggr)->aggr;
+		if (aggr->kind != AGGR_THREAD || whole->thread ||
+		    plan_event(plan, whole->event)->source != SOURCE_COUNTER)
+			continue;
+		struct remainder remainder = { { (uint32_t)(whole - plan->sums.at) },
+					       { (uint32_t)plan->operand_sums.n } };
+		vec_each (part, &plan->sums)
+			if (part->thread && part->series == whole->series)
+				vec_add(plan->pool, &plan->operand_sums,
+					(struct sum_pos){ (uint32_t)(part - plan->sums.at) });
+		remainder.parts.n = (uint32_t)plan->operand_sums.n - remainder.parts.first;
+		if (earlier && plan->remainders.n < earlier->remainders.n)
+			remainder.debt = earlier->remainders.at[plan->remainders.n].debt;
+		vec_add(plan->pool, &plan->remainders, remainder);
+	}
+}
+
+struct row_draft {
+	uint32_t order[3];
+	struct sum_pos sum;
+	struct aggr_pos aggr;
+};
+
+typedef VEC(struct row_draft) row_drafts;
+
+static int by_order(const void *a, const void *b)
+{
+	const uint32_t *x = ((const struct row_draft *)a)->order, *y = ((const struct row_draft *)b)->order;
+	return COMPARE(x[0], y[0]) ?: COMPARE(x[1], y[1]) ?: COMPARE(x[2], y[2]);
+}
+
+static void draft_row(struct builder *builder, row_drafts *drafts, struct sum_pos pos, struct aggr_pos aggr)
+{
+	const struct plan *plan = builder->plan;
+	const struct sum *sum = &plan->sums.at[pos.pos];
+	uint32_t cgroup = sum->cgroup ? sum->cgroup->arrival : 0, rank = places_at(&plan->aggrs, aggr)->rank;
+	if (place_kind_leads(plan->request.aggregation.kind))
+		vec_add(builder->scratch, drafts, (struct row_draft){ { cgroup, rank, sum->event.pos }, pos, aggr });
+	else
+		vec_add(builder->scratch, drafts, (struct row_draft){ { cgroup, sum->event.pos, rank }, pos, aggr });
+}
+
+/* A sum has one row, except that --percore-show-thread shows a core's on each of its CPUs. */
+static void draft_rows(struct builder *builder, row_drafts *drafts)
+{
+	struct plan *plan = builder->plan;
+	bool on_each_thread = plan->request.aggregation.percore_show_thread;
+	for (struct sum_pos pos = { 0 }; pos.pos < plan->sums.n; pos.pos++)
+		if (!on_each_thread || !plan->sums.at[pos.pos].series->percore)
+			draft_row(builder, drafts, pos, plan->sums.at[pos.pos].aggr);
+	vec_each (slot, plan->request.slots)
+		if (on_each_thread && slot_has_row(slot) && plan->sums.at[slot->sum.pos].series->percore)
+			draft_row(builder, drafts, slot->sum, places_find_cpu(&plan->aggrs, slot->cpu));
+}
+
+static void make_rows(struct builder *builder)
+{
+	struct plan *plan = builder->plan;
+	row_drafts drafts = { 0 };
+	places_rank(&plan->aggrs);
+	draft_rows(builder, &drafts);
+	vec_sort(&drafts, by_order);
+	plan->row_sums = pool_array(plan->pool, drafts.n, struct sum_pos);
+	/* Not NULL even with no rows, since a report's readers add their number to it. */
+	plan->rows.at = pool_array(plan->pool, drafts.n, struct row);
+	plan->rows.room = drafts.n;
+	vec_each (draft, &drafts) {
+		const struct sum *sum = &plan->sums.at[draft->sum.pos];
+		plan->row_sums[plan->rows.n] = draft->sum;
+		vec_add(plan->pool, &plan->rows,
+			(struct row){ .aggr = &places_at(&plan->aggrs, draft->aggr)->aggr,
+				      .series = sum->series,
+				      .total = &sum->tally.total,
+				      .cpus = sum->cpus });
+	}
+}
+
+static bool build(struct builder *builder, const struct plan *earlier, struct error *err)
+{
+	merge_events(builder);
+	if (!make_places(builder, err) || !assign_sums(builder, err) || !builder_link_kin(builder, err))
+		return false;
+	count_cpus(builder);
+	if (builder->plan->request.events->metrics.n)
+		count_sources(builder);
+	find_remainders(builder, earlier);
+	make_rows(builder);
+	builder_bind_figures(builder);
+	return true;
+}
+
+struct plan *plan_new(struct pool *parent, const struct plan_request *request, const struct plan *earlier,
+		      struct error *err)
+{
+	struct pool *pool = pool_new(parent), *scratch = pool_new(pool);
+	struct plan *plan = pool_one(pool, struct plan);
+	plan->pool = pool;
+	plan->request = *request;
+	plan->aggrs = places_new(pool, request->machine, &plan->request.aggregation);
+	bool ok = build(&(struct builder){ .plan = plan, .scratch = scratch, .sums.pool = scratch }, earlier, err);
+	pool_free(ok ? scratch : pool);
+	return ok ? plan : NULL;
+}
+
+void plan_free(struct plan *plan)
+{
+	pool_free(plan ? plan->pool : NULL);
+}

@@ -1,0 +1,16 @@
+/* refusal.h: why the kernel would not open a counter, and what to do about it. */
+#pragma once
+
+#include "engine/session/counters.h"
+
+/* Whether the errno says that this event cannot be counted here, so that the run can go on without it. */
+bool refusal_is_unsupported(int cause);
+bool refusal_is_forbidden(int cause);
+
+/* The level of perf_event_paranoid; if it cannot be read, the kernel's default. */
+int refusal_paranoid_level(struct machine *machine);
+
+/* Words a refusal that ends the run. Returns false. */
+bool refusal_error(struct counters *counters, const struct slot *slot, int cause, struct error *err);
+/* Why an event is not supported, to follow its name. */
+const char *refusal_reason(struct counters *counters, struct event_pos pos);

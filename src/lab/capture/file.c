@@ -1,0 +1,73 @@
+#include "lab/capture/file.h"
+
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+int capture_file_create(struct pool *pool, const char *path, struct capture_file *file)
+{
+	char real_path[PATH_MAX];
+	struct stat kind;
+	*file = (struct capture_file){ pool, .fd = file_open(pool, path, O_WRONLY | O_CREAT | O_TRUNC) };
+	if (file->fd < 0)
+		return file->fd;
+	if (fstat(file->fd, &kind) == 0 && S_ISREG(kind.st_mode) && realpath(path, real_path))
+		file->real_path = pool_strdup(pool, real_path);
+	return 0;
+}
+
+int capture_file_append(struct capture_file *file, const char *bytes, size_t length)
+{
+	return file_write_fd(file->fd, bytes, length);
+}
+
+int capture_file_begin(struct capture_file *file, const struct buffer *head)
+{
+	/* The backend holds this signal back only from the run's start. */
+	sighandler_t before = signal(SIGXFSZ, SIG_IGN);
+	int rc = capture_file_append(file, head->data, head->length);
+	signal(SIGXFSZ, before);
+	file->head_length = rc ? 0 : head->length;
+	return rc;
+}
+
+static int fill_draft(const struct capture_file *file, int draft, int old, const struct buffer *head)
+{
+	struct stat before;
+	off_t offset = (off_t)file->head_length;
+	if (fstat(old, &before) != 0 || fchmod(draft, before.st_mode & ACCESSPERMS) != 0)
+		return -errno;
+	int rc = file_write_fd(draft, head->data, head->length);
+	for (ssize_t sent; !rc && (sent = TEMP_FAILURE_RETRY(sendfile(draft, old, &offset, INT_MAX)));)
+		rc = sent < 0 ? -errno : 0;
+	return rc;
+}
+
+int capture_file_replace_head(struct capture_file *file, const struct buffer *head)
+{
+	struct pool *scratch = pool_new(file->pool);
+	const char *draft_path = pool_printf(scratch, "%s.%d.tmp", file->real_path, getpid());
+	int old = file_open(scratch, file->real_path, O_RDONLY);
+	int draft = old < 0 ? old : file_open(scratch, draft_path, O_WRONLY | O_CREAT | O_EXCL);
+	int rc = draft < 0 ? draft : fill_draft(file, draft, old, head);
+	if (!rc && (rename(draft_path, file->real_path) != 0 || dup3(draft, file->fd, O_CLOEXEC) < 0))
+		rc = -errno;
+	if (rc && draft >= 0)
+		unlink(draft_path);
+	file->head_length = rc ? file->head_length : head->length;
+	pool_free(scratch);
+	return rc;
+}
+
+int capture_file_patch(struct capture_file *file, size_t offset, const char *text)
+{
+	return pwrite(file->fd, text, strlen(text), (off_t)offset) < 0 ? -errno : 0;
+}

@@ -1,0 +1,251 @@
+#include "lab/check/judge.h"
+
+#include "base/map.h"
+#include "lab/check/expectation.h"
+#include "output/number.h"
+
+enum { MOST_SHOWN = 8 };
+
+static bool has_name(const struct expected_row *wanted, const struct result_row *row)
+{
+	const char *name = row->kind == RESULT_EVENT ? wanted->event : wanted->metric;
+	return name && text_equal(name, row->name);
+}
+
+bool judge_picks(const struct expected_row *wanted, const struct result_row *row)
+{
+	if (wanted->when == AT_STAMP && (row->when != REPORT_INTERVAL || row->stamp_ns != wanted->stamp_ns))
+		return false;
+	if (wanted->when == AT_SUMMARY && row->when != REPORT_SUMMARY)
+		return false;
+	/* A figure with no value is not printed, so it is no row to one who asks for none. A ratio's is never one. */
+	bool is_gap = row->kind != RESULT_EVENT && row->outcome != RESULT_NUMBER;
+	if (is_gap && wanted->outcome != EXPECT_NOT_COUNTED &&
+	    (wanted->outcome == EXPECT_ABSENT || row->kind == RESULT_RATIO))
+		return false;
+	return has_name(wanted, row) && (!wanted->at || text_equal(wanted->at, row->at)) &&
+	       (!wanted->cgroup || text_equal(wanted->cgroup, row->cgroup ?: ""));
+}
+
+static bool number_agrees(struct expected_number wanted, double got, struct buffer *scratch)
+{
+	buffer_clear(scratch);
+	number_put_fixed(scratch, got, wanted.decimals);
+	return !wanted.digits || text_equal(wanted.digits, buffer_text(scratch));
+}
+
+static bool value_agrees(const struct expected_row *wanted, const struct result_row *row, struct buffer *scratch)
+{
+	switch (wanted->outcome) {
+	case EXPECT_NUMBER:
+		buffer_clear(scratch);
+		result_put_value(scratch, row, wanted->value.decimals);
+		return text_equal(wanted->value.digits, buffer_text(scratch));
+	case EXPECT_NOT_COUNTED:
+		return row->outcome == RESULT_NOT_COUNTED;
+	case EXPECT_NOT_SUPPORTED:
+		return row->outcome == RESULT_NOT_SUPPORTED;
+	default:
+		return wanted->outcome == EXPECT_ANY_VALUE;
+	}
+}
+
+static bool agrees(const struct expected_row *wanted, const struct result_row *row, struct buffer *scratch)
+{
+	return value_agrees(wanted, row, scratch) &&
+	       (row->cpus_unknown || number_agrees(wanted->cpus, row->cpus, scratch)) &&
+	       number_agrees(wanted->running, row->running, scratch) &&
+	       number_agrees(wanted->spread, row->spread, scratch) &&
+	       (!wanted->state || !row->state || text_equal(wanted->state, row->state));
+}
+
+static void put_key(struct buffer *out, const char *key, const char *value)
+{
+	if (!value)
+		return;
+	buffer_printf(out, "%s%s: ", out->data[out->length - 1] == '{' ? "" : ", ", key);
+	text_put_printable(out, value);
+}
+
+static void put_wanted(struct buffer *out, const struct expected_row *wanted)
+{
+	struct expectation_keys keys = expectation_keys_of(wanted);
+	buffer_put(out, "wanted: {");
+	if (wanted->when == AT_STAMP) {
+		buffer_put(out, "time: ");
+		number_put_seconds(out, wanted->stamp_ns);
+	}
+	array_each (key, keys.at)
+		put_key(out, key->name, key->value);
+	buffer_printf(out, "} (line %u)\n", wanted->position.line);
+}
+
+/* Shows at least as many decimals as were compared. */
+static void put_got(struct buffer *out, const char *label, struct result_row row, int decimals, size_t *n_shown)
+{
+	if (++*n_shown == MOST_SHOWN + 1)
+		buffer_put(out, "        and more\n");
+	if (*n_shown > MOST_SHOWN)
+		return;
+	row.decimals = decimals > row.decimals ? decimals : row.decimals;
+	buffer_put(out, label);
+	result_put_row(out, &row);
+	buffer_put_char(out, '\n');
+}
+
+static void show_what_there_is(const struct expected_row *wanted, const struct result *got, struct buffer *out)
+{
+	size_t n_shown = 0;
+	bool name_occurs = false;
+	vec_each (row, &got->rows)
+		name_occurs |= has_name(wanted, row);
+	buffer_printf(out, "actual: no such row%s\n", got->rows.n ? ", but these" : "");
+	vec_each (row, &got->rows)
+		if (!name_occurs || has_name(wanted, row))
+			put_got(out, "        ", *row, 0, &n_shown);
+}
+
+/* The rows by place and name, so that a long list of expectations on a long report is not quadratic. */
+struct row_index {
+	struct map lists_by_key;
+	VEC(VEC(uint32_t)) lists;
+	struct buffer key;
+	bool *picked;
+};
+
+/* An expectation that leaves out the time or the place asks under a key without it. */
+static void make_key(struct buffer *key, const uint64_t *stamp_ns, const char *at, const char *name)
+{
+	buffer_clear(key);
+	buffer_put_char(key, (char)((stamp_ns ? 1 : 0) + (at ? 2 : 0)));
+	if (stamp_ns)
+		buffer_add(key, stamp_ns, sizeof *stamp_ns);
+	if (at)
+		buffer_add(key, at, strlen(at) + 1);
+	buffer_put(key, name);
+}
+
+static size_t list_for(struct row_index *index, const struct expected_row *wanted)
+{
+	make_key(&index->key, wanted->when == AT_STAMP ? &wanted->stamp_ns : NULL, wanted->at,
+		 wanted->event ?: wanted->metric);
+	size_t pos = map_intern(&index->lists_by_key, index->key.data, index->key.length, index->lists.n);
+	if (pos == index->lists.n)
+		vec_add(index->key.pool, &index->lists, { 0 });
+	return pos;
+}
+
+static struct row_index index_rows(struct pool *pool, const struct fixture_case *wanted, const struct result *got)
+{
+	struct row_index index = { .lists_by_key.pool = pool,
+				   .key.pool = pool,
+				   .picked = pool_array(pool, got->rows.n, bool) };
+	vec_each (expected, &wanted->expect)
+		list_for(&index, expected);
+	for (uint32_t i = 0; index.lists.n && i < got->rows.n; i++) {
+		const struct result_row *row = &got->rows.at[i];
+		for (int form = 0; form < 4; form++) {
+			make_key(&index.key, form & 1 ? &row->stamp_ns : NULL, form & 2 ? row->at : NULL, row->name);
+			size_t pos = map_find(&index.lists_by_key, index.key.data, index.key.length);
+			if (pos != MAP_ABSENT)
+				vec_add(pool, &index.lists.at[pos], i);
+		}
+	}
+	return index;
+}
+
+static void judge_row(const struct expected_row *wanted, const struct result *got, struct row_index *index,
+		      struct buffer *out)
+{
+	size_t list = list_for(index, wanted), n_picked = 0, n_shown = 0;
+	vec_each (pos, &index->lists.at[list]) {
+		const struct result_row *row = &got->rows.at[*pos];
+		if (!judge_picks(wanted, row))
+			continue;
+		n_picked++;
+		index->picked[*pos] = true;
+		if (agrees(wanted, row, &index->key))
+			continue;
+		if (!n_shown)
+			put_wanted(out, wanted);
+		put_got(out, "actual: ", *row, wanted->value.decimals, &n_shown);
+	}
+	/* To compare a row is dearer than to pass it over. */
+	pool_spend(out->pool, 2 * index->lists.at[list].n + 64 * n_picked);
+	if (!n_picked && wanted->outcome != EXPECT_ABSENT) {
+		put_wanted(out, wanted);
+		show_what_there_is(wanted, got, out);
+	}
+}
+
+static void judge_rows(struct pool *pool, const struct fixture_case *wanted, const struct result *got,
+		       struct buffer *out)
+{
+	struct row_index index = index_rows(pool, wanted, got);
+	size_t n_shown = 0, n_failed = 0;
+	vec_each (expected, &wanted->expect) {
+		size_t before = out->length;
+		judge_row(expected, got, &index, out);
+		n_failed += out->length > before;
+		if (n_failed == 4 * MOST_SHOWN) {
+			buffer_put(out, "the rest is not compared\n");
+			return;
+		}
+	}
+	for (size_t i = 0; wanted->only && i < got->rows.n; i++)
+		if (!index.picked[i] && got->rows.at[i].kind == RESULT_EVENT)
+			put_got(out, "not wanted: ", got->rows.at[i], 0, &n_shown);
+}
+
+static string_vec trimmed_lines(struct pool *pool, const char *text)
+{
+	string_vec lines = text_split(pool, text, '\n');
+	vec_each (line, &lines)
+		for (char *end = strchr(*line, '\0'); end > *line && (end[-1] == ' ' || end[-1] == '\r');)
+			*--end = '\0';
+	lines.n -= !**vec_last(&lines); /* what follows the last newline */
+	return lines;
+}
+
+static void put_line(struct buffer *out, const char *label, const string_vec *lines, size_t i)
+{
+	buffer_put(out, label);
+	text_put_printable(out, i < lines->n ? *lines->at[i] ? lines->at[i] : "(an empty line)" : "(no more lines)");
+	buffer_put_char(out, '\n');
+}
+
+static void judge_output(struct pool *pool, const char *wanted_text, const char *got_text, struct buffer *out)
+{
+	string_vec wanted = trimmed_lines(pool, wanted_text), got = trimmed_lines(pool, got_text);
+	for (size_t i = 0, n_shown = 0; (i < wanted.n || i < got.n) && n_shown < MOST_SHOWN; i++) {
+		if (i < wanted.n && i < got.n && text_equal(wanted.at[i], got.at[i]))
+			continue;
+		buffer_printf(out, "line %zu of the output:\n", i + 1);
+		put_line(out, "wanted: ", &wanted, i);
+		put_line(out, "actual: ", &got, i);
+		n_shown++;
+	}
+}
+
+bool judge(const struct fixture_case *wanted, const struct result *got, struct buffer *complaints)
+{
+	struct pool *scratch = pool_new(complaints->pool);
+	size_t before = complaints->length;
+	if (got->status != wanted->exit_status)
+		buffer_printf(complaints, "wanted: exit status %d\nactual: exit status %d\n", wanted->exit_status,
+			      got->status);
+	if (wanted->message && !strstr(got->messages, wanted->message)) {
+		buffer_put(complaints, "wanted: a message that contains '");
+		text_put_printable(complaints, wanted->message);
+		buffer_printf(complaints, "'\nactual: %s\n", *got->messages ? "other messages" : "none");
+	}
+	judge_rows(scratch, wanted, got, complaints);
+	if (wanted->output)
+		judge_output(scratch, wanted->output, got->output, complaints);
+	pool_free(scratch);
+	if (complaints->length == before)
+		return true;
+	if (*got->messages)
+		buffer_printf(complaints, "messages:\n%.4000s", got->messages);
+	return false;
+}

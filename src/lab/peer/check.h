@@ -1,0 +1,10 @@
+/* check.h: judges a real perf by a fixture's case. */
+#pragma once
+
+#include "lab/check/check.h"
+#include "lab/peer/peer.h"
+
+/* As check_case(). Only what perf prints is held against it: not the wording of a message, nor a count's state, nor
+ * more decimals than it shows. The failure of a case with a `perf` key is a known fault. */
+struct verdict peer_check_case(struct pool *pool, const struct peer *peer, const struct fixture *fixture,
+			       const struct fixture_case *wanted);

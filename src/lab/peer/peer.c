@@ -1,0 +1,192 @@
+#include "lab/peer/peer.h"
+
+#include "backend/fake/model.h"
+#include "base/file.h"
+#include "engine/event/select/builtin.h"
+#include "lab/peer/process.h"
+#include "tool/options/settings.h"
+#include "tool/stat/own_metrics.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <strings.h>
+#include <unistd.h>
+
+static bool is_called(struct pool *pool, const struct metric_definition *metric, const char *name)
+{
+	string_vec groups = text_split(pool, metric->groups ?: "", ';');
+	vec_each (group, &groups)
+		if (strcasecmp(*group, name) == 0)
+			return true;
+	return strcasecmp(metric->name, name) == 0;
+}
+
+/* The first name after a -M that means one of these metrics, or NULL. */
+static const char *metric_among(struct pool *pool, const struct arguments *arguments, const metric_definitions *metrics)
+{
+	vec_each (use, &arguments->uses) {
+		if (!use->value || !text_equal(use->spec->name, "metrics"))
+			continue;
+		string_vec names = text_split(pool, use->value, ',');
+		vec_each (name, &names)
+			vec_each (metric, metrics)
+				if (is_called(pool, metric, *name))
+					return *name;
+	}
+	return NULL;
+}
+
+bool peer_may_lack_metric(struct pool *pool, const struct fixture *fixture, string_vec args)
+{
+	static const char *const metric_options[] = { "metrics", "topdown", "transaction", "smi-cost" };
+	struct arguments arguments = { 0 };
+	metric_definitions built_in = { 0 };
+	struct error err;
+	options_parse(pool, &stat_spec, args.at, args.n, &arguments, &err);
+	array_each (option, metric_options)
+		if (options_last_use(&arguments, *option) && !fixture->model->identity.cpuid[0])
+			return true;
+	builtin_add_metrics(pool, &built_in);
+	return metric_among(pool, &arguments, &built_in) != NULL;
+}
+
+/* `perf stat record` writes a file and `perf stat report` reads one; three letters are enough for either. */
+static bool is_subcommand_of_stat(const char *word)
+{
+	return strlen(word) > 2 && (text_after("record", word) || text_after("report", word));
+}
+
+static const char *objection_to(struct pool *pool, const struct fixture *fixture, const struct arguments *arguments)
+{
+	vec_each (use, &arguments->uses)
+		if (use->spec->traits & OPTION_OURS)
+			return pool_printf(pool, "perf has no --%s", use->spec->name);
+	metric_definitions own = { 0 };
+	struct error err;
+	const char *metric =
+		own_metrics_load(pool, fixture, NULL, &own, &err) ? metric_among(pool, arguments, &own) : NULL;
+	if (metric)
+		return pool_printf(pool, "the metric %s is the fixture's own", metric);
+	if (options_last_use(arguments, "iostat"))
+		return "the table of --iostat cannot be read back";
+	if (arguments->wants_help)
+		return "perf would start its manual";
+	if (arguments->operands.n && is_subcommand_of_stat(arguments->operands.at[0]))
+		return pool_printf(pool, "perf would take '%s' for a subcommand", arguments->operands.at[0]);
+	vec_each (happening, &fixture->model->interruptions)
+		if (happening->kind == HAPPEN_CONTROL)
+			return "the fixture's control commands cannot be sent to perf";
+	return NULL;
+}
+
+const char *peer_objection(struct pool *pool, const struct fixture *fixture, string_vec args)
+{
+	struct arguments arguments = { 0 };
+	struct error err;
+	if (!options_parse(pool, &stat_spec, args.at, args.n, &arguments, &err))
+		return pool_printf(pool, "only options that pmulab knows are passed to perf: %s", err.what);
+	return objection_to(pool, fixture, &arguments);
+}
+
+/* The options are written anew, in full: a prefix might mean another one to perf than the one that was let through. */
+static bool add_stat_words(struct pool *pool, const struct fixture *fixture, string_vec args, string_vec *words,
+			   struct error *err)
+{
+	struct arguments arguments = { 0 };
+	if (!options_parse(pool, &stat_spec, args.at, args.n, &arguments, err))
+		return false;
+	vec_add(pool, words, "stat");
+	vec_add(pool, words, pool_printf(pool, "--log-fd=%d", PEER_REPORT_FD));
+	vec_each (use, &arguments.uses) {
+		if (use->spec->traits & OPTION_REACHES_OUT) {
+			error_usage(err, "--%s is refused: perf may not run a program, or use a file or a descriptor",
+				    use->spec->name);
+			return error_hint(err, "leave it out");
+		}
+		option_put_words(pool, use, words);
+	}
+	if (arguments.operands.n)
+		vec_add(pool, words, "--");
+	vec_each (operand, &arguments.operands)
+		vec_add(pool, words, *operand);
+	const char *objection = objection_to(pool, fixture, &arguments);
+	return !objection || error_usage(err, "%s", objection);
+}
+
+static void keep_output(struct pool *pool, struct process_output *output, struct process_limits limits,
+			struct result *result)
+{
+	int signal = output->cut_short ? SIGKILL : output->signal;
+	if (output->cut_short)
+		buffer_printf(&output->messages, "perf was ended at the limit of %g seconds or %zu MiB of output\n",
+			      limits.milliseconds / 1000.0, limits.bytes >> 20);
+	else if (signal)
+		buffer_printf(&output->messages, "perf died of SIG%s\n", sigabbrev_np(signal) ?: "?");
+	*result = (struct result){ .status = signal ? 128 + signal : output->exit_code,
+				   .output = output->cut_short ? "" : pool_strdup(pool, buffer_text(&output->report)),
+				   .messages = pool_strdup(pool, buffer_text(&output->messages)) };
+}
+
+bool peer_run(struct pool *pool, const struct peer *peer, const struct fixture *fixture, string_vec args,
+	      struct result *result, struct error *err)
+{
+	static const char *const variables[] = { "LC_ALL=C", "PERF_CONFIG=/dev/null", "PERF_CONFIG_NOSYSTEM=1" };
+	struct pool *scratch = pool_new(pool);
+	struct exec_request request = { .library = peer->library, .fixture = fixture, .peer = true };
+	struct process_limits limits = { peer->milliseconds ?: PEER_MILLISECONDS, PEER_MOST_BYTES };
+	struct exec_plan plan;
+	struct process_output output;
+	array_each (variable, variables)
+		vec_add(scratch, &request.variables, *variable);
+	vec_add(scratch, &request.words, peer->program);
+	bool ok = add_stat_words(scratch, fixture, args, &request.words, err) &&
+		  exec_prepare(scratch, &request, &plan, err) && peer_process_run(scratch, &plan, limits, &output, err);
+	if (ok) {
+		keep_output(pool, &output, limits, result);
+		peer_read_rows(pool, args, result);
+	}
+	pool_free(scratch);
+	return ok;
+}
+
+static void remove_file(void *path)
+{
+	unlink(path);
+}
+
+static const struct fixture *trial_fixture(struct pool *pool, struct error *err)
+{
+	static const char text[] = "pmulab: 1\n";
+	char *path = pool_printf(pool, "%s/pmulab-XXXXXX", getenv("TMPDIR") ?: "/tmp");
+	int fd = mkstemp(path);
+	if (fd < 0) {
+		error_set(err, errno, "cannot make %s", path);
+		return NULL;
+	}
+	int result = file_write_fd(fd, text, strlen(text));
+	close(fd);
+	pool_defer(pool, remove_file, path);
+	if (result < 0) {
+		error_set(err, -result, "cannot write %s", path);
+		return NULL;
+	}
+	return fixture_load(pool, path, err);
+}
+
+bool peer_verify(struct pool *pool, const struct peer *peer, struct error *err)
+{
+	struct pool *scratch = pool_new(pool);
+	const struct fixture *fixture = trial_fixture(scratch, err);
+	string_vec args = text_split(scratch, "-e page-faults true", ' ');
+	struct result result;
+	bool ok = fixture && peer_run(scratch, peer, fixture, args, &result, err);
+	if (ok && result.rows.n == 0) {
+		const char *said = text_trim(pool_strdup(scratch, result.messages));
+		error_set(err, 0, "%s does not work as perf: `stat -e page-faults true` gave no rows, and status %d",
+			  peer->program, result.status);
+		ok = *said ? error_hint(err, "it said: %.*s", (int)strcspn(said, "\n"), said)
+			   : error_hint(err, "give the path of a perf, or of a script that starts one");
+	}
+	pool_free(scratch);
+	return ok;
+}

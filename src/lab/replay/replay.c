@@ -1,0 +1,162 @@
+#include "lab/replay/replay.h"
+
+#include "lab/replay/capture_playback.h"
+#include "lab/replay/budget.h"
+#include "tool/stat/job.h"
+#include "tool/stat/own_metrics.h"
+#include "tool/stat/render.h"
+
+struct replayer {
+	struct pool *pool; /* of the result */
+	const struct replay_request *request;
+	struct result *result;
+	struct buffer output, messages;
+	struct renderer renderer;
+	struct report_sink sink;
+	struct listener listener;
+	struct budget budget;
+};
+
+static bool receive(struct report_sink *sink, const struct report *report, struct error *err)
+{
+	struct replayer *replayer = CONTAINER_OF(sink, struct replayer, sink);
+	struct report_sink *also = replayer->request->also;
+	const struct map *stamps = replayer->request->stamps;
+	budget_take_rows(&replayer->budget, report->n_rows);
+	if (stamps && report->kind == REPORT_INTERVAL &&
+	    map_find(stamps, &report->stamp_ns, sizeof report->stamp_ns) == MAP_ABSENT)
+		return true;
+	size_t before = replayer->output.length;
+	renderer_put_report(&replayer->renderer, report, &replayer->output);
+	budget_take_report_text(&replayer->budget, replayer->output.length - before);
+	if (renderer_shows(&replayer->renderer, report))
+		result_add_report(replayer->pool, replayer->result, report, replayer->renderer.settings->metric_only);
+	return !also || also->receive(also, report, err);
+}
+
+static void add_message(struct buffer *messages, const char *line)
+{
+	text_put_printable(messages, line);
+	buffer_put_char(messages, '\n');
+}
+
+static void hear(struct listener *listener, const char *line)
+{
+	struct replayer *replayer = CONTAINER_OF(listener, struct replayer, listener);
+	add_message(&replayer->messages, line);
+	budget_take_text(&replayer->budget, strlen(line) + 1);
+}
+
+static bool names_a_cpu_model(struct backend *backend)
+{
+	struct cpu_identity identity;
+	return files_call(backend, identify_cpu, ANY_CPU, &identity) == 0 && identity.cpuid[0];
+}
+
+static bool run(struct pool *pool, struct replayer *replayer, const struct stat_settings *settings, struct notes *notes,
+		struct error *err)
+{
+	const struct replay_request *request = replayer->request;
+	struct stat_context context = {
+		.backend = budget_fake_new(pool, &replayer->budget, request->fixture->model),
+		.notes = notes,
+		.listener = &replayer->listener,
+		.table_folders = request->table_folders,
+	};
+	struct stat_job *job = pool_one(pool, struct stat_job);
+	struct outcome outcome;
+	replayer->listener = (struct listener){ hear, settings->verbosity };
+	struct capture_playback *playback = capture_playback_new(pool, request->fixture, &context, err);
+	if (!playback)
+		return false;
+	bool prepared = own_metrics_load(pool, request->fixture, NULL, &context.own_metrics, err) &&
+			capture_playback_prepare(playback, settings, &context, job, err);
+	replayer->result->needs_tables = job->tables_missed && names_a_cpu_model(context.backend);
+	if (!prepared)
+		return false;
+	budget_hold_job(&replayer->budget, job, !request->fixture->log);
+	replayer->renderer = renderer_new(pool, settings, job->style, request->numbers, notes);
+	if (!capture_playback_run(playback, job, &replayer->sink, &outcome, err))
+		return false;
+	replayer->result->status = outcome.status;
+	return true;
+}
+
+static bool stays_inside(const struct arguments *arguments, struct error *err)
+{
+	vec_each (use, &arguments->uses) {
+		if (use->spec->traits & OPTION_REACHES_OUT) {
+			error_set(err, 0,
+				  "--%s is refused: a case may not run a program, or use a file or a descriptor",
+				  use->spec->name);
+			return error_hint(err, "take it out of `args`");
+		}
+	}
+	return true;
+}
+
+static bool run_arguments(struct pool *scratch, struct replayer *replayer, struct error *err)
+{
+	const string_vec *args = &replayer->request->args;
+	struct result *result = replayer->result;
+	struct notes notes = { .pool = scratch };
+	struct arguments arguments = { 0 };
+	struct stat_settings *settings = pool_one(scratch, struct stat_settings);
+	struct error failure;
+	bool parsed = options_parse(scratch, &stat_spec, args->at, args->n, &arguments, &failure);
+	if (!stays_inside(&arguments, err))
+		return false;
+	bool ran = parsed && stat_settings_read(scratch, &arguments, settings, &failure) &&
+		   run(scratch, replayer, settings, &notes, &failure);
+	if (!ran && failure.past_limit) {
+		*err = failure;
+		return false;
+	}
+	vec_each (note, &notes.lines)
+		add_message(&replayer->messages, *note);
+	if (!ran) {
+		result->status = error_exit_status(&failure);
+		error_describe(&failure, &replayer->messages);
+		buffer_put_char(&replayer->messages, '\n');
+	}
+	result->output = buffer_text(&replayer->output);
+	result->messages = buffer_text(&replayer->messages);
+	return true;
+}
+
+static bool run_within_limits(struct pool *scratch, struct replayer *replayer, struct error *err)
+{
+	if (setjmp(replayer->budget.past_limit))
+		return false;
+	return run_arguments(scratch, replayer, err);
+}
+
+static void stop_budget(void *budget)
+{
+	budget_stop(budget);
+}
+
+bool replay(struct pool *pool, const struct replay_request *request, struct result *result, struct error *err)
+{
+	struct replayer *replayer = pool_one(pool, struct replayer);
+	struct pool *kept = pool_new(pool);
+	*replayer = (struct replayer){
+		.pool = kept,
+		.request = request,
+		.result = result,
+		.output.pool = kept,
+		.messages.pool = kept,
+		.sink = { receive },
+	};
+	*result = (struct result){ 0 };
+	budget_start(&replayer->budget, kept, err);
+	struct pool *scratch = pool_new(kept);
+	/* Also when memory runs out, after which there is no run to leave. */
+	pool_defer(pool, stop_budget, &replayer->budget);
+	bool allowed = run_within_limits(scratch, replayer, err);
+	budget_stop(&replayer->budget);
+	pool_free(allowed ? scratch : kept);
+	if (!allowed)
+		*result = (struct result){ 0 };
+	return allowed;
+}

@@ -1,0 +1,257 @@
+/* events.c: collects the events that the filters choose. */
+#include "engine/event/generic.h"
+#include "engine/event/vendor.h"
+#include "engine/machine/pmu_name.h"
+#include "engine/machine/tracepoint.h"
+#include "tool/list/listing.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+
+static bool is_chosen(const struct listing *listing, const struct listed_event *event)
+{
+	const struct selection *selection = &listing->selection;
+	if ((event->deprecated && !listing->request->deprecated) || !listing_wants_pmu(listing, event->pmu))
+		return false;
+	return selection_has(selection, event->category) || selection_matches(selection, event->name) ||
+	       selection_matches(selection, event->alias) || selection_matches(selection, event->topic);
+}
+
+static void offer(struct listing *listing, struct listed_event event)
+{
+	if (is_chosen(listing, &event))
+		vec_add(listing->pool, &listing->events, event);
+}
+
+/* Only the kernel knows which generic events a PMU has. If it will not say, the event is given the benefit. */
+static bool kernel_lacks(struct backend *backend, const struct event *event)
+{
+	struct counter_request request = {
+		.attr = event->attr, .tid = OWN_TASK, .cpu = ANY_CPU, .leader = NO_HANDLE, .cgroup = NO_HANDLE
+	};
+	struct handle counter;
+	request.attr.base.size = PERF_ATTR_SIZE_VER0;
+	request.attr.base.disabled = request.attr.base.exclude_kernel = true;
+	request.attr.base.exclude_guest = false;
+	int rc = counters_call(backend, open_counter, &request, &counter);
+	if (rc >= 0)
+		counters_call(backend, close, counter);
+	return rc == -ENOENT || rc == -EINVAL || rc == -EOPNOTSUPP;
+}
+
+static bool some_core_has(struct listing *listing, const char *name, bool *has, struct error *err)
+{
+	struct machine *machine = listing->context->machine;
+	struct event_list list = { .pool = listing->pool };
+	const pmu_list *cores;
+	*has = false;
+	if (!pmu_cores(machine, &cores, err) || (cores->n && !events_parse(listing->context, name, &list, err)))
+		return false;
+	vec_each (event, &list.events)
+		*has = *has || !kernel_lacks(machine->backend, event);
+	return true;
+}
+
+static enum category category_of(const struct generic_event *event)
+{
+	if (event->source != SOURCE_COUNTER)
+		return CATEGORY_TIME;
+	if (event->type == PERF_TYPE_SOFTWARE)
+		return CATEGORY_SOFTWARE;
+	return event->type == PERF_TYPE_HARDWARE ? CATEGORY_HARDWARE : CATEGORY_CACHE;
+}
+
+static bool collect_generic(struct listing *listing, struct error *err)
+{
+	generic_events all = generic_all(listing->pool);
+	vec_each (generic, &all) {
+		struct listed_event event = { category_of(generic), generic->name, .alias = generic->other_name };
+		event.topic = event.category == CATEGORY_TIME ? "tool" : NULL;
+		bool exists = is_chosen(listing, &event);
+		if (exists && generic_is_core(generic) && !some_core_has(listing, event.name, &exists, err))
+			return false;
+		if (exists)
+			offer(listing, event);
+	}
+	return true;
+}
+
+/* The name that stands for this PMU and its fellow boxes. JSON names each box, as perf's does. */
+static const char *shown_name(const struct listing *listing, const struct pmu *pmu)
+{
+	if (pmu->kind == PMU_CORE || listing->request->form == LIST_JSON || listing->request->pmu)
+		return pmu->name;
+	return pool_strndup(listing->pool, pmu->name, pmu_name_stem(pmu->name));
+}
+
+/* ",chip=?" for each term that the user must give. */
+static const char *open_terms(struct pool *pool, const char *terms)
+{
+	struct buffer open = { .pool = pool };
+	string_vec fields = text_split(pool, terms, ',');
+	vec_each (field, &fields)
+		if (text_ends_with(*field, "=?"))
+			buffer_printf(&open, ",%s", *field);
+	return buffer_text(&open);
+}
+
+static bool collect_aliases(struct listing *listing, const struct pmu *pmu, struct error *err)
+{
+	struct pool *pool = listing->pool;
+	struct machine *machine = listing->context->machine;
+	const char *pmu_name = shown_name(listing, pmu);
+	const string_vec *names;
+	if (!pmu_alias_names(machine, pmu, &names, err))
+		return false;
+	vec_each (name, names) {
+		const struct pmu_alias *alias;
+		if (!pmu_alias(machine, pmu, *name, &alias, err))
+			return false;
+		const char *full = pool_printf(pool, "%s/%s%s/", pmu_name, *name, open_terms(pool, alias->terms));
+		bool on_core = pmu->kind == PMU_CORE;
+		offer(listing,
+		      (struct listed_event){ CATEGORY_PMU, on_core ? *name : full, .alias = on_core ? full : NULL,
+					     .pmu = pmu_name, .on_core = on_core,
+					     .scale_unit = listing_scale_unit(pool, alias->scale, alias->unit),
+					     .encoding = pool_printf(pool, "%s/%s/", pmu_name, alias->terms) });
+	}
+	return true;
+}
+
+static bool collect_formats(struct listing *listing, const struct pmu *pmu, struct error *err)
+{
+	struct machine *machine = listing->context->machine;
+	struct buffer terms = { .pool = listing->pool };
+	const char *pmu_name = shown_name(listing, pmu);
+	const string_vec *names;
+	if (!pmu_format_names(machine, pmu, &names, err))
+		return false;
+	vec_each (name, names) {
+		const struct pmu_format *format;
+		if (!pmu_format(machine, pmu, *name, &format, err))
+			return false;
+		int width = __builtin_popcountll(format->bits);
+		buffer_printf(&terms, "%s%s", terms.length ? "," : "", *name);
+		if (width > 1)
+			buffer_printf(&terms, width > 8 ? "=0..%#" PRIx64 : "=0..%" PRIu64, UINT64_MAX >> (64 - width));
+	}
+	const char *form = pool_printf(listing->pool, "%s/%s/modifier", pmu_name, buffer_text(&terms));
+	offer(listing, (struct listed_event){ CATEGORY_RAW, form, .pmu = pmu_name });
+	return true;
+}
+
+static const char *lower_case(struct pool *pool, const char *name)
+{
+	char *lower = pool_strdup(pool, name);
+	for (char *at = lower; *at; at++)
+		*at = (char)tolower((unsigned char)*at);
+	return lower;
+}
+
+static bool collect_vendor_events(struct listing *listing, struct error *err)
+{
+	struct pool *pool = listing->pool;
+	struct tables *tables;
+	const vendor_events *all;
+	if (!events_tables(listing->context, &tables, err) || !tables_all_events(tables, &all, err))
+		return false;
+	vec_each (each, all) {
+		const struct vendor_event *event = *each;
+		pmu_list pmus = { 0 };
+		if (!vendor_event_pmus(listing->context->machine, event, pool, &pmus, err))
+			return false;
+		vec_each (pmu, &pmus) {
+			bool on_core = (*pmu)->kind == PMU_CORE;
+			const char *pmu_name = on_core || listing->request->pmu ? (*pmu)->name : event->pmu;
+			offer(listing,
+			      (struct listed_event){
+				      CATEGORY_PMU, lower_case(pool, event->name), .pmu = pmu_name,
+				      .topic = event->topic, .on_core = on_core, .deprecated = event->deprecated,
+				      .scale_unit = listing_scale_unit(pool, event->scale, event->unit),
+				      .description = event->description, .long_description = event->long_description,
+				      .encoding = pool_printf(pool, "%s/%s/", pmu_name, event->terms) });
+			if (pmu_name == event->pmu)
+				break;
+		}
+	}
+	return true;
+}
+
+static bool collect_from_pmus(struct listing *listing, struct error *err)
+{
+	const pmu_list *pmus;
+	if (!selection_may_have(&listing->selection, CATEGORY_PMU))
+		return true;
+	if (!pmu_all(listing->context->machine, &pmus, err))
+		return false;
+	vec_each (pmu, pmus)
+		if (!collect_aliases(listing, *pmu, err) || !collect_formats(listing, *pmu, err))
+			return false;
+	return collect_vendor_events(listing, err);
+}
+
+static bool collect_tracepoints(struct listing *listing, struct error *err)
+{
+	struct machine *machine = listing->context->machine;
+	tracepoint_list all = { 0 };
+	if (!selection_may_have(&listing->selection, CATEGORY_TRACEPOINT))
+		return true;
+	if (!tracepoint_matching(machine, "*", "*", listing->pool, &all, err)) {
+		/* Most users may not read tracefs. That is an error only if they asked for it. */
+		if (listing->selection.categories & 1U << CATEGORY_TRACEPOINT)
+			return false;
+		if (err->cause != ENOENT && listing->request->form == LIST_TEXT)
+			notes_add(machine->notes, "tracepoints are not listed: %s: %s", err->what,
+				  strerror(err->cause));
+		return true;
+	}
+	vec_each (tracepoint, &all) {
+		struct listed_event event = { CATEGORY_TRACEPOINT,
+					      .name = pool_printf(listing->pool, "%s:%s", tracepoint->system,
+								  tracepoint->name) };
+		bool countable = false;
+		uint64_t id;
+		if (is_chosen(listing, &event) && !tracepoint_id(machine, *tracepoint, &countable, &id, err))
+			return false;
+		if (!countable)
+			continue;
+		event.encoding = pool_printf(listing->pool, "tracepoint/config=%#" PRIx64 "/", id);
+		offer(listing, event);
+	}
+	return true;
+}
+
+static int compare_optional(const char *a, const char *b)
+{
+	return strcmp(a ? a : "", b ? b : "");
+}
+
+static int in_print_order(const void *first, const void *second)
+{
+	const struct listed_event *a = first, *b = second;
+	int order = COMPARE(a->category, b->category);
+	if (!order)
+		order = compare_optional(a->topic, b->topic);
+	if (!order)
+		order = COMPARE(b->on_core, a->on_core);
+	if (!order)
+		order = pmu_name_compare(a->pmu ? a->pmu : "", b->pmu ? b->pmu : "");
+	return order ? order : strcmp(a->name, b->name);
+}
+
+bool listing_collect_events(struct listing *listing, struct error *err)
+{
+	offer(listing, (struct listed_event){ CATEGORY_RAW, .name = "rNNN" });
+	offer(listing, (struct listed_event){ CATEGORY_BREAKPOINT, .name = "mem:<addr>[/len][:access]" });
+	if (!collect_generic(listing, err) || !collect_from_pmus(listing, err) || !collect_tracepoints(listing, err))
+		return false;
+	vec_sort(&listing->events, in_print_order);
+	/* The boxes of one kind have each given the same entries. */
+	size_t kept = 0;
+	vec_each (event, &listing->events)
+		if (!kept || in_print_order(event, &listing->events.at[kept - 1]) != 0)
+			listing->events.at[kept++] = *event;
+	listing->events.n = kept;
+	return true;
+}

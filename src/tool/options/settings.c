@@ -1,0 +1,187 @@
+#include "tool/options/settings.h"
+
+#define AT(field) offsetof(struct stat_settings, field)
+
+enum { SHORTEST_TIMEOUT_MS = 10 };
+
+/* clang-format off */
+static const struct option_spec options[] = {
+	OPTION_HEADING("Events"),
+	{ 'e', "event", OPTION_ORDERED, 0, "EVENTS", "count these, with commas between; `pmulab list` shows them" },
+	{ 'd', "detailed", OPTION_COUNTER, AT(detail), NULL, "add cache events; up to three times for more" },
+	{ 'n', "null", OPTION_FLAG, AT(no_events), NULL, "count nothing, and only take the time" },
+	{ 0, "filter", OPTION_ORDERED, 0, "FILTER", "count only these hits of the tracepoints before it" },
+	{ 0, "all-user", OPTION_FLAG, AT(all_user), NULL, "count user mode alone" },
+	{ 0, "all-kernel", OPTION_FLAG, AT(all_kernel), NULL, "count kernel mode alone" },
+	{ 0, "cputype", OPTION_TEXT, AT(cputype), "PMU", "on a hybrid, use only this kind of core" },
+	{ 0, "pfm-events", OPTION_ORDERED, 0, "EVENTS", "count these, named as libpfm4 names them", OPTION_REACHES_OUT },
+
+	OPTION_HEADING("Metrics"),
+	{ 'M', "metrics", OPTION_LIST, AT(metrics), "NAMES", "show these metrics and groups of metrics" },
+	{ 0, "metric-file", OPTION_LIST, AT(metric_files), "FILE", "read metrics of your own",
+	  OPTION_OURS | OPTION_REACHES_OUT },
+	{ 0, "metric-only", OPTION_FLAG, AT(metric_only), NULL, "print metrics as columns, and no counts" },
+	{ 0, "metric-no-group", OPTION_FLAG, AT(metric_no_group), NULL, "do not group a metric's events" },
+	{ 0, "metric-no-merge", OPTION_FLAG, AT(metric_no_merge), NULL, "do not let metrics share events" },
+	{ 0, "metric-no-threshold", OPTION_FLAG, AT(metric_no_threshold), NULL, "count nothing just for a threshold" },
+	{ 0, "topdown", OPTION_FLAG, AT(topdown), NULL, "show where the pipeline's slots go" },
+	{ 0, "td-level", OPTION_NUMBER, AT(topdown_level), "LEVEL", "how deep --topdown goes" },
+	{ 'T', "transaction", OPTION_FLAG, AT(transaction), NULL, "show hardware transactions" },
+	{ 0, "smi-cost", OPTION_FLAG, AT(smi_cost), NULL, "show the cost of system management interrupts" },
+	{ 0, "iostat", OPTION_TEXT, AT(iostat), "PORTS", "show the traffic of PCIe root ports", OPTION_OPTIONAL_ARGUMENT },
+
+	OPTION_HEADING("What to count, if not the command"),
+	{ 'a', "all-cpus", OPTION_FLAG, AT(all_cpus), NULL, "everything on every CPU" },
+	{ 'C', "cpu", OPTION_TEXT, AT(cpus), "LIST", "everything on these CPUs" },
+	{ 'p', "pid", OPTION_TEXT, AT(pids), "LIST", "these processes" },
+	{ 't', "tid", OPTION_TEXT, AT(tids), "LIST", "these threads" },
+	{ 'i', "no-inherit", OPTION_FLAG, AT(no_inherit), NULL, "leave out the tasks that they start" },
+	{ 'G', "cgroup", OPTION_ORDERED, 0, "NAMES", "count the events before it in these cgroups" },
+	{ 0, "for-each-cgroup", OPTION_TEXT, AT(each_cgroup), "NAMES", "count every event in each; patterns work" },
+
+	OPTION_HEADING("Rows"),
+	{ 'A', "no-aggr", OPTION_FLAG, AT(no_aggr), NULL, "one for each CPU and PMU" },
+	{ 0, "no-merge", OPTION_FLAG, AT(no_aggr), NULL, "the same as -A" },
+	{ 0, "per-socket", OPTION_FLAG, AT(per_socket), NULL, "one for each socket" },
+	{ 0, "per-die", OPTION_FLAG, AT(per_die), NULL, "one for each die" },
+	{ 0, "per-cluster", OPTION_FLAG, AT(per_cluster), NULL, "one for each cluster" },
+	{ 0, "per-cache", OPTION_TEXT, AT(per_cache), "LEVEL", "one for each cache; by default the last level",
+	  OPTION_OPTIONAL_ARGUMENT },
+	{ 0, "per-core", OPTION_FLAG, AT(per_core), NULL, "one for each core" },
+	{ 0, "per-node", OPTION_FLAG, AT(per_node), NULL, "one for each NUMA node" },
+	{ 0, "per-thread", OPTION_FLAG, AT(per_thread), NULL, "one for each thread" },
+	{ 0, "follow-threads", OPTION_FLAG, AT(follow_threads), NULL, "the same, with threads that are born later",
+	  OPTION_OURS },
+	{ 0, "percore-show-thread", OPTION_FLAG, AT(percore_show_thread), NULL, "show percore=1 sums on each CPU" },
+	{ 0, "hybrid-merge", OPTION_FLAG, AT(hybrid_merge), NULL, "add up the kinds of core" },
+	{ 0, "scale", OPTION_FLAG, AT(scale), NULL, "--no-scale does not make up for multiplexing" },
+
+	OPTION_HEADING("Time"),
+	{ 'I', "interval-print", OPTION_NUMBER, AT(interval_ms), "MS", "print what has changed, this often" },
+	{ 0, "interval-count", OPTION_NUMBER, AT(interval_count), "N", "stop after so many intervals" },
+	{ 0, "summary", OPTION_FLAG, AT(summary), NULL, "print the whole run after the intervals" },
+	{ 0, "timeout", OPTION_NUMBER, AT(timeout_ms), "MS", "stop after this long" },
+	{ 'D', "delay", OPTION_NUMBER, AT(delay_ms), "MS", "start counting late; -1 waits for --control", 0, -1 },
+	{ 0, "control", OPTION_TEXT, AT(control), "CHANNEL", "take commands from fd:IN[,OUT] or fifo:IN[,OUT]",
+	  OPTION_REACHES_OUT },
+	{ 'r', "repeat", OPTION_NUMBER, AT(runs), "N", "print the mean of N runs; 0 runs until stopped" },
+	{ 0, "pre", OPTION_TEXT, AT(pre), "COMMAND", "run this before each run", OPTION_REACHES_OUT },
+	{ 0, "post", OPTION_TEXT, AT(post), "COMMAND", "run this after each run", OPTION_REACHES_OUT },
+	{ 'S', "sync", OPTION_FLAG, AT(sync), NULL, "flush the file systems before each run" },
+
+	OPTION_HEADING("Output"),
+	{ 'x', "field-separator", OPTION_TEXT, AT(separator), "SEP", "print CSV" },
+	{ 'j', "json-output", OPTION_FLAG, AT(json), NULL, "print JSON, one object a line" },
+	{ 'o', "output", OPTION_TEXT, AT(output), "FILE", "write here, not to standard error", OPTION_REACHES_OUT },
+	{ 0, "append", OPTION_FLAG, AT(append), NULL, "keep what the file holds" },
+	{ 0, "log-fd", OPTION_NUMBER, AT(log_fd), "FD", "write to this descriptor", OPTION_REACHES_OUT },
+	{ 'B', "big-num", OPTION_FLAG, AT(big_numbers), NULL, "--no-big-num leaves out thousands separators" },
+	{ 0, "table", OPTION_FLAG, AT(table), NULL, "list the time of each run of -r" },
+	{ 0, "no-csv-summary", OPTION_FLAG, AT(no_csv_summary), NULL, "leave out the word `summary` in CSV" },
+	{ 0, "interval-clear", OPTION_FLAG, AT(interval_clear), NULL, "clear the screen before each interval" },
+	{ 0, "explain", OPTION_TEXT, AT(explain), "TEXT", "show how each number came about, or those that match",
+	  OPTION_OURS | OPTION_OPTIONAL_ARGUMENT },
+	{ 0, "html", OPTION_TEXT, AT(html), "FILE", "also draw the counts on one page", OPTION_OURS | OPTION_REACHES_OUT },
+	{ 0, "prometheus", OPTION_TEXT, AT(prometheus), "FILE", "also keep them in a file for node_exporter",
+	  OPTION_OURS | OPTION_REACHES_OUT },
+	{ 0, "strict", OPTION_FLAG, AT(strict), NULL, "exit 255 if any count is missing or partial", OPTION_OURS },
+	{ 'v', "verbose", OPTION_COUNTER, AT(verbosity), NULL, "show every note and refusal; twice, every open" },
+	{ 0, "quiet", OPTION_FLAG, AT(quiet), NULL, "print no report and no notes" },
+
+	OPTION_HEADING("Fixtures"),
+	{ 0, "fixture", OPTION_TEXT, AT(fixture), "FILE", "count on a fixture or a ready machine, not on this one",
+	  OPTION_OURS | OPTION_REACHES_OUT },
+	{ 0, "capture", OPTION_TEXT, AT(capture), "FILE", "also write the run as a fixture that replays it",
+	  OPTION_OURS | OPTION_REACHES_OUT },
+	{ 0, "anonymize", OPTION_FLAG, AT(anonymize), NULL, "keep the command, threads' and cgroups' names out of it",
+	  OPTION_OURS },
+
+	{ 0, "bpf-counters", OPTION_FLAG, AT(bpf_counters) },
+	{ 0, "bpf-attr-map", OPTION_TEXT, AT(bpf_attr_map), "PATH" },
+	{ 'b', "bpf-prog", OPTION_TEXT, AT(bpf_program), "ID" },
+	{ 0, "record-tpebs", OPTION_FLAG, AT(record_tpebs) },
+};
+/* clang-format on */
+
+const struct command_spec stat_spec = {
+	.name = "stat",
+	.operands = "[COMMAND [ARG...]]",
+	.summary = "Count events of a command, of running tasks, or of whole CPUs.",
+	.examples = "pmulab stat -e task-clock,cycles,instructions -- make\n"
+		    "pmulab stat -a --per-socket -M DRAM_BW_Use -I 1000\n"
+		    "pmulab stat --fixture skylake-x -a --per-socket -e cycles true\n",
+	OPTION_TABLE(options),
+	.operand_ends_options = true,
+};
+
+static bool refuse_pairs(const struct stat_settings *s, struct error *err)
+{
+	bool by_thread = (s->per_thread || s->follow_threads) && !s->no_aggr;
+	bool has_cgroup = stat_was_given(s, "cgroup");
+	const struct {
+		bool applies;
+		const char *what, *hint;
+	} refusals[] = {
+		{ s->bpf_program, "-b (--bpf-prog) is not supported", "counting a BPF program needs perf itself" },
+		{ s->record_tpebs, "--record-tpebs is not supported", "it samples, which needs perf itself" },
+		{ s->all_user && s->all_kernel, "--all-user cannot be used with --all-kernel",
+		  "give neither to count both" },
+		{ s->separator && s->big_numbers && stat_was_given(s, "big-num"), "-B cannot be used with -x",
+		  "CSV has no thousands separators" },
+		{ s->separator && !*s->separator, "-x needs a separator that is not empty", "try -x, or -x '\\t'" },
+		{ s->output && s->log_fd, "-o cannot be used with --log-fd", "the report goes to one place" },
+		{ s->interval_clear && (s->output || s->log_fd), "--interval-clear cannot be used with -o or --log-fd",
+		  "it clears a screen" },
+		{ s->anonymize && !s->capture, "--anonymize needs --capture", "it changes only the capture's file" },
+		{ s->table && s->runs < 2, "--table needs -r", "give -r 2 or more" },
+		{ s->interval_count && !s->interval_ms, "--interval-count needs -I", "say how long an interval is" },
+		{ s->timeout_ms && s->timeout_ms < SHORTEST_TIMEOUT_MS, "--timeout must be at least 10 ms", "" },
+		{ s->timeout_ms && s->interval_ms, "--timeout cannot be used with -I", "use --interval-count" },
+		{ s->metric_only && s->runs > 1, "--metric-only cannot be used with -r", "" },
+		{ s->metric_only && by_thread, "--metric-only cannot be used with --per-thread", "" },
+		{ has_cgroup && s->each_cgroup, "-G cannot be used with --for-each-cgroup", "" },
+		{ by_thread && (has_cgroup || s->each_cgroup), "--per-thread cannot be used with cgroups",
+		  "a cgroup is counted CPU by CPU" },
+		{ s->follow_threads && s->runs > 1 && !s->pids && !s->all_cpus && s->command,
+		  "--follow-threads cannot be used with -r on a command", "each run's threads are new ones" },
+		{ s->follow_threads && (s->no_inherit || s->no_aggr || (s->tids && !s->pids)),
+		  "--follow-threads cannot be used with -i, -t or -A", "give it a command, -p or -a" },
+	};
+	array_each (refusal, refusals) {
+		if (refusal->applies) {
+			error_usage(err, "%s", refusal->what);
+			return error_hint(err, "%s", refusal->hint);
+		}
+	}
+	return true;
+}
+
+bool stat_settings_read(struct pool *pool, const struct arguments *arguments, struct stat_settings *settings,
+			struct error *err)
+{
+	*settings = (struct stat_settings){ .arguments = *arguments, .scale = true, .runs = 1, .big_numbers = true };
+	if (!options_store(pool, arguments, settings, err))
+		return false;
+	const string_vec *words = &arguments->operands;
+	if (words->n)
+		settings->command =
+			memcpy(pool_array(pool, words->n + 1, const char *), words->at, words->n * sizeof *words->at);
+	if (text_same(settings->separator, "\\t"))
+		settings->separator = "\t";
+	if (text_same(settings->output, "-"))
+		settings->output = NULL;
+	const struct option_use *repeat = options_last_use(arguments, "repeat");
+	if (repeat && repeat->negated)
+		settings->runs = 1;
+	if (!stat_was_given(settings, "metric-only"))
+		settings->metric_only = settings->topdown || settings->smi_cost || settings->iostat;
+	return refuse_pairs(settings, err);
+}
+
+bool stat_settings_parse(struct pool *pool, const char *const *words, size_t n_words, struct stat_settings *settings,
+			 struct error *err)
+{
+	struct arguments arguments = { 0 };
+	return options_parse(pool, &stat_spec, words, n_words, &arguments, err) &&
+	       stat_settings_read(pool, &arguments, settings, err);
+}

@@ -1,0 +1,55 @@
+/* settings.h: the command line of `pmulab stat`, as it was given. */
+#pragma once
+
+#include "tool/options/options.h"
+
+struct stat_settings {
+	struct arguments arguments; /* -e, -G, --filter and --pfm-events are taken from here, in order */
+	const char *const *command; /* ends with NULL; or NULL */
+
+	int detail;
+	bool no_events, all_user, all_kernel;
+	const char *cputype;
+
+	string_vec metrics, metric_files;
+	bool metric_only, metric_no_group, metric_no_merge, metric_no_threshold;
+	bool topdown, smi_cost, transaction;
+	int topdown_level;
+	const char *iostat;
+
+	bool all_cpus, no_inherit, follow_threads;
+	const char *cpus, *pids, *tids, *each_cgroup;
+
+	bool no_aggr, per_socket, per_die, per_cluster, per_core, per_node, per_thread;
+	const char *per_cache;
+	bool percore_show_thread, hybrid_merge, scale;
+
+	int interval_ms, interval_count, timeout_ms, delay_ms, runs;
+	bool summary, sync;
+	const char *pre, *post, *control;
+
+	const char *separator, *output, *explain, *html, *prometheus;
+	bool json, big_numbers, append, table, no_csv_summary, interval_clear, quiet, strict;
+	int log_fd, verbosity;
+
+	bool bpf_counters, record_tpebs;
+	const char *bpf_attr_map, *bpf_program;
+
+	const char *fixture, *capture;
+	bool anonymize;
+};
+
+extern const struct command_spec stat_spec;
+
+/* From arguments that were parsed by stat_spec. Refuses the pairs of options that cannot go together. */
+bool stat_settings_read(struct pool *pool, const struct arguments *arguments, struct stat_settings *settings,
+			struct error *err);
+/* The same from the words that follow `pmulab stat`. */
+bool stat_settings_parse(struct pool *pool, const char *const *words, size_t n_words, struct stat_settings *settings,
+			 struct error *err);
+
+/* Whether the option, or its opposite, was given. */
+static inline bool stat_was_given(const struct stat_settings *settings, const char *name)
+{
+	return options_last_use(&settings->arguments, name) != NULL;
+}

@@ -1,0 +1,202 @@
+/* Reads what `perf stat record` wrote. The counters are those that have readings: the first round shows which. */
+#include "tool/record/perf_header.h"
+
+/* Slots for events that were not supported are not paid for with bytes of the file. */
+enum { MOST_MADE_UP_SLOTS = 1 << 20 };
+
+struct arrival {
+	struct cell_key key;
+	struct slot_pos slot;
+};
+
+struct perf_reader {
+	struct recording *recording;
+	struct perf_header header;
+	bool has_begun, has_final, is_within_round;
+	VEC(struct stat_body) newcomers; /* of this round */
+	/* In the order in which their records first came, which is not that of the slots. */
+	VEC(struct arrival) arrivals;
+	size_t next_arrival;
+};
+
+struct perf_reader *perf_reader_new(struct recording *recording, struct error *err)
+{
+	struct perf_reader *reader = pool_one(recording->pool, struct perf_reader);
+	reader->recording = recording;
+	return perf_header_begin(&reader->header, recording, err) ? reader : NULL;
+}
+
+/* After its last interval perf may read every counter once more, with no round to follow. */
+bool perf_reader_has_all(const struct perf_reader *reader)
+{
+	bool is_partway = reader->is_within_round && reader->next_arrival < reader->arrivals.n;
+	return !is_partway && (reader->has_final || reader->recording->run.interval_ms);
+}
+
+static void begin(struct perf_reader *reader)
+{
+	struct recording *recording = reader->recording;
+	struct pool *pool = recording->pool;
+	reader->has_begun = true;
+	perf_header_finish(&reader->header);
+	recording->layout.cpus = reader->header.cpus;
+	vec_each (entry, &reader->header.threads) {
+		struct subject thread = { SUBJECT_THREAD, pool_strndup(pool, entry->comm, sizeof entry->comm),
+					  .tid = (pid_t)entry->tid, .arrival = (uint32_t)recording->layout.subjects.n };
+		if (!recording->run.counts_cpus)
+			vec_add(pool, &recording->layout.subjects, pool_copy(pool, &thread, 1, sizeof thread));
+	}
+}
+
+struct draft {
+	struct slot slot;
+	struct cell_key cell;
+	size_t arrival; /* SIZE_MAX if it has no records */
+};
+
+typedef VEC(struct draft) drafts;
+
+/* A plan wants the slots of one CPU together. */
+static int by_place(const void *a, const void *b)
+{
+	const struct draft *x = a, *y = b;
+	return COMPARE(x->slot.cpu.number, y->slot.cpu.number) ?: COMPARE(x->cell.thread, y->cell.thread) ?: COMPARE(x->slot.event.pos, y->slot.event.pos);
+}
+
+static struct draft draft_of(const struct perf_reader *reader, size_t event, struct cell_key cell)
+{
+	const subject_list *threads = &reader->recording->layout.subjects;
+	struct slot slot = { .subject = threads->n ? threads->at[cell.thread] : NULL,
+			     .cpu = { cell.cpu },
+			     .event = { (uint32_t)event },
+			     .status = SLOT_OPEN };
+	return (struct draft){ slot, cell, SIZE_MAX };
+}
+
+static bool draft_newcomers(struct perf_reader *reader, struct pool *pool, drafts *all, struct error *err)
+{
+	struct perf_header *header = &reader->header;
+	vec_each (stat, &reader->newcomers) {
+		size_t event = perf_header_find_event(header, stat->key.id);
+		struct cpu cpu = { stat->key.cpu };
+		if (event == MAP_ABSENT || !stat->key.id || stat->key.thread >= header->threads.n ||
+		    !(cpu_equal(cpu, ANY_CPU) || cpuset_has(&header->cpus, cpu) ||
+		      cpuset_has(&header->event_cpus.at[event], cpu)))
+			return perfdata_input_damaged(reader->recording->input, "the event, CPU or thread of a reading",
+						      err);
+		struct draft draft = draft_of(reader, event, stat->key);
+		draft.slot.after = (struct reading){ stat->value, stat->enabled_ns, stat->running_ns };
+		draft.slot.before_unknown = reader->recording->n_rounds > 0;
+		draft.arrival = all->n;
+		vec_add(pool, all, draft);
+	}
+	return true;
+}
+
+static void draft_unsupported(const struct perf_reader *reader, struct pool *pool, drafts *all)
+{
+	struct recording *recording = reader->recording;
+	size_t n_events = recording->run.events.events.n, most = all->n + MOST_MADE_UP_SLOTS;
+	for (size_t i = 0; i < n_events; i++)
+		recording->logs[i].unsupported = true;
+	vec_each (draft, all)
+		recording->logs[draft->slot.event.pos].unsupported = false;
+	for (size_t i = 0; i < n_events; i++) {
+		const cpuset *cpus = &recording->layout.cpus;
+		size_t n = recording->logs[i].unsupported ? cpus->n ?: recording->layout.subjects.n : 0;
+		for (size_t j = 0; j < n && (!j || all->n < most); j++) {
+			struct cell_key cell = { 0, cpus->n ? cpus->at[j].number : ANY_CPU.number,
+						 cpus->n ? 0 : (uint32_t)j };
+			struct draft draft = draft_of(reader, i, cell);
+			draft.slot.status = SLOT_UNSUPPORTED;
+			vec_add(pool, all, draft);
+		}
+	}
+}
+
+static bool lay_out(struct perf_reader *reader, struct error *err)
+{
+	struct recording *recording = reader->recording;
+	struct recorded_layout *layout = &recording->layout;
+	struct pool *pool = pool_new(recording->pool);
+	drafts all = { 0 };
+	vec_each (arrival, &reader->arrivals)
+		vec_add(pool, &all, (struct draft){ layout->slots.at[arrival->slot.pos], arrival->key, all.n });
+	if (!draft_newcomers(reader, pool, &all, err))
+		return false;
+	reader->newcomers.n = 0;
+	while (reader->arrivals.n < all.n)
+		vec_add(recording->pool, &reader->arrivals, (struct arrival){ 0 });
+	draft_unsupported(reader, pool, &all);
+	if (!recording_has_room(recording, all.n, err))
+		return false;
+	vec_sort(&all, by_place);
+	layout->slots.n = layout->cells.n = 0;
+	vec_each (draft, &all) {
+		if (draft > all.at && !by_place(draft - 1, draft))
+			return perfdata_input_damaged(recording->input, "a round that reads one counter twice", err);
+		if (draft->arrival != SIZE_MAX)
+			reader->arrivals.at[draft->arrival] =
+				(struct arrival){ draft->cell, { (uint32_t)layout->slots.n } };
+		vec_add(recording->pool, &layout->slots, draft->slot);
+		vec_add(recording->pool, &layout->cells, draft->cell);
+	}
+	pool_release(all.at);
+	pool_free(recording->layout_pool);
+	recording->layout_pool = pool;
+	return recording_use_layout(recording, err);
+}
+
+/* A counter that perf could not read has no record. */
+static void begin_round(struct perf_reader *reader)
+{
+	reader->is_within_round = true;
+	reader->next_arrival = 0;
+	vec_each (slot, &reader->recording->layout.slots)
+		slot->after_unknown = true;
+}
+
+static bool take_stat(struct perf_reader *reader, struct cursor body, struct error *err)
+{
+	struct recording *recording = reader->recording;
+	struct stat_body stat = TAKE(&body, struct stat_body);
+	if (body.bad)
+		return perfdata_input_damaged(recording->input, "a reading", err);
+	if (reader->next_arrival < reader->arrivals.n)
+		recording->next_slot = reader->arrivals.at[reader->next_arrival++].slot.pos;
+	struct slot *slot = recording_find_slot(recording, stat.key);
+	if (slot) {
+		slot->after = (struct reading){ stat.value, stat.enabled_ns, stat.running_ns };
+		slot->after_unknown = false;
+		return true;
+	}
+	vec_add(recording->pool, &reader->newcomers, stat);
+	return recording_has_room(recording, reader->arrivals.n + reader->newcomers.n, err);
+}
+
+static bool take_round(struct perf_reader *reader, struct cursor body, struct error *err)
+{
+	struct recording *recording = reader->recording;
+	struct round_body round = TAKE(&body, struct round_body);
+	uint64_t start_ns = round.is_final ? 0 : recording->round.stamp_ns;
+	if (body.bad || round.stamp_ns < start_ns)
+		return perfdata_input_damaged(recording->input, "the time of a round", err);
+	enum report_kind total = recording->n_rounds ? REPORT_SUMMARY : REPORT_TOTAL;
+	recording->round = (struct recorded_round){ round.is_final ? total : REPORT_INTERVAL, round.stamp_ns,
+						    round.stamp_ns - start_ns };
+	reader->has_final |= round.is_final;
+	reader->is_within_round = false;
+	return (recording->n_layouts && !reader->newcomers.n) || lay_out(reader, err);
+}
+
+bool perf_reader_take(struct perf_reader *reader, struct record record, bool *is_round, struct error *err)
+{
+	if (record.type != RECORD_STAT && record.type != RECORD_ROUND)
+		return reader->has_begun || perf_header_take(&reader->header, record, err);
+	if (!reader->has_begun)
+		begin(reader);
+	if (!reader->is_within_round)
+		begin_round(reader);
+	*is_round = record.type == RECORD_ROUND;
+	return *is_round ? take_round(reader, record.body, err) : take_stat(reader, record.body, err);
+}

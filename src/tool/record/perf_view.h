@@ -1,0 +1,50 @@
+/* perf_view.h: a run as perf is to see it. Its model is fixed when the recording starts: events by CPUs by threads,
+ * where an event in each cgroup is an event of its own. Each such cell has a stat record in every round. */
+#pragma once
+
+#include "tool/record/model.h"
+
+struct view_event {
+	const struct event *event;
+	const char *name;
+	struct view_event_key {
+		uint32_t cgroup; /* its arrival, plus 1 */
+		struct event_pos pos;
+	} key;
+	cpuset cpus;
+};
+
+struct perf_view {
+	struct pool *pool;
+	const struct recorded_run *run;
+	const struct recorded_machine *machine;
+	VEC(struct view_event) events; /* an event's id is its position plus 1 */
+	VEC(struct thread_entry) threads;
+	cpuset cpus;
+	bool has_families;  /* perf gets those, and so books a new thread on its creator, as it does itself */
+	bool folds_threads; /* there are more than a thread map holds, so perf gets their sum */
+	struct map events_by_key, threads_by_arrival;
+};
+
+void perf_view_init(struct perf_view *view, struct pool *pool, const struct recorded_run *run,
+		    const struct recorded_layout *first, const struct recorded_machine *machine);
+/* Whether perf should see the slot's counts. */
+bool perf_view_wants(const struct perf_view *view, const struct slot *slot);
+/* Where it sees them. The id is 0 if its CPU, thread or cgroup came too late. */
+struct cell_key perf_view_cell(const struct perf_view *view, const struct slot *slot);
+/* An attr as perf is given it: without config3, for which perf 6.1 would refuse the file. */
+struct view_attr {
+	char bytes[offsetof(union counter_attr, config3)];
+};
+
+struct view_attr perf_view_attr(const struct view_event *event);
+/* The records that come before the first round. */
+void perf_view_put_records(const struct perf_view *view, bool is_pipe, struct buffer *out);
+
+/* perf_view_file.c */
+
+/* A file's start, up to its data. *header gets a copy of the header. */
+void perf_view_put_file_start(const struct perf_view *view, struct file_header *header, struct buffer *out);
+/* All that follows a file's data, whose size is in *header. Sets the header's features. */
+void perf_view_put_features(const struct perf_view *view, const string_vec *command_line, struct file_header *header,
+			    struct buffer *out);

@@ -1,0 +1,328 @@
+#include "tool/record/recorder.h"
+
+#include "base/file.h"
+#include "engine/machine/topology.h"
+#include "engine/session/plan.h"
+#include "tool/record/perf_view.h"
+#include "tool/record/supplement.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+/* A slot, as a reader has it so far. */
+struct track {
+	struct slot_state known;
+	struct cell_key cell; /* with an id of 0 if perf does not see it */
+};
+
+struct recorder {
+	struct report_sink sink, *next;
+	struct pool *pool;
+	const struct stat_job *job;
+	struct recorder_output output;
+	struct recorded_run run;
+	struct recorded_machine machine;
+	size_t n_cpus_written;
+	VEC(struct recorded_cpu *) cpus; /* in the order in which they were found */
+	struct perf_view view;
+	struct reading *folded; /* for each event of the view, if it folds the threads */
+
+	struct file_header header;
+	bool has_failed;
+	uint64_t layout; /* 0 before the first report */
+	VEC(struct track) tracks;
+	struct buffer out, supplement, run_written;
+};
+
+bool recorder_check(const struct stat_settings *settings, struct error *err)
+{
+	const struct {
+		bool applies;
+		const char *what, *hint;
+	} refusals[] = {
+		{ settings->runs != 1, "-r", "a recording holds one run; record each to a file of its own" },
+		{ settings->iostat, "--iostat", "perf.data has no place for root ports; print CSV with -x instead" },
+		{ settings->append && !settings->log_fd, "--append", "give each recording a file of its own with -o" },
+	};
+	array_each (refusal, refusals) {
+		if (refusal->applies) {
+			error_usage(err, "%s cannot be used with `stat record`", refusal->what);
+			return error_hint(err, "%s", refusal->hint);
+		}
+	}
+	return true;
+}
+
+static bool survey_cpus(struct recorder *recorder, const cpuset *cpus, struct error *err)
+{
+	vec_each (cpu, cpus) {
+		if (recorded_machine_find(&recorder->machine, *cpu))
+			continue;
+		struct recorded_cpu *recorded = recorded_machine_cpu(&recorder->machine, *cpu);
+		vec_add(recorder->pool, &recorder->cpus, recorded);
+		if (!recorded_cpu_survey(recorder->job->machine, *cpu, recorded, err))
+			return false;
+	}
+	return true;
+}
+
+static bool list_pmus(struct recorder *recorder, struct error *err)
+{
+	struct map listed = { .pool = recorder->pool };
+	pmu_list wanted = { 0 };
+	const pmu_list *cores = &(pmu_list){ 0 };
+	vec_each (event, &recorder->job->events.events) {
+		if (event->pmu)
+			vec_add(recorder->pool, &wanted, event->pmu);
+		if (event_is_hybrid(event) && !pmu_cores(recorder->job->machine, &cores, err))
+			return false;
+	}
+	vec_each (core, cores)
+		vec_add(recorder->pool, &wanted, *core);
+	vec_each (pmu, &wanted)
+		if (map_add(&listed, (void *)pmu, sizeof(void *)))
+			vec_add(recorder->pool, &recorder->run.pmus, *pmu);
+	return recorder->run.pmus.n <= RECORDED_PMU_LIMIT ||
+	       error_set(err, 0, "a recording has a limit of %d PMUs", RECORDED_PMU_LIMIT);
+}
+
+struct recorder *recorder_new(const struct stat_job *job, struct error *err)
+{
+	struct pool *pool = job->pool;
+	const struct run_request *request = &job->request;
+	struct recorder *recorder = pool_one(pool, struct recorder);
+	*recorder = (struct recorder){
+		.pool = pool,
+		.job = job,
+		.run = { .subject = request->subject,
+			 .aggregation = request->aggregation,
+			 .interval_ms = (uint32_t)request->interval_ms,
+			 .counts_cpus = request->target.kind == TARGET_CPUS,
+			 .hide_zeros = request->target.kind == TARGET_EVERY_THREAD,
+			 .no_scale = request->no_scale,
+			 .summary = job->settings->summary,
+			 .metric_only = job->style.metric_only },
+		.out.pool = pool,
+		.supplement.pool = pool,
+		.run_written.pool = pool,
+	};
+	recorded_machine_init(&recorder->machine, pool, &recorder->run.pmus);
+	const cpuset *online;
+	if (recorder->run.counts_cpus &&
+	    !(topology_online(job->machine, &online, err) && survey_cpus(recorder, online, err)))
+		return NULL;
+	return list_pmus(recorder, err) ? recorder : NULL;
+}
+
+static struct codec begin_supplement(struct recorder *recorder, struct pool *scratch)
+{
+	buffer_clear(&recorder->supplement);
+	return (struct codec){ .out = &recorder->supplement, .pool = scratch };
+}
+
+static void put_run(struct recorder *recorder, struct pool *scratch)
+{
+	struct buffer *now = &recorder->supplement, *before = &recorder->run_written;
+	struct codec codec = begin_supplement(recorder, scratch);
+	code_run(&codec, &recorder->run);
+	if (now->length == before->length && !memcmp(now->data, before->data, now->length))
+		return;
+	supplement_put(&recorder->out, SUPPLEMENT_RUN, now);
+	buffer_clear(before);
+	buffer_add(before, now->data, now->length);
+}
+
+static void put_new_cpus(struct recorder *recorder)
+{
+	struct codec codec = begin_supplement(recorder, NULL);
+	size_t n_new = recorder->cpus.n - recorder->n_cpus_written;
+	if (n_new)
+		code_length(&codec, n_new, CPU_LIMIT);
+	while (recorder->n_cpus_written < recorder->cpus.n)
+		code_cpu(&codec, recorder->cpus.at[recorder->n_cpus_written++]);
+	supplement_put(&recorder->out, SUPPLEMENT_CPUS, &recorder->supplement);
+}
+
+static void begin_recording(struct recorder *recorder, const struct recorded_layout *layout)
+{
+	perf_view_init(&recorder->view, recorder->pool, &recorder->run, layout, &recorder->machine);
+	if (recorder->output.is_pipe) {
+		PUT(&recorder->out, uint64_t, FILE_MAGIC);
+		PUT(&recorder->out, uint64_t, PIPE_HEADER_SIZE);
+	} else {
+		perf_view_put_file_start(&recorder->view, &recorder->header, &recorder->out);
+	}
+	if (!recorder->view.folds_threads)
+		return;
+	recorder->folded = pool_array(recorder->pool, recorder->view.events.n, struct reading);
+	notes_add(recorder->job->machine->notes,
+		  "perf's format has no room for so many threads: from this recording it will read only their sum");
+}
+
+static void track_slots(struct recorder *recorder, struct recorded_layout *layout, struct pool *scratch)
+{
+	recorder->tracks.n = 0;
+	vec_each (slot, &layout->slots) {
+		struct track track = { { slot->before, SLOT_OPEN } };
+		if (perf_view_wants(&recorder->view, slot) && slot->status != SLOT_UNSUPPORTED) {
+			track.cell = perf_view_cell(&recorder->view, slot);
+			if (!track.cell.id)
+				notes_add(
+					recorder->job->machine->notes,
+					"from this recording perf will not read the CPUs, threads or cgroups that came "
+					"after the first interval; pmulab will");
+		}
+		vec_add(recorder->pool, &recorder->tracks, track);
+		vec_add(scratch, &layout->cells, recorder->folded ? (struct cell_key){ 0 } : track.cell);
+	}
+}
+
+static bool put_layout(struct recorder *recorder, const struct plan_request *plan, struct error *err)
+{
+	struct recorded_layout layout = { *plan->cpus, *plan->subjects, *plan->slots };
+	if (!survey_cpus(recorder, plan->cpus, err))
+		return false;
+	struct pool *scratch = pool_new(recorder->pool);
+	recorder->run.events = *plan->events;
+	if (!recorder->layout)
+		begin_recording(recorder, &layout);
+	put_run(recorder, scratch);
+	if (!recorder->layout)
+		perf_view_put_records(&recorder->view, recorder->output.is_pipe, &recorder->out);
+	put_new_cpus(recorder);
+	track_slots(recorder, &layout, scratch);
+	struct codec codec = begin_supplement(recorder, scratch);
+	code_layout(&codec, &recorder->run, &layout, plan->logs);
+	supplement_put(&recorder->out, SUPPLEMENT_LAYOUT, &recorder->supplement);
+	pool_free(scratch);
+	return true;
+}
+
+static void put_stat(struct buffer *out, struct cell_key cell, struct reading reading)
+{
+	struct {
+		struct perf_event_header header;
+		struct stat_body body;
+	} record = { { RECORD_STAT, 0, sizeof record },
+		     { cell, reading.value, reading.enabled_ns, reading.running_ns } };
+	buffer_add(out, &record, sizeof record);
+}
+
+static void put_folded_stats(struct recorder *recorder, const slot_list *slots)
+{
+	for (size_t i = 0; i < slots->n; i++) {
+		const struct slot *slot = &slots->at[i];
+		if (!recorder->tracks.at[i].cell.id)
+			continue;
+		struct reading *sum = &recorder->folded[recorder->tracks.at[i].cell.id - 1];
+		sum->value += slot->after.value - slot->before.value;
+		sum->enabled_ns += slot->after.enabled_ns - slot->before.enabled_ns;
+		sum->running_ns += slot->after.running_ns - slot->before.running_ns;
+	}
+	for (size_t i = 0; i < recorder->view.events.n; i++)
+		put_stat(&recorder->out, (struct cell_key){ i + 1, ANY_CPU.number, 0 }, recorder->folded[i]);
+}
+
+/* perf takes every record at its word, so it gets no value for a read that failed or a package that has been added. */
+static void put_stats(struct recorder *recorder, const slot_list *slots)
+{
+	for (size_t i = 0; i < slots->n; i++) {
+		const struct slot *slot = &slots->at[i];
+		struct track *track = &recorder->tracks.at[i];
+		if (!track->cell.id)
+			continue;
+		track->known.reading = slot->after_unknown ? (struct reading){ 0 } : slot->after;
+		if (slot->duplicate)
+			track->known.reading.value = 0;
+		put_stat(&recorder->out, track->cell, track->known.reading);
+	}
+}
+
+static void put_round_supplement(struct recorder *recorder, const struct report *report)
+{
+	const struct plan_request *plan = &report->plan->request;
+	struct recorded_round round = { report->kind,    report->stamp_ns, report->span_ns, report->has_workload_times,
+					report->user_ns, report->system_ns };
+	struct codec codec = begin_supplement(recorder, NULL);
+	code_round(&codec, &round, plan->events->events.n, plan->logs);
+	for (struct slot_pos pos = { 0 }; pos.pos < plan->slots->n; pos.pos++) {
+		struct slot_state state = slot_state_of(&plan->slots->at[pos.pos]);
+		struct slot_state *known = &recorder->tracks.at[pos.pos].known;
+		/* A reader works out `before_unknown` anew in each round, and knows nothing of counters opened again.
+		 */
+		if (memcmp(known, &state, sizeof state) != 0 || plan->slots->at[pos.pos].before_unknown)
+			put_correction(&codec, pos, state);
+		*known = state;
+	}
+	end_corrections(&codec);
+	supplement_put(&recorder->out, SUPPLEMENT_ROUND, &recorder->supplement);
+}
+
+static void put_round(struct recorder *recorder, const struct report *report)
+{
+	/* perf would print a summary as one more interval. */
+	if (report->kind == REPORT_SUMMARY) {
+		put_round_supplement(recorder, report);
+		return;
+	}
+	(recorder->folded ? put_folded_stats : put_stats)(recorder, report->plan->request.slots);
+	put_round_supplement(recorder, report);
+	size_t start = record_begin(&recorder->out, RECORD_ROUND);
+	PUT(&recorder->out, uint64_t, report->kind == REPORT_TOTAL);
+	PUT(&recorder->out, uint64_t, report->kind == REPORT_TOTAL ? report->span_ns : report->stamp_ns);
+	record_end(&recorder->out, start);
+}
+
+/* The header follows the data, so that a file is never found to promise more than it holds. */
+static bool flush(struct recorder *recorder, struct error *err)
+{
+	const struct recorder_output *output = &recorder->output;
+	int rc = file_write_fd(output->fd, recorder->out.data, recorder->out.length);
+	buffer_clear(&recorder->out);
+	if (rc == 0 && !output->is_pipe && pwrite(output->fd, &recorder->header, sizeof recorder->header, 0) < 0)
+		rc = -errno;
+	return rc == 0 || error_set(err, -rc, "cannot write the recording to %s", output->name);
+}
+
+static bool record(struct recorder *recorder, const struct report *report, struct error *err)
+{
+	bool is_first = !recorder->layout;
+	if (report->layout != recorder->layout && !put_layout(recorder, &report->plan->request, err))
+		return false;
+	recorder->layout = report->layout;
+	put_round(recorder, report);
+	recorder->header.data.size += recorder->out.length - (is_first ? recorder->header.data.offset : 0);
+	return flush(recorder, err);
+}
+
+/* Whichever of the two cannot be written, the other still gets the counts. */
+static bool receive(struct report_sink *sink, const struct report *report, struct error *err)
+{
+	struct recorder *recorder = CONTAINER_OF(sink, struct recorder, sink);
+	struct error later;
+	bool ok = record(recorder, report, err);
+	recorder->has_failed |= !ok;
+	return recorder->next->receive(recorder->next, report, ok ? err : &later) && ok;
+}
+
+struct report_sink *recorder_sink(struct recorder *recorder, struct recorder_output output, struct report_sink *next)
+{
+	recorder->sink.receive = receive;
+	recorder->output = output;
+	recorder->next = next;
+	return &recorder->sink;
+}
+
+bool recorder_finish(struct recorder *recorder, struct error *err)
+{
+	if (!recorder->layout || recorder->has_failed)
+		return true;
+	struct codec codec = begin_supplement(recorder, NULL);
+	code_notes(&codec, &recorder->job->machine->notes->lines);
+	supplement_put(&recorder->out, SUPPLEMENT_END, &recorder->supplement);
+	recorder->header.data.size += recorder->out.length;
+	if (!recorder->output.is_pipe)
+		perf_view_put_features(&recorder->view, &recorder->output.command_line, &recorder->header,
+				       &recorder->out);
+	return flush(recorder, err);
+}

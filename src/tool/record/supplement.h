@@ -1,0 +1,54 @@
+/* supplement.h: what perf's records cannot say. It travels in records that perf passes over.
+ *
+ * A supplement is a run of such records, each a `struct supplement_head` and a piece of the bytes.
+ * Recordings must open in every later release: a reader ignores a kind that it does not know and bytes after those that
+ * it knows, so add fields at the end, and raise the version only if an older reader would print a wrong number. */
+#pragma once
+
+#include "tool/record/codec.h"
+#include "tool/record/model.h"
+
+#define SUPPLEMENT_MARK "pmulab"
+
+enum { SUPPLEMENT_VERSION = 1 };
+
+enum supplement_kind {
+	SUPPLEMENT_RUN,    /* the first record of all; again, before a layout, if an event has changed */
+	SUPPLEMENT_CPUS,   /* where some CPUs are */
+	SUPPLEMENT_LAYOUT, /* before the first round that has it */
+	SUPPLEMENT_ROUND,  /* after a round's stat records; a summary has nothing else */
+	SUPPLEMENT_END,    /* the run's notes */
+};
+
+struct supplement_head {
+	char mark[sizeof SUPPLEMENT_MARK];
+	uint8_t version;
+	uint8_t kind;
+	uint8_t continues; /* in the next record */
+	uint16_t length;
+	uint32_t unused;
+};
+
+void supplement_put(struct buffer *out, enum supplement_kind kind, const struct buffer *bytes);
+
+/* These change nothing when they write. What they read into starts as zeros. */
+
+void code_run(struct codec *codec, struct recorded_run *run);
+void code_metrics(struct codec *codec, struct event_list *events);
+void code_cpu(struct codec *codec, struct recorded_cpu *cpu);
+/* `logs` has one for each event. */
+void code_layout(struct codec *codec, const struct recorded_run *run, struct recorded_layout *layout,
+		 struct event_log *logs);
+void code_round(struct codec *codec, struct recorded_round *round, size_t n_events, struct event_log *logs);
+void code_notes(struct codec *codec, string_vec *notes);
+
+/* What a slot has come to. A round ends with a correction for each slot that its stat records leave otherwise. */
+struct slot_state {
+	struct reading reading;
+	uint64_t flags;
+};
+
+struct slot_state slot_state_of(const struct slot *slot);
+void put_correction(struct codec *codec, struct slot_pos pos, struct slot_state state);
+void end_corrections(struct codec *codec);
+void take_corrections(struct codec *codec, slot_list *slots);

@@ -1,0 +1,38 @@
+/* job.h: `stat` from its settings to its reports, on any backend. It prints nothing. */
+#pragma once
+
+#include "engine/metric/definition.h"
+#include "output/writer.h"
+#include "tool/options/settings.h"
+#include "tool/stat/measure.h"
+
+/* What a job is given besides its command line. */
+struct stat_context {
+	struct backend *backend;
+	struct notes *notes;
+	struct listener *listener; /* or NULL */
+	metric_definitions own_metrics;
+	string_vec table_folders;
+	struct tables *tables; /* in place of those in the folders; or NULL */
+};
+
+struct stat_job {
+	struct pool *pool;
+	const struct stat_settings *settings;
+	struct machine *machine;
+	struct event_list events;
+	struct run_request request;
+	struct output_style style; /* in the C locale, with no colour */
+	bool tables_missed;        /* a name was unknown, and there are no vendor tables to look it up in */
+};
+
+/* Resolves the target and the events. Opens no counter. *job is set even on failure. */
+bool stat_job_prepare(struct pool *pool, const struct stat_settings *settings, const struct stat_context *context,
+		      struct stat_job *job, struct error *err);
+/* With --strict, a missing count is an error, after the reports. */
+bool stat_job_run(struct stat_job *job, struct report_sink *sink, struct outcome *outcome, struct error *err);
+
+/* The parts of stat_job_prepare() that need no machine. Options that are overruled are noted. */
+bool stat_aggregation_of(const struct stat_settings *settings, struct notes *notes, struct aggregation *aggregation,
+			 struct error *err);
+struct output_style stat_style_of(const struct stat_settings *settings, struct notes *notes);

@@ -1,0 +1,178 @@
+/* Placement and planning, where no command line can make them meet a failure: each read of the machine fails in turn.
+ */
+#include "engine/event/parse.h"
+#include "engine/session/placement.h"
+#include "engine/session/plan.h"
+#include "support/fake.h"
+
+#include <errno.h>
+
+#define FORMAT "format: {event: 'config:0-7'}"
+#define SERVER "machine: {sockets: 2, cores: 2}\npmus: {cpu: {type: 4}, box: {type: 20, cpumask: '0,2', " FORMAT "}}"
+#define HYBRID "machine: {sockets: 2}\npmus: {cpu_core: {type: 4, cpus: 0, " FORMAT "}, cpu_atom: {type: 10, cpus: 1}}"
+
+static const struct layout {
+	const char *name, *fixture, *events;
+	const char *cpus; /* NULL for a task */
+	struct aggregation aggregation;
+	const char *rows; /* "place:figures" for each */
+	bool on_port, with_metric;
+} layouts[] = {
+	{ "CPUs stand in for those of the cpumask", SERVER, "box/event=1/", "1,3", { AGGR_CPU }, "CPU1:0 CPU3:0" },
+	{ "a stand-in in another socket than the listed CPU",
+	  "machine: {sockets: 2}\npmus: {box: {type: 20, cpumask: 0, " FORMAT "}}",
+	  "box/event=1/",
+	  "1",
+	  { AGGR_CPU },
+	  "CPU1:0" },
+	{ "a port is counted on its die", SERVER, "box/event=1/", "0-3", { AGGR_CPU }, "CPU2:0", .on_port = true },
+	{ "a task on both kinds of core",
+	  HYBRID,
+	  "cpu_core/branches/,cpu_atom/branches/",
+	  NULL,
+	  { AGGR_GLOBAL },
+	  ":0 :0" },
+	{ "percore on each thread",
+	  "machine: {threads: 2}\npmus: {cpu: {type: 4, " FORMAT "}}",
+	  "cpu/event=1,percore=1/",
+	  "0-1",
+	  { AGGR_CPU, .percore_show_thread = true },
+	  "CPU0:0 CPU1:0" },
+	{ "a metric looks for a percore input on a core that has none",
+	  HYBRID,
+	  "page-faults,cpu_core/event=1,percore=1/",
+	  "0-1",
+	  { AGGR_CPU },
+	  "CPU0:1 CPU1:1 S0-D0-C0:0",
+	  .with_metric = true },
+};
+
+static struct {
+	struct file_ops ops;
+	const struct file_ops *fake;
+	int reads_left; /* the read that finds 0 here fails */
+} failing;
+
+static int read_file(struct backend *backend, const char *path, struct buffer *out)
+{
+	return failing.reads_left-- ? failing.fake->read_file(backend, path, out) : -EIO;
+}
+
+static struct machine *machine_of(const char *fixture, int good_reads)
+{
+	struct backend *backend = test_fake(fixture);
+	struct notes *notes = pool_one(test_pool(), struct notes);
+	notes->pool = test_pool();
+	failing = (__typeof__(failing)){ *backend->files, backend->files, good_reads };
+	failing.ops.read_file = read_file;
+	backend->files = &failing.ops;
+	return machine_new(test_pool(), backend, notes);
+}
+
+static struct event_list *events_of(const char *fixture, const char *text)
+{
+	struct event_context context = { .machine = machine_of(fixture, -1) };
+	struct event_list *list = pool_one(test_pool(), struct event_list);
+	struct error err;
+	list->pool = test_pool();
+	assert_ok(events_parse(&context, text, list, &err), &err);
+	return list;
+}
+
+/* With no slots yet. */
+static struct plan_request request_for(struct machine *machine, const struct event_list *events,
+				       struct aggregation aggregation)
+{
+	struct pool *pool = test_pool();
+	return (struct plan_request){ .machine = machine,
+				      .events = events,
+				      .logs = pool_array(pool, events->events.n, struct event_log),
+				      .slots = pool_one(pool, slot_list),
+				      .cpus = pool_one(pool, cpuset),
+				      .subjects = pool_one(pool, subject_list),
+				      .aggregation = aggregation };
+}
+
+static struct plan *place_and_plan(const struct layout *layout, const struct event_list *events, int good_reads,
+				   struct error *err)
+{
+	struct pool *pool = test_pool();
+	struct plan_request request = request_for(machine_of(layout->fixture, good_reads), events, layout->aggregation);
+	cpuset *chosen = pool_one(pool, cpuset);
+	assert_ok(!layout->cpus || cpuset_parse(pool, layout->cpus, chosen, err), err);
+	request.cpus = chosen;
+	for (struct event_pos pos = { 0 }; pos.pos < events->events.n; pos.pos++) {
+		cpuset cpus = { 0 };
+		if (!layout->cpus)
+			vec_add(pool, &cpus, ANY_CPU);
+		else if (!placement_of(request.machine, pool, events, &events->events.at[pos.pos], chosen, &cpus, err))
+			return NULL;
+		vec_each (cpu, &cpus)
+			vec_add(pool, request.slots, (struct slot){ .cpu = *cpu, .event = pos });
+	}
+	return plan_new(pool, &request, NULL, err);
+}
+
+static void a_failed_read_is_an_error_and_never_another_layout(void **state)
+{
+	static const struct root_port port = { "0000:80", { .socket = 1 } };
+	static const struct metric metric = { .n_inputs = 2 };
+	static const struct origin inputs[] = { { 0 }, { 1 } };
+	const struct layout *layout = *state;
+	struct event_list *events = events_of(layout->fixture, layout->events);
+	if (layout->on_port)
+		events->events.at[0].port = &port;
+	if (layout->with_metric)
+		vec_add(test_pool(), &events->metrics, (struct metric_use){ &metric, inputs });
+
+	struct plan *plan;
+	struct error err;
+	int good_reads = 0;
+	for (; !(plan = place_and_plan(layout, events, good_reads, &err)); good_reads++)
+		assert_int_equal(err.cause, EIO);
+	assert_true(good_reads > 0 && failing.reads_left == 0);
+	struct buffer rows = { .pool = test_pool() };
+	vec_each (row, &plan->rows)
+		buffer_printf(&rows, "%s%s:%u", rows.length ? " " : "", row->aggr->label, row->n_metrics);
+	assert_string_equal(buffer_text(&rows), layout->rows);
+}
+
+static struct plan *finished_plan(struct plan_request request, struct reading reading)
+{
+	struct error err;
+	vec_add(test_pool(), request.slots, (struct slot){ .after = reading, .cpu = ANY_CPU, .status = SLOT_OPEN });
+	struct plan *plan = plan_new(test_pool(), &request, NULL, &err);
+	assert_ok(plan, &err);
+	plan_add_up(plan, WHOLE_RUN);
+	plan_finish_rows(plan, NS_PER_SECOND, NULL);
+	assert_int_equal(plan->rows.n, 1);
+	return plan;
+}
+
+static void the_time_has_a_row_though_no_thread_has(void **state UNUSED)
+{
+	const struct event_list *events = events_of(SERVER, "duration_time");
+	struct plan_request request = request_for(machine_of(SERVER, -1), events, (struct aggregation){ AGGR_THREAD });
+	const struct row *row = finished_plan(request, (struct reading){ 7, 7, 7 })->rows.at;
+	assert_string_equal(row->aggr->label, "(other)-0");
+	assert_int_equal(row->total->value, 7);
+}
+
+static void an_unlisted_event_without_a_metric_has_no_row(void **state UNUSED)
+{
+	struct event_list *events = events_of(SERVER, "cycles");
+	for (int unlisted = 0; unlisted < 2; unlisted++) {
+		events->events.at[0].unlisted = unlisted;
+		struct plan_request request =
+			request_for(machine_of(SERVER, -1), events, (struct aggregation){ AGGR_GLOBAL });
+		assert_int_equal(finished_plan(request, (struct reading){ 7, 7, 7 })->rows.at->hidden, unlisted);
+	}
+}
+
+int main(void)
+{
+	ADD_TABLE(a_failed_read_is_an_error_and_never_another_layout, layouts);
+	ADD_TEST(the_time_has_a_row_though_no_thread_has);
+	ADD_TEST(an_unlisted_event_without_a_metric_has_no_row);
+	return run_added_tests("plan");
+}
