@@ -1,4 +1,4 @@
-# The manual pages and the completions, and `make install`. docs/installing.md tells how to use it.
+# The manual pages and the completions, and `make install`. docs/reference/installing.md tells how to use it.
 
 PREFIX ?= /usr/local
 # The program finds its library and machines from its own path, so only these folders may move.
@@ -56,8 +56,8 @@ endef
 $(SHARE)/pmulab.1: packaging/man/pmulab.1.in $(DESCRIBE) fixtures/machines
 	$(call fill_in,$(DESCRIBE) man)
 
-$(SHARE)/pmulab-fixture.5: packaging/man/pmulab-fixture.5.in packaging/man/from-markdown.awk docs/fixtures.md src/cli/perf.c
-	$(call fill_in,awk -f packaging/man/from-markdown.awk docs/fixtures.md)
+$(SHARE)/pmulab-fixture.5: packaging/man/pmulab-fixture.5.in packaging/man/from-markdown.awk docs/reference/fixtures.md src/cli/perf.c
+	$(call fill_in,awk -f packaging/man/from-markdown.awk docs/reference/fixtures.md)
 
 $(SHARE)/pmulab.bash: packaging/completions/bash.sh $(DESCRIBE) fixtures/machines
 	$(call fill_in,$(DESCRIBE) bash $(READY_NAMES))

@@ -1,4 +1,4 @@
-# `make vm-test` runs pmulab and the contract suite on real kernels, in QEMU guests: see docs/vm-tests.md.
+# `make vm-test` runs pmulab and the contract suite on real kernels, in QEMU guests: see docs/dev/vm-tests.md.
 # GUESTS= chooses among them. `make vm-captures` also replaces the files in fixtures/captured.
 
 GUESTS ?= x86 arm64 big-little

@@ -35,5 +35,10 @@ for package in $missing; do
 		wanted="$wanted ${package%\?}"
 	fi
 done
+[ -n "$wanted" ] || exit 0
+echo "Installing$wanted"
 # shellcheck disable=SC2086 # one word for each package
-[ -z "$wanted" ] || as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $wanted
+log=$(as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $wanted 2>&1) || {
+	printf '%s\n' "$log" >&2
+	exit 1
+}

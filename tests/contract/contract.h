@@ -1,4 +1,4 @@
-/* contract.h: one suite for both backends. Each clause is a fact of docs/kernel-contract.md.
+/* contract.h: one suite for both backends. Each clause is a fact of docs/dev/kernel-contract.md.
  *
  * A clause sees only backend.h. It finds the CPUs and PMUs that it needs through that, and skips with the reason where
  * the real machine has none; on the fake a skip is a failure. What a backend cannot set up, subject.c does. */

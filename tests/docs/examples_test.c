@@ -1,4 +1,4 @@
-/* Runs the examples of README.md and docs/. docs/installing.md, under "Checks", has the rules. */
+/* Runs the examples of README.md and docs/. docs/reference/installing.md, under "Checks", has the rules. */
 #include "support/run.h"
 
 #include <glob.h>
@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 struct block {
-	const char *aggr;     /* "docs/events.md:62" */
+	const char *place;    /* "docs/reference/events.md:62" */
 	const char *language; /* what follows the opening fence */
 	const char *mark;     /* the text of a comment on the line before it, or "" */
 	string_vec lines;
@@ -66,7 +66,7 @@ static void run_to_success(struct session *session, const struct block *block, c
 {
 	struct shell_result result = run(session, settings, commands);
 	if (result.status)
-		buffer_printf(&session->faults, "%s: status %d from\n%s%s\n", block->aggr, result.status, commands,
+		buffer_printf(&session->faults, "%s: status %d from\n%s%s\n", block->place, result.status, commands,
 			      result.out);
 }
 
@@ -80,7 +80,7 @@ static void run_and_compare(struct session *session, const struct block *block, 
 	}
 	const char *printed = run(session, "", command).out;
 	if (!matches(without_end_spaces(shown), without_end_spaces(printed)))
-		buffer_printf(&session->faults, "%s: $ %sis shown to print\n%sbut prints\n%s\n", block->aggr, command,
+		buffer_printf(&session->faults, "%s: $ %sis shown to print\n%sbut prints\n%s\n", block->place, command,
 			      shown, printed);
 }
 
@@ -90,7 +90,7 @@ static void run_console(struct session *session, const struct block *block)
 	while (line < end) {
 		string_vec command = { 0 }, shown = { 0 };
 		if (!text_after(*line, "$ ")) {
-			buffer_printf(&session->faults, "%s: a console block begins with \"$ \"\n", block->aggr);
+			buffer_printf(&session->faults, "%s: a console block begins with \"$ \"\n", block->place);
 			return;
 		}
 		vec_add(test_pool(), &command, *line + 2);
@@ -144,7 +144,7 @@ static void parse_only(struct session *session, const struct block *block, const
 		struct shell_result result =
 			test_shell("xargs pmulab help <%s", test_write(test_folder(), "words", words));
 		if (result.status)
-			buffer_printf(&session->faults, "%s: %s\n%s", block->aggr, *command, result.err);
+			buffer_printf(&session->faults, "%s: %s\n%s", block->place, *command, result.err);
 	}
 }
 
@@ -171,12 +171,12 @@ static void run_block(struct session *session, const struct block *block)
 	string_vec commands = commands_of(block);
 	if (!is_script && !is_console) {
 		if (!*block->language && commands.n)
-			buffer_printf(&session->faults, "%s: call this block console, or text\n", block->aggr);
+			buffer_printf(&session->faults, "%s: call this block console, or text\n", block->place);
 		return;
 	}
 	const char *lack = lacking(block, &commands);
 	if (lack)
-		print_message("%s is not run: it needs %s\n", block->aggr, lack);
+		print_message("%s is not run: it needs %s\n", block->place, lack);
 	if (lack || text_after(block->mark, "not run: ") || changes_the_machine(&commands))
 		parse_only(session, block, &commands);
 	else if (is_console)
@@ -206,7 +206,7 @@ static struct session run_document(const char *path, const char *text)
 		struct block block = { .language = text_after(lines.at[i] + indent, "```") };
 		if (!block.language)
 			continue;
-		block.aggr = pool_printf(test_pool(), "%s:%zu", path, i + 1);
+		block.place = pool_printf(test_pool(), "%s:%zu", path, i + 1);
 		block.mark = i ? mark_in(lines.at[i - 1] + strspn(lines.at[i - 1], " ")) : "";
 		while (++i < lines.n && !text_after(lines.at[i] + strspn(lines.at[i], " "), "```"))
 			vec_add(test_pool(), &block.lines, lines.at[i] + strnlen(lines.at[i], indent));
@@ -257,7 +257,7 @@ static void the_rules_hold(void **state)
 int main(void)
 {
 	glob_t documents;
-	if (glob("{README.md,docs/*.md}", GLOB_BRACE, NULL, &documents))
+	if (glob("{README.md,docs/*/*.md}", GLOB_BRACE, NULL, &documents))
 		return 1;
 	ADD_TABLE(the_rules_hold, samples);
 	for (size_t i = 0; i < documents.gl_pathc; i++)

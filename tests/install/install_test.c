@@ -18,7 +18,7 @@ static void installs_below_destdir_for_all_to_read(void **state UNUSED)
 		"644 ./opt/x/lib/pmulab/libpmulab-preload.so\n",
 		"644 ./opt/x/lib/systemd/system/pmulab-prometheus.service\n",
 		"644 ./opt/x/share/bash-completion/completions/pmulab\n",
-		"644 ./opt/x/share/doc/pmulab/docs/fixtures.md\n",
+		"644 ./opt/x/share/doc/pmulab/docs/reference/fixtures.md\n",
 		"644 ./opt/x/share/doc/pmulab/docs/images/html-report.png\n",
 		"644 ./opt/x/share/man/man1/pmulab.1\n",
 		"644 ./opt/x/share/man/man5/pmulab-fixture.5\n",
@@ -99,9 +99,10 @@ static void page_says_all_that_the_helps_say(void **state UNUSED)
 
 static void fixture_page_has_every_key_and_example(void **state UNUSED)
 {
-	const char *code = output_of(test_shell("{ grep -v '^#' docs/fixtures.md | grep -oE '`[^`]+`' | tr -d '`';"
-						" awk '/^```/ { inside = !inside; next } inside' docs/fixtures.md; } |"
-						" tr -s ' '"));
+	const char *code =
+		output_of(test_shell("{ grep -v '^#' docs/reference/fixtures.md | grep -oE '`[^`]+`' | tr -d '`';"
+				     " awk '/^```/ { inside = !inside; next } inside' docs/reference/fixtures.md; } |"
+				     " tr -s ' '"));
 	assert_has_each_line(shown("pmulab-fixture.5"), code, 100);
 }
 

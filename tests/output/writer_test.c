@@ -22,16 +22,16 @@ static const struct metric_style plain = { METRIC_EXPRESSION, "IPC", "", 2 };
 	{                                                                                                     \
 		"instructions", 8, .metrics = { { &sample_ipc, 2 }, { &sample_stalls, 0.25 } }, .spread = 1.5 \
 	}
-#define DEFAULT_GROUP                                                \
-	{                                                            \
-		"slots", 8, .metrics = {                             \
-			{ &sample_rate, 3 },                         \
-			{ &bound, -2.5 },                            \
+#define DEFAULT_GROUP                                                   \
+	{                                                               \
+		"slots", 8, .metrics = {                                \
+			{ &sample_rate, 3 },                            \
+			{ &bound, -2.5 },                               \
 			{ &retiring, .status = METRIC_DIVIDED_BY_ZERO } \
-		}                                                    \
+		}                                                       \
 	}
-#define NO_METRIC                                                                                   \
-	{                                                                                           \
+#define NO_METRIC                                                                                      \
+	{                                                                                              \
 		"a", .state = COUNT_STARVED, .metrics = { { &plain, .status = METRIC_INPUT_MISSING } } \
 	}
 

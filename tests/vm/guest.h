@@ -29,7 +29,7 @@ struct printed guest_capture(const char *name, const char *args);
 /* Fails unless the rows' "PLACE/CPUS/CGROUP=VALUE", each with the parts that it has and with spaces between, are these.
  * A value that was not counted is "-". */
 void assert_rows(const struct printed *printed, const char *wanted);
-/* Fails unless `value` is within `share` of `wanted`. Prints a figure for docs/vm-tests.md. */
+/* Fails unless `value` is within `share` of `wanted`. Prints a figure for docs/dev/vm-tests.md. */
 void assert_near(const char *what, double value, double wanted, double share);
 /* `word` that often, with commas between. */
 const char *repeated(const char *word, int times);

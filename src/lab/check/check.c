@@ -1,7 +1,7 @@
 #include "lab/check/check.h"
 
-#include "lab/replay/budget.h"
 #include "lab/check/judge.h"
+#include "lab/replay/budget.h"
 #include "lab/replay/replay.h"
 
 #include <errno.h>

@@ -112,7 +112,7 @@ static void draw_target(struct dice *dice, struct scenario *s)
 {
 	s->target = ON_CPUS;
 	s->aggr_mode = (enum aggr_mode)ONE_OF(dice, AGGR_GLOBAL, AGGR_CPU, AGGR_CPU, AGGR_SOCKET, AGGR_SOCKET, AGGR_DIE,
-					  AGGR_CLUSTER, AGGR_CACHE, AGGR_CORE, AGGR_NODE);
+					      AGGR_CLUSTER, AGGR_CACHE, AGGR_CORE, AGGR_NODE);
 	if (chance(dice, 30)) {
 		s->target = (enum scenario_target)ONE_OF(dice, ON_COMMAND, ON_PROCESSES, ON_THREADS, ON_EVERY_THREAD);
 		s->aggr_mode = chance(dice, 50) ? AGGR_THREAD : AGGR_GLOBAL;

@@ -1,10 +1,10 @@
 #include "lab/fuzz/laws.h"
 
 #include "base/file.h"
-#include "lab/replay/replay.h"
 #include "lab/fuzz/spell.h"
 #include "lab/fuzz/sums.h"
 #include "lab/fuzz/truth.h"
+#include "lab/replay/replay.h"
 
 struct trial {
 	struct pool *pool;

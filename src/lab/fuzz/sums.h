@@ -1,8 +1,8 @@
 /* sums.h: whether two runs that count the same things come to the same, event by event and cgroup by cgroup. */
 #pragma once
 
-#include "lab/replay/result.h"
 #include "lab/fuzz/scenario.h"
+#include "lab/replay/result.h"
 
 enum sum_kind {
 	SUM_EACH_REPORT, /* over the places */

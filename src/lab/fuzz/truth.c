@@ -179,8 +179,9 @@ static void book_task_source(struct oracle *oracle, const struct source *source)
 {
 	const struct scenario *s = oracle->scenario;
 	const struct scenario_event *event = source->event;
-	const char *at =
-		s->aggr_mode == AGGR_THREAD ? pool_printf(oracle->pool, "task-%d", scenario_tid(s, source->thread)) : "";
+	const char *at = s->aggr_mode == AGGR_THREAD
+				 ? pool_printf(oracle->pool, "task-%d", scenario_tid(s, source->thread))
+				 : "";
 	struct true_row *row = row_at(oracle, at, source, false);
 	row->hybrid_task = scenario_event_is_core(event) && scenario_is_hybrid(s);
 	bool both_kinds = row->hybrid_task && event->kind != EVENT_RAW && !event->small_only;

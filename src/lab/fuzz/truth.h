@@ -2,8 +2,8 @@
  * counting rules, with none of the code that plans, scales or adds up a real run. */
 #pragma once
 
-#include "lab/replay/result.h"
 #include "lab/fuzz/scenario.h"
+#include "lab/replay/result.h"
 
 /* A row has `cpus` only where a report shows it, and no `state` where the rules leave that open. */
 struct result truth_of(struct pool *pool, const struct scenario *scenario);

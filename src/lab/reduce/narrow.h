@@ -1,8 +1,8 @@
 /* narrow.h: from a case that fails in many rows to one expectation that it implies, and how a result fails that. */
 #pragma once
 
-#include "lab/replay/result.h"
 #include "lab/reduce/specimen.h"
+#include "lab/replay/result.h"
 
 /* Leaves the specimen as it is if the fault is in no one row, as with a message or the layout. */
 void narrow(struct pool *pool, struct specimen *specimen, const struct result *got);

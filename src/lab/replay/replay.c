@@ -1,7 +1,7 @@
 #include "lab/replay/replay.h"
 
-#include "lab/replay/capture_playback.h"
 #include "lab/replay/budget.h"
+#include "lab/replay/capture_playback.h"
 #include "tool/stat/job.h"
 #include "tool/stat/own_metrics.h"
 #include "tool/stat/render.h"

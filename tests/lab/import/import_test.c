@@ -1,8 +1,8 @@
 #include "backend/fake/fixture/write/survey.h"
 #include "base/words.h"
 #include "lab/check/check.h"
-#include "lab/replay/replay.h"
 #include "lab/import/import.h"
+#include "lab/replay/replay.h"
 #include "support/fake.h"
 #include "support/run.h"
 
@@ -441,7 +441,7 @@ static void the_manual_is_true(void **state UNUSED)
 {
 	const char *folder = test_folder();
 	size_t n_commands = 0;
-	for (const char *at = test_read("docs/reproducing.md"); (at = strstr(at, "\n$ ")); n_commands++) {
+	for (const char *at = test_read("docs/guide/reproducing.md"); (at = strstr(at, "\n$ ")); n_commands++) {
 		const char *command = pool_strndup(test_pool(), at + 3, strcspn(at + 3, "\n"));
 		const char *start = at + 3 + strlen(command), *end = strstr(start, "\n```"),
 			   *next = strstr(start, "\n$ ");

@@ -1,7 +1,7 @@
 #include "lab/import/replica/build.h"
 
-#include "lab/replay/budget.h"
 #include "lab/import/replica/replica.h"
+#include "lab/replay/budget.h"
 
 static const char *counted(struct pool *pool, size_t n, const char *noun)
 {
