@@ -62,7 +62,7 @@ facts | ORDER=$order BANS=$bans awk -v kernel_calls="^($kernel_calls)$" -v cli_c
 			own = layer(need[1])
 			if (need[2] in defined) hold(need[1], defined[need[2]], "needs " need[2])
 			if (need[2] ~ cli_calls && own != "cli") complain(need[1] " calls " need[2] ": only cli prints or exits")
-			if (need[2] ~ kernel_calls && own !~ /^(backend\/real|tool\/tables|lab|cli)/ && need[1] != "src/base/file.o")
+			if (need[2] ~ kernel_calls && own !~ /^(backend\/real|tool\/tables|lab|cli)/ && need[1] !~ /^src\/base\/(file|folder|child).o$/)
 				complain(need[1] " calls " need[2] ", which a fixture cannot decide")
 		}
 		exit failed

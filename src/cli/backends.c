@@ -3,10 +3,10 @@
 
 #include "backend/fake/fixture/fixture.h"
 #include "backend/real/real.h"
+#include "base/folder.h"
 #include "base/suggest.h"
 
 #include <errno.h>
-#include <glob.h>
 #include <limits.h>
 #include <unistd.h>
 
@@ -23,20 +23,13 @@ const char *cli_own_file(struct pool *pool, const char *name, const char *instal
 	return access(installed, F_OK) == 0 ? installed : NULL;
 }
 
-static void release_glob(void *found)
-{
-	globfree(found);
-}
-
 static string_vec ready_machines(struct pool *pool, const char *folder)
 {
 	string_vec names = { 0 };
-	glob_t *found = pool_one(pool, glob_t);
-	pool_defer(pool, release_glob, found);
-	glob(pool_printf(pool, "%s/*.yaml", folder), 0, NULL, found);
-	for (size_t i = 0; i < found->gl_pathc; i++) {
-		const char *file = strrchr(found->gl_pathv[i], '/') + 1;
-		vec_add(pool, &names, pool_strndup(pool, file, strlen(file) - strlen(".yaml")));
+	folder_find(pool, folder, "*.yaml", &names);
+	vec_each (name, &names) {
+		const char *file = strrchr(*name, '/') + 1;
+		*name = pool_strndup(pool, file, strlen(file) - strlen(".yaml"));
 	}
 	return names;
 }

@@ -94,6 +94,10 @@ static const struct scene {
 	{ "check names a fault's place", "sed -i 's/rate:/rat:/' f.yaml; pmulab check f.yaml", 255, "not ok 1",
 	  "f.yaml:6:28: " },
 	{ "check goes on after a bad fixture", "echo '[' >a.yaml; pmulab check .", 255, "ok 2 - ./f.yaml", "a.yaml:" },
+	{ "check walks folders in order, past hidden files and a loop",
+	  "mkdir b a .h; for d in b a .h; do cp f.yaml $d/F.YML; done; ln -s .. a/up; mv f.yaml .f.yaml; pmulab check "
+	  "./",
+	  0, "ok 1 - ./a/F.YML: right\nok 2 - ./b/F.YML: right\n1..2\n", "" },
 	{ "check with no case", "mkdir e; pmulab check e", 1, "1..0", "no case was found" },
 	{ "check with no path", "pmulab check", 129, "", "needs a fixture" },
 	{ "check of a missing path", "pmulab check none", 255, "", "cannot read none" },

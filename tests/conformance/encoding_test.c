@@ -1,6 +1,7 @@
 /* Every vendor event goes through our parser on a fixture, and through perf 6.12 on a sysfs with the same PMUs. */
 #include "backend/fake/fixture/fixture.h"
 #include "base/file.h"
+#include "base/folder.h"
 #include "engine/event/parse.h"
 #include "engine/event/tables/source.h"
 #include "engine/event/tables/tables.h"
@@ -124,7 +125,7 @@ static json_object **entries_of(const char *folder, size_t *count)
 {
 	VEC(json_object *) entries = { 0 };
 	string_vec paths = { 0 };
-	source_glob(test_pool(), pool_printf(test_pool(), "%s/%s", tables_folder, folder), "*.json", &paths);
+	folder_find(test_pool(), pool_printf(test_pool(), "%s/%s", tables_folder, folder), "*.json", &paths);
 	vec_each (path, &paths) {
 		json_object *list;
 		if (text_ends_with(*path, "/metricgroups.json"))

@@ -2,7 +2,6 @@
 #include "faults/inject.h"
 
 #include <errno.h>
-#include <fts.h>
 #include <json-c/json_tokener.h>
 #include <regex.h>
 #include <string.h>
@@ -72,7 +71,6 @@ char *strdup(const char *text) /* NOLINT(readability-inconsistent-declaration-pa
 /* NOLINTBEGIN(bugprone-reserved-identifier): the linker's names */
 json_object *__real_json_tokener_parse_ex(json_tokener *tokener, const char *text, int length);
 int __real_regcomp(regex_t *regex, const char *pattern, int flags);
-FTS *__real_fts_open(char *const *paths, int options, int (*compare)(const FTSENT **, const FTSENT **));
 
 json_object *__wrap_json_tokener_parse_ex(json_tokener *tokener, const char *text, int length)
 {
@@ -82,22 +80,14 @@ json_object *__wrap_json_tokener_parse_ex(json_tokener *tokener, const char *tex
 	return json;
 }
 
-/* In glibc 2.36 these two crash or leak when an allocation of their own fails. So each fails as a whole. */
-#define AS_A_WHOLE(call)                   \
-	({                                 \
-		spared = true;             \
-		__auto_type result = call; \
-		spared = false;            \
-		result;                    \
-	})
-
+/* In glibc 2.36 it crashes or leaks when an allocation of its own fails. So it fails as a whole. */
 int __wrap_regcomp(regex_t *regex, const char *pattern, int flags)
 {
-	return refused("regcomp") ? REG_ESPACE : AS_A_WHOLE(__real_regcomp(regex, pattern, flags));
-}
-
-FTS *__wrap_fts_open(char *const *paths, int options, int (*compare)(const FTSENT **, const FTSENT **))
-{
-	return refused("fts_open") ? NULL : AS_A_WHOLE(__real_fts_open(paths, options, compare));
+	if (refused("regcomp"))
+		return REG_ESPACE;
+	spared = true;
+	int rc = __real_regcomp(regex, pattern, flags);
+	spared = false;
+	return rc;
 }
 /* NOLINTEND(bugprone-reserved-identifier) */

@@ -1,53 +1,54 @@
 #include "lab/check/check.h"
 
+#include "base/folder.h"
 #include "lab/check/judge.h"
 #include "lab/replay/budget.h"
 #include "lab/replay/replay.h"
 
 #include <errno.h>
-#include <fts.h>
 #include <strings.h>
+#include <sys/stat.h>
 
 static bool is_fixture_name(const char *name)
 {
 	const char *ending = strrchr(name, '.');
-	return ending && name[0] != '.' &&
-	       (!strcasecmp(ending, ".yaml") || !strcasecmp(ending, ".yml") || !strcasecmp(ending, ".json"));
+	return ending && (!strcasecmp(ending, ".yaml") || !strcasecmp(ending, ".yml") || !strcasecmp(ending, ".json"));
 }
 
-static int by_name(const FTSENT **a, const FTSENT **b)
-{
-	return strcmp((*a)->fts_name, (*b)->fts_name);
-}
+/* The folders that the walk is in. A link to one of them would be a loop. */
+struct ancestor {
+	struct stat status;
+	const struct ancestor *parent;
+};
 
-static void close_walk(void *walk)
+static bool find_below(struct pool *pool, const char *path, const struct ancestor *parent, string_vec *files,
+		       struct error *err)
 {
-	if (*(FTS **)walk)
-		fts_close(*(FTS **)walk);
+	struct ancestor here = { .parent = parent };
+	if (stat(path, &here.status) != 0 && lstat(path, &here.status) != 0)
+		return error_set(err, errno, "cannot read %s", path);
+	if (!S_ISDIR(here.status.st_mode)) {
+		if (!parent || is_fixture_name(path))
+			vec_add(pool, files, path);
+		return true;
+	}
+	for (; parent; parent = parent->parent)
+		if (parent->status.st_dev == here.status.st_dev && parent->status.st_ino == here.status.st_ino)
+			return true;
+	string_vec names;
+	int rc = folder_list(pool, path, &names);
+	if (rc < 0)
+		return error_set(err, -rc, "cannot read %s", path);
+	const char *slash = text_ends_with(path, "/") ? "" : "/";
+	vec_each (name, &names)
+		if (!find_below(pool, text_concat(pool, path, slash, *name), &here, files, err))
+			return false;
+	return true;
 }
 
 bool check_find_fixtures(struct pool *pool, const char *path, string_vec *files, struct error *err)
 {
-	struct pool *scratch = pool_new(pool);
-	/* Deferred first: glibc cannot close a walk that has not been read from. */
-	FTS **opened = pool_one(scratch, FTS *);
-	pool_defer(scratch, close_walk, (void *)opened);
-	FTS *walk = *opened = fts_open((char *[]){ (char *)path, NULL }, FTS_LOGICAL | FTS_NOCHDIR, by_name);
-	if (!walk)
-		return error_set(err, errno, "cannot read %s", path);
-	for (FTSENT *entry; errno = 0, (entry = fts_read(walk));) {
-		bool was_named = entry->fts_level == FTS_ROOTLEVEL;
-		if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR || entry->fts_info == FTS_NS)
-			return error_set(err, entry->fts_errno, "cannot read %s", entry->fts_path);
-		if (entry->fts_info == FTS_D && !was_named && entry->fts_name[0] == '.')
-			fts_set(walk, entry, FTS_SKIP);
-		bool is_folder = entry->fts_info == FTS_D || entry->fts_info == FTS_DP || entry->fts_info == FTS_DC;
-		if (!is_folder && (was_named || is_fixture_name(entry->fts_name)))
-			vec_add(pool, files, pool_strdup(pool, entry->fts_path));
-	}
-	int cause = errno;
-	pool_free(scratch);
-	return !cause || error_set(err, cause, "cannot read %s", path);
+	return find_below(pool, pool_strdup(pool, path), NULL, files, err);
 }
 
 struct verdict check_broken(struct pool *pool, const char *path, const char *name, const struct error *err)

@@ -1,5 +1,6 @@
 /* Tables from the kernel's source, as a folder or as a tarball. */
 #include "base/file.h"
+#include "base/folder.h"
 #include "engine/event/tables/mapfile.h"
 #include "engine/event/tables/source.h"
 #include "tool/tables/import_sources.h"
@@ -19,7 +20,7 @@ static bool add_architecture(const char *folder, struct table_files *files, size
 	static const char *const patterns[] = { MAPFILE_NAME, "*.json", "*/*.json", "*/*/*.json", "*/*/*/*.json" };
 	string_vec paths = { 0 };
 	array_each (pattern, patterns)
-		source_glob(files->pool, folder, *pattern, &paths);
+		folder_find(files->pool, folder, *pattern, &paths);
 	vec_each (path, &paths) {
 		const char *text;
 		if (!source_read(files->pool, *path, &text, err))
@@ -44,7 +45,7 @@ bool tables_from_folder(const struct tables_import *import, struct table_files *
 	string_vec mapfiles = { 0 };
 	for (size_t i = 0; i < ARRAY_LENGTH(levels) && !mapfiles.n; i++) {
 		files->origin = pool_printf(files->pool, "%.*s%s", (int)length, import->source, levels[i]);
-		source_glob(files->pool, files->origin, "*/" MAPFILE_NAME, &mapfiles);
+		folder_find(files->pool, files->origin, "*/" MAPFILE_NAME, &mapfiles);
 	}
 	if (!mapfiles.n) {
 		error_set(err, 0, "%s is not tools/perf/pmu-events/arch or a folder above it", import->source);

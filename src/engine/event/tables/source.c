@@ -4,7 +4,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <glob.h>
 #include <json-c/json_tokener.h>
 #include <json-c/json_util.h>
 #include <sys/mman.h>
@@ -16,37 +15,6 @@ enum { FILE_LIMIT = 64 << 20 };
 
 /* json-c takes nearly a kilobyte for an object, though it be empty. */
 enum { OBJECT_LIMIT = 500000, VALUE_LIMIT = 4000000, LONGEST_LONE_ENTRY = 1 << 16 };
-
-static void release_glob(void *found)
-{
-	globfree(found);
-}
-
-/* glob would take a folder that it had no memory to open for an empty one. */
-static int lacks_memory(const char *folder UNUSED, int cause)
-{
-	return cause == ENOMEM;
-}
-
-void source_glob(struct pool *pool, const char *folder, const char *pattern, string_vec *paths)
-{
-	struct pool *scratch = pool_new(pool);
-	struct buffer whole = { .pool = scratch };
-	for (const char *at = folder; *at; at++) {
-		if (strchr("*?[\\", *at))
-			buffer_put_char(&whole, '\\');
-		buffer_put_char(&whole, *at);
-	}
-	buffer_printf(&whole, "/%s", pattern);
-	glob_t *found = pool_one(scratch, glob_t);
-	pool_defer(scratch, release_glob, found);
-	int rc = glob(buffer_text(&whole), 0, lacks_memory, found);
-	if (rc == GLOB_NOSPACE || rc == GLOB_ABORTED)
-		pool_exhausted(pool);
-	for (size_t i = 0; i < found->gl_pathc; i++)
-		vec_add(pool, paths, pool_strdup(pool, found->gl_pathv[i]));
-	pool_free(scratch);
-}
 
 struct mapping {
 	char *start;

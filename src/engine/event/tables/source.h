@@ -5,8 +5,6 @@
 
 #include <json-c/json_object.h>
 
-/* Appends the paths below `folder` that match a shell pattern, in order. The folder's own name is taken as it is. */
-void source_glob(struct pool *pool, const char *folder, const char *pattern, string_vec *paths);
 /* The text of a file, less any byte-order mark. */
 bool source_read(struct pool *pool, const char *path, const char **text, struct error *err);
 /* Parses strictly a text that must be of `type`. The pool owns the result. An error gives `name`, line and column. */

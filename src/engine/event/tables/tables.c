@@ -1,5 +1,6 @@
 #include "engine/event/tables/tables.h"
 
+#include "base/folder.h"
 #include "engine/event/tables/mapfile.h"
 #include "engine/event/tables/match.h"
 #include "engine/event/tables/topic.h"
@@ -135,10 +136,10 @@ static bool read_topics(struct tables *tables, struct error *err)
 		return true;
 	string_vec paths = { 0 };
 	if (tables->model_folder)
-		source_glob(tables->pool, tables->model_folder, "*.json", &paths);
+		folder_find(tables->pool, tables->model_folder, "*.json", &paths);
 	/* System PMUs do not go with a CPU, so no mapfile names their folders. */
-	source_glob(tables->pool, tables->architecture.folder, "*/sys/*.json", &paths);
-	source_glob(tables->pool, tables->architecture.folder, "*/*/sys/*.json", &paths);
+	folder_find(tables->pool, tables->architecture.folder, "*/sys/*.json", &paths);
+	folder_find(tables->pool, tables->architecture.folder, "*/*/sys/*.json", &paths);
 	tables->topics.n = 0;
 	vec_each (path, &paths) {
 		struct topic topic = { .path = *path };

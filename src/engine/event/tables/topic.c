@@ -1,5 +1,7 @@
 #include "engine/event/tables/topic.h"
 
+#include "base/folder.h"
+
 #include <ctype.h>
 
 /* Below this, parsing a whole file costs next to nothing, and finds its faults. */
@@ -67,7 +69,7 @@ static bool load_standards(struct architecture *architecture, struct pool *scrat
 	architecture->standard_names.pool = architecture->pool;
 	struct buffer key = { .pool = scratch };
 	string_vec paths = { 0 };
-	source_glob(scratch, architecture->folder, "*.json", &paths);
+	folder_find(scratch, architecture->folder, "*.json", &paths);
 	vec_each (path, &paths) {
 		const char *text;
 		json_object *list;
