@@ -111,7 +111,7 @@ static void label_aggr(struct writer *writer, const struct row *row, struct buff
 {
 	if (row->aggr->kind != AGGR_GLOBAL)
 		put_name(writer, row->aggr->label, out);
-	if (!naming_shows_cpus(writer->layout.mode))
+	if (!aggr_specs[writer->layout.mode].by_topology)
 		return;
 	char *at = buffer_reserve(out, field_room(writer, 0));
 	buffer_end_at(out, end_field(writer, at, number_write_integer(at, row->cpus)));
@@ -135,8 +135,8 @@ static void put_column_names(struct writer *writer, const struct report *report,
 	if (writer->stamp.length)
 		put_words(writer, "time", out);
 	if (report->aggr_mode != AGGR_GLOBAL)
-		put_words(writer, naming_place_kind(report->aggr_mode), out);
-	if (naming_shows_cpus(report->aggr_mode))
+		put_words(writer, aggr_specs[report->aggr_mode].name, out);
+	if (aggr_specs[report->aggr_mode].by_topology)
 		put_words(writer, "cpus", out);
 	if (report->has_cgroups)
 		put_words(writer, "cgroup", out);

@@ -19,8 +19,8 @@ static void label_aggr(struct writer *writer, const struct row *row, struct buff
 	if (aggr->kind == AGGR_CPU)
 		buffer_printf(out, "\"cpu\" : \"%d\", ", aggr->cpu.number);
 	else if (aggr->kind != AGGR_GLOBAL)
-		put_text_member(naming_place_kind(aggr->kind), aggr->label, out);
-	if (naming_shows_cpus(writer->layout.mode))
+		put_text_member(aggr_specs[aggr->kind].name, aggr->label, out);
+	if (aggr_specs[writer->layout.mode].by_topology)
 		buffer_printf(out, "\"aggregate-number\" : %u, ", row->cpus);
 }
 

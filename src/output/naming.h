@@ -4,15 +4,6 @@
 #include "base/buffer.h"
 #include "engine/count/report.h"
 
-/* "cpu", "socket", "thread", and so on; "" for the whole. */
-const char *naming_place_kind(enum aggr_mode kind);
-
-/* Whether rows of this mode say how many CPUs go into them. */
-static inline bool naming_shows_cpus(enum aggr_mode mode)
-{
-	return mode != AGGR_GLOBAL && mode != AGGR_CPU && mode != AGGR_THREAD && mode != AGGR_PORT;
-}
-
 /* What stands in place of a count that has no value. */
 static inline const char *naming_missing_count(enum count_state state)
 {

@@ -16,15 +16,6 @@ enum {
 	MOST_MARKS = 1000,
 };
 
-size_t text_aggr_width(enum aggr_mode kind)
-{
-	static const size_t widths[] = {
-		[AGGR_GLOBAL] = 0, [AGGR_CPU] = 6,   [AGGR_SOCKET] = 6, [AGGR_DIE] = 12,    [AGGR_CLUSTER] = 20,
-		[AGGR_CACHE] = 22, [AGGR_CORE] = 18, [AGGR_NODE] = 6,   [AGGR_THREAD] = 24, [AGGR_PORT] = 7,
-	};
-	return widths[kind];
-}
-
 size_t text_put_number(struct writer *writer, double number, int decimals, size_t width, struct buffer *out)
 {
 	size_t start = out->length;
@@ -58,10 +49,10 @@ static void put_interval_heading(struct writer *writer, struct buffer *out)
 	buffer_put(out, "#           time");
 	if (mode != AGGR_GLOBAL) {
 		buffer_put_char(out, ' ');
-		width_put_name(out, mode == AGGR_THREAD ? "            comm-pid" : naming_place_kind(mode),
-			       text_aggr_width(mode));
+		width_put_name(out, mode == AGGR_THREAD ? "            comm-pid" : aggr_specs[mode].name,
+			       aggr_specs[mode].text_width);
 	}
-	if (naming_shows_cpus(mode))
+	if (aggr_specs[mode].by_topology)
 		buffer_put(out, " cpus");
 	if (writer->style.metric_only)
 		put_column_names(writer, out);
@@ -93,7 +84,8 @@ void text_begin(struct writer *writer, const struct report *report, struct buffe
 		buffer_printf(out, " (%u runs)", report->runs);
 	buffer_put(out, ":\n\n");
 	if (writer->style.metric_only) {
-		width_put_name(out, report->aggr_mode == AGGR_PORT ? "port" : "", text_aggr_width(report->aggr_mode));
+		width_put_name(out, report->aggr_mode == AGGR_PORT ? "port" : "",
+			       aggr_specs[report->aggr_mode].text_width);
 		put_column_names(writer, out);
 	}
 }

@@ -9,8 +9,6 @@ enum {
 	COMM_WIDTH = 16,
 };
 
-/* How wide a place's label is padded, without the number of its CPUs. */
-size_t text_aggr_width(enum aggr_mode kind);
 /* Appends a number in the locale's way, with spaces before it up to `width`. Returns how wide that came out. */
 size_t text_put_number(struct writer *writer, double number, int decimals, size_t width, struct buffer *out);
 /* Appends nothing for a spread of 0. */

@@ -24,9 +24,9 @@ static void label_aggr(struct writer *writer, const struct row *row, struct buff
 	if (aggr->kind == AGGR_THREAD)
 		width_fill(out, width_of_name(aggr->comm ? aggr->comm : aggr->label, &writer->scratch), COMM_WIDTH);
 	text_put_printable(out, aggr->label);
-	width_fill(out, width_since(out, start), text_aggr_width(aggr->kind));
+	width_fill(out, width_since(out, start), aggr_specs[aggr->kind].text_width);
 	buffer_put_char(out, ' ');
-	if (naming_shows_cpus(writer->layout.mode))
+	if (aggr_specs[writer->layout.mode].by_topology)
 		buffer_printf(out, "%*u ", CPUS_WIDTH, row->cpus);
 }
 

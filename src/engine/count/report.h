@@ -2,34 +2,8 @@
  * A report and all that it points to are valid only during the call that receives it. */
 #pragma once
 
-#include "base/cpuset.h"
+#include "engine/count/aggr.h"
 #include "engine/count/count.h"
-
-#include <sys/types.h>
-
-enum aggr_mode {
-	AGGR_GLOBAL, /* everything that is counted: no label */
-	AGGR_CPU,
-	AGGR_SOCKET,
-	AGGR_DIE,
-	AGGR_CLUSTER,
-	AGGR_CACHE,
-	AGGR_CORE,
-	AGGR_NODE,
-	AGGR_THREAD,
-	AGGR_PORT, /* a PCIe root port */
-};
-
-/* Where a row's counts come from. */
-struct aggr_id {
-	enum aggr_mode kind;
-	const char *label; /* "", "CPU18", "S1-D0-C3", "worker-101" */
-	struct cpu cpu;    /* its first chosen CPU; ANY_CPU for the whole and for a thread */
-	const char *comm;  /* a thread's name, else NULL */
-	pid_t tid;
-	/* For drawing the machine: filled in if the request asks for it, else 0. */
-	int socket, die, core;
-};
 
 /* An event as the report names it: the same on several PMUs where those are merged. */
 struct series {

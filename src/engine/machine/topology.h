@@ -1,6 +1,7 @@
 /* topology.h: which CPUs there are, and which socket, die, cluster, cache, core and node each belongs to. */
 #pragma once
 
+#include "engine/count/aggr.h"
 #include "engine/machine/machine.h"
 
 /* The sets belong to the machine. */
@@ -9,8 +10,6 @@ bool topology_present(struct machine *machine, const cpuset **cpus, struct error
 /* Reads the online CPUs again; the set that topology_online() gave is updated in place. Allocates only if they
  * changed. A CPU that has been located keeps its location while it is offline. */
 bool topology_refresh(struct machine *machine, bool *changed, struct error *err);
-
-enum topology_level { LEVEL_SOCKET, LEVEL_DIE, LEVEL_CLUSTER, LEVEL_CACHE, LEVEL_CORE, LEVEL_NODE };
 
 /* A CPU's place at one level. Two CPUs share the place exactly when their locations are equal.
  * Fields that the level does not use are 0. An id that sysfs does not give is what perf shows for it. */

@@ -2,35 +2,23 @@
 
 #include <limits.h>
 
-static const enum topology_level levels[] = {
-	[AGGR_SOCKET] = LEVEL_SOCKET, [AGGR_DIE] = LEVEL_DIE,   [AGGR_CLUSTER] = LEVEL_CLUSTER,
-	[AGGR_CACHE] = LEVEL_CACHE,   [AGGR_CORE] = LEVEL_CORE, [AGGR_NODE] = LEVEL_NODE,
-};
-
 static const char *label_of(struct pool *pool, struct aggr_key key)
 {
 	struct location at = key.location;
-	switch (key.kind) {
-	case AGGR_SOCKET:
-		return pool_printf(pool, "S%d", at.socket);
-	case AGGR_DIE:
-		return pool_printf(pool, "S%d-D%d", at.socket, at.die);
-	case AGGR_CLUSTER:
-		return pool_printf(pool, "S%d-D%d-CLS%d", at.socket, at.die, at.id);
-	case AGGR_CACHE:
-		return pool_printf(pool, "S%d-D%d-L%d-ID%d", at.socket, at.die, at.cache_level, at.id);
-	case AGGR_CORE:
-		return pool_printf(pool, "S%d-D%d-C%d", at.socket, at.die, at.id);
-	case AGGR_NODE:
-		return pool_printf(pool, "N%d", at.id);
-	default:
-		return pool_printf(pool, "CPU%d", at.id);
+	struct buffer label = { .pool = pool };
+	for (const char *c = aggr_specs[key.kind].label; *c; c++) {
+		if (*c != '%') {
+			buffer_put_char(&label, *c);
+			continue;
+		}
+		c++;
+		buffer_printf(&label, "%d",
+			      *c == 's'   ? at.socket
+			      : *c == 'd' ? at.die
+			      : *c == 'l' ? at.cache_level
+					  : at.id);
 	}
-}
-
-bool place_kind_leads(enum aggr_mode kind)
-{
-	return kind != AGGR_GLOBAL && kind != AGGR_CPU && kind != AGGR_THREAD;
+	return buffer_text(&label);
 }
 
 struct aggr_map places_new(struct pool *pool, struct machine *machine, const struct aggregation *aggregation)
@@ -60,8 +48,8 @@ struct aggr_pos places_whole(struct aggr_map *aggrs)
 bool places_of_cpu(struct aggr_map *aggrs, enum aggr_mode kind, struct cpu cpu, struct aggr_pos *pos, struct error *err)
 {
 	struct aggr_key key = { kind, { .id = cpu.number } };
-	if (kind != AGGR_CPU &&
-	    !topology_locate(aggrs->machine, cpu, levels[kind], aggrs->aggregation->cache_level, &key.location, err))
+	if (kind != AGGR_CPU && !topology_locate(aggrs->machine, cpu, aggr_specs[kind].level,
+						 aggrs->aggregation->cache_level, &key.location, err))
 		return false;
 	if (kind == AGGR_CACHE && key.location.id < 0 && aggrs->aggregation->cache_level) {
 		key.location.cache_level = aggrs->aggregation->cache_level;
@@ -116,7 +104,7 @@ struct aggr_pos places_of_port(struct aggr_map *aggrs, const struct root_port *p
 static int by_key(const void *a, const void *b)
 {
 	const struct aggr_key *x = &(*(struct aggr_entry *const *)a)->key, *y = &(*(struct aggr_entry *const *)b)->key;
-	return COMPARE(x->kind, y->kind) ?: COMPARE(x->location.socket, y->location.socket) ?:
+	return COMPARE(y->kind, x->kind) ?: COMPARE(x->location.socket, y->location.socket) ?:
 		COMPARE(x->location.die, y->location.die) ?: COMPARE(x->location.cache_level, y->location.cache_level) ?:
 		COMPARE(x->location.id, y->location.id);
 }

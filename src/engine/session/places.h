@@ -5,14 +5,6 @@
 #include "engine/machine/topology.h"
 #include "engine/session/slot.h"
 
-struct aggregation {
-	enum aggr_mode kind;
-	int cache_level; /* 0 for the last */
-	bool hybrid_merge;
-	bool percore_show_thread;
-	bool with_geometry; /* fill in each place's socket, die and core */
-};
-
 struct aggr_pos {
 	uint32_t pos; /* in `entries`; not the order of printing */
 };
@@ -56,6 +48,3 @@ static inline const struct aggr_entry *places_at(const struct aggr_map *aggrs, s
 {
 	return aggrs->entries.at[pos.pos];
 }
-
-/* Whether all the rows of a place are printed together, or all those of an event. */
-bool place_kind_leads(enum aggr_mode kind);

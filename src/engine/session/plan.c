@@ -127,8 +127,8 @@ static void add_sum(struct builder *builder, struct series_cache *cache, struct 
 			.thread = kind == AGGR_THREAD && !slot->whole_family ? slot->subject : NULL,
 			.event = key.event,
 			.aggr = key.aggr,
-			.unknown_rule =
-				place_kind_leads(kind) || slot->whole_family ? UNKNOWN_SPOILS : UNKNOWN_LEAVES_PARTIAL,
+			.unknown_rule = aggr_specs[kind].by_topology || slot->whole_family ? UNKNOWN_SPOILS
+											   : UNKNOWN_LEAVES_PARTIAL,
 			.cpus = is_time,
 			.is_time = is_time,
 			.is_unlisted = event->unlisted,
@@ -242,7 +242,7 @@ static void draft_row(struct builder *builder, row_drafts *drafts, struct sum_po
 	const struct plan *plan = builder->plan;
 	const struct sum *sum = &plan->sums.at[pos.pos];
 	uint32_t cgroup = sum->cgroup ? sum->cgroup->arrival : 0, rank = places_at(&plan->aggrs, aggr)->rank;
-	if (place_kind_leads(plan->request.aggregation.kind))
+	if (aggr_specs[plan->request.aggregation.kind].by_topology)
 		vec_add(builder->scratch, drafts, (struct row_draft){ { cgroup, rank, sum->event.pos }, pos, aggr });
 	else
 		vec_add(builder->scratch, drafts, (struct row_draft){ { cgroup, sum->event.pos, rank }, pos, aggr });

@@ -201,7 +201,7 @@ static void put_spots(struct sheet *sheet, const struct tally *tally, const bool
 		put_comma(sheet->out);
 		buffer_printf(sheet->out, "\"%zu\":{\"at\":[%d,%d,%d,%d]", i, spot->socket, spot->die, spot->core,
 			      spot->cpu.number);
-		put_text(sheet, "kind", naming_place_kind(spot->kind));
+		put_text(sheet, "kind", aggr_specs[spot->kind].name);
 		put_text(sheet, "label", spot->label);
 		buffer_put_char(sheet->out, '}');
 	}

@@ -40,16 +40,16 @@ static const struct option_spec options[] = {
 	{ 0, "for-each-cgroup", OPTION_TEXT, AT(each_cgroup), "NAMES", "count every event in each; patterns work" },
 
 	OPTION_HEADING("Rows"),
-	{ 'A', "no-aggr", OPTION_FLAG, AT(no_aggr), NULL, "one for each CPU and PMU" },
-	{ 0, "no-merge", OPTION_FLAG, AT(no_aggr), NULL, "the same as -A" },
-	{ 0, "per-socket", OPTION_FLAG, AT(per_socket), NULL, "one for each socket" },
-	{ 0, "per-die", OPTION_FLAG, AT(per_die), NULL, "one for each die" },
-	{ 0, "per-cluster", OPTION_FLAG, AT(per_cluster), NULL, "one for each cluster" },
+	{ 'A', "no-aggr", OPTION_FLAG, AT(aggr[AGGR_CPU]), NULL, "one for each CPU and PMU" },
+	{ 0, "no-merge", OPTION_FLAG, AT(aggr[AGGR_CPU]), NULL, "the same as -A" },
+	{ 0, "per-socket", OPTION_FLAG, AT(aggr[AGGR_SOCKET]), NULL, "one for each socket" },
+	{ 0, "per-die", OPTION_FLAG, AT(aggr[AGGR_DIE]), NULL, "one for each die" },
+	{ 0, "per-cluster", OPTION_FLAG, AT(aggr[AGGR_CLUSTER]), NULL, "one for each cluster" },
 	{ 0, "per-cache", OPTION_TEXT, AT(per_cache), "LEVEL", "one for each cache; by default the last level",
 	  OPTION_OPTIONAL_ARGUMENT },
-	{ 0, "per-core", OPTION_FLAG, AT(per_core), NULL, "one for each core" },
-	{ 0, "per-node", OPTION_FLAG, AT(per_node), NULL, "one for each NUMA node" },
-	{ 0, "per-thread", OPTION_FLAG, AT(per_thread), NULL, "one for each thread" },
+	{ 0, "per-core", OPTION_FLAG, AT(aggr[AGGR_CORE]), NULL, "one for each core" },
+	{ 0, "per-node", OPTION_FLAG, AT(aggr[AGGR_NODE]), NULL, "one for each NUMA node" },
+	{ 0, "per-thread", OPTION_FLAG, AT(aggr[AGGR_THREAD]), NULL, "one for each thread" },
 	{ 0, "follow-threads", OPTION_FLAG, AT(follow_threads), NULL, "the same, with threads that are born later",
 	  OPTION_OURS },
 	{ 0, "percore-show-thread", OPTION_FLAG, AT(percore_show_thread), NULL, "show percore=1 sums on each CPU" },
@@ -116,7 +116,7 @@ const struct command_spec stat_spec = {
 
 static bool refuse_pairs(const struct stat_settings *s, struct error *err)
 {
-	bool by_thread = (s->per_thread || s->follow_threads) && !s->no_aggr;
+	bool by_thread = (s->aggr[AGGR_THREAD] || s->follow_threads) && !s->aggr[AGGR_CPU];
 	bool has_cgroup = stat_was_given(s, "cgroup");
 	const struct {
 		bool applies;
@@ -144,7 +144,7 @@ static bool refuse_pairs(const struct stat_settings *s, struct error *err)
 		  "a cgroup is counted CPU by CPU" },
 		{ s->follow_threads && s->runs > 1 && !s->pids && !s->all_cpus && s->command,
 		  "--follow-threads cannot be used with -r on a command", "each run's threads are new ones" },
-		{ s->follow_threads && (s->no_inherit || s->no_aggr || (s->tids && !s->pids)),
+		{ s->follow_threads && (s->no_inherit || s->aggr[AGGR_CPU] || (s->tids && !s->pids)),
 		  "--follow-threads cannot be used with -i, -t or -A", "give it a command, -p or -a" },
 	};
 	array_each (refusal, refusals) {

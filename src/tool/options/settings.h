@@ -1,6 +1,7 @@
 /* settings.h: the command line of `pmulab stat`, as it was given. */
 #pragma once
 
+#include "engine/count/aggr.h"
 #include "tool/options/options.h"
 
 struct stat_settings {
@@ -20,7 +21,7 @@ struct stat_settings {
 	bool all_cpus, no_inherit, follow_threads;
 	const char *cpus, *pids, *tids, *each_cgroup;
 
-	bool no_aggr, per_socket, per_die, per_cluster, per_core, per_node, per_thread;
+	bool aggr[N_AGGR_MODES]; /* the flags that choose a mode */
 	const char *per_cache;
 	bool percore_show_thread, hybrid_merge, scale;
 

@@ -61,8 +61,8 @@ bool perf_header_begin(struct perf_header *header, struct recording *recording, 
 	recording->run = (struct recorded_run){ .events.pool = recording->pool };
 	recording->run.subject =
 		pool_printf(recording->pool, "'%s'", recording->input->is_pipe ? "pipe" : recording->input->name);
-	for (enum aggr_mode kind = AGGR_SOCKET; kind <= AGGR_NODE; kind++)
-		recording->unknown_places |= 1U << kind;
+	for (enum aggr_mode kind = 0; kind < N_AGGR_MODES; kind++)
+		recording->unknown_places |= (unsigned)aggr_specs[kind].by_topology << kind;
 	return recording->input->is_pipe || (read_attrs(header, err) && perf_features_read(header, err));
 }
 

@@ -172,14 +172,15 @@ static void put_updates(const struct perf_view *view, const struct view_event *e
 /* In the numbers of perf 6.12. It finds no topology in a pipe. */
 static uint64_t mode_of(const struct perf_view *view, bool is_pipe)
 {
-	static const uint64_t modes[] = {
+	static const uint64_t modes[N_AGGR_MODES] = {
 		[AGGR_CPU] = 0,   [AGGR_GLOBAL] = 1, [AGGR_SOCKET] = 2, [AGGR_DIE] = 3,  [AGGR_CLUSTER] = 4,
 		[AGGR_CACHE] = 5, [AGGR_CORE] = 6,   [AGGR_THREAD] = 7, [AGGR_NODE] = 9,
 	};
 	enum aggr_mode kind = view->run->aggregation.kind;
 	if (kind == AGGR_THREAD && view->folds_threads)
 		return modes[AGGR_GLOBAL];
-	return modes[is_pipe && place_kind_leads(kind) ? AGGR_CPU : kind];
+	/* perf shows CPUs for a mode that it does not have, or cannot work out. */
+	return is_pipe && aggr_specs[kind].by_topology ? modes[AGGR_CPU] : modes[kind];
 }
 
 static void put_config(const struct perf_view *view, bool is_pipe, struct buffer *out)

@@ -18,16 +18,10 @@ struct playback {
 	struct recorded_round whole;
 };
 
-static const char *const place_options[] = {
-	[AGGR_CPU] = "no-aggr",         [AGGR_SOCKET] = "per-socket", [AGGR_DIE] = "per-die",
-	[AGGR_CLUSTER] = "per-cluster", [AGGR_CACHE] = "per-cache",   [AGGR_CORE] = "per-core",
-	[AGGR_NODE] = "per-node",       [AGGR_THREAD] = "per-thread",
-};
-
 static bool chooses_places(const struct stat_settings *settings)
 {
-	array_each (option, place_options)
-		if (*option && stat_was_given(settings, *option))
+	array_each (spec, aggr_specs)
+		if (spec->option && stat_was_given(settings, spec->option))
 			return true;
 	return stat_was_given(settings, "no-merge");
 }
@@ -46,13 +40,13 @@ static bool check_places(const struct recording *recording, enum aggr_mode kind,
 		return true;
 	if (kind == AGGR_THREAD ? recording->run.counts_cpus || !recording->layout.subjects.n
 				: !recording->run.counts_cpus) {
-		error_usage(err, "--%s: %s does not hold counts by %s", place_options[kind], name,
+		error_usage(err, "--%s: %s does not hold counts by %s", aggr_specs[kind].option, name,
 			    kind == AGGR_THREAD ? "thread" : "CPU");
 		return error_hint(err, "record with %s", kind == AGGR_THREAD ? "-p or -t" : "-a or -C");
 	}
 	if (!(recording->unknown_places & 1U << kind))
 		return true;
-	error_set(err, 0, "--%s: %s does not say where its CPUs are", place_options[kind], name);
+	error_set(err, 0, "--%s: %s does not say where its CPUs are", aggr_specs[kind].option, name);
 	return error_hint(err,
 			  "perf leaves that out of pipes and unfinished files, and never saves clusters; -A works");
 }
@@ -70,7 +64,7 @@ static bool choose_aggregation(struct playback *playback, struct error *err)
 	} else if (recording->unknown_places & 1U << chosen->kind) {
 		notes_add(playback->request->notes,
 			  "%s was recorded with --%s but does not say where its CPUs are, so each is shown",
-			  recording->input->name, place_options[chosen->kind]);
+			  recording->input->name, aggr_specs[chosen->kind].option);
 		chosen->kind = AGGR_CPU;
 	}
 	chosen->hybrid_merge =

@@ -3,8 +3,8 @@
 #include <limits.h>
 #include <math.h>
 
-_Static_assert(AGGR_THREAD == 8 && SOURCE_SYSTEM_TIME == 3 && PMU_OTHER == 2 && SLOT_FAILED == 4 &&
-		       SUBJECT_CGROUP == 1 && REPORT_TOTAL == 2,
+_Static_assert(SOURCE_SYSTEM_TIME == 3 && PMU_OTHER == 2 && SLOT_FAILED == 4 && SUBJECT_CGROUP == 1 &&
+		       REPORT_TOTAL == 2,
 	       "recordings hold these numbers");
 
 void supplement_put(struct buffer *out, enum supplement_kind kind, const struct buffer *bytes)
@@ -69,13 +69,23 @@ static void code_event(struct codec *codec, const struct recorded_run *run, stru
 	event->percore &= event->source != SOURCE_DURATION_TIME;
 }
 
+static enum aggr_mode code_aggr_mode(struct codec *codec, enum aggr_mode mode)
+{
+	uint64_t number = code_number(codec, aggr_specs[mode].recorded_as, UINT64_MAX);
+	for (mode = 0; mode < N_AGGR_MODES; mode++)
+		if (aggr_specs[mode].recorded_as == number && mode != AGGR_PORT)
+			return mode;
+	codec_demand(codec, false);
+	return AGGR_GLOBAL;
+}
+
 void code_run(struct codec *codec, struct recorded_run *run)
 {
 	/* Names that came to nothing and groups that were split leave numbers unused. */
 	enum { MOST_IDS = 16 * EVENT_LIMIT };
 	struct event_list *events = &run->events;
 	run->subject = code_text(codec, run->subject);
-	CODE(codec, run->aggregation.kind, AGGR_THREAD);
+	run->aggregation.kind = code_aggr_mode(codec, run->aggregation.kind);
 	run->aggregation.cache_level = code_int(codec, run->aggregation.cache_level, 0, RECORDED_CACHE_LEVELS);
 	CODE_FLAG(codec, run->aggregation.hybrid_merge);
 	CODE_FLAG(codec, run->aggregation.percore_show_thread);

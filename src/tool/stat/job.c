@@ -14,38 +14,34 @@ static bool parse_cache_level(const char *text, int *level, struct error *err)
 	return error_usage(err, "--per-cache takes a level from L1 to L%d, not '%s'", DEEPEST_CACHE, text);
 }
 
+static bool is_asked_for(const struct stat_settings *settings, enum aggr_mode mode)
+{
+	return settings->aggr[mode] || (mode == AGGR_PORT && settings->iostat) ||
+	       (mode == AGGR_CACHE && settings->per_cache) || (mode == AGGR_THREAD && settings->follow_threads);
+}
+
+static const char *option_of(struct pool *pool, enum aggr_mode mode)
+{
+	return mode == AGGR_CPU ? "-A" : text_concat(pool, "--", aggr_specs[mode].option);
+}
+
 bool stat_aggregation_of(const struct stat_settings *settings, struct notes *notes, struct aggregation *aggregation,
 			 struct error *err)
 {
-	/* As in perf, the finest wins, whatever the order on the command line. */
-	const struct mode {
-		bool given;
-		enum aggr_mode kind;
-		const char *option;
-	} modes[] = {
-		{ settings->iostat, AGGR_PORT, "--iostat" },
-		{ settings->no_aggr, AGGR_CPU, "-A" },
-		{ settings->per_thread || settings->follow_threads, AGGR_THREAD, "--per-thread" },
-		{ settings->per_core, AGGR_CORE, "--per-core" },
-		{ settings->per_cache, AGGR_CACHE, "--per-cache" },
-		{ settings->per_cluster, AGGR_CLUSTER, "--per-cluster" },
-		{ settings->per_die, AGGR_DIE, "--per-die" },
-		{ settings->per_socket, AGGR_SOCKET, "--per-socket" },
-		{ settings->per_node, AGGR_NODE, "--per-node" },
-	};
-	const struct mode *chosen = NULL;
-	array_each (mode, modes) {
-		if (mode->given && chosen)
-			notes_add(notes, "%s is ignored beside %s", mode->option, chosen->option);
-		else if (mode->given)
+	enum aggr_mode chosen = AGGR_GLOBAL;
+	for (enum aggr_mode mode = N_AGGR_MODES - 1; mode > AGGR_GLOBAL; mode--) {
+		if (is_asked_for(settings, mode) && chosen)
+			notes_add(notes, "%s is ignored beside %s", option_of(notes->pool, mode),
+				  option_of(notes->pool, chosen));
+		else if (is_asked_for(settings, mode))
 			chosen = mode;
 	}
-	*aggregation = (struct aggregation){ .kind = chosen ? chosen->kind : AGGR_GLOBAL,
+	*aggregation = (struct aggregation){ .kind = chosen,
 					     .hybrid_merge = settings->hybrid_merge,
 					     .percore_show_thread = settings->percore_show_thread };
-	if (settings->hybrid_merge && settings->no_aggr)
+	if (settings->hybrid_merge && settings->aggr[AGGR_CPU])
 		notes_add(notes, "--hybrid-merge is ignored beside -A");
-	if (settings->percore_show_thread && !settings->no_aggr)
+	if (settings->percore_show_thread && !settings->aggr[AGGR_CPU])
 		notes_add(notes, "--percore-show-thread is ignored without -A");
 	return !settings->per_cache || parse_cache_level(settings->per_cache, &aggregation->cache_level, err);
 }
