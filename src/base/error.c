@@ -46,6 +46,17 @@ bool error_hint(struct error *err, const char *format, ...)
 	va_start(args, format);
 	vsnprintf(err->hint, sizeof err->hint, format, args);
 	va_end(args);
+	err->hint_is_about_options = false;
+	return false;
+}
+
+bool error_option_hint(struct error *err, const char *format, ...)
+{
+	va_list args;
+	va_start(args, format);
+	vsnprintf(err->hint, sizeof err->hint, format, args);
+	va_end(args);
+	err->hint_is_about_options = true;
 	return false;
 }
 

@@ -9,11 +9,12 @@ enum {
 };
 
 struct error {
-	int cause;       /* an errno, or 0 */
-	bool usage;      /* the command line is at fault */
-	bool past_limit; /* the input is larger than a stated limit */
-	char what[768];  /* "cannot open cycles on CPU 18" */
-	char hint[512];  /* the next step, or "" when we do not know one */
+	int cause;                  /* an errno, or 0 */
+	bool usage;                 /* the command line is at fault */
+	bool past_limit;            /* the input is larger than a stated limit */
+	bool hint_is_about_options; /* it is of no use to a program that calls the library */
+	char what[768];             /* "cannot open cycles on CPU 18" */
+	char hint[512];             /* the next step, or "" when we do not know one */
 };
 
 /* Each of these returns false, for `return error_set(...)`. The first three clear the hint. */
@@ -21,6 +22,8 @@ PRINTF_LIKE(3) bool error_set(struct error *err, int cause, const char *format, 
 PRINTF_LIKE(2) bool error_usage(struct error *err, const char *format, ...);
 PRINTF_LIKE(2) bool error_limit(struct error *err, const char *format, ...);
 PRINTF_LIKE(2) bool error_hint(struct error *err, const char *format, ...);
+/* A hint that names an option of the command line. */
+PRINTF_LIKE(2) bool error_option_hint(struct error *err, const char *format, ...);
 /* Puts context, such as "file:3:7: ", before what failed. */
 PRINTF_LIKE(2) bool error_prefix(struct error *err, const char *format, ...);
 

@@ -41,6 +41,25 @@ string_vec text_split(struct pool *pool, const char *text, char separator)
 	return fields;
 }
 
+string_vec text_items(struct pool *pool, const char *text, char separator)
+{
+	string_vec items = { 0 };
+	const char separators[] = { separator, '\0' };
+	for (char *rest = pool_strdup(pool, text); rest;) {
+		const char *item = text_trim(strsep(&rest, separators));
+		if (*item)
+			vec_add(pool, &items, item);
+	}
+	return items;
+}
+
+char *text_lower(char *text)
+{
+	for (char *at = text; *at; at++)
+		*at = (char)tolower((unsigned char)*at);
+	return text;
+}
+
 char *text_join(struct pool *pool, const char *const *words, size_t n_words, const char *separator)
 {
 	struct buffer joined = { .pool = pool };

@@ -18,6 +18,10 @@ bool text_ends_with(const char *text, const char *suffix);
 char *text_trim(char *text);
 /* Every field, empty ones too: "a," gives "a" and "". */
 string_vec text_split(struct pool *pool, const char *text, char separator);
+/* The items of a list, trimmed, without the empty ones: " a,,b" gives "a" and "b". */
+string_vec text_items(struct pool *pool, const char *text, char separator);
+/* Changes it to lower case, in place. */
+char *text_lower(char *text);
 char *text_join(struct pool *pool, const char *const *words, size_t n_words, const char *separator);
 /* The texts, one after another. A plain count uses this and never printf, whose code would add a tenth to its memory.
  */

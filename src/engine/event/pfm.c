@@ -64,7 +64,7 @@ static bool add_event(struct resolver *resolver, const struct libpfm *pfm, const
 		pool_exhausted(resolver->scratch);
 	if (rc != PFM_SUCCESS) {
 		error_usage(resolver->err, "libpfm4 cannot encode '%.200s': %s", name, pfm->describe(rc));
-		return error_hint(resolver->err, "it knows only this computer's CPU; for perf's names use -e");
+		return error_option_hint(resolver->err, "it knows only this computer's CPU; for perf's names use -e");
 	}
 	struct event event = { .name = pool_strdup(resolver->list->pool, name), .unit = "", .scale = 1 };
 	event.unique_name = event.name;

@@ -71,7 +71,7 @@ bool events_set_filter(struct event_list *list, const char *filter, struct error
 {
 	if (!list->events.n || !takes_filter(vec_last(&list->events))) {
 		error_usage(err, "--filter must follow the -e of a tracepoint");
-		return error_hint(err, "as in: -e sched:sched_switch --filter 'prev_pid != 0'");
+		return error_option_hint(err, "as in: -e sched:sched_switch --filter 'prev_pid != 0'");
 	}
 	struct origin last = vec_last(&list->events)->origin;
 	for (size_t i = list->last_argument; i < list->events.n; i++) {

@@ -120,7 +120,7 @@ static bool choose_port(struct pool *pool, found_ports *ports, const char *text,
 		error_usage(err, "this machine has no root port %s", label);
 	else
 		error_usage(err, "'%s' is not a root port: write its PCI domain and bus, such as 0000:3a", text);
-	return error_hint(err, "--iostat=list shows the ports");
+	return error_option_hint(err, "--iostat=list shows the ports");
 }
 
 static bool add_port(struct event_context *context, const struct found_port *found, struct event_list *list,
