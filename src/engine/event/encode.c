@@ -5,23 +5,30 @@
 
 #include <inttypes.h>
 
-static const char *const config_terms[CONFIG_WORDS] = { "config", "config1", "config2", "config3" };
+static const char *const other_terms[] = { "name", "period", "percore", "metric-id" };
 
 /* The bits that one list of terms sets. Terms that overlap are ORed, as in perf. */
-struct layer {
+struct config_bits {
 	uint64_t values[CONFIG_WORDS], covered[CONFIG_WORDS];
 };
 
 bool term_is_built_in(const char *name)
 {
-	static const char *const others[] = { "name", "period", "percore", "metric-id" };
-	array_each (word, config_terms)
+	array_each (word, pmu_config_names)
 		if (text_equal(name, *word))
 			return true;
-	array_each (other, others)
+	array_each (other, other_terms)
 		if (text_equal(name, *other))
 			return true;
 	return false;
+}
+
+void terms_add_built_in(struct pool *pool, string_vec *names)
+{
+	array_each (word, pmu_config_names)
+		vec_add(pool, names, *word);
+	array_each (other, other_terms)
+		vec_add(pool, names, *other);
 }
 
 static bool term_number(const struct term *term, uint64_t *number, struct error *err)
@@ -36,24 +43,25 @@ static bool term_number(const struct term *term, uint64_t *number, struct error 
 	return error_hint(err, "write it in decimal, or in hexadecimal after 0x");
 }
 
-static bool fill_field(const struct pmu_format *format, uint64_t number, struct layer *layer, struct error *err)
+static bool fill_field(const struct pmu_format *format, uint64_t number, struct config_bits *config, struct error *err)
 {
 	uint64_t rest = number, bits = 0;
-	for (uint64_t open = format->bits; open; open &= open - 1, rest >>= 1)
+	for (uint64_t left = format->bits; left; left &= left - 1, rest >>= 1)
 		if (rest & 1)
-			bits |= open & -open;
+			bits |= left & -left;
 	if (rest) {
 		uint64_t most = UINT64_MAX >> (64 - __builtin_popcountll(format->bits));
 		return error_usage(
 			err, "%#" PRIx64 " is too big for the term '%s', whose maximum is %" PRIu64 " (%#" PRIx64 ")",
 			number, format->name, most, most);
 	}
-	layer->values[format->word] |= bits;
-	layer->covered[format->word] |= format->bits;
+	config->values[format->word] |= bits;
+	config->covered[format->word] |= format->bits;
 	return true;
 }
 
-static bool apply_built_in(struct resolver *resolver, const struct term *term, struct layer *layer, struct event *event)
+static bool apply_built_in(struct resolver *resolver, const struct term *term, struct config_bits *config,
+			   struct event *event)
 {
 	uint64_t number;
 	if (text_equal(term->name, "name") || text_equal(term->name, "metric-id")) {
@@ -72,25 +80,25 @@ static bool apply_built_in(struct resolver *resolver, const struct term *term, s
 		return number <= 1 || error_usage(resolver->err, "the term 'percore' is 0 or 1, not %s", term->value);
 	}
 	for (unsigned word = 0; word < CONFIG_WORDS; word++)
-		if (text_equal(term->name, config_terms[word]))
-			return fill_field(&(struct pmu_format){ term->name, word, UINT64_MAX }, number, layer,
+		if (text_equal(term->name, pmu_config_names[word]))
+			return fill_field(&(struct pmu_format){ term->name, word, UINT64_MAX }, number, config,
 					  resolver->err);
 	return true; /* a period matters only to sampling */
 }
 
-static bool apply_term(struct resolver *resolver, const struct pmu *pmu, const struct term *term, struct layer *layer,
-		       struct event *event)
+static bool apply_term(struct resolver *resolver, const struct pmu *pmu, const struct term *term,
+		       struct config_bits *config, struct event *event)
 {
 	const struct pmu_format *format = NULL;
 	uint64_t number;
 	if (term_is_built_in(term->name))
-		return apply_built_in(resolver, term, layer, event);
+		return apply_built_in(resolver, term, config, event);
 	if (pmu && !pmu_format(resolver->machine, pmu, term->name, &format, resolver->err))
 		return false;
 	if (format)
-		return term_number(term, &number, resolver->err) && fill_field(format, number, layer, resolver->err);
+		return term_number(term, &number, resolver->err) && fill_field(format, number, config, resolver->err);
 	if (pmu && !term->value && generic_raw(term->name, true, &number))
-		return fill_field(&(struct pmu_format){ term->name, 0, UINT64_MAX }, number, layer, resolver->err);
+		return fill_field(&(struct pmu_format){ term->name, 0, UINT64_MAX }, number, config, resolver->err);
 	return unknown_term(resolver, pmu, term->name, false);
 }
 
@@ -109,7 +117,7 @@ static bool is_zero(const struct term *term)
 }
 
 static bool apply_alias(struct resolver *resolver, const struct pmu *pmu, const struct pmu_alias *alias,
-			const term_list *user_terms, struct layer *layer, struct event *event)
+			const term_list *user_terms, struct config_bits *config, struct event *event)
 {
 	term_list terms = { 0 };
 	bool ok = syntax_parse_terms(resolver->scratch, alias->terms, &terms, resolver->err);
@@ -123,7 +131,7 @@ static bool apply_alias(struct resolver *resolver, const struct pmu *pmu, const 
 			return error_hint(resolver->err, "write it as %s/%s,%s=NUMBER/", pmu->name, alias->name,
 					  term->name);
 		}
-		ok = apply_term(resolver, pmu, term, layer, event);
+		ok = apply_term(resolver, pmu, term, config, event);
 	}
 	if (!ok)
 		return error_prefix(resolver->err, "'%s' stands for '%.200s': ", alias->name, alias->terms);
@@ -138,16 +146,17 @@ bool encode_terms(struct resolver *resolver, const struct pmu *pmu, const struct
 		  const term_list *terms, struct event *event)
 {
 	union counter_attr *attr = &event->attr;
-	struct layer below = { .values = { attr->base.config, attr->base.config1, attr->base.config2, attr->config3 } };
-	struct layer above = { 0 };
-	if (alias && !apply_alias(resolver, pmu, alias, terms, &below, event))
+	struct config_bits from_alias = { .values = { attr->base.config, attr->base.config1, attr->base.config2,
+						      attr->config3 } };
+	struct config_bits from_user = { 0 };
+	if (alias && !apply_alias(resolver, pmu, alias, terms, &from_alias, event))
 		return false;
 	vec_each (term, terms)
-		if (!apply_term(resolver, pmu, term, &above, event))
+		if (!apply_term(resolver, pmu, term, &from_user, event))
 			return false;
 	uint64_t words[CONFIG_WORDS];
 	for (unsigned i = 0; i < CONFIG_WORDS; i++)
-		words[i] = (below.values[i] & ~above.covered[i]) | above.values[i];
+		words[i] = (from_alias.values[i] & ~from_user.covered[i]) | from_user.values[i];
 	attr->base.config = words[0];
 	attr->base.config1 = words[1];
 	attr->base.config2 = words[2];

@@ -16,7 +16,8 @@ enum event_source {
 	SOURCE_SYSTEM_TIME,
 };
 
-/* Tells apart the events that were asked for, counting from 0. One name typed twice has two origins. */
+/* The number, from 0, of the name that an event came from. The events that one name expands to, one for each PMU,
+ * share an origin. A name that is typed twice has two. */
 struct origin {
 	uint32_t id;
 };
@@ -34,8 +35,8 @@ struct root_port {
 };
 
 struct event {
-	const char *name;        /* where its PMUs are merged: "uncore_imc/cas_count_read/", "cycles" */
-	const char *unique_name; /* where they are not: "uncore_imc_0/cas_count_read/", "cpu_atom/cycles/" */
+	const char *name;        /* in a row that adds up its PMUs: "uncore_imc/cas_count_read/", "cycles" */
+	const char *unique_name; /* in a row of its own: "uncore_imc_0/cas_count_read/", "cpu_atom/cycles/" */
 	struct origin origin;
 	enum event_source source;
 	/* NULL if it counts anywhere and sysfs was not needed: software, tracepoints, breakpoints, the time events, and
@@ -58,12 +59,13 @@ struct event {
 	bool most_precise; /* P: precise_ip is 3, to be lowered until the kernel takes it */
 	bool optional;     /* of the default set or -d: it may lead a group and still be unsupported */
 	bool named;        /* by name= */
-	bool unlisted;     /* counted only for a metric of the Default group: it has no row unless that carries one */
+	bool unlisted; /* counted only for a metric of the Default group: it has a row only if a metric is shown there
+			*/
 
 	/* A group's events are neighbours, and the first that the kernel counts leads. A group that spans uncore boxes
 	 * or core PMUs has been split into one for each. */
 	struct group_id group;
-	bool weak; /* its group may fall apart */
+	bool weak; /* its group is split if it does not fit */
 	enum topdown_role { NOT_TOPDOWN, TOPDOWN_SLOTS, TOPDOWN_METRIC /* counts only behind slots */ } topdown;
 
 	const char *cgroup;           /* from -G, or NULL */
@@ -106,8 +108,8 @@ static inline bool event_is_hybrid(const struct event *event)
 	return event->pmu && event->pmu->hybrid;
 }
 
-/* Whether it is Intel's `slots`, or an event that needs that as its leader. These stay together when a group falls
- * apart. */
+/* Whether it is Intel's `slots`, or an event that needs that as its leader. These stay together when a weak
+ * group is split. */
 static inline bool event_is_topdown(const struct event *event)
 {
 	return event->topdown != NOT_TOPDOWN;

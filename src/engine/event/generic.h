@@ -12,7 +12,7 @@ struct generic_event {
 
 typedef VEC(struct generic_event) generic_events;
 
-/* Takes every spelling. Sets all of *event but its names. */
+/* Accepts every spelling. For a cache event, the names in *event are NULL. */
 bool generic_find(const char *name, struct generic_event *event);
 /* "r1a8", and where `prefixed` also "r0x1a8". */
 bool generic_raw(const char *name, bool prefixed, uint64_t *config);

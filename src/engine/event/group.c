@@ -75,9 +75,9 @@ static void lead_with_slots(struct event_list *list, size_t first, size_t *end)
 /* A group is split into parts: one for each box, one for each kind of core, and one for all that runs on any CPU. */
 struct member {
 	struct event event;
-	size_t rank;             /* of its part: the place of the first member of that */
+	size_t rank;             /* the index of the first member of its part */
 	const char *hybrid_name; /* hybrid PMUs share one rank, and come in order of name. Else "" */
-	size_t place;
+	size_t index;
 };
 
 static int by_part(const struct member *a, const struct member *b)
@@ -85,10 +85,9 @@ static int by_part(const struct member *a, const struct member *b)
 	return a->rank != b->rank ? COMPARE(a->rank, b->rank) : strcmp(a->hybrid_name, b->hybrid_name);
 }
 
-static int by_part_and_place(const void *a, const void *b)
+static int by_part_and_index(const void *a, const void *b)
 {
-	int order = by_part(a, b);
-	return order ? order : COMPARE(((const struct member *)a)->place, ((const struct member *)b)->place);
+	return by_part(a, b) ?: COMPARE(((const struct member *)a)->index, ((const struct member *)b)->index);
 }
 
 /* A software event may join a group that runs on every CPU. In any other it would miss what happens elsewhere. */
@@ -102,7 +101,7 @@ static struct member *sort_members(struct pool *pool, const struct event *events
 		members[i] = (struct member){ events[i], map_intern_text(&ranks, part, i),
 					      hybrid ? events[i].pmu->name : "", i };
 	}
-	qsort(members, n, sizeof *members, by_part_and_place);
+	qsort(members, n, sizeof *members, by_part_and_index);
 	return members;
 }
 
@@ -115,7 +114,7 @@ static size_t count_origins(struct pool *pool, const struct event *events, size_
 	return origins.n;
 }
 
-static void join(struct event_list *list, size_t first, size_t end, bool alone, const struct modifiers *modifiers)
+static void make_group(struct event_list *list, size_t first, size_t end, bool alone, const struct modifiers *modifiers)
 {
 	struct group_id group = { alone ? 0 : ++list->n_groups };
 	bool led = false;
@@ -146,7 +145,7 @@ bool group_form(struct event_list *list, size_t first, const struct modifiers *m
 		bool is_partial = n_counters < n_origins;
 		split = split || (is_partial && n_counters);
 		lead_with_slots(list, start, &end);
-		join(list, start, end, !n_counters || (is_partial && end - start == 1), modifiers);
+		make_group(list, start, end, !n_counters || (is_partial && end - start == 1), modifiers);
 	}
 	pool_free(scratch);
 	return split;
@@ -165,17 +164,17 @@ static bool can_share_slots(const struct event *a, const struct event *b)
 	       x->exclude_kernel == y->exclude_kernel;
 }
 
-/* Moves the events that can be in one group with `model` up to the first of them. Each code has one counter, so an
- * event that is named twice waits for another group. */
-static void gather_topdown(struct event_list *list, struct event model, size_t *start, size_t *end)
+/* Moves the events that can be in one group with `like` up to the first of them. Each code has one counter, so an
+ * event that is named twice goes into another group. */
+static void gather_topdown(struct event_list *list, struct event like, size_t *start, size_t *end)
 {
 	bool taken[(CODE_BITS >> 8) + 1] = { false };
-	while (!can_share_slots(&model, &list->events.at[*start]))
+	while (!can_share_slots(&like, &list->events.at[*start]))
 		++*start;
 	*end = *start;
 	for (size_t i = *start; i < list->events.n; i++) {
 		const struct event *event = &list->events.at[i];
-		if (can_share_slots(&model, event) && !taken[code_of(event) >> 8]) {
+		if (can_share_slots(&like, event) && !taken[code_of(event) >> 8]) {
 			taken[code_of(event) >> 8] = true;
 			move_up(list->events.at, i, (*end)++);
 		}
@@ -190,7 +189,7 @@ void events_lead_topdown(struct event_list *list, size_t first)
 		size_t start = first, end;
 		gather_topdown(list, list->events.at[i], &start, &end);
 		lead_with_slots(list, start, &end);
-		join(list, start, end, false, &(struct modifiers){ 0 });
+		make_group(list, start, end, false, &(struct modifiers){ 0 });
 		i = start;
 	}
 }

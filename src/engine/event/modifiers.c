@@ -1,7 +1,6 @@
-#include "engine/event/modifiers.h"
-
+/* modifiers.c: the letters after an event or a group, and the privilege levels that an event counts in. */
 #include "base/text.h"
-#include "engine/event/parse.h"
+#include "engine/event/resolver.h"
 
 #define LETTERS "ukhIGHpPSDWebR"
 
@@ -109,8 +108,7 @@ void event_fall_back_to_user(struct pool *pool, struct event *event)
 {
 	set_modes(event, true, false, false);
 	event->name = name_for_user_mode(pool, event->name);
-	/* perf shows cpu_atom/cycles:u/ for a name that was typed bare, and cpu_atom/cycles/u for one of its own set.
-	 */
+	/* perf shows cpu_atom/cycles:u/ for a name that the user typed, and cpu_atom/cycles/u for a default event. */
 	if (event_is_hybrid(event) && !event->optional && !strchr(event->name, '/'))
 		event->unique_name = pool_printf(pool, "%s/%s/", event->pmu->name, event->name);
 	else

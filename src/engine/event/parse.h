@@ -2,8 +2,7 @@
 #pragma once
 
 #include "engine/event/event.h"
-
-struct tables;
+#include "engine/event/tables/tables.h"
 
 /* What names are resolved against. */
 struct event_context {
@@ -14,7 +13,7 @@ struct event_context {
 	size_t n_table_folders;
 	struct tables *tables; /* NULL until then */
 	bool tables_missed;    /* a name was not found, and this CPU's tables are not installed */
-	bool quiet;            /* nobody will read the error: make no note, and search for no nearest name */
+	bool quiet;            /* the error will not be shown, so add no notes and suggest no names */
 };
 
 /* Appends the events of one -e argument. A bad one is a usage error that suggests the nearest name. */
@@ -30,22 +29,24 @@ struct event_choice {
  * An unknown name is a usage error. After any failure the list is as it was. */
 bool events_parse_as(struct event_context *context, const char *text, struct event_choice choice,
 		     struct event_list *list, struct error *err);
-/* Makes one group of the events from `first` on, as {...} or {...}:W would. They may change places, and `slots` may
+/* Makes one group of the events from `first` on, as {...} or {...}:W would. They may be reordered, and `slots` may
  * join them with an origin of its own. */
 void events_group(struct event_list *list, size_t first, bool weak);
-/* From `first` on, puts the top-down events that are in no group behind `slots`: the kernel counts them no other way.
- */
+/* Groups the ungrouped top-down events from `first` on behind `slots`. The kernel counts them in no other way. */
 void events_lead_topdown(struct event_list *list, size_t first);
-/* Whether `text` names something that this machine has. Leaves no trace, but for a note if the machine could
+/* Whether `text` names something that this machine has. It adds nothing, except a note if sysfs could
  * not be read. `core` is as in struct event_choice. */
 bool events_resolve(struct event_context *context, const char *text, const struct pmu *core);
 /* This CPU's vendor tables, which may be empty. The first call opens them. */
 bool events_tables(struct event_context *context, struct tables **tables, struct error *err);
+/* Appends the PMUs of this machine that count a vendor's event, to a list in `pool`. */
+bool vendor_event_pmus(struct machine *machine, const struct vendor_event *event, struct pool *pool, pmu_list *pmus,
+		       struct error *err);
 
 /* Appends the events of one --pfm-events argument. */
 bool events_parse_pfm(struct event_context *context, const char *text, struct event_list *list, struct error *err);
 
-/* Appends the default set, less its metrics. Its clock is cpu-clock for CPUs and task-clock for tasks. */
+/* Appends the default set, without its metrics. Its clock is cpu-clock for CPUs and task-clock for tasks. */
 bool events_add_default(struct event_context *context, bool for_cpus, struct event_list *list, struct error *err);
 /* Appends what -d adds when given `level` times. */
 bool events_add_detailed(struct event_context *context, int level, struct event_list *list, struct error *err);

@@ -22,7 +22,7 @@ struct libpfm {
 	const char *(*describe)(int code);
 };
 
-/* It stays loaded: it keeps its state in globals, and has nothing to give back. */
+/* The library stays loaded, because it keeps its state in globals. */
 static bool load(struct libpfm *pfm, struct error *err)
 {
 	void *library = dlopen(LIBRARY, RTLD_NOW);

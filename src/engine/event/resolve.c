@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "engine/event/generic.h"
 #include "engine/event/resolver.h"
-#include "engine/machine/pmu_name.h"
 
 enum { EXTENDED_TYPE_SHIFT = 32 };
 
@@ -49,7 +48,7 @@ bool resolver_add(struct resolver *resolver, struct event *event)
 	return group_find_topdown_role(resolver->machine, vec_add(list->pool, &list->events, *event), resolver->err);
 }
 
-static bool is_chosen(const struct resolver *resolver, const struct pmu *pmu)
+bool resolver_may_use(const struct resolver *resolver, const struct pmu *pmu)
 {
 	const char *cputype = resolver->context->cputype;
 	if (pmu->kind != PMU_CORE)
@@ -66,7 +65,7 @@ bool resolver_cores(struct resolver *resolver, pmu_list *cores)
 		return false;
 	vec_each (pmu, all) {
 		vec_add(resolver->scratch, &names, (*pmu)->name);
-		if (is_chosen(resolver, *pmu))
+		if (resolver_may_use(resolver, *pmu))
 			vec_add(resolver->scratch, cores, *pmu);
 	}
 	const char *cputype = resolver->context->cputype;
@@ -137,8 +136,7 @@ static bool add_generic(struct resolver *resolver, const struct generic_event *g
 		return false;
 	if (!cores.n || !cores.at[0]->hybrid)
 		return add_generic_on(resolver, generic, NULL, BY_EVENT_NAME, terms);
-	/* A raw code means something else on each kind of core. As in perf, it goes to the PMU that has the raw type.
-	 */
+	/* A raw code means something else on each kind of core. As in perf, it goes to the PMU of the raw type. */
 	vec_each (pmu, &cores)
 		if (generic->type == PERF_TYPE_RAW && (*pmu)->type == PERF_TYPE_RAW)
 			return add_generic_on(resolver, generic, *pmu, BY_EVENT_NAME, terms);
@@ -171,18 +169,10 @@ static bool sysfs_definitions(struct resolver *resolver, const char *name, defin
 		const struct pmu_alias *alias;
 		if (!pmu_alias(resolver->machine, *pmu, name, &alias, resolver->err))
 			return false;
-		vec_add(resolver->scratch, found, (struct definition){ *pmu, *alias });
+		if (resolver_may_use(resolver, *pmu))
+			vec_add(resolver->scratch, found, (struct definition){ *pmu, *alias });
 	}
 	return true;
-}
-
-static void keep_chosen(const struct resolver *resolver, definition_list *definitions)
-{
-	size_t kept = 0;
-	vec_each (definition, definitions)
-		if (is_chosen(resolver, definition->pmu))
-			definitions->at[kept++] = *definition;
-	definitions->n = kept;
 }
 
 static bool add_by_event_name(struct resolver *resolver)
@@ -191,10 +181,8 @@ static bool add_by_event_name(struct resolver *resolver)
 	definition_list found = { 0 };
 	if (!sysfs_definitions(resolver, syntax->head, &found))
 		return false;
-	keep_chosen(resolver, &found);
 	if (!found.n && !vendor_definitions(resolver, syntax->head, NULL, &found))
 		return false;
-	keep_chosen(resolver, &found);
 	if (!found.n)
 		return unknown_event(resolver, syntax->head, syntax->terms_text != NULL);
 	vec_each (definition, &found)
@@ -206,7 +194,7 @@ static bool add_by_event_name(struct resolver *resolver)
 /* The terms between the slashes, as one PMU understands them. */
 struct sorted_terms {
 	string_vec event_names; /* terms that are none of the PMU's formats, and so can only name an event */
-	const char *unknown;    /* a term that can be nothing on this PMU. Or NULL */
+	const char *unknown;    /* a term that this PMU does not have. Or NULL */
 	term_list others;
 };
 
@@ -264,21 +252,21 @@ static bool find_meaning(struct resolver *resolver, const struct pmu *pmu, const
 	return true;
 }
 
-/* Adds nothing, and sets *lacking, if the PMU does not know one of the terms. */
-static bool try_pmu(struct resolver *resolver, const struct pmu *pmu, enum search search, const char **lacking)
+/* Adds nothing, and sets *unknown, if the PMU does not know one of the terms. */
+static bool try_pmu(struct resolver *resolver, const struct pmu *pmu, enum search search, const char **unknown)
 {
 	struct sorted_terms terms = { 0 };
 	struct meaning meaning = { 0 };
 	if (!sort_terms(resolver, pmu, &terms))
 		return false;
-	*lacking = terms.unknown;
-	for (size_t i = 0; !*lacking && i < terms.event_names.n; i++) {
+	*unknown = terms.unknown;
+	for (size_t i = 0; !*unknown && i < terms.event_names.n; i++) {
 		if (!find_meaning(resolver, pmu, terms.event_names.at[i], search, &meaning))
 			return false;
 		if (!meaning.alias && !meaning.is_generic)
-			*lacking = terms.event_names.at[i];
+			*unknown = terms.event_names.at[i];
 	}
-	if (*lacking)
+	if (*unknown)
 		return true;
 	if (terms.event_names.n > 1) {
 		error_usage(resolver->err, "one pair of slashes names two events, '%.80s' and '%.80s'",
@@ -303,14 +291,14 @@ static bool has_number(const struct event_syntax *syntax, const char *name)
 static bool add_by_pmu_name(struct resolver *resolver, const pmu_list *pmus)
 {
 	size_t before = resolver->list->events.n;
-	const char *lacking = NULL;
+	const char *unknown = NULL;
 	const struct pmu *tried = NULL;
 	for (enum search search = IN_SYSFS; search <= IN_TABLES && resolver->list->events.n == before; search++) {
 		vec_each (pmu, pmus) {
-			if (pmus->n > 1 && !is_chosen(resolver, *pmu))
+			if (pmus->n > 1 && !resolver_may_use(resolver, *pmu))
 				continue;
 			tried = *pmu;
-			if (!try_pmu(resolver, *pmu, search, &lacking))
+			if (!try_pmu(resolver, *pmu, search, &unknown))
 				return false;
 		}
 	}
@@ -319,7 +307,7 @@ static bool add_by_pmu_name(struct resolver *resolver, const pmu_list *pmus)
 	if (!tried)
 		return error_usage(resolver->err, "'%.80s' matches no PMU of the chosen kind of core",
 				   resolver->syntax->head);
-	return unknown_term(resolver, tried, lacking, !has_number(resolver->syntax, lacking));
+	return unknown_term(resolver, tried, unknown, !has_number(resolver->syntax, unknown));
 }
 
 /* As in perf, cpu/cycles/ and cpu/r1a8/ mean the same with no core PMU, so that they are shown as not supported. */

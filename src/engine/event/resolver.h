@@ -1,4 +1,4 @@
-/* resolver.h: what the files that turn one event's syntax into events share. Private to src/event. */
+/* resolver.h: what the files that turn one event's syntax into events share. Private to this folder. */
 #pragma once
 
 #include "engine/event/parse.h"
@@ -27,7 +27,9 @@ typedef VEC(struct definition) definition_list;
 bool resolve_event(struct resolver *resolver);
 /* Gives the event its modifiers and the next origin, and appends it. The caller moves on to the origin after. */
 bool resolver_add(struct resolver *resolver, struct event *event);
-/* The core PMUs that --cputype or the choice leaves. */
+/* False for a core PMU that --cputype or the metric's choice rules out. */
+bool resolver_may_use(const struct resolver *resolver, const struct pmu *pmu);
+/* The core PMUs that may be used. */
 bool resolver_cores(struct resolver *resolver, pmu_list *cores);
 
 /* special.c */
@@ -35,8 +37,9 @@ bool resolve_tracepoints(struct resolver *resolver);
 bool resolve_breakpoint(struct resolver *resolver);
 
 /* encode.c */
-/* Whether the term means the same on every PMU, as name= and config= do. */
+/* The terms that mean the same on every PMU, such as name= and config=. */
 bool term_is_built_in(const char *name);
+void terms_add_built_in(struct pool *pool, string_vec *names);
 /* Sets the event's configs, name and qualifiers from an alias, which may be NULL, and then from the user's terms.
  * `pmu` has the formats; with NULL only built-in terms are taken. */
 bool encode_terms(struct resolver *resolver, const struct pmu *pmu, const struct pmu_alias *alias,

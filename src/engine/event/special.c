@@ -59,7 +59,7 @@ bool resolve_tracepoints(struct resolver *resolver)
 	return resolver->list->events.n > before || unknown_tracepoint(resolver);
 }
 
-/* Those of kprobe and uprobe filter as tracepoints do, and hardware tracers by address. */
+/* kprobe and uprobe events take a tracepoint's filters, and hardware tracers take address filters. */
 static bool takes_filter(const struct event *event)
 {
 	if (event->pmu && event->pmu->kind == PMU_OTHER)

@@ -1,7 +1,6 @@
 #include "engine/event/syntax.h"
 
 #include "base/text.h"
-#include "engine/event/event.h"
 #include "engine/event/generic.h"
 
 #include <ctype.h>

@@ -1,11 +1,9 @@
-/* unknown.c: the errors for names that stand for nothing, with the nearest name that does. */
+/* unknown.c: the errors for unknown names, with the nearest known name as a hint. */
 #include "base/suggest.h"
 #include "engine/event/generic.h"
 #include "engine/event/resolver.h"
-#include "engine/event/vendor.h"
-#include "engine/machine/pmu_name.h"
 
-/* The search is only a help, so a file that cannot be read just adds no names to it. */
+/* Suggestions are optional, so errors in reading the names are ignored. */
 
 static void offer_all(struct suggestion *suggestion, const string_vec *names)
 {
@@ -135,8 +133,6 @@ static bool is_sampling_term(const char *name)
 
 bool unknown_term(struct resolver *resolver, const struct pmu *pmu, const char *name, bool may_be_event)
 {
-	static const char *const built_in[] = { "config", "config1", "config2", "config3",
-						"name",   "period",  "percore", "metric-id" };
 	struct suggestion suggestion = { .typed = name };
 	const string_vec *formats;
 	string_vec terms = { 0 };
@@ -145,8 +141,7 @@ bool unknown_term(struct resolver *resolver, const struct pmu *pmu, const char *
 	if (pmu && pmu_format_names(resolver->machine, pmu, &formats, resolver->err))
 		vec_each (format, formats)
 			vec_add(resolver->scratch, &terms, *format);
-	array_each (term, built_in)
-		vec_add(resolver->scratch, &terms, *term);
+	terms_add_built_in(resolver->scratch, &terms);
 	offer_all(&suggestion, &terms);
 
 	if (pmu && may_be_event) {

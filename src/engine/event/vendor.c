@@ -1,5 +1,4 @@
-#include "engine/event/vendor.h"
-
+/* vendor.c: matches the events of the vendor tables to the PMUs of this machine. */
 #include "engine/event/resolver.h"
 
 bool events_tables(struct event_context *context, struct tables **tables, struct error *err)
@@ -68,7 +67,7 @@ bool vendor_definitions(struct resolver *resolver, const char *name, const struc
 		if (!vendor_event_pmus(resolver->machine, event, resolver->scratch, &pmus, resolver->err))
 			return false;
 		vec_each (pmu, &pmus) {
-			if ((only && *pmu != only) || is_defined_on(found, *pmu))
+			if ((only ? *pmu != only : !resolver_may_use(resolver, *pmu)) || is_defined_on(found, *pmu))
 				continue;
 			vec_add(resolver->scratch, found, (struct definition){ *pmu, alias });
 			all_hybrid = all_hybrid && (*pmu)->hybrid;

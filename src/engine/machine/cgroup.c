@@ -20,7 +20,7 @@ static bool find_root(struct machine *machine, struct error *err)
 	return error_hint(err, "mount one: sudo mount -t cgroup2 none /sys/fs/cgroup");
 }
 
-/* The name less the slashes that change nothing: "" for the root, else "/a/b". */
+/* The name without redundant slashes: "" for the root, else "/a/b". */
 static char *path_below_root(struct pool *pool, const char *name)
 {
 	struct buffer path = { .pool = pool };
@@ -57,8 +57,8 @@ bool cgroup_open(struct machine *machine, const char *name, struct handle *handl
 
 const char *cgroup_watch(struct machine *machine, const char *name, struct pool *pool)
 {
-	struct error left_to_open;
-	if (!name[strspn(name, "/")] || !find_root(machine, &left_to_open))
+	struct error ignored; /* cgroup_open() will report it */
+	if (!name[strspn(name, "/")] || !find_root(machine, &ignored))
 		return NULL;
 	const char *path = path_of(machine, pool, name);
 	int rc = machine->backend->files->watch_cgroup ? files_call(machine->backend, watch_cgroup, path) : 0;

@@ -15,8 +15,7 @@ const char *cgroup_watch(struct machine *machine, const char *name, struct pool 
 
 struct cgroup {
 	const char *name;
-	uint64_t serial; /* of a pattern's match: it changes when the cgroup is made anew, as a service's is at a
-			    restart */
+	uint64_t serial; /* of a pattern's match: it changes when the cgroup is recreated */
 };
 
 typedef VEC(struct cgroup) cgroup_list;

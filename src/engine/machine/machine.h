@@ -21,7 +21,7 @@ struct machine {
 
 struct machine *machine_new(struct pool *pool, struct backend *backend, struct notes *notes);
 
-/* Reads a file, less its last newline. *text is valid until the next read. Returns 0 or -errno. */
+/* Reads a file, without its last newline. *text is valid until the next read. Returns 0 or -errno. */
 PRINTF_LIKE(3) int machine_read(struct machine *machine, char **text, const char *path_format, ...);
 /* Reads a file that holds one decimal number. Returns 0 or -errno; -EINVAL if it holds something else. */
 PRINTF_LIKE(3) int machine_read_int(struct machine *machine, int *number, const char *path_format, ...);

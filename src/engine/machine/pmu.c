@@ -1,6 +1,5 @@
 #include "base/text.h"
 #include "engine/machine/pmu_details.h"
-#include "engine/machine/pmu_name.h"
 
 /* A server has hundreds of PMUs, so each is only a name until someone needs it. */
 struct pmu_cache {
@@ -121,10 +120,15 @@ static bool find_cores(struct machine *machine, struct error *err)
 	return true;
 }
 
-/* Loads the PMU and appends it. */
+/* Whether a core PMU is a hybrid's depends on the others. */
+static bool load(struct machine *machine, struct pmu *pmu, struct error *err)
+{
+	return read_files(machine, pmu, err) && (pmu->kind != PMU_CORE || find_cores(machine, err));
+}
+
 static bool add_loaded(struct machine *machine, struct pmu *pmu, struct pool *pool, pmu_list *list, struct error *err)
 {
-	if (!read_files(machine, pmu, err) || (pmu->kind == PMU_CORE && !find_cores(machine, err)))
+	if (!load(machine, pmu, err))
 		return false;
 	vec_add(pool, list, pmu);
 	return true;
@@ -168,7 +172,7 @@ bool pmu_find(struct machine *machine, const char *name, const struct pmu **pmu,
 	vec_each (each, &machine->pmus->pmus) {
 		if (text_equal(each->name, name)) {
 			*pmu = each;
-			return read_files(machine, each, err) && (each->kind != PMU_CORE || find_cores(machine, err));
+			return load(machine, each, err);
 		}
 	}
 	return true;

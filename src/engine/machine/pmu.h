@@ -42,6 +42,16 @@ bool pmu_with_alias(struct machine *machine, const char *alias, struct pool *poo
 /* Reads one of its files, such as "caps/slots". *text is NULL if that is absent, and valid until the next read. */
 bool pmu_read(struct machine *machine, const struct pmu *pmu, const char *file, char **text, struct error *err);
 
+/* Whether `name` is `pattern`, with or without "uncore_" before it and a box's number or address after it.
+ * The pattern may be a glob. */
+bool pmu_name_matches(const char *pattern, const char *name);
+/* Whether --cputype takes the core PMU of this name, with or without its "cpu_". NULL takes all. */
+bool pmu_name_is_cputype(const char *cputype, const char *name);
+/* The length of the name without a box's suffix, such as "_3" or "_87e1b0000000". */
+size_t pmu_name_stem(const char *name);
+/* As strcmp, but uncore_imc_2 comes before uncore_imc_10. */
+int pmu_name_compare(const char *a, const char *b);
+
 /* A file of format/: the bits of the attr that a term fills. */
 struct pmu_format {
 	const char *name;
@@ -51,7 +61,10 @@ struct pmu_format {
 
 enum { CONFIG_WORDS = 4 };
 
-/* A file of events/, with those that qualify it. */
+/* "config", "config1"... */
+extern const char *const pmu_config_names[CONFIG_WORDS];
+
+/* A file of events/, with its .unit, .scale, .per-pkg and .snapshot. */
 struct pmu_alias {
 	const char *name, *terms;
 	const char *unit; /* or "" */
@@ -59,7 +72,7 @@ struct pmu_alias {
 	bool per_package, snapshot;
 };
 
-/* What these give is the machine's. A format or alias that the PMU lacks is NULL; aliases are found in any case. */
+/* The machine owns the results. A format or alias that the PMU lacks is NULL; aliases are found in any case. */
 bool pmu_format_names(struct machine *machine, const struct pmu *pmu, const string_vec **names, struct error *err);
 bool pmu_alias_names(struct machine *machine, const struct pmu *pmu, const string_vec **names, struct error *err);
 bool pmu_format(struct machine *machine, const struct pmu *pmu, const char *name, const struct pmu_format **format,

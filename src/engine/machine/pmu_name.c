@@ -1,6 +1,6 @@
-#include "engine/machine/pmu_name.h"
-
+/* pmu_name.c: how one name matches several PMUs. */
 #include "base/text.h"
+#include "engine/machine/pmu.h"
 
 #include <ctype.h>
 #include <fnmatch.h>

@@ -2,9 +2,9 @@
 #include "base/text.h"
 #include "engine/machine/pmu_details.h"
 
-#include <ctype.h>
-#include <limits.h>
 #include <math.h>
+
+const char *const pmu_config_names[CONFIG_WORDS] = { "config", "config1", "config2", "config3" };
 
 bool pmu_format_names(struct machine *machine, const struct pmu *pmu, const string_vec **names, struct error *err)
 {
@@ -30,9 +30,8 @@ static bool parse_bit(const char *text, uint64_t *bit)
 /* "config1:0-7,32" */
 static bool parse_format(char *text, struct pmu_format *format)
 {
-	static const char *const words[CONFIG_WORDS] = { "config", "config1", "config2", "config3" };
 	const char *word = text_trim(strsep(&text, ":"));
-	while (format->word < CONFIG_WORDS && !text_equal(word, words[format->word]))
+	while (format->word < CONFIG_WORDS && !text_equal(word, pmu_config_names[format->word]))
 		format->word++;
 	while (text) {
 		char *range = strsep(&text, ",");
@@ -89,19 +88,6 @@ static bool is_qualifier(const char *name)
 	return false;
 }
 
-/* A name too long for a file's is cut one past that length, so it equals none. */
-struct lower_name {
-	char text[NAME_MAX + 2];
-};
-
-static struct lower_name lower_name(const char *name)
-{
-	struct lower_name lower = { { 0 } };
-	for (size_t i = 0; name[i] && i <= NAME_MAX; i++)
-		lower.text[i] = (char)tolower((unsigned char)name[i]);
-	return lower;
-}
-
 bool pmu_alias_names(struct machine *machine, const struct pmu *pmu, const string_vec **names, struct error *err)
 {
 	struct pmu_details *details = pmu->details;
@@ -116,8 +102,8 @@ bool pmu_alias_names(struct machine *machine, const struct pmu *pmu, const strin
 		if (is_qualifier(entry->name)) {
 			vec_add(machine->pool, &details->qualifiers, entry->name);
 		} else {
-			struct lower_name key = lower_name(entry->name);
-			map_intern_text(&details->alias_by_lower_name, key.text, details->alias_names.n);
+			map_intern_text(&details->alias_by_lower_name,
+					text_lower(pool_strdup(machine->pool, entry->name)), details->alias_names.n);
 			vec_add(machine->pool, &details->alias_names, entry->name);
 		}
 	}
@@ -142,16 +128,6 @@ static bool read_qualifier(struct machine *machine, const struct pmu *pmu, const
 	return ok;
 }
 
-static bool read_flag(struct machine *machine, const struct pmu *pmu, const char *name, const char *ending, bool *flag,
-		      struct error *err)
-{
-	char *text;
-	if (!read_qualifier(machine, pmu, name, ending, &text, err))
-		return false;
-	*flag = text && !text_equal(text, "0");
-	return true;
-}
-
 static bool read_alias(struct machine *machine, const struct pmu *pmu, const char *name, struct pmu_alias *out,
 		       struct error *err)
 {
@@ -171,9 +147,12 @@ static bool read_alias(struct machine *machine, const struct pmu *pmu, const cha
 		if (*end || !isfinite(alias.scale) || alias.scale <= 0)
 			return machine_bad_file(machine, text, "a number above 0", err);
 	}
-	if (!read_flag(machine, pmu, name, "per-pkg", &alias.per_package, err) ||
-	    !read_flag(machine, pmu, name, "snapshot", &alias.snapshot, err))
+	if (!read_qualifier(machine, pmu, name, "per-pkg", &text, err))
 		return false;
+	alias.per_package = text && !text_equal(text, "0");
+	if (!read_qualifier(machine, pmu, name, "snapshot", &text, err))
+		return false;
+	alias.snapshot = text && !text_equal(text, "0");
 	*out = alias;
 	return true;
 }
@@ -185,8 +164,9 @@ bool pmu_alias(struct machine *machine, const struct pmu *pmu, const char *name,
 	*alias = NULL;
 	if (!pmu_alias_names(machine, pmu, &names, err))
 		return false;
-	struct lower_name key = lower_name(name);
-	size_t index = map_find_text(&pmu->details->alias_by_lower_name, key.text);
+	char *key = text_lower(pool_strdup(machine->pool, name));
+	size_t index = map_find_text(&pmu->details->alias_by_lower_name, key);
+	pool_release(key);
 	if (index == MAP_ABSENT)
 		return true;
 	struct pmu_alias *found = &pmu->details->aliases[index];

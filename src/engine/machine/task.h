@@ -13,5 +13,5 @@ int task_list_threads(struct machine *machine, pid_t pid, struct pool *pool, id_
 int task_name(struct machine *machine, pid_t tid, const char **name);
 /* The process that a thread belongs to. Returns 0 or -errno; -ESRCH if it is gone. */
 int task_process(struct machine *machine, pid_t tid, pid_t *pid);
-/* The id most recently given to any task: while it stays the same, none has been born. Returns 0 or -errno. */
+/* The id most recently given to any task: while it stays the same, no task has been created. Returns 0 or -errno. */
 int task_newest_id(struct machine *machine, pid_t *id);

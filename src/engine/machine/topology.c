@@ -21,12 +21,12 @@ static const struct id_file {
 	[CORE_ID] = { "core_id", UNKNOWN_ID },
 };
 
-struct fact {
+struct cached_int {
 	bool known;
 	int value;
 };
 
-struct cache_place {
+struct cache_id {
 	bool known;
 	int level, id;
 };
@@ -38,12 +38,12 @@ struct die {
 
 struct core {
 	struct die *die;
-	struct fact label;
+	struct cached_int label;
 };
 
-struct cpu_facts {
-	struct fact ids[N_ID_KINDS], node, core_label;
-	struct cache_place caches[MOST_CACHE_LEVELS + 1]; /* by the level asked for */
+struct cpu_info {
+	struct cached_int ids[N_ID_KINDS], node, core_label;
+	struct cache_id caches[MOST_CACHE_LEVELS + 1]; /* by the level asked for */
 	struct core *core;
 };
 
@@ -51,7 +51,7 @@ struct topology {
 	cpuset online, present;
 	char *online_text; /* NULL until read */
 	bool present_read, nodes_read;
-	VEC(struct cpu_facts *) facts; /* by CPU number */
+	VEC(struct cpu_info *) info; /* by CPU number */
 	VEC(struct die *) dies;
 	struct map die_by_ids, first_cpu_by_ids;
 };
@@ -65,15 +65,15 @@ static struct topology *topology_of(struct machine *machine)
 	return machine->topology;
 }
 
-static struct cpu_facts *facts_of(struct machine *machine, struct cpu cpu)
+static struct cpu_info *info_of(struct machine *machine, struct cpu cpu)
 {
 	struct topology *topology = machine->topology;
-	while (topology->facts.n <= (size_t)cpu.number)
-		vec_add(machine->pool, &topology->facts, NULL);
-	struct cpu_facts **facts = &topology->facts.at[cpu.number];
-	if (!*facts)
-		*facts = pool_one(machine->pool, struct cpu_facts);
-	return *facts;
+	while (topology->info.n <= (size_t)cpu.number)
+		vec_add(machine->pool, &topology->info, NULL);
+	struct cpu_info **info = &topology->info.at[cpu.number];
+	if (!*info)
+		*info = pool_one(machine->pool, struct cpu_info);
+	return *info;
 }
 
 bool topology_refresh(struct machine *machine, bool *changed, struct error *err)
@@ -127,8 +127,8 @@ bool topology_present(struct machine *machine, const cpuset **cpus, struct error
 
 static bool read_id(struct machine *machine, struct cpu cpu, enum id_kind kind, int *id, struct error *err)
 {
-	struct fact *fact = &facts_of(machine, cpu)->ids[kind];
-	if (!fact->known) {
+	struct cached_int *cached_int = &info_of(machine, cpu)->ids[kind];
+	if (!cached_int->known) {
 		const struct id_file *file = &id_files[kind];
 		char *text;
 		int value = UNKNOWN_ID;
@@ -137,9 +137,9 @@ static bool read_id(struct machine *machine, struct cpu cpu, enum id_kind kind, 
 			return false;
 		if (text && !text_to_int(text_trim(text), &value))
 			return machine_bad_file(machine, text, "a number", err);
-		*fact = (struct fact){ true, value == UNKNOWN_ID ? file->unknown : value };
+		*cached_int = (struct cached_int){ true, value == UNKNOWN_ID ? file->unknown : value };
 	}
-	*id = fact->value;
+	*id = cached_int->value;
 	return true;
 }
 
@@ -167,9 +167,9 @@ static bool read_siblings(struct machine *machine, struct pool *pool, struct cpu
 }
 
 /* Gives `cpu` the core of `other` if that has one, and all their ids agree. */
-static bool try_to_join(struct machine *machine, struct cpu cpu, struct cpu other, struct error *err)
+static bool join_if_same_ids(struct machine *machine, struct cpu cpu, struct cpu other, struct error *err)
 {
-	struct core *core = facts_of(machine, other)->core;
+	struct core *core = info_of(machine, other)->core;
 	for (enum id_kind kind = 0; core && kind < N_ID_KINDS; kind++) {
 		int own_id = 0, other_id = 0;
 		if (!read_id(machine, cpu, kind, &own_id, err) || !read_id(machine, other, kind, &other_id, err))
@@ -178,26 +178,26 @@ static bool try_to_join(struct machine *machine, struct cpu cpu, struct cpu othe
 			core = NULL;
 	}
 	if (core)
-		facts_of(machine, cpu)->core = core;
+		info_of(machine, cpu)->core = core;
 	return true;
 }
 
-/* `namesake` is the first CPU that had the same socket, die and core ids. Only the sibling list can confirm that they
- * are one core; where it cannot speak, because it is absent or the namesake is offline, the ids decide. */
-static bool join_sibling(struct machine *machine, struct pool *pool, struct cpu cpu, struct cpu namesake,
+/* `same_ids` is the first CPU that had the same socket, die and core ids. Only the sibling list can confirm that they
+ * are one core. If the list is absent, or that CPU is offline and so not in it, the ids decide. */
+static bool join_sibling(struct machine *machine, struct pool *pool, struct cpu cpu, struct cpu same_ids,
 			 struct error *err)
 {
 	cpuset siblings = { 0 };
 	if (!read_siblings(machine, pool, cpu, &siblings, err))
 		return false;
-	struct cpu_facts *facts = facts_of(machine, cpu);
-	for (size_t i = 0; i < siblings.n && !facts->core; i++)
-		if (!try_to_join(machine, cpu, siblings.at[i], err))
+	struct cpu_info *info = info_of(machine, cpu);
+	for (size_t i = 0; i < siblings.n && !info->core; i++)
+		if (!join_if_same_ids(machine, cpu, siblings.at[i], err))
 			return false;
-	bool list_is_silent = siblings.n ? !cpuset_has(&machine->topology->online, namesake) &&
-						   !facts_of(machine, namesake)->core->die->renumbered
-					 : facts->ids[CORE_ID].value != UNKNOWN_ID;
-	return facts->core || !list_is_silent || try_to_join(machine, cpu, namesake, err);
+	bool ids_decide = siblings.n ? !cpuset_has(&machine->topology->online, same_ids) &&
+					       !info_of(machine, same_ids)->core->die->renumbered
+				     : info->ids[CORE_ID].value != UNKNOWN_ID;
+	return info->core || !ids_decide || join_if_same_ids(machine, cpu, same_ids, err);
 }
 
 static bool find_core(struct machine *machine, struct pool *pool, struct cpu cpu, struct error *err)
@@ -209,22 +209,22 @@ static bool find_core(struct machine *machine, struct pool *pool, struct cpu cpu
 	if (!read_id(machine, cpu, SOCKET_ID, &ids.socket, err) || !read_id(machine, cpu, DIE_ID, &ids.die, err) ||
 	    !read_id(machine, cpu, CORE_ID, &ids.core, err))
 		return false;
-	struct cpu namesake = { (int)map_intern(&topology->first_cpu_by_ids, &ids, sizeof ids, (size_t)cpu.number) };
-	bool ids_taken = !cpu_equal(namesake, cpu);
-	if (ids_taken && !join_sibling(machine, pool, cpu, namesake, err))
+	struct cpu same_ids = { (int)map_intern(&topology->first_cpu_by_ids, &ids, sizeof ids, (size_t)cpu.number) };
+	bool ids_taken = !cpu_equal(same_ids, cpu);
+	if (ids_taken && !join_sibling(machine, pool, cpu, same_ids, err))
 		return false;
-	struct cpu_facts *facts = facts_of(machine, cpu);
-	if (facts->core)
+	struct cpu_info *info = info_of(machine, cpu);
+	if (info->core)
 		return true;
 
 	int die_ids[] = { ids.socket, ids.die };
 	size_t index = map_intern(&topology->die_by_ids, die_ids, sizeof die_ids, topology->dies.n);
 	if (index == topology->dies.n)
 		vec_add(machine->pool, &topology->dies, pool_one(machine->pool, struct die));
-	facts->core = pool_one(machine->pool, struct core);
-	facts->core->die = topology->dies.at[index];
+	info->core = pool_one(machine->pool, struct core);
+	info->core->die = topology->dies.at[index];
 	if (ids_taken) {
-		facts->core->die->renumbered = true;
+		info->core->die->renumbered = true;
 		notes_add(machine->notes,
 			  "different cores have the same core_id, so the cores of their die are numbered "
 			  "in the order of their CPUs");
@@ -240,31 +240,31 @@ static int take_label(struct die *die, int core_id)
 	return label;
 }
 
-/* Whether a core keeps its id depends on the others of its die, so all online CPUs are placed at once.
- * A label, once given, stays. */
+/* Whether a core keeps its id depends on the others of its die, so all online CPUs are labelled at once.
+ * A label never changes. */
 static bool label_cores(struct machine *machine, struct pool *pool, struct cpu wanted, struct error *err)
 {
 	cpuset cpus = cpuset_intersect(pool, &machine->topology->online, &machine->topology->online);
 	cpuset_add(pool, &cpus, wanted);
 	vec_each (cpu, &cpus)
-		if (!facts_of(machine, *cpu)->core && !find_core(machine, pool, *cpu, err))
+		if (!info_of(machine, *cpu)->core && !find_core(machine, pool, *cpu, err))
 			return false;
 	vec_each (cpu, &cpus) {
-		struct cpu_facts *facts = facts_of(machine, *cpu);
-		struct core *core = facts->core;
+		struct cpu_info *info = info_of(machine, *cpu);
+		struct core *core = info->core;
 		if (!core->label.known)
-			core->label = (struct fact){ true, take_label(core->die, facts->ids[CORE_ID].value) };
-		facts->core_label = core->label;
+			core->label = (struct cached_int){ true, take_label(core->die, info->ids[CORE_ID].value) };
+		info->core_label = core->label;
 	}
 	return true;
 }
 
 static bool locate_core(struct machine *machine, struct pool *pool, struct cpu cpu, int *id, struct error *err)
 {
-	struct cpu_facts *facts = facts_of(machine, cpu);
-	if (!facts->core_label.known && !label_cores(machine, pool, cpu, err))
+	struct cpu_info *info = info_of(machine, cpu);
+	if (!info->core_label.known && !label_cores(machine, pool, cpu, err))
 		return false;
-	*id = facts->core_label.value;
+	*id = info->core_label.value;
 	return true;
 }
 
@@ -299,8 +299,8 @@ static bool find_cache(struct machine *machine, struct pool *pool, struct cpu cp
 	return true;
 }
 
-/* Places all who share the cache at once, so that its list is read once and not once for each of them. */
-static bool place_sharers(struct machine *machine, struct pool *pool, struct cpu cpu, int wanted, struct error *err)
+/* Sets the cache of all the CPUs that share it, so that its list is read only once. */
+static bool read_cache(struct machine *machine, struct pool *pool, struct cpu cpu, int wanted, struct error *err)
 {
 	int index, level;
 	char *text = NULL;
@@ -314,30 +314,30 @@ static bool place_sharers(struct machine *machine, struct pool *pool, struct cpu
 		return false;
 	sharers = cpuset_intersect(pool, &sharers, &machine->topology->online);
 	cpuset_add(pool, &sharers, cpu);
-	struct cache_place place = { true, index < 0 ? UNKNOWN_ID : level, text ? sharers.at[0].number : UNKNOWN_ID };
-	/* A CPU that comes online later joins the place that its neighbours have. */
+	struct cache_id cache = { true, index < 0 ? UNKNOWN_ID : level, text ? sharers.at[0].number : UNKNOWN_ID };
+	/* A CPU that comes online later takes the id that the others already have. */
 	vec_each (sharer, &sharers) {
-		const struct cache_place *known = &facts_of(machine, *sharer)->caches[wanted];
-		if (known->known && known->level == place.level)
-			place = *known;
+		const struct cache_id *known = &info_of(machine, *sharer)->caches[wanted];
+		if (known->known && known->level == cache.level)
+			cache = *known;
 	}
 	vec_each (sharer, &sharers)
-		if (!facts_of(machine, *sharer)->caches[wanted].known)
-			facts_of(machine, *sharer)->caches[wanted] = place;
+		if (!info_of(machine, *sharer)->caches[wanted].known)
+			info_of(machine, *sharer)->caches[wanted] = cache;
 	return true;
 }
 
 static bool locate_cache(struct machine *machine, struct pool *pool, struct cpu cpu, int wanted,
 			 struct location *location, struct error *err)
 {
-	struct cache_place place = { .level = UNKNOWN_ID, .id = UNKNOWN_ID };
+	struct cache_id cache = { .level = UNKNOWN_ID, .id = UNKNOWN_ID };
 	if (wanted >= 0 && wanted <= MOST_CACHE_LEVELS) {
-		if (!facts_of(machine, cpu)->caches[wanted].known && !place_sharers(machine, pool, cpu, wanted, err))
+		if (!info_of(machine, cpu)->caches[wanted].known && !read_cache(machine, pool, cpu, wanted, err))
 			return false;
-		place = facts_of(machine, cpu)->caches[wanted];
+		cache = info_of(machine, cpu)->caches[wanted];
 	}
-	location->cache_level = place.level;
-	location->id = place.id;
+	location->cache_level = cache.level;
+	location->id = cache.id;
 	return true;
 }
 
@@ -358,8 +358,8 @@ static bool read_nodes(struct machine *machine, struct pool *pool, struct error 
 		    (text && !machine_parse_cpus(machine, pool, text, &cpus, err)))
 			return false;
 		vec_each (cpu, &cpus)
-			if (!facts_of(machine, *cpu)->node.known)
-				facts_of(machine, *cpu)->node = (struct fact){ true, node };
+			if (!info_of(machine, *cpu)->node.known)
+				info_of(machine, *cpu)->node = (struct cached_int){ true, node };
 	}
 	machine->topology->nodes_read = true;
 	return true;
@@ -367,7 +367,7 @@ static bool read_nodes(struct machine *machine, struct pool *pool, struct error 
 
 static bool locate_node(struct machine *machine, struct pool *pool, struct cpu cpu, int *id, struct error *err)
 {
-	struct fact *node = &facts_of(machine, cpu)->node;
+	struct cached_int *node = &info_of(machine, cpu)->node;
 	if (!node->known && !machine->topology->nodes_read && !read_nodes(machine, pool, err))
 		return false;
 	if (!node->known) {
@@ -375,7 +375,7 @@ static bool locate_node(struct machine *machine, struct pool *pool, struct cpu c
 		folder_listing entries;
 		if (!machine_list(machine, pool, &entries, err, CPU_FOLDER "/cpu%d", cpu.number))
 			return false;
-		*node = (struct fact){ true, UNKNOWN_ID };
+		*node = (struct cached_int){ true, UNKNOWN_ID };
 		vec_each (entry, &entries)
 			if (numbered_name(entry->name, "node", &node->value))
 				break;

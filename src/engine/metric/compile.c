@@ -22,7 +22,7 @@ struct binder {
 	struct pool *pool; /* dies with the binder */
 	VEC(struct step) steps;
 	struct map bound; /* from a definition's address to its step */
-	struct map input_places;
+	struct map input_indexes;
 	string_vec input_names;
 	struct error *err;
 };
@@ -55,9 +55,9 @@ static bool is_constant(const struct binder *binder, size_t index, double *value
 	return binder->steps.at[index].kind == STEP_NUMBER && isfinite(*value);
 }
 
-/* Whether this operand alone settles the operation. A product with 0 is not settled: tables write `0 * slots` to
- * have an event counted. */
-static bool settles(const struct binder *binder, enum operation operation, size_t operand)
+/* Whether this operand alone gives the result of an AND or an OR. A product with 0 is not folded, because tables
+ * write `0 * slots` to have an event counted. */
+static bool short_circuits(const struct binder *binder, enum operation operation, size_t operand)
 {
 	double value;
 	return is_constant(binder, operand, &value) && operation == (value != 0 ? OPERATION_OR : OPERATION_AND);
@@ -66,7 +66,7 @@ static bool settles(const struct binder *binder, enum operation operation, size_
 static size_t add_operation(struct binder *binder, enum operation operation, size_t a, size_t b)
 {
 	double a_value, b_value, result;
-	if (settles(binder, operation, a) || settles(binder, operation, b))
+	if (short_circuits(binder, operation, a) || short_circuits(binder, operation, b))
 		return add_number(binder, operation == OPERATION_OR);
 	if (is_constant(binder, a, &a_value) && is_constant(binder, b, &b_value) &&
 	    operation_apply(operation, a_value, b_value, &result) == METRIC_HAS_VALUE)
@@ -92,15 +92,15 @@ static size_t bind_expr(struct binder *binder, const struct frame *frame, const 
 static size_t bind_text(struct binder *binder, const struct frame *frame, const char *text)
 {
 	struct metric_scope *scope = binder->scope;
-	size_t aggr = map_find(&scope->parsed, (const void *)&text, sizeof text);
-	if (aggr == MAP_ABSENT) {
+	size_t index = map_find(&scope->parsed, (const void *)&text, sizeof text);
+	if (index == MAP_ABSENT) {
 		const struct expr *expr = expr_parse(scope->pool, text, binder->err);
 		if (!expr)
 			return fail_in(binder, frame, NULL);
-		aggr = map_intern(&scope->parsed, (const void *)&text, sizeof text, scope->exprs.n);
+		index = map_intern(&scope->parsed, (const void *)&text, sizeof text, scope->exprs.n);
 		vec_add(scope->pool, &scope->exprs, expr);
 	}
-	return bind_expr(binder, frame, scope->exprs.at[aggr]);
+	return bind_expr(binder, frame, scope->exprs.at[index]);
 }
 
 static size_t bind_metric(struct binder *binder, const struct frame *frame)
@@ -138,7 +138,7 @@ static size_t bind_name(struct binder *binder, const struct frame *frame, const 
 		return fail_in(binder, frame, expr);
 
 	const struct frame *start = frame_of(frame, inner.definition);
-	/* A metric may bear the name of its event. */
+	/* A metric may have the same name as its event. */
 	if (!inner.definition || (start && scope->ops->has_event(scope, frame->definition, expr->name)))
 		return add_event(binder, STEP_INPUT, expr->name);
 	if (start)
@@ -229,11 +229,11 @@ static size_t bind_expr(struct binder *binder, const struct frame *frame, const 
 
 static size_t intern_input(struct binder *binder, const char *name)
 {
-	size_t aggr =
-		map_intern_text(&binder->input_places, metric_event_key(binder->pool, name), binder->input_names.n);
-	if (aggr == binder->input_names.n)
+	size_t index =
+		map_intern_text(&binder->input_indexes, metric_event_key(binder->pool, name), binder->input_names.n);
+	if (index == binder->input_names.n)
 		vec_add(binder->scope->pool, &binder->input_names, name);
-	return aggr;
+	return index;
 }
 
 /* Copies the steps that `last` depends on, and makes inputs of their events. */
@@ -309,7 +309,7 @@ static struct compiled_metric *compile(struct binder *binder, const struct metri
 	metric->scale = definition->scale != 0 ? definition->scale : 1;
 	metric->formula = extract(binder, last);
 	compiled->unknown = first_unknown(metric->formula);
-	if (!binder->input_names.n) /* it needs a row to stand on */
+	if (!binder->input_names.n) /* a metric is shown on an event's row */
 		intern_input(binder, "duration_time");
 	compiled->n_value_inputs = binder->input_names.n;
 
@@ -325,7 +325,7 @@ struct compiled_metric *metric_compile(struct metric_scope *scope, const struct 
 {
 	struct pool *pool = pool_new(scope->pool);
 	struct binder binder = {
-		.scope = scope, .pool = pool, .bound = { .pool = pool }, .input_places = { .pool = pool }, .err = err
+		.scope = scope, .pool = pool, .bound = { .pool = pool }, .input_indexes = { .pool = pool }, .err = err
 	};
 	struct compiled_metric *compiled = compile(&binder, definition);
 	pool_free(pool);

@@ -1,5 +1,5 @@
-/* compile.h: from a metric's definition to its formula on one machine. Constants are folded, and what they rule out
- * is dropped unseen: its events are no inputs, and its names need not exist. */
+/* compile.h: from a metric's definition to its formula on one machine. Constants are folded. A branch
+ * that they rule out is dropped, so its events are not counted and its names need not exist. */
 #pragma once
 
 #include "base/map.h"
@@ -27,7 +27,7 @@ struct metric_scope_ops {
 struct metric_scope {
 	const struct metric_scope_ops *ops;
 	struct pool *pool;
-	struct map parsed; /* from a text's address to its place in `exprs`, so that each is parsed once */
+	struct map parsed; /* from a text's address to its index in `exprs`, so that each is parsed once */
 	VEC(const struct expr *) exprs;
 	size_t n_terms;
 };
@@ -45,7 +45,7 @@ struct compiled_metric *metric_compile(struct metric_scope *scope, const struct 
 /* An event's count times `scale`, shown as a whole number. */
 struct metric *metric_of_one_event(struct pool *pool, const char *name, const char *event, double scale);
 void metric_drop_threshold(struct compiled_metric *compiled);
-/* Has one of the value's inputs change places with the first. */
+/* Swaps one of the value's inputs with the first. */
 void metric_swap_first_input(struct compiled_metric *compiled, size_t input);
 
 /* The same for every spelling of one event: letter case matters only in its modifiers. */

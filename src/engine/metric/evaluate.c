@@ -17,7 +17,7 @@ static struct outcome of_input(const struct metric_input *input, double value)
 	return outcome;
 }
 
-/* The value of `a`, no better known than `b` is. Of two gaps, a missing input is the one to report. */
+/* The value of `a`, with the worse status and state of the two. A missing input outranks other failures. */
 static struct outcome depending_on(struct outcome a, struct outcome b)
 {
 	if (!a.status || b.status == METRIC_INPUT_MISSING)

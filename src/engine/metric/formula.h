@@ -1,9 +1,9 @@
 /* formula.h: a compiled expression, shared by the files of this folder.
- * It is a list of steps, each over earlier ones, so a metric that is named many times is worked out once. */
+ * It is a list of steps, each over earlier ones, so a metric that is named many times is evaluated once. */
 #pragma once
 
+#include "engine/metric/expr.h"
 #include "engine/metric/metric.h"
-#include "engine/metric/operation.h"
 
 struct step {
 	enum step_kind {
@@ -13,7 +13,7 @@ struct step {
 		STEP_SOURCE_COUNT,
 		STEP_NEGATION,
 		STEP_OPERATION,
-		STEP_CHOICE, /* over the condition, the value if it holds, and the value if not */
+		STEP_CHOICE, /* over the condition, the value if it is true, and the value if not */
 	} kind;
 	enum operation operation;
 	size_t operands[3];

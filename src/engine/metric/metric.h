@@ -1,4 +1,4 @@
-/* metric.h: a metric that is ready to be worked out for any row. Pure: evaluating neither allocates nor searches. */
+/* metric.h: a metric that can be evaluated for any row. Pure: evaluating neither allocates nor searches. */
 #pragma once
 
 #include "base/buffer.h"
@@ -24,7 +24,7 @@ struct metric {
 	double scale;                    /* from the formula's value to the style's unit */
 };
 
-/* `inputs` holds metric->n_inputs of them. Sets every field of *figure. */
+/* `inputs` holds metric->n_inputs of them. Sets every field of *result. */
 void metric_evaluate(const struct metric *metric, const struct metric_input *inputs, struct metric_value *result);
 /* How many steps working it out takes. */
 size_t metric_size(const struct metric *metric);

@@ -1,4 +1,5 @@
-#include "engine/metric/operation.h"
+/* operation.c: the operators and functions that take two values. */
+#include "engine/metric/expr.h"
 
 #include <math.h>
 

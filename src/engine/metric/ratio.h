@@ -50,10 +50,10 @@ struct ratio {
 const struct ratio *const *ratios_of(enum role role);
 
 /* `inputs` holds the event's own count times its scale (a clock's in nanoseconds), then those of the partners that were
- * found, or for OWN_OVER_ELAPSED the elapsed nanoseconds. Sets every field of *figure. */
+ * found, or for OWN_OVER_ELAPSED the elapsed nanoseconds. Sets every field of *metric. */
 void ratio_evaluate(const struct ratio *ratio, const struct metric_input *inputs, size_t n_inputs,
 		    struct metric_value *metric);
-/* Appends the sum that ratio_evaluate() did for a figure that has a value: with the inputs' names, or if those are NULL
- * with their values. */
+/* Appends the formula that ratio_evaluate() used for a metric that has a value: with the inputs' names, or if those are
+ * NULL with their values. */
 void ratio_put_expression(const struct ratio *ratio, const struct metric_input *inputs, size_t n_inputs,
 			  const struct metric_value *metric, const char *const *names, struct buffer *out);

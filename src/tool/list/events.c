@@ -1,11 +1,9 @@
 /* events.c: collects the events that the filters choose. */
 #include "engine/event/generic.h"
-#include "engine/event/vendor.h"
-#include "engine/machine/pmu_name.h"
+#include "engine/event/parse.h"
 #include "engine/machine/tracepoint.h"
 #include "tool/list/listing.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 
@@ -24,7 +22,7 @@ static void offer(struct listing *listing, struct listed_event event)
 		vec_add(listing->pool, &listing->events, event);
 }
 
-/* Only the kernel knows which generic events a PMU has. If it will not say, the event is given the benefit. */
+/* Only the kernel knows which generic events a PMU has. If it refuses for another reason, the event is listed. */
 static bool kernel_lacks(struct backend *backend, const struct event *event)
 {
 	struct counter_request request = {
@@ -77,7 +75,7 @@ static bool collect_generic(struct listing *listing, struct error *err)
 	return true;
 }
 
-/* The name that stands for this PMU and its fellow boxes. JSON names each box, as perf's does. */
+/* The name of the PMU without its box's number. JSON names each box, as perf's does. */
 static const char *shown_name(const struct listing *listing, const struct pmu *pmu)
 {
 	if (pmu->kind == PMU_CORE || listing->request->form == LIST_JSON || listing->request->pmu)
@@ -141,14 +139,6 @@ static bool collect_formats(struct listing *listing, const struct pmu *pmu, stru
 	return true;
 }
 
-static const char *lower_case(struct pool *pool, const char *name)
-{
-	char *lower = pool_strdup(pool, name);
-	for (char *at = lower; *at; at++)
-		*at = (char)tolower((unsigned char)*at);
-	return lower;
-}
-
 static bool collect_vendor_events(struct listing *listing, struct error *err)
 {
 	struct pool *pool = listing->pool;
@@ -166,7 +156,7 @@ static bool collect_vendor_events(struct listing *listing, struct error *err)
 			const char *pmu_name = on_core || listing->request->pmu ? (*pmu)->name : event->pmu;
 			offer(listing,
 			      (struct listed_event){
-				      CATEGORY_PMU, lower_case(pool, event->name), .pmu = pmu_name,
+				      CATEGORY_PMU, text_lower(pool_strdup(pool, event->name)), .pmu = pmu_name,
 				      .topic = event->topic, .on_core = on_core, .deprecated = event->deprecated,
 				      .scale_unit = listing_scale_unit(pool, event->scale, event->unit),
 				      .description = event->description, .long_description = event->long_description,
@@ -222,17 +212,12 @@ static bool collect_tracepoints(struct listing *listing, struct error *err)
 	return true;
 }
 
-static int compare_optional(const char *a, const char *b)
-{
-	return strcmp(a ? a : "", b ? b : "");
-}
-
 static int in_print_order(const void *first, const void *second)
 {
 	const struct listed_event *a = first, *b = second;
 	int order = COMPARE(a->category, b->category);
 	if (!order)
-		order = compare_optional(a->topic, b->topic);
+		order = strcmp(a->topic ?: "", b->topic ?: "");
 	if (!order)
 		order = COMPARE(b->on_core, a->on_core);
 	if (!order)

@@ -1,5 +1,3 @@
-#include "engine/event/tables/tables.h"
-#include "engine/machine/pmu_name.h"
 #include "tool/list/listing.h"
 
 #include <fnmatch.h>

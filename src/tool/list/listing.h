@@ -1,4 +1,4 @@
-/* listing.h: the entries of a list, between collecting and printing. Private to src/list. */
+/* listing.h: the entries of a list, between collecting and printing. Private to this folder. */
 #pragma once
 
 #include "tool/list/list.h"

@@ -1,6 +1,5 @@
 /* metrics.c: collects the metrics and groups that the filters choose. */
 #include "engine/event/select/catalogue.h"
-#include "engine/event/tables/tables.h"
 #include "tool/list/listing.h"
 
 /* A metric that names no PMU is for the cores of a machine that is not a hybrid. */

@@ -1,5 +1,4 @@
 #include "engine/machine/pmu.h"
-#include "engine/machine/pmu_name.h"
 #include "support/events.h"
 #include "support/test.h"
 

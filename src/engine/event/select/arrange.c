@@ -1,36 +1,37 @@
-#include "engine/event/select/arrange.h"
+/* arrange.c: puts the events of the chosen metrics in groups, which metrics share where they can. */
+#include "engine/event/select/internal.h"
 
 #include <strings.h>
 
 /* Events that are counted side by side, for one metric or for several. */
-struct bundle {
+struct event_set {
 	const struct pmu *core;
 	bool grouped;
 	string_vec names;
-	struct map places; /* in `names`, by metric_event_key() */
-	VEC(const struct chosen_metric *) users;
+	struct map indexes; /* in `names`, by metric_event_key() */
+	VEC(const struct chosen_metric *) metrics;
 };
 
 struct arrangement {
 	struct pool *pool; /* dies with it */
 	struct event_context *context;
 	struct event_list *list;
-	VEC(struct bundle) bundles;
+	VEC(struct event_set) sets;
 };
 
-/* Where a bundle's name went. */
-struct landing {
+/* The events that one name of a set became. */
+struct set_input {
 	struct origin origin;
 	size_t position;      /* of its first event in the list */
 	size_t kinds_of_core; /* how many PMUs of a hybrid count it */
 	bool is_time;
 };
 
-/* Whether its first `n` keys are all in the bundle. */
-static bool holds(const struct bundle *bundle, const char *const *keys, size_t n)
+/* Whether its first `n` keys are all in the set. */
+static bool has_all(const struct event_set *set, const char *const *keys, size_t n)
 {
 	for (size_t i = 0; i < n; i++)
-		if (map_find_text(&bundle->places, keys[i]) == MAP_ABSENT)
+		if (map_find_text(&set->indexes, keys[i]) == MAP_ABSENT)
 			return false;
 	return true;
 }
@@ -43,28 +44,28 @@ static const char *const *keys_of(struct pool *pool, const struct metric *metric
 	return keys;
 }
 
-static struct bundle *bundle_to_share(const struct arrangement *arrangement, const struct chosen_metric *metric,
+static struct event_set *set_to_share(const struct arrangement *arrangement, const struct chosen_metric *metric,
 				      const char *const *keys)
 {
-	vec_each (bundle, &arrangement->bundles)
-		if (bundle->core == metric->core && bundle->grouped == metric->grouped &&
-		    (!metric->grouped || holds(bundle, keys, metric->n_needed)))
-			return bundle;
+	vec_each (set, &arrangement->sets)
+		if (set->core == metric->core && set->grouped == metric->grouped &&
+		    (!metric->grouped || has_all(set, keys, metric->n_needed)))
+			return set;
 	return NULL;
 }
 
-static void add_to_bundle(struct arrangement *arrangement, const struct chosen_metric *metric, bool share)
+static void add_to_set(struct arrangement *arrangement, const struct chosen_metric *metric, bool share)
 {
 	struct pool *pool = arrangement->pool;
 	const char *const *keys = keys_of(pool, &metric->compiled->metric);
-	struct bundle *bundle = share ? bundle_to_share(arrangement, metric, keys) : NULL;
-	if (!bundle)
-		bundle = vec_add(pool, &arrangement->bundles,
-				 (struct bundle){ metric->core, metric->grouped, .places = { .pool = pool } });
+	struct event_set *set = share ? set_to_share(arrangement, metric, keys) : NULL;
+	if (!set)
+		set = vec_add(pool, &arrangement->sets,
+			      (struct event_set){ metric->core, metric->grouped, .indexes = { .pool = pool } });
 	for (size_t i = 0; i < metric->n_needed; i++)
-		if (map_intern_text(&bundle->places, keys[i], bundle->names.n) == bundle->names.n)
-			vec_add(pool, &bundle->names, metric->compiled->metric.input_names[i]);
-	vec_add(pool, &bundle->users, metric);
+		if (map_intern_text(&set->indexes, keys[i], set->names.n) == set->names.n)
+			vec_add(pool, &set->names, metric->compiled->metric.input_names[i]);
+	vec_add(pool, &set->metrics, metric);
 }
 
 static bool is_time_event(const char *name)
@@ -72,44 +73,43 @@ static bool is_time_event(const char *name)
 	return !strcasecmp(name, "duration_time") || !strcasecmp(name, "user_time") || !strcasecmp(name, "system_time");
 }
 
-/* Appends either the bundle's time events or its others. */
-static bool add_events(const struct arrangement *arrangement, const struct bundle *bundle, bool times,
-		       struct landing *landings, struct error *err)
+/* Appends either the set's time events or its others. */
+static bool add_events(const struct arrangement *arrangement, const struct event_set *set, bool times,
+		       struct set_input *set_inputs, struct error *err)
 {
 	struct event_list *list = arrangement->list;
-	for (size_t i = 0; i < bundle->names.n; i++) {
-		const char *name = bundle->names.at[i];
+	for (size_t i = 0; i < set->names.n; i++) {
+		const char *name = set->names.at[i];
 		if (is_time_event(name) != times)
 			continue;
-		landings[i] = (struct landing){ .origin = { list->n_origins }, .is_time = times };
-		if (!events_parse_as(arrangement->context, name, (struct event_choice){ .core = bundle->core }, list,
-				     err))
+		set_inputs[i] = (struct set_input){ .origin = { list->n_origins }, .is_time = times };
+		if (!events_parse_as(arrangement->context, name, (struct event_choice){ .core = set->core }, list, err))
 			return false;
-		if (list->n_origins != landings[i].origin.id + 1)
+		if (list->n_origins != set_inputs[i].origin.id + 1)
 			return error_usage(err, "'%s' in a metric must name one event", name);
 	}
 	return true;
 }
 
-/* Grouping moves events about, so their positions are known only after it. */
-static void find_positions(const struct arrangement *arrangement, size_t first, struct landing *landings, size_t n)
+/* Grouping reorders events, so their positions are known only after it. */
+static void find_positions(const struct arrangement *arrangement, size_t first, struct set_input *set_inputs, size_t n)
 {
-	struct map places = { .pool = arrangement->pool };
+	struct map indexes = { .pool = arrangement->pool };
 	for (size_t i = 0; i < n; i++)
-		map_intern(&places, &landings[i].origin, sizeof landings[i].origin, i);
+		map_intern(&indexes, &set_inputs[i].origin, sizeof set_inputs[i].origin, i);
 	for (size_t position = arrangement->list->events.n; position-- > first;) {
 		const struct event *event = &arrangement->list->events.at[position];
-		size_t place = map_find(&places, &event->origin, sizeof event->origin);
-		if (place != MAP_ABSENT) {
-			landings[place].position = position;
-			landings[place].kinds_of_core += event_is_hybrid(event);
+		size_t index = map_find(&indexes, &event->origin, sizeof event->origin);
+		if (index != MAP_ABSENT) {
+			set_inputs[index].position = position;
+			set_inputs[index].kinds_of_core += event_is_hybrid(event);
 		}
 	}
 }
 
-/* A metric stands on its topmost row. On a hybrid it has one value for each kind of core that has all its events,
- * so the event that the fewest kinds count must carry it. */
-static bool carries_better(const struct landing *a, const struct landing *b)
+/* A metric is shown on the first row of its events. On a hybrid it has a value only for the kinds of core that have
+ * all its events, so it is shown on the event that the fewest kinds count. */
+static bool is_better_row(const struct set_input *a, const struct set_input *b)
 {
 	if (a->is_time != b->is_time)
 		return b->is_time;
@@ -117,34 +117,34 @@ static bool carries_better(const struct landing *a, const struct landing *b)
 	return a_kinds != b_kinds ? a_kinds < b_kinds : a->position < b->position;
 }
 
-static void add_use(const struct arrangement *arrangement, const struct bundle *bundle, const struct landing *landings,
-		    struct compiled_metric *compiled)
+static void add_use(const struct arrangement *arrangement, const struct event_set *set,
+		    const struct set_input *set_inputs, struct compiled_metric *compiled)
 {
 	struct event_list *list = arrangement->list;
 	const struct metric *metric = &compiled->metric;
 	const char *const *keys = keys_of(arrangement->pool, metric);
-	if (!holds(bundle, keys, metric->n_inputs))
+	if (!has_all(set, keys, metric->n_inputs))
 		metric_drop_threshold(compiled);
 
 	struct origin *inputs = pool_array(list->pool, metric->n_inputs, struct origin);
-	const struct landing *carrier = &landings[map_find_text(&bundle->places, keys[0])];
-	size_t carrying_input = 0;
+	const struct set_input *row = &set_inputs[map_find_text(&set->indexes, keys[0])];
+	size_t row_input = 0;
 	for (size_t i = 0; i < metric->n_inputs; i++) {
-		const struct landing *landing = &landings[map_find_text(&bundle->places, keys[i])];
-		inputs[i] = landing->origin;
-		if (i < compiled->n_value_inputs && carries_better(landing, carrier)) {
-			carrier = landing;
-			carrying_input = i;
+		const struct set_input *input = &set_inputs[map_find_text(&set->indexes, keys[i])];
+		inputs[i] = input->origin;
+		if (i < compiled->n_value_inputs && is_better_row(input, row)) {
+			row = input;
+			row_input = i;
 		}
 	}
-	metric_swap_first_input(compiled, carrying_input);
-	inputs[carrying_input] = inputs[0];
-	inputs[0] = carrier->origin;
+	metric_swap_first_input(compiled, row_input);
+	inputs[row_input] = inputs[0];
+	inputs[0] = row->origin;
 	vec_add(list->pool, &list->metrics, (struct metric_use){ metric, inputs });
 }
 
-/* All are parts of one array, which is in the order of choosing. */
-static int compare_by_choosing(const void *a, const void *b)
+/* They point into one array, which is in the order of the request. */
+static int compare_by_request(const void *a, const void *b)
 {
 	return COMPARE(*(const struct chosen_metric *const *)a, *(const struct chosen_metric *const *)b);
 }
@@ -154,29 +154,29 @@ static int compare_by_size(const void *a, const void *b)
 {
 	const struct chosen_metric *left = *(const struct chosen_metric *const *)a;
 	const struct chosen_metric *right = *(const struct chosen_metric *const *)b;
-	return COMPARE(right->n_needed, left->n_needed) ?: compare_by_choosing(a, b);
+	return COMPARE(right->n_needed, left->n_needed) ?: compare_by_request(a, b);
 }
 
-static bool add_bundle(const struct arrangement *arrangement, struct bundle *bundle, struct error *err)
+static bool add_set(const struct arrangement *arrangement, struct event_set *set, struct error *err)
 {
 	struct event_list *list = arrangement->list;
-	struct landing *landings = pool_array(arrangement->pool, bundle->names.n, struct landing);
+	struct set_input *set_inputs = pool_array(arrangement->pool, set->names.n, struct set_input);
 	size_t first = list->events.n;
-	if (!add_events(arrangement, bundle, false, landings, err))
+	if (!add_events(arrangement, set, false, set_inputs, err))
 		return false;
-	if (bundle->grouped)
+	if (set->grouped)
 		events_group(list, first, true);
 	else
 		events_lead_topdown(list, first);
-	if (!add_events(arrangement, bundle, true, landings, err))
+	if (!add_events(arrangement, set, true, set_inputs, err))
 		return false;
 
 	for (size_t i = first; i < list->events.n; i++)
 		list->events.at[i].optional = true;
-	find_positions(arrangement, first, landings, bundle->names.n);
-	vec_sort(&bundle->users, compare_by_choosing);
-	vec_each (user, &bundle->users)
-		add_use(arrangement, bundle, landings, (*user)->compiled);
+	find_positions(arrangement, first, set_inputs, set->names.n);
+	vec_sort(&set->metrics, compare_by_request);
+	vec_each (metric, &set->metrics)
+		add_use(arrangement, set, set_inputs, (*metric)->compiled);
 	return true;
 }
 
@@ -189,11 +189,11 @@ bool metrics_arrange(struct event_context *context, const chosen_metrics *metric
 		vec_add(arrangement.pool, &by_size, metric);
 	vec_sort(&by_size, compare_by_size);
 	vec_each (metric, &by_size)
-		add_to_bundle(&arrangement, *metric, share);
+		add_to_set(&arrangement, *metric, share);
 
 	bool ok = true;
-	vec_each (bundle, &arrangement.bundles)
-		ok = ok && add_bundle(&arrangement, bundle, err);
+	vec_each (set, &arrangement.sets)
+		ok = ok && add_set(&arrangement, set, err);
 	pool_free(arrangement.pool);
 	return ok;
 }

@@ -1,6 +1,9 @@
 #include "engine/event/select/builtin.h"
 
-#define PERCENT .unit = "%", .scale = 100
+#define PERCENT(metric, its_groups, formula, about)                                                        \
+	{                                                                                                  \
+		metric, formula, .groups = (its_groups), .unit = "%", .scale = 100, .description = (about) \
+	}
 
 static const struct metric_definition everywhere[] = {
 	{ .name = "IPC", .expression = "instructions / cycles", .description = "Instructions per cycle" },
@@ -18,85 +21,44 @@ static const struct metric_definition everywhere[] = {
 	"(topdown\\-retiring + topdown\\-bad\\-spec + topdown\\-fe\\-bound + topdown\\-be\\-bound)"
 
 static const struct metric_definition topdown[] = {
-	{ .name = "tma_backend_bound",
-	  .expression = SHARE_OF_SLOTS("be\\-bound"),
-	  .groups = "TopdownL1",
-	  PERCENT,
-	  .description = "Slots lost waiting for memory or for execution units" },
-	{ .name = "tma_bad_speculation",
-	  .expression = SHARE_OF_SLOTS("bad\\-spec"),
-	  .groups = "TopdownL1",
-	  PERCENT,
-	  .description = "Slots lost to work that was thrown away" },
-	{ .name = "tma_frontend_bound",
-	  .expression = SHARE_OF_SLOTS("fe\\-bound"),
-	  .groups = "TopdownL1",
-	  PERCENT,
-	  .description = "Slots lost waiting for instructions to be fetched and decoded" },
-	{ .name = "tma_retiring",
-	  .expression = SHARE_OF_SLOTS("retiring"),
-	  .groups = "TopdownL1",
-	  PERCENT,
-	  .description = "Slots that did useful work" },
-	{ .name = "tma_branch_mispredicts",
-	  .expression = SHARE_OF_SLOTS("br\\-mispredict"),
-	  .groups = "TopdownL2;tma_bad_speculation_group",
-	  PERCENT,
-	  .description = "Slots lost to mispredicted branches" },
-	{ .name = "tma_core_bound",
-	  .expression = "max(tma_backend_bound - tma_memory_bound, 0)",
-	  .groups = "TopdownL2;tma_backend_bound_group",
-	  PERCENT,
-	  .description = "Slots lost waiting for execution units" },
-	{ .name = "tma_fetch_bandwidth",
-	  .expression = "max(tma_frontend_bound - tma_fetch_latency, 0)",
-	  .groups = "TopdownL2;tma_frontend_bound_group",
-	  PERCENT,
-	  .description = "Slots lost while the front end delivered too little" },
-	{ .name = "tma_fetch_latency",
-	  .expression = SHARE_OF_SLOTS("fetch\\-lat"),
-	  .groups = "TopdownL2;tma_frontend_bound_group",
-	  PERCENT,
-	  .description = "Slots lost while the front end delivered nothing" },
-	{ .name = "tma_heavy_operations",
-	  .expression = SHARE_OF_SLOTS("heavy\\-ops"),
-	  .groups = "TopdownL2;tma_retiring_group",
-	  PERCENT,
-	  .description = "Slots that retired instructions of several micro-operations" },
-	{ .name = "tma_light_operations",
-	  .expression = "max(tma_retiring - tma_heavy_operations, 0)",
-	  .groups = "TopdownL2;tma_retiring_group",
-	  PERCENT,
-	  .description = "Slots that retired instructions of one micro-operation" },
-	{ .name = "tma_machine_clears",
-	  .expression = "max(tma_bad_speculation - tma_branch_mispredicts, 0)",
-	  .groups = "TopdownL2;tma_bad_speculation_group",
-	  PERCENT,
-	  .description = "Slots lost to pipeline flushes other than those of branches" },
-	{ .name = "tma_memory_bound",
-	  .expression = SHARE_OF_SLOTS("mem\\-bound"),
-	  .groups = "TopdownL2;tma_backend_bound_group",
-	  PERCENT,
-	  .description = "Slots lost waiting for loads and stores" },
+	PERCENT("tma_backend_bound", "TopdownL1", SHARE_OF_SLOTS("be\\-bound"),
+		"Slots lost waiting for memory or for execution units"),
+	PERCENT("tma_bad_speculation", "TopdownL1", SHARE_OF_SLOTS("bad\\-spec"),
+		"Slots lost to work that was thrown away"),
+	PERCENT("tma_frontend_bound", "TopdownL1", SHARE_OF_SLOTS("fe\\-bound"),
+		"Slots lost waiting for instructions to be fetched and decoded"),
+	PERCENT("tma_retiring", "TopdownL1", SHARE_OF_SLOTS("retiring"), "Slots that did useful work"),
+	PERCENT("tma_branch_mispredicts", "TopdownL2;tma_bad_speculation_group", SHARE_OF_SLOTS("br\\-mispredict"),
+		"Slots lost to mispredicted branches"),
+	PERCENT("tma_core_bound", "TopdownL2;tma_backend_bound_group", "max(tma_backend_bound - tma_memory_bound, 0)",
+		"Slots lost waiting for execution units"),
+	PERCENT("tma_fetch_bandwidth", "TopdownL2;tma_frontend_bound_group",
+		"max(tma_frontend_bound - tma_fetch_latency, 0)",
+		"Slots lost while the front end delivered too little"),
+	PERCENT("tma_fetch_latency", "TopdownL2;tma_frontend_bound_group", SHARE_OF_SLOTS("fetch\\-lat"),
+		"Slots lost while the front end delivered nothing"),
+	PERCENT("tma_heavy_operations", "TopdownL2;tma_retiring_group", SHARE_OF_SLOTS("heavy\\-ops"),
+		"Slots that retired instructions of several micro-operations"),
+	PERCENT("tma_light_operations", "TopdownL2;tma_retiring_group", "max(tma_retiring - tma_heavy_operations, 0)",
+		"Slots that retired instructions of one micro-operation"),
+	PERCENT("tma_machine_clears", "TopdownL2;tma_bad_speculation_group",
+		"max(tma_bad_speculation - tma_branch_mispredicts, 0)",
+		"Slots lost to pipeline flushes other than those of branches"),
+	PERCENT("tma_memory_bound", "TopdownL2;tma_backend_bound_group", SHARE_OF_SLOTS("mem\\-bound"),
+		"Slots lost waiting for loads and stores"),
 };
 
 static const struct metric_definition smi_and_transactions[] = {
 	/* With freeze_on_smi, cycles stand still in an SMI while aperf goes on. With no SMI the difference is noise. */
-	{ .name = "smi_cycles",
-	  .expression = "max(msr@aperf@ - cycles, 0) / msr@aperf@ if msr@smi@ else 0",
-	  .groups = "smi",
-	  PERCENT,
-	  .description = "Cycles spent in system management interrupts" },
+	PERCENT("smi_cycles", "smi", "max(msr@aperf@ - cycles, 0) / msr@aperf@ if msr@smi@ else 0",
+		"Cycles spent in system management interrupts"),
 	{ .name = "smi_num",
 	  .expression = "msr@smi@",
 	  .groups = "smi",
 	  .unit = "SMI#",
 	  .description = "System management interrupts" },
-	{ .name = "tsx_aborted_cycles",
-	  .expression = "max(cycles\\-t - cycles\\-ct, 0) / cycles",
-	  .groups = "transaction",
-	  PERCENT,
-	  .description = "Cycles in transactions that were aborted" },
+	PERCENT("tsx_aborted_cycles", "transaction", "max(cycles\\-t - cycles\\-ct, 0) / cycles",
+		"Cycles in transactions that were aborted"),
 	{ .name = "tsx_cycles_per_elision",
 	  .expression = "cycles\\-t / el\\-start",
 	  .groups = "transaction",
@@ -107,11 +69,7 @@ static const struct metric_definition smi_and_transactions[] = {
 	  .groups = "transaction",
 	  .unit = "cycles / transaction",
 	  .description = "Cycles in transactions, for each one begun" },
-	{ .name = "tsx_transactional_cycles",
-	  .expression = "cycles\\-t / cycles",
-	  .groups = "transaction",
-	  PERCENT,
-	  .description = "Cycles in transactions" },
+	PERCENT("tsx_transactional_cycles", "transaction", "cycles\\-t / cycles", "Cycles in transactions"),
 };
 
 void builtin_add_metrics(struct pool *pool, metric_definitions *metrics)
@@ -120,7 +78,7 @@ void builtin_add_metrics(struct pool *pool, metric_definitions *metrics)
 		vec_add(pool, metrics, *definition);
 }
 
-void builtin_add_stand_ins(struct pool *pool, const pmu_list *cores, metric_definitions *metrics)
+void builtin_add_fallbacks(struct pool *pool, const pmu_list *cores, metric_definitions *metrics)
 {
 	bool hybrid = cores->n > 1;
 	for (size_t i = 0; i < (hybrid ? cores->n : 1); i++)

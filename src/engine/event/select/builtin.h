@@ -8,4 +8,4 @@
 void builtin_add_metrics(struct pool *pool, metric_definitions *metrics);
 /* Appends those that vendor tables define more exactly, under the tables' names: top-down, SMI cost, transactions.
  * On a hybrid machine each core PMU gets its own top-down metrics. */
-void builtin_add_stand_ins(struct pool *pool, const pmu_list *cores, metric_definitions *metrics);
+void builtin_add_fallbacks(struct pool *pool, const pmu_list *cores, metric_definitions *metrics);

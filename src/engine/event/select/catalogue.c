@@ -1,23 +1,20 @@
 #include "engine/event/select/catalogue.h"
 
 #include "engine/event/select/builtin.h"
-#include "engine/event/tables/tables.h"
-#include "engine/machine/pmu_name.h"
 
-#include <ctype.h>
 #include <strings.h>
 
-struct shelf_contents {
-	bool filled;
+struct layer_contents {
+	bool loaded;
 	catalogue_entries entries;
-	struct map places; /* by name_key() */
+	struct map indexes; /* by name_key() */
 };
 
 struct catalogue {
 	struct pool *pool;
 	struct event_context *context;
 	const metric_definitions *own;
-	struct shelf_contents shelves[N_SHELVES];
+	struct layer_contents layers[N_LAYERS];
 	struct buffer key;
 };
 
@@ -26,8 +23,8 @@ struct catalogue *catalogue_new(struct event_context *context, const metric_defi
 	struct pool *pool = context->machine->pool;
 	struct catalogue *catalogue = pool_one(pool, struct catalogue);
 	*catalogue = (struct catalogue){ .pool = pool, .context = context, .own = own, .key = { .pool = pool } };
-	array_each (shelf, catalogue->shelves)
-		shelf->places.pool = pool;
+	array_each (layer, catalogue->layers)
+		layer->indexes.pool = pool;
 	return catalogue;
 }
 
@@ -35,10 +32,8 @@ struct catalogue *catalogue_new(struct event_context *context, const metric_defi
 static const char *name_key(struct catalogue *catalogue, const char *name, const struct pmu *core)
 {
 	buffer_clear(&catalogue->key);
-	buffer_printf(&catalogue->key, "%s/", core ? core->name : "");
-	for (const char *c = name; *c; c++)
-		buffer_put_char(&catalogue->key, (char)tolower((unsigned char)*c));
-	return buffer_text(&catalogue->key);
+	buffer_printf(&catalogue->key, "%s/%s", core ? core->name : "", name);
+	return text_lower(buffer_text(&catalogue->key));
 }
 
 bool metric_groups_have(const char *groups, const char *name)
@@ -72,7 +67,7 @@ static bool has_system_pmu(struct catalogue *catalogue, const struct metric_defi
 }
 
 /* Sets *applies, and for a metric of one core PMU, entry->core. */
-static bool place_on_machine(struct catalogue *catalogue, struct catalogue_entry *entry, bool *applies,
+static bool match_to_machine(struct catalogue *catalogue, struct catalogue_entry *entry, bool *applies,
 			     struct error *err)
 {
 	const struct metric_definition *definition = &entry->definition;
@@ -92,40 +87,40 @@ static bool place_on_machine(struct catalogue *catalogue, struct catalogue_entry
 	return true;
 }
 
-static bool shelve(struct catalogue *catalogue, enum shelf shelf, const struct metric_definition *definition,
-		   struct error *err)
+static bool add_definition(struct catalogue *catalogue, enum metric_layer layer,
+			   const struct metric_definition *definition, struct error *err)
 {
-	struct shelf_contents *contents = &catalogue->shelves[shelf];
-	struct catalogue_entry entry = { .definition = *definition, .shelf = shelf };
+	struct layer_contents *contents = &catalogue->layers[layer];
+	struct catalogue_entry entry = { .definition = *definition, .layer = layer };
 	bool applies;
-	if (!place_on_machine(catalogue, &entry, &applies, err))
+	if (!match_to_machine(catalogue, &entry, &applies, err))
 		return false;
 	if (!applies)
 		return true;
 	const char *key = name_key(catalogue, definition->name, entry.core);
-	if (map_intern_text(&contents->places, key, contents->entries.n) == contents->entries.n)
+	if (map_intern_text(&contents->indexes, key, contents->entries.n) == contents->entries.n)
 		vec_add(catalogue->pool, &contents->entries, pool_copy(catalogue->pool, &entry, 1, sizeof entry));
-	else if (shelf == SHELF_OWN)
+	else if (layer == LAYER_USER)
 		notes_add(catalogue->context->machine->notes, "%s: metric %s is defined twice; the first one holds",
 			  definition->source ?: "your metrics", definition->name);
 	return true;
 }
 
-static bool definitions_for(struct catalogue *catalogue, enum shelf shelf, metric_definitions *definitions,
+static bool definitions_for(struct catalogue *catalogue, enum metric_layer layer, metric_definitions *definitions,
 			    struct error *err)
 {
 	const metric_definitions *vendors;
 	const pmu_list *cores;
 	struct tables *tables;
-	switch (shelf) {
-	case SHELF_OWN:
+	switch (layer) {
+	case LAYER_USER:
 		if (catalogue->own)
 			*definitions = *catalogue->own;
 		return true;
-	case SHELF_BUILT_IN:
+	case LAYER_BUILT_IN:
 		builtin_add_metrics(catalogue->pool, definitions);
 		return true;
-	case SHELF_VENDOR:
+	case LAYER_VENDOR:
 		if (!events_tables(catalogue->context, &tables, err) || !tables_all_metrics(tables, &vendors, err))
 			return false;
 		*definitions = *vendors;
@@ -133,29 +128,29 @@ static bool definitions_for(struct catalogue *catalogue, enum shelf shelf, metri
 	default:
 		if (!pmu_cores(catalogue->context->machine, &cores, err))
 			return false;
-		builtin_add_stand_ins(catalogue->pool, cores, definitions);
+		builtin_add_fallbacks(catalogue->pool, cores, definitions);
 		return true;
 	}
 }
 
 /* NULL sets *err. */
-static const struct shelf_contents *open_shelf(struct catalogue *catalogue, enum shelf shelf, struct error *err)
+static const struct layer_contents *load_layer(struct catalogue *catalogue, enum metric_layer layer, struct error *err)
 {
-	struct shelf_contents *contents = &catalogue->shelves[shelf];
+	struct layer_contents *contents = &catalogue->layers[layer];
 	metric_definitions definitions = { 0 };
-	if (!contents->filled && !definitions_for(catalogue, shelf, &definitions, err))
+	if (!contents->loaded && !definitions_for(catalogue, layer, &definitions, err))
 		return NULL;
 	vec_each (definition, &definitions)
-		if (!shelve(catalogue, shelf, definition, err))
+		if (!add_definition(catalogue, layer, definition, err))
 			return NULL;
-	contents->filled = true;
+	contents->loaded = true;
 	return contents;
 }
 
-bool catalogue_match(struct catalogue *catalogue, enum shelf shelf, const char *name, catalogue_entries *found,
+bool catalogue_match(struct catalogue *catalogue, enum metric_layer layer, const char *name, catalogue_entries *found,
 		     struct error *err)
 {
-	const struct shelf_contents *contents = open_shelf(catalogue, shelf, err);
+	const struct layer_contents *contents = load_layer(catalogue, layer, err);
 	if (!contents)
 		return false;
 	vec_each (entry, &contents->entries) {
@@ -166,31 +161,31 @@ bool catalogue_match(struct catalogue *catalogue, enum shelf shelf, const char *
 	return true;
 }
 
-bool catalogue_find(struct catalogue *catalogue, enum shelf shelf, const char *name, const struct pmu *core,
+bool catalogue_find(struct catalogue *catalogue, enum metric_layer layer, const char *name, const struct pmu *core,
 		    const struct catalogue_entry **found, struct error *err)
 {
-	const struct shelf_contents *contents = open_shelf(catalogue, shelf, err);
+	const struct layer_contents *contents = load_layer(catalogue, layer, err);
 	if (!contents)
 		return false;
-	size_t place = map_find_text(&contents->places, name_key(catalogue, name, core));
-	if (place == MAP_ABSENT)
-		place = map_find_text(&contents->places, name_key(catalogue, name, NULL));
-	*found = place == MAP_ABSENT ? NULL : contents->entries.at[place];
+	size_t index = map_find_text(&contents->indexes, name_key(catalogue, name, core));
+	if (index == MAP_ABSENT)
+		index = map_find_text(&contents->indexes, name_key(catalogue, name, NULL));
+	*found = index == MAP_ABSENT ? NULL : contents->entries.at[index];
 	return true;
 }
 
-/* A stand-in is hidden also by a vendor's group that has the name of its first: that is what -M would find. */
+/* A fallback is hidden also if the vendor defines its first group, because -M would find the vendor's. */
 static bool is_hidden(struct catalogue *catalogue, const struct catalogue_entry *entry, bool *hidden, struct error *err)
 {
 	const struct metric_definition *definition = &entry->definition;
 	const struct catalogue_entry *earlier = NULL;
 	catalogue_entries vendors = { 0 };
-	for (enum shelf shelf = 0; shelf < entry->shelf && !earlier; shelf++)
-		if (!catalogue_find(catalogue, shelf, definition->name, entry->core, &earlier, err))
+	for (enum metric_layer layer = 0; layer < entry->layer && !earlier; layer++)
+		if (!catalogue_find(catalogue, layer, definition->name, entry->core, &earlier, err))
 			return false;
-	if (entry->shelf == SHELF_STAND_IN) {
+	if (entry->layer == LAYER_FALLBACK) {
 		const char *group = pool_strndup(catalogue->pool, definition->groups, strcspn(definition->groups, ";"));
-		if (!catalogue_match(catalogue, SHELF_VENDOR, group, &vendors, err))
+		if (!catalogue_match(catalogue, LAYER_VENDOR, group, &vendors, err))
 			return false;
 	}
 	*hidden = earlier || vendors.n;
@@ -199,8 +194,8 @@ static bool is_hidden(struct catalogue *catalogue, const struct catalogue_entry 
 
 bool catalogue_all(struct catalogue *catalogue, catalogue_entries *all, struct error *err)
 {
-	for (enum shelf shelf = 0; shelf < N_SHELVES; shelf++) {
-		const struct shelf_contents *contents = open_shelf(catalogue, shelf, err);
+	for (enum metric_layer layer = 0; layer < N_LAYERS; layer++) {
+		const struct layer_contents *contents = load_layer(catalogue, layer, err);
 		if (!contents)
 			return false;
 		vec_each (entry, &contents->entries) {
@@ -228,17 +223,14 @@ static int compare_groups(const void *a, const void *b)
 
 static void list_groups(struct catalogue *catalogue, struct catalogue_listing *listing)
 {
-	struct map places = { .pool = catalogue->pool };
+	struct map indexes = { .pool = catalogue->pool };
 	vec_each (metric, &listing->metrics) {
-		string_vec names = text_split(catalogue->pool, (*metric)->groups ?: "", ';');
-		vec_each (untrimmed, &names) {
-			const char *name = text_trim(pool_strdup(catalogue->pool, *untrimmed));
-			if (!*name)
-				continue;
-			size_t place = map_intern_text(&places, name_key(catalogue, name, NULL), listing->groups.n);
-			if (place == listing->groups.n)
-				vec_add(catalogue->pool, &listing->groups, (struct listed_group){ .name = name });
-			vec_add(catalogue->pool, &listing->groups.at[place].metrics, *metric);
+		string_vec names = text_items(catalogue->pool, (*metric)->groups ?: "", ';');
+		vec_each (name, &names) {
+			size_t index = map_intern_text(&indexes, name_key(catalogue, *name, NULL), listing->groups.n);
+			if (index == listing->groups.n)
+				vec_add(catalogue->pool, &listing->groups, (struct listed_group){ .name = *name });
+			vec_add(catalogue->pool, &listing->groups.at[index].metrics, *metric);
 		}
 	}
 	vec_sort(&listing->groups, compare_groups);

@@ -4,18 +4,18 @@
 #include "engine/event/parse.h"
 #include "engine/metric/definition.h"
 
-/* In the order of searching. Each is filled when it is first searched. */
-enum shelf {
-	SHELF_OWN,
-	SHELF_BUILT_IN,
-	SHELF_VENDOR,
-	SHELF_STAND_IN, /* built in, for want of the vendor's */
-	N_SHELVES
+/* Where a metric is defined, in the order of searching. Each layer is loaded when it is first searched. */
+enum metric_layer {
+	LAYER_USER,
+	LAYER_BUILT_IN,
+	LAYER_VENDOR,
+	LAYER_FALLBACK, /* built in, and used only if the vendor has none */
+	N_LAYERS
 };
 
 struct catalogue_entry {
 	struct metric_definition definition;
-	enum shelf shelf;
+	enum metric_layer layer;
 	const struct pmu *core; /* the one core PMU that it is for, or NULL */
 };
 
@@ -24,16 +24,16 @@ typedef VEC(const struct catalogue_entry *) catalogue_entries;
 /* It lives in the machine's pool, and so do the vectors that it appends to. */
 struct catalogue *catalogue_new(struct event_context *context, const metric_definitions *own);
 
-/* Appends the shelf's metrics that have this name or are in a group of this name. */
-bool catalogue_match(struct catalogue *catalogue, enum shelf shelf, const char *name, catalogue_entries *found,
+/* Appends the layer's metrics that have this name or are in a group of this name. */
+bool catalogue_match(struct catalogue *catalogue, enum metric_layer layer, const char *name, catalogue_entries *found,
 		     struct error *err);
-/* The shelf's metric of this name for `core`, or else for any core PMU. *found is NULL if there is none. */
-bool catalogue_find(struct catalogue *catalogue, enum shelf shelf, const char *name, const struct pmu *core,
+/* The layer's metric of this name for `core`, or else for any core PMU. *found is NULL if there is none. */
+bool catalogue_find(struct catalogue *catalogue, enum metric_layer layer, const char *name, const struct pmu *core,
 		    const struct catalogue_entry **found, struct error *err);
-/* Appends every metric that no earlier shelf hides. */
+/* Appends every metric that no earlier layer hides. */
 bool catalogue_all(struct catalogue *catalogue, catalogue_entries *all, struct error *err);
 
-/* Whether a list with ';' between its names, or NULL, holds this one. */
+/* Whether a list of groups with ';' between them, which may be NULL, has this one. */
 bool metric_groups_have(const char *groups, const char *name);
 
 typedef VEC(const struct metric_definition *) listed_metrics;

@@ -4,7 +4,8 @@
 #include "engine/machine/topology.h"
 #include "engine/metric/compile.h"
 
-/* Intel's UNC_IIO_DATA_REQ_OF_CPU and UNC_IIO_DATA_REQ_BY_CPU. Each count is four bytes. */
+/* Intel's event list for Skylake-X calls these UNC_IIO_DATA_REQ_OF_CPU and UNC_IIO_DATA_REQ_BY_CPU, with the umasks
+ * MEM_READ and MEM_WRITE. It says that each count is a request for four bytes. */
 static const struct direction {
 	const char *metric, *event, *terms;
 } directions[] = {
@@ -14,7 +15,8 @@ static const struct direction {
 	{ "Outbound Write(MB)", "outbound_write", "event=0xc0,umask=0x01" },
 };
 
-#define LANES_AND_QUEUES "ch_mask=0xf,fc_mask=0x7"
+/* That list gives the four parts of a stack the PortMask 1, 2, 4 and 8, and each of them the FCMask 7. */
+#define ALL_PARTS "ch_mask=0xf,fc_mask=0x7"
 #define MEGABYTES_PER_COUNT (4.0 / (1024 * 1024))
 
 struct found_port {
@@ -54,7 +56,7 @@ static bool add_ports_of(struct machine *machine, const struct pmu *stack, found
 			return false;
 	vec_sort(&dies, compare_dies);
 
-	/* Where a whole die is offline, the files outnumber the CPUs, and nothing tells which is whose. */
+	/* Where a whole die is offline, there are more files than CPUs, and they cannot be paired. */
 	char *text;
 	if (!pmu_read(machine, stack, pool_printf(machine->pool, "die%zu", dies.n), &text, err))
 		return false;
@@ -129,7 +131,7 @@ static bool add_port(struct event_context *context, const struct found_port *fou
 	size_t first = list->events.n;
 	array_each (direction, directions) {
 		const char *text =
-			pool_printf(list->pool, "%s/%s," LANES_AND_QUEUES "/", found->stack->name, direction->terms);
+			pool_printf(list->pool, "%s/%s," ALL_PARTS "/", found->stack->name, direction->terms);
 		struct origin origin = { list->n_origins };
 		if (!events_parse_as(context, text, (struct event_choice){ .display_name = direction->event }, list,
 				     err))
@@ -152,12 +154,10 @@ bool iostat_select(struct event_context *context, const char *ports, struct even
 	found_ports all = { 0 }, chosen = { 0 };
 	if (!find_ports(context->machine, &all, err))
 		return false;
-	string_vec names = text_split(pool, ports, ',');
-	vec_each (untrimmed, &names) {
-		const char *name = text_trim(pool_strdup(pool, *untrimmed));
-		if (*name && !choose_port(pool, &all, name, &chosen, err))
+	string_vec names = text_items(pool, ports, ',');
+	vec_each (name, &names)
+		if (!choose_port(pool, &all, *name, &chosen, err))
 			return false;
-	}
 	if (!chosen.n)
 		chosen = all;
 	vec_each (found, &chosen) {

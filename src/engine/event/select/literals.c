@@ -1,45 +1,37 @@
-#include "engine/event/select/literals.h"
+/* literals.c: the values of #num_cores and the other literals. */
+#include "engine/event/select/internal.h"
 
 #include "engine/machine/topology.h"
 
 #include <errno.h>
 #include <math.h>
 
-/* How many places of this level hold an online CPU that is in `only` and not in `except`. Either may be NULL. */
-static bool count_places(struct machine *machine, enum topology_level level, const cpuset *only, const cpuset *except,
-			 double *count, struct error *err)
+/* How many sockets, dies or cores have an online CPU that is in `only` and not in `except`. Either may be NULL. */
+static bool count_units(struct machine *machine, enum topology_level level, const cpuset *only, const cpuset *except,
+			double *count, struct error *err)
 {
 	const cpuset *online;
 	if (!topology_online(machine, &online, err))
 		return false;
-	struct map places = { .pool = machine->pool };
+	struct map units = { .pool = machine->pool };
 	vec_each (cpu, online) {
 		struct location location;
 		if ((only && !cpuset_has(only, *cpu)) || (except && cpuset_has(except, *cpu)))
 			continue;
 		if (!topology_locate(machine, *cpu, level, 0, &location, err))
 			return false;
-		map_add(&places, &location, sizeof location);
+		map_add(&units, &location, sizeof location);
 	}
-	*count = (double)places.n;
+	*count = (double)units.n;
 	return true;
 }
 
-static bool count_online(struct machine *machine, double *count, struct error *err)
+static bool count_cpus(struct machine *machine, bool only_online, double *count, struct error *err)
 {
-	const cpuset *online;
-	if (!topology_online(machine, &online, err))
+	const cpuset *cpus;
+	if (!(only_online ? topology_online(machine, &cpus, err) : topology_present(machine, &cpus, err)))
 		return false;
-	*count = (double)online->n;
-	return true;
-}
-
-static bool count_present(struct machine *machine, double *count, struct error *err)
-{
-	const cpuset *present;
-	if (!topology_present(machine, &present, err))
-		return false;
-	*count = (double)present->n;
+	*count = (double)cpus->n;
 	return true;
 }
 
@@ -51,7 +43,7 @@ static bool smt_is_on(struct machine *machine, double *on, struct error *err)
 		*on = active != 0;
 		return true;
 	}
-	if (!count_places(machine, LEVEL_CORE, NULL, NULL, &cores, err) || !count_online(machine, &cpus, err))
+	if (!count_units(machine, LEVEL_CORE, NULL, NULL, &cores, err) || !count_cpus(machine, true, &cpus, err))
 		return false;
 	*on = cpus > cores;
 	return true;
@@ -66,15 +58,15 @@ static bool counts_whole_cores(struct machine *machine, const struct metric_requ
 	*whole = request->counts_cpus;
 	if (!request->counts_cpus || !chosen)
 		return true;
-	if (!count_places(machine, LEVEL_CORE, NULL, NULL, &all, err) ||
-	    !count_places(machine, LEVEL_CORE, chosen, NULL, &inside, err) ||
-	    !count_places(machine, LEVEL_CORE, NULL, chosen, &outside, err))
+	if (!count_units(machine, LEVEL_CORE, NULL, NULL, &all, err) ||
+	    !count_units(machine, LEVEL_CORE, chosen, NULL, &inside, err) ||
+	    !count_units(machine, LEVEL_CORE, NULL, chosen, &outside, err))
 		return false;
 	*whole = inside + outside == all;
 	return true;
 }
 
-/* The firmware describes persistent memory in this table, which only root may read. */
+/* Firmware describes persistent memory in the NFIT (ACPI 6.0, section 5.2.25). Only root may read it. */
 static bool has_persistent_memory(struct machine *machine)
 {
 	char *text;
@@ -118,15 +110,14 @@ bool literal_read(struct machine *machine, const struct metric_request *request,
 	case LITERAL_CORE_WIDE:
 		return counts_whole_cores(machine, request, value, err);
 	case LITERAL_NUM_CPUS:
-		return count_present(machine, value, err);
 	case LITERAL_NUM_CPUS_ONLINE:
-		return count_online(machine, value, err);
+		return count_cpus(machine, literal == LITERAL_NUM_CPUS_ONLINE, value, err);
 	case LITERAL_NUM_CORES:
-		return count_places(machine, LEVEL_CORE, NULL, NULL, value, err);
+		return count_units(machine, LEVEL_CORE, NULL, NULL, value, err);
 	case LITERAL_NUM_DIES:
-		return count_places(machine, LEVEL_DIE, NULL, NULL, value, err);
+		return count_units(machine, LEVEL_DIE, NULL, NULL, value, err);
 	case LITERAL_NUM_PACKAGES:
-		return count_places(machine, LEVEL_SOCKET, NULL, NULL, value, err);
+		return count_units(machine, LEVEL_SOCKET, NULL, NULL, value, err);
 	case LITERAL_SLOTS:
 		return read_slots(machine, value, err);
 	case LITERAL_HAS_PMEM:

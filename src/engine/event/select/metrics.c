@@ -1,9 +1,7 @@
 #include "engine/event/select/metrics.h"
 
 #include "base/suggest.h"
-#include "engine/event/select/prepare.h"
-#include "engine/event/select/scope.h"
-#include "engine/event/tables/tables.h"
+#include "engine/event/select/internal.h"
 
 #include <strings.h>
 
@@ -16,7 +14,7 @@ struct selection {
 	chosen_metrics metrics;
 	struct map taken; /* the addresses of the entries that have been tried */
 
-	/* One bad metric does not take the others down: it ends the run only if nothing else was asked for, or it
+	/* A metric that cannot be counted is left out. That is an error only if nothing else was asked for, or if it
 	 * passes a limit. */
 	string_vec left_out;
 	bool asked_for_group;
@@ -41,7 +39,7 @@ static void take(struct selection *selection, const struct catalogue_entry *entr
 	struct event_context *context = selection->preparer.context;
 	struct error failure;
 	const char *missing;
-	if (entry->shelf == SHELF_STAND_IN && !tables_installed(context->tables))
+	if (entry->layer == LAYER_FALLBACK && !tables_installed(context->tables))
 		context->tables_missed = true; /* the vendor's version might have given other numbers */
 	if (!map_add(&selection->taken, (const void *)&entry, sizeof entry) ||
 	    metric_prepare(&selection->preparer, entry, asked_as, &selection->metrics, &missing, &failure))
@@ -77,8 +75,8 @@ static bool take_name(struct selection *selection, const char *name, struct erro
 	catalogue_entries found = { 0 };
 	if (strcasecmp(name, "all") == 0 && !catalogue_all(selection->catalogue, &found, err))
 		return false;
-	for (enum shelf shelf = 0; shelf < N_SHELVES && !found.n; shelf++)
-		if (!catalogue_match(selection->catalogue, shelf, name, &found, err))
+	for (enum metric_layer layer = 0; layer < N_LAYERS && !found.n; layer++)
+		if (!catalogue_match(selection->catalogue, layer, name, &found, err))
 			return false;
 	if (!found.n)
 		return fail_on_unknown(selection, name, err);
@@ -91,18 +89,15 @@ static bool take_name(struct selection *selection, const char *name, struct erro
 
 static bool take_argument(struct selection *selection, const char *argument, struct error *err)
 {
-	string_vec names = text_split(selection->pool, argument, ',');
-	bool has_name = false;
-	vec_each (untrimmed, &names) {
-		const char *name = text_trim(pool_strdup(selection->pool, *untrimmed));
-		if (*name && !take_name(selection, name, err))
+	string_vec names = text_items(selection->pool, argument, ',');
+	vec_each (name, &names)
+		if (!take_name(selection, *name, err))
 			return false;
-		has_name |= *name != '\0';
-	}
-	return has_name || error_usage(err, "-M needs the name of a metric or of a metric group");
+	return names.n || error_usage(err, "-M needs the name of a metric or of a metric group");
 }
 
-/* Reports the first failure. For a missing event, the event parser knows the nearest name and whether tables lack. */
+/* Reports the first failure. For a missing event, the event parser knows the nearest name and whether tables are
+ * missing. */
 static bool fail_as_first(struct selection *selection, struct error *err)
 {
 	struct event_list scratch = { .pool = selection->pool };
@@ -130,9 +125,9 @@ static bool take_option(struct selection *selection, const char *option, const c
 {
 	size_t n_metrics = selection->metrics.n, n_left_out = selection->left_out.n;
 	const char *reason = pool_printf(selection->pool, "this machine has no metric group %s", group);
-	for (enum shelf shelf = SHELF_VENDOR; shelf < N_SHELVES; shelf++) {
+	for (enum metric_layer layer = LAYER_VENDOR; layer < N_LAYERS; layer++) {
 		catalogue_entries found = { 0 };
-		if (!catalogue_match(selection->catalogue, shelf, group, &found, err))
+		if (!catalogue_match(selection->catalogue, layer, group, &found, err))
 			return false;
 		size_t n_taken = selection->taken.n;
 		vec_each (entry, &found)
@@ -179,7 +174,7 @@ bool metrics_select(struct event_context *context, const struct metric_request *
 	if (!take_request(&selection, request, err) ||
 	    !metrics_arrange(context, &selection.metrics, !request->no_merge, list, err))
 		return false;
-	/* A group that lost all its metrics still makes a run, and the default events were not asked for. */
+	/* If a group lost all its metrics, count something, so that the default events are not added. */
 	return list->events.n || events_parse(context, "duration_time", list, err);
 }
 
@@ -212,13 +207,13 @@ bool metrics_select_default(struct event_context *context, const struct metric_r
 		return true;
 
 	/* Nobody asked for these metrics, so they add no events for thresholds, and their faults end no run. */
-	struct metric_request modest = *request;
-	modest.no_threshold = true;
+	struct metric_request without_thresholds = *request;
+	without_thresholds.no_threshold = true;
 	struct selection selection;
-	start_selection(&selection, context, &modest, list->pool);
+	start_selection(&selection, context, &without_thresholds, list->pool);
 	catalogue_entries found = { 0 };
 	struct error fault;
-	if (!catalogue_match(selection.catalogue, SHELF_VENDOR, "Default", &found, &fault))
+	if (!catalogue_match(selection.catalogue, LAYER_VENDOR, "Default", &found, &fault))
 		notes_add(context->machine->notes, "the default metrics are left out: %s", fault.what);
 	vec_sort(&found, compare_by_heading);
 	vec_each (entry, &found)

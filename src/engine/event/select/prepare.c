@@ -1,4 +1,5 @@
-#include "engine/event/select/prepare.h"
+/* prepare.c: makes a metric of the catalogue ready to be counted on this machine, or says why it cannot be. */
+#include "engine/event/select/internal.h"
 
 #include <strings.h>
 
@@ -95,7 +96,7 @@ static const char *title_of(struct pool *pool, const struct chosen_metric *chose
 	return chosen->core && chosen->core->hybrid ? pool_printf(pool, "%s (%s)", name, chosen->core->name) : name;
 }
 
-static void note_shortcomings(const struct preparer *preparer, const struct chosen_metric *chosen)
+static void note_faults(const struct preparer *preparer, const struct chosen_metric *chosen)
 {
 	struct notes *notes = preparer->context->machine->notes;
 	const struct compiled_metric *compiled = chosen->compiled;
@@ -152,7 +153,7 @@ bool metric_prepare(const struct preparer *preparer, const struct catalogue_entr
 		if (!check_events(preparer, definition, &chosen, missing, err) ||
 		    !decide_grouping(preparer, definition, asked_as, &chosen.grouped, err))
 			return false;
-		note_shortcomings(preparer, &chosen);
+		note_faults(preparer, &chosen);
 		vec_add(pool, metrics, chosen);
 	}
 	return true;

@@ -1,7 +1,5 @@
-#include "engine/event/select/scope.h"
-
-#include "engine/event/select/literals.h"
-#include "engine/event/tables/tables.h"
+/* scope.c: what the names in the catalogue's expressions mean on this machine. */
+#include "engine/event/select/internal.h"
 
 #include <strings.h>
 
@@ -29,13 +27,13 @@ static bool has_event(struct metric_scope *head, const struct metric_definition 
 	return events_resolve(scope_of(head)->context, name, entry_of(user)->core);
 }
 
-/* A metric that the user's own names, on a later shelf. */
+/* Finds a built-in or vendor's metric that a metric of the user's refers to. */
 static bool find_elsewhere(struct catalogue *catalogue, const char *name, const struct catalogue_entry **entry,
 			   struct error *err)
 {
-	for (enum shelf shelf = SHELF_OWN + 1; shelf < N_SHELVES && !*entry; shelf++) {
+	for (enum metric_layer layer = LAYER_USER + 1; layer < N_LAYERS && !*entry; layer++) {
 		catalogue_entries found = { 0 };
-		if (!catalogue_match(catalogue, shelf, name, &found, err))
+		if (!catalogue_match(catalogue, layer, name, &found, err))
 			return false;
 		vec_each (match, &found)
 			if (strcasecmp((*match)->definition.name, name) == 0)
@@ -47,16 +45,16 @@ static bool find_elsewhere(struct catalogue *catalogue, const char *name, const 
 	return error_hint(err, "write out its expression, with events such as %s@cycles@", (*entry)->core->name);
 }
 
-/* A metric sees those of its own shelf, so that nothing the user defines changes a vendor's. The user's own see all
- * shelves, but an event comes before the others: that way the tables stay closed for a name that sysfs knows. */
+/* A metric can refer only to those of its own layer, so that the user's definitions cannot change a vendor's.
+ * The user's can refer to any layer, but events are tried first, so that a name in sysfs does not load the tables. */
 static bool find_metric(struct metric_scope *head, const struct metric_definition *user, const char *name,
 			const struct metric_definition **found, struct error *err)
 {
 	struct catalogue *catalogue = scope_of(head)->catalogue;
 	const struct catalogue_entry *asker = entry_of(user), *entry;
-	if (!catalogue_find(catalogue, asker->shelf, name, asker->core, &entry, err))
+	if (!catalogue_find(catalogue, asker->layer, name, asker->core, &entry, err))
 		return false;
-	if (!entry && asker->shelf == SHELF_OWN && !has_event(head, user, name) &&
+	if (!entry && asker->layer == LAYER_USER && !has_event(head, user, name) &&
 	    !find_elsewhere(catalogue, name, &entry, err))
 		return false;
 	*found = entry ? &entry->definition : NULL;

@@ -1,6 +1,6 @@
-#include "engine/event/tables/entry.h"
+/* entry.c: turns one JSON object of a table into an event or a metric. */
+#include "engine/event/tables/internal.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
 #include <strings.h>
@@ -9,7 +9,7 @@ struct pair {
 	const char *key, *value;
 };
 
-/* An event has one of these, and the first that it has counts. With none, its code is 0. */
+/* Fields that take the place of EventCode. The first that an event has is used. */
 static const struct pair selectors[] = { { "ConfigCode", "config" }, { "EventidCode", "eventid" } };
 
 static const struct pair qualifiers[] = {
@@ -127,9 +127,7 @@ static const char *pmu_of_unit(struct pool *pool, const struct entry *entry)
 	array_each (known, unit_pmus)
 		if (!strcasecmp(unit, known->key))
 			return known->value;
-	char *name = pool_strdup(pool, unit);
-	for (char *at = name; *at; at++)
-		*at = (char)tolower((unsigned char)*at);
+	char *name = text_lower(pool_strdup(pool, unit));
 	if (!text_equal(entry->arch, "x86") || is_hybrid_core(name) || text_after(name, "uncore_"))
 		return name;
 	return pool_printf(pool, "uncore_%s", name);

@@ -13,5 +13,5 @@ struct mapfile_row {
 
 typedef VEC(struct mapfile_row) mapfile_rows;
 
-/* Appends the rows in order; the first that matches a CPU counts. One that is broken is noted and left out. */
+/* Appends the rows in order; the first that matches a CPU is used. One that is broken is noted and left out. */
 bool mapfile_read(struct pool *pool, const char *path, struct notes *notes, mapfile_rows *rows, struct error *err);

@@ -1,4 +1,5 @@
-#include "engine/event/tables/match.h"
+/* match.c: matches the tables' names for CPUs and PMUs to the machine's. */
+#include "engine/event/tables/internal.h"
 
 #include "base/pattern.h"
 
@@ -54,8 +55,7 @@ static char *without_stepping(struct pool *pool, const char *cpuid)
 	return NULL;
 }
 
-/* Compiling each row's pattern costs more than all else in a lookup, and most rows differ in their first, plain part.
- */
+/* Compiling every row's pattern would be most of a lookup's time, and most rows differ in their literal prefix. */
 static bool could_match(const char *pattern, const char *cpuid)
 {
 	size_t plain = strcspn(pattern, "()[]{}|*+?.^$\\");

@@ -5,7 +5,7 @@
 
 #include <json-c/json_object.h>
 
-/* The text of a file, less any byte-order mark. */
+/* The text of a file, without any byte-order mark. */
 bool source_read(struct pool *pool, const char *path, const char **text, struct error *err);
 /* Parses strictly a text that must be of `type`. The pool owns the result. An error gives `name`, line and column. */
 bool source_parse(struct pool *pool, const char *name, const char *text, json_type type, json_object **json,

@@ -1,9 +1,8 @@
 #include "engine/event/tables/tables.h"
 
 #include "base/folder.h"
+#include "engine/event/tables/internal.h"
 #include "engine/event/tables/mapfile.h"
-#include "engine/event/tables/match.h"
-#include "engine/event/tables/topic.h"
 
 #include <errno.h>
 #include <strings.h>
@@ -11,8 +10,8 @@
 
 #define GROUPS_FILE "metricgroups.json"
 
-/* A place where a topic may have an event of some name. Those of one name form a chain, in the order of the topics. */
-struct mention {
+/* An occurrence of an event's name in the text of a topic. Those of one name are linked, in the order of the topics. */
+struct occurrence {
 	struct topic *topic;
 	const char *name;                 /* in its text; NULL if only parsing can tell */
 	const struct vendor_event *event; /* once it has been parsed by itself */
@@ -23,7 +22,7 @@ struct tables {
 	struct pool *pool;
 	struct architecture architecture; /* its folder is NULL if none is installed */
 	const char *model_folder;         /* NULL if no mapfile covers the CPU */
-	bool broken;                      /* a mapfile is, and `failure` says how */
+	bool broken;                      /* a mapfile could not be used: see `failure` */
 	struct error failure;
 
 	bool topics_read;
@@ -32,8 +31,8 @@ struct tables {
 	json_object *groups;
 
 	bool indexed;
-	struct map first_mentions; /* by name; the key "" is for names that only parsing can tell */
-	VEC(struct mention) mentions;
+	struct map first_occurrences; /* by name; the key "" is for names that only parsing can tell */
+	VEC(struct occurrence) occurrences;
 	struct buffer key;
 
 	bool have_events, have_metrics;
@@ -44,7 +43,7 @@ struct tables {
 static struct tables *empty_tables(struct pool *pool, const char *arch, struct notes *notes)
 {
 	struct tables *tables = pool_one(pool, struct tables);
-	tables->pool = tables->first_mentions.pool = tables->key.pool = pool;
+	tables->pool = tables->first_occurrences.pool = tables->key.pool = pool;
 	tables->architecture = (struct architecture){ .pool = pool, .notes = notes, .name = pool_strdup(pool, arch) };
 	return tables;
 }
@@ -161,17 +160,18 @@ struct indexing {
 	struct topic *topic;
 };
 
-static void add_mention(void *context, const char *name, size_t length)
+static void add_occurrence(void *context, const char *name, size_t length)
 {
 	const struct indexing *indexing = context;
 	struct tables *tables = indexing->tables;
-	size_t added = tables->mentions.n;
+	size_t added = tables->occurrences.n;
 	size_t index =
-		map_intern_text(&tables->first_mentions, name ? name_key(&tables->key, name, length) : "", added);
-	vec_add(tables->pool, &tables->mentions, (struct mention){ indexing->topic, name, NULL, MAP_ABSENT, added });
-	struct mention *first = &tables->mentions.at[index];
+		map_intern_text(&tables->first_occurrences, name ? name_key(&tables->key, name, length) : "", added);
+	vec_add(tables->pool, &tables->occurrences,
+		(struct occurrence){ indexing->topic, name, NULL, MAP_ABSENT, added });
+	struct occurrence *first = &tables->occurrences.at[index];
 	if (index != added)
-		tables->mentions.at[first->last].next = added;
+		tables->occurrences.at[first->last].next = added;
 	first->last = added;
 }
 
@@ -182,7 +182,7 @@ struct lookup {
 };
 
 /* Takes the event if it has the name, and is the first for its PMU. */
-static void offer(struct pool *pool, const struct lookup *lookup, const struct vendor_event *event)
+static void add_if_named(struct pool *pool, const struct lookup *lookup, const struct vendor_event *event)
 {
 	if (strcasecmp(event->name, lookup->name) != 0)
 		return;
@@ -193,22 +193,23 @@ static void offer(struct pool *pool, const struct lookup *lookup, const struct v
 	vec_add(pool, lookup->found, event);
 }
 
-static bool follow_mentions(struct tables *tables, const char *key, const struct lookup *lookup, struct error *err)
+static bool parse_occurrences(struct tables *tables, const char *key, const struct lookup *lookup, struct error *err)
 {
 	const struct topic *searched = NULL;
-	for (size_t at = map_find_text(&tables->first_mentions, key); at != MAP_ABSENT;
-	     at = tables->mentions.at[at].next) {
-		struct mention *mention = &tables->mentions.at[at];
-		if (mention->name && !mention->event)
-			mention->event = topic_parse_event(&tables->architecture, mention->topic, mention->name);
-		if (mention->event) {
-			offer(tables->pool, lookup, mention->event);
-		} else if (mention->topic != searched) {
-			if (!topic_parse(&tables->architecture, mention->topic, err))
+	for (size_t at = map_find_text(&tables->first_occurrences, key); at != MAP_ABSENT;
+	     at = tables->occurrences.at[at].next) {
+		struct occurrence *occurrence = &tables->occurrences.at[at];
+		if (occurrence->name && !occurrence->event)
+			occurrence->event =
+				topic_parse_event(&tables->architecture, occurrence->topic, occurrence->name);
+		if (occurrence->event) {
+			add_if_named(tables->pool, lookup, occurrence->event);
+		} else if (occurrence->topic != searched) {
+			if (!topic_parse(&tables->architecture, occurrence->topic, err))
 				return false;
-			searched = mention->topic;
+			searched = occurrence->topic;
 			vec_each (event, &searched->events)
-				offer(tables->pool, lookup, event);
+				add_if_named(tables->pool, lookup, event);
 		}
 	}
 	return true;
@@ -220,17 +221,17 @@ bool tables_find_events(struct tables *tables, const char *name, vendor_events *
 		return false;
 	if (!tables->indexed)
 		vec_each (topic, &tables->topics)
-			topic_scan_names(topic, add_mention, &(struct indexing){ tables, topic });
+			topic_scan_names(topic, add_occurrence, &(struct indexing){ tables, topic });
 	tables->indexed = true;
 	struct lookup lookup = { name, found, found->n };
 	if (!tables->topics.n)
 		vec_each (event, &tables->events)
-			offer(tables->pool, &lookup, *event);
-	return follow_mentions(tables, name_key(&tables->key, name, strlen(name)), &lookup, err) &&
-	       follow_mentions(tables, "", &lookup, err);
+			add_if_named(tables->pool, &lookup, *event);
+	return parse_occurrences(tables, name_key(&tables->key, name, strlen(name)), &lookup, err) &&
+	       parse_occurrences(tables, "", &lookup, err);
 }
 
-/* As in a lookup, the first of one name for one PMU counts. */
+/* As in a lookup, only the first event of one name and PMU is kept. */
 static void collect_events(struct tables *tables)
 {
 	struct pool *scratch = pool_new(tables->pool);

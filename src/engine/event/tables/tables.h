@@ -1,5 +1,5 @@
 /* tables.h: the vendor event tables of one CPU, read at run time from a folder in the format of perf's pmu-events/arch.
- * Knows nothing of the machine: the caller says which CPU it has. Files are read only as far as a question needs. */
+ * Knows nothing of the machine: the caller says which CPU it has. Files are read only when they are needed. */
 #pragma once
 
 #include "base/notes.h"
@@ -8,7 +8,7 @@
 
 struct vendor_event {
 	const char *name; /* as the table spells it */
-	/* The PMU that counts it, as sysfs names it less any number: "uncore_imc", "cpu_atom", "amd_l3".
+	/* The PMU that counts it, as sysfs names it without any number: "uncore_imc", "cpu_atom", "amd_l3".
 	 * NULL for the core PMU of a machine that is not a hybrid. */
 	const char *pmu;
 	const char *compat; /* for a system PMU: a pattern that its `identifier` file must match. Else NULL */
@@ -26,7 +26,7 @@ typedef VEC(const struct vendor_event *) vendor_events;
 string_vec tables_folders(struct pool *pool);
 
 /* Never NULL: where no folder covers this CPU the tables are empty. `arch` and `cpuid` are a backend's.
- * An entry that is broken is noted and left out; a file that is broken fails the question that needs it. */
+ * An entry that is broken is noted and left out; a file that is broken fails the call that needs it. */
 struct tables *tables_new(struct pool *pool, const char *const *folders, size_t n_folders, const char *arch,
 			  const char *cpuid, struct notes *notes);
 /* Tables that hold just these, and read no file. Their strings are borrowed. */

@@ -1,8 +1,7 @@
-#include "engine/event/tables/topic.h"
+/* topic.c: parses a JSON file of events and metrics, or only scans it for names. */
+#include "engine/event/tables/internal.h"
 
 #include "base/folder.h"
-
-#include <ctype.h>
 
 /* Below this, parsing a whole file costs next to nothing, and finds its faults. */
 enum { SMALL_FILE = 16384 };
@@ -10,11 +9,8 @@ enum { SMALL_FILE = 16384 };
 const char *name_key(struct buffer *key, const char *name, size_t length)
 {
 	buffer_clear(key);
-	char *letters = buffer_reserve(key, length);
-	for (size_t i = 0; i < length; i++)
-		letters[i] = (char)tolower((unsigned char)name[i]);
-	key->length = length;
-	return buffer_text(key);
+	buffer_add(key, name, length);
+	return text_lower(buffer_text(key));
 }
 
 bool topic_may_have_metrics(const struct topic *topic)
