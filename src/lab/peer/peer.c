@@ -1,14 +1,16 @@
 #include "lab/peer/peer.h"
 
 #include "backend/fake/model.h"
+#include "backend/fake/preload/settings.h"
+#include "base/child.h"
 #include "base/file.h"
 #include "engine/event/select/builtin.h"
-#include "lab/peer/process.h"
+#include "lab/exec/exec.h"
 #include "tool/options/settings.h"
 #include "tool/stat/own_metrics.h"
 
 #include <errno.h>
-#include <signal.h>
+#include <stdio.h>
 #include <strings.h>
 #include <unistd.h>
 
@@ -96,7 +98,7 @@ static bool add_stat_words(struct pool *pool, const struct fixture *fixture, str
 	if (!options_parse(pool, &stat_spec, args.at, args.n, &arguments, err))
 		return false;
 	vec_add(pool, words, "stat");
-	vec_add(pool, words, pool_printf(pool, "--log-fd=%d", PEER_REPORT_FD));
+	vec_add(pool, words, pool_printf(pool, "--log-fd=%d", CHILD_REPORT_FD));
 	vec_each (use, &arguments.uses) {
 		if (use->spec->traits & OPTION_REACHES_OUT) {
 			error_usage(err, "--%s is refused: perf may not run a program, or use a file or a descriptor",
@@ -113,18 +115,25 @@ static bool add_stat_words(struct pool *pool, const struct fixture *fixture, str
 	return !objection || error_usage(err, "%s", objection);
 }
 
-static void keep_output(struct pool *pool, struct process_output *output, struct process_limits limits,
-			struct result *result)
+/* Whatever perf prints outside its report is a message, and so is a failure to start it. */
+static bool exec_peer(const void *plan, struct error *err)
 {
-	int signal = output->cut_short ? SIGKILL : output->signal;
-	if (output->cut_short)
-		buffer_printf(&output->messages, "perf was ended at the limit of %g seconds or %zu MiB of output\n",
-			      limits.milliseconds / 1000.0, limits.bytes >> 20);
-	else if (signal)
-		buffer_printf(&output->messages, "perf died of SIG%s\n", sigabbrev_np(signal) ?: "?");
-	*result = (struct result){ .status = signal ? 128 + signal : output->exit_code,
-				   .output = output->cut_short ? "" : pool_strdup(pool, buffer_text(&output->report)),
-				   .messages = pool_strdup(pool, buffer_text(&output->messages)) };
+	dup2(STDERR_FILENO, STDOUT_FILENO);
+	exec_become(plan, err);
+	dprintf(STDERR_FILENO, PRELOAD_SIGNATURE "%s: %s\n", err->what, strerror(err->cause));
+	_exit(EXIT_TROUBLE);
+}
+
+static struct result result_of(struct pool *pool, const struct child_request *request, struct child_result *child)
+{
+	if (child->cut_short)
+		buffer_printf(&child->errors, "perf was ended at the limit of %g seconds or %zu MiB of output\n",
+			      request->milliseconds / 1000.0, request->most_bytes >> 20);
+	else if (child->signal)
+		buffer_printf(&child->errors, "perf died of SIG%s\n", sigabbrev_np(child->signal) ?: "?");
+	return (struct result){ .status = child->status,
+				.output = child->cut_short ? "" : pool_strdup(pool, buffer_text(&child->report)),
+				.messages = pool_strdup(pool, buffer_text(&child->errors)) };
 }
 
 bool peer_run(struct pool *pool, const struct peer *peer, const struct fixture *fixture, string_vec args,
@@ -133,16 +142,17 @@ bool peer_run(struct pool *pool, const struct peer *peer, const struct fixture *
 	static const char *const variables[] = { "LC_ALL=C", "PERF_CONFIG=/dev/null", "PERF_CONFIG_NOSYSTEM=1" };
 	struct pool *scratch = pool_new(pool);
 	struct exec_request request = { .library = peer->library, .fixture = fixture, .peer = true };
-	struct process_limits limits = { peer->milliseconds ?: PEER_MILLISECONDS, PEER_MOST_BYTES };
 	struct exec_plan plan;
-	struct process_output output;
+	struct child_request run = { peer->program, exec_peer, &plan, PEER_MOST_BYTES,
+				     peer->milliseconds ?: PEER_MILLISECONDS };
+	struct child_result child;
 	array_each (variable, variables)
 		vec_add(scratch, &request.variables, *variable);
 	vec_add(scratch, &request.words, peer->program);
 	bool ok = add_stat_words(scratch, fixture, args, &request.words, err) &&
-		  exec_prepare(scratch, &request, &plan, err) && peer_process_run(scratch, &plan, limits, &output, err);
+		  exec_prepare(scratch, &request, &plan, err) && child_run(scratch, &run, &child, err);
 	if (ok) {
-		keep_output(pool, &output, limits, result);
+		*result = result_of(pool, &run, &child);
 		peer_read_rows(pool, args, result);
 	}
 	pool_free(scratch);

@@ -1,4 +1,5 @@
 /* Tables from what `perf list -j` prints: those of one CPU, and of the PMUs that this machine has. */
+#include "base/child.h"
 #include "engine/event/tables/mapfile.h"
 #include "engine/event/tables/source.h"
 #include "tool/tables/import_sources.h"
@@ -119,14 +120,15 @@ static void add_mapfile(struct table_files *files, const struct cpu_identity *cp
 static bool ask_perf(struct pool *pool, const char *perf, json_object **list, struct error *err)
 {
 	const char *const argv[] = { perf, "list", "-j", "--deprecated", NULL };
-	struct program_result result;
-	if (!tables_run_program(pool, argv, (const char *const *)environ, &result, err))
+	struct child_result result;
+	if (!child_run_program(pool, argv, (const char *const *)environ, IMPORT_LIMIT, &result, err))
 		return tables_hint_sources(err);
-	if (strstr(result.complaint, "unknown switch"))
+	const char *complaint = child_complaint(&result);
+	if (strstr(complaint, "unknown switch"))
 		error_set(err, 0, "%s has no `list -j`, which perf 6.1 and older lack", perf);
 	else if (result.status)
-		error_set(err, 0, "`%s list -j` ended with status %d%s%s", perf, result.status,
-			  *result.complaint ? ": " : "", result.complaint);
+		error_set(err, 0, "`%s list -j` ended with status %d%s%s", perf, result.status, *complaint ? ": " : "",
+			  complaint);
 	else if (source_parse(pool, pool_printf(pool, "`%s list -j`", perf), buffer_text(&result.output),
 			      json_type_array, list, err))
 		return true;

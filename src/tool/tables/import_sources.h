@@ -27,13 +27,3 @@ bool tables_from_perf(const struct tables_import *import, struct table_files *fi
 
 /* Says what a source can be. Returns false. */
 bool tables_hint_sources(struct error *err);
-
-struct program_result {
-	struct buffer output;
-	int status;            /* its exit status, or 128 plus its signal */
-	const char *complaint; /* the first line on its standard error, or "" */
-};
-
-/* Runs a program from PATH to its end, with no shell and no input. Fails if it prints more than IMPORT_LIMIT. */
-bool tables_run_program(struct pool *pool, const char *const *argv, const char *const *environment,
-			struct program_result *result, struct error *err);

@@ -1,4 +1,5 @@
 /* Tables from the kernel's source, as a folder or as a tarball. */
+#include "base/child.h"
 #include "base/file.h"
 #include "base/folder.h"
 #include "engine/event/tables/mapfile.h"
@@ -137,12 +138,13 @@ bool tables_from_tarball(const struct tables_import *import, const char *scratch
 				     NULL };
 	/* Without the user's language and TAR_OPTIONS, which would change the listing. */
 	const char *const environment[] = { path ? pool_printf(pool, "PATH=%s", path) : NULL, NULL };
-	struct program_result tar;
-	if (!tables_run_program(pool, argv, environment, &tar, err))
+	struct child_result tar;
+	if (!child_run_program(pool, argv, environment, IMPORT_LIMIT, &tar, err))
 		return error_prefix(err, "%s: ", import->source);
 	if (tar.status) {
+		const char *complaint = child_complaint(&tar);
 		error_set(err, 0, "cannot take tables from %s: %s", import->source,
-			  *tar.complaint ? tar.complaint : pool_printf(pool, "tar ended with status %d", tar.status));
+			  *complaint ? complaint : pool_printf(pool, "tar ended with status %d", tar.status));
 		return tables_hint_sources(err);
 	}
 	struct buffer listing = { .pool = pool };
