@@ -1,4 +1,4 @@
-# `make conformance` holds pmulab against perf 6.12 and its whole tree of vendor tables, which it first fetches.
+# `make conformance` holds pmulab against perf 6.12 and 7.3 and their vendor tables, which it first fetches.
 # It runs the fixtures, then each tests/conformance/NAME_test.c and tests/conformance/NAME.sh, from the top folder.
 # `make conformance ONLY=NAME` runs one of those, or with ONLY=fixtures none.
 
@@ -19,6 +19,8 @@ peer:
 conformance: export PMULAB = $(abspath $(PROGRAM))
 conformance: export PERF_6_12 = $(PEER_CACHE)/perf-6.12
 conformance: export PERF_SOURCE = $(PEER_CACHE)/linux-source-6.12/tools/perf
+conformance bench: export PERF_7_3 = $(PEER_CACHE)/perf-7.3
+conformance bench: export PERF_7_3_SOURCE = $(PEER_CACHE)/linux-source-7.3/tools/perf
 conformance: export PMULAB_TABLES = $(PERF_SOURCE)/pmu-events/arch
 conformance: all peer $(call conformance_chosen,$(CONFORMANCE_PROGRAMS))
 	@fixtures() { \
