@@ -16,7 +16,7 @@ struct contender {
 	int failures, first_failure;
 };
 
-/* One number of one run, held until it is known that the run counts. */
+/* One value of one run. It becomes a sample unless the run was a warm-up or was interrupted. */
 struct observation {
 	size_t quantity;
 	double value;
@@ -64,7 +64,7 @@ static void observe(struct comparer *comparer, const struct quantity *quantity, 
 	vec_add(comparer->pool, &comparer->observations, (struct observation){ pos, value });
 }
 
-static void observe_figure(struct comparer *comparer, const struct row *row, const struct metric_value *metric)
+static void observe_metric(struct comparer *comparer, const struct row *row, const struct metric_value *metric)
 {
 	const struct metric_style *style = metric->style;
 	/* A rate is a count over a time, and both of those are compared already. */
@@ -95,7 +95,7 @@ static bool receive(struct report_sink *sink, const struct report *report, struc
 		if (total->state <= COUNT_IDLE && !total->partial)
 			observe(comparer, quantity, (double)total->value * series->scale);
 		for (uint32_t i = 0; i < row->n_metrics; i++)
-			observe_figure(comparer, row, &row->metrics[i]);
+			observe_metric(comparer, row, &row->metrics[i]);
 	}
 	return true;
 }

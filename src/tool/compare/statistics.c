@@ -11,7 +11,7 @@ double deviation_of(const struct spread *spread)
 }
 
 /* With t = sqrt(freedom) * tan(angle), Student's density is a multiple of cos(angle) ^ (freedom - 1). */
-static double share_within(double t, double freedom)
+static double probability_within(double t, double freedom)
 {
 	double step = atan(t / sqrt(freedom)) / SIMPSON_STEPS, sum = 0;
 	for (int i = 0; i <= SIMPSON_STEPS; i++)
@@ -22,10 +22,10 @@ static double share_within(double t, double freedom)
 
 double student_95(double freedom)
 {
-	double low = 1.95, high = 12.71; /* for endless freedom, and for 1 */
+	double low = 1.95, high = 12.71; /* for infinitely many degrees of freedom, and for 1 */
 	for (int i = 0; i < BISECTIONS; i++) {
 		double middle = (low + high) / 2;
-		*(share_within(middle, freedom) < 0.95 ? &low : &high) = middle;
+		*(probability_within(middle, freedom) < 0.95 ? &low : &high) = middle;
 	}
 	return low;
 }

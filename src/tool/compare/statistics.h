@@ -12,7 +12,7 @@ struct change {
 	double percent, low, high; /* without an interval, a rise still has a `low`, which may be infinite */
 };
 
-/* Each has two samples or more. The interval is Fieller's, which holds 0 exactly when Welch's test shows nothing. */
+/* Each has two samples or more. The interval is Fieller's, which contains 0 exactly when Welch's test shows nothing. */
 struct change change_between(const struct spread *baseline, const struct spread *other);
 
 /* The sample's standard deviation. */
