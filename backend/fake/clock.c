@@ -102,44 +102,6 @@ static uint64_t waking_time(const struct kernel *kernel, uint64_t deadline)
 	return low < model->wakes.n ? model->wakes.at[low] : time_plus(deadline, model->wake_late);
 }
 
-static uint64_t change_time(const struct kernel *kernel)
-{
-	const struct fake_model *model = kernel->model;
-	uint64_t now = kernel->now, soonest = NEVER;
-	if (kernel->next_changed_cpu < kernel->changed_cpus.n)
-		return now;
-	if (kernel->next_hotplug < model->hotplugs.n)
-		soonest = model->hotplugs.at[kernel->next_hotplug].time;
-	/* The program may learn of an ending long after it. */
-	vec_each (task, &model->tasks)
-		soonest = earlier(soonest, task->life.until ?: NEVER);
-	vec_each (cgroup, &model->cgroups)
-		soonest = earlier(soonest, cgroup->life.until ?: NEVER);
-	vec_each (entry, &model->entries) {
-		if (entry->readings.n && vec_last(&entry->readings)->time >= now)
-			return now;
-		if (entry->fail.read)
-			soonest = earlier(soonest, entry->fail.when.from);
-	}
-	return soonest;
-}
-
-struct fake_outlook fake_look_ahead(struct backend *backend, const char *const *argv)
-{
-	const struct kernel *kernel = kernel_of(backend);
-	const struct fake_model *model = kernel->model;
-	bool has_wakes = model->wakes.n && *vec_last(&model->wakes) > kernel->now;
-	return (struct fake_outlook){
-		.n_counters = kernel->n_counters,
-		.n_groups = kernel->n_counters - kernel->n_members,
-		.counter_bytes = sizeof(struct counter),
-		.late_ns = model->wake_late,
-		.end_ns = argv ? workload_soonest_end(kernel, argv) : tasks_gone_time(kernel),
-		.interruption_ns = has_wakes ? kernel->now : interruption_time(kernel),
-		.change_ns = change_time(kernel),
-	};
-}
-
 int fake_wait(struct backend *backend, uint64_t deadline_ns, struct wakeup *out)
 {
 	struct kernel *kernel = kernel_of(backend);

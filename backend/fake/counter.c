@@ -7,7 +7,7 @@ static bool conditions_hold(const struct kernel *kernel, const struct counter *c
 {
 	const struct run *run = live_run(kernel);
 	return (!entry->filter || text_same(entry->filter, counter->filter)) &&
-	       (!entry->command || (run && command_has(kernel, run->command, entry->command))) &&
+	       (!entry->command || (run && strstr(run->command, entry->command))) &&
 	       (!entry->run || (run && run->repeat == entry->run));
 }
 
@@ -16,10 +16,8 @@ static const struct model_entry *later_entry(const struct kernel *kernel, const 
 {
 	size_t index = map_find(&kernel->model->coverage_index, coverage, sizeof *coverage);
 	const struct posting *posting = index == MAP_ABSENT ? NULL : kernel->model->postings.at[index];
-	size_t n_passed = 0;
-	for (; posting && !conditions_hold(kernel, counter, posting->entry); n_passed++)
+	while (posting && !conditions_hold(kernel, counter, posting->entry))
 		posting = posting->earlier;
-	spend(kernel, n_passed, 8);
 	return posting && (!best || posting->entry > best) ? posting->entry : best;
 }
 
@@ -97,14 +95,13 @@ void set_enabled(const struct kernel *kernel, struct counter *counter, bool enab
 	counter->enabled = enabled;
 }
 
-void join_group(struct kernel *kernel, struct counter *counter)
+void join_group(struct counter *counter)
 {
 	struct counter *leader = counter->leader;
 	counter->previous_member = leader->previous_member;
 	counter->previous_member->next_member = counter;
 	leader->previous_member = counter;
 	leader->group_size++;
-	kernel->n_members++;
 }
 
 void leave_group(struct kernel *kernel, struct counter *counter)
@@ -115,7 +112,6 @@ void leave_group(struct kernel *kernel, struct counter *counter)
 		counter->previous_member->next_member = counter->next_member;
 		(counter->next_member ?: leader)->previous_member = counter->previous_member;
 		leader->group_size--;
-		kernel->n_members--;
 		counter->run = leader->run;
 		counter->leader = counter->previous_member = counter;
 		counter->next_member = NULL;
@@ -196,7 +192,6 @@ static struct counter_reading take_reading(const struct kernel *kernel, struct c
 
 void choose_entries(struct kernel *kernel, struct counter *counter)
 {
-	spend(kernel, counter->children.n, 32);
 	settle(kernel, counter);
 	for (size_t i = 0; i <= counter->children.n; i++) {
 		struct counter_part *part = part_at(counter, i);

@@ -9,11 +9,9 @@ bool cpu_is_online(const struct kernel *kernel, const struct model_cpu *cpu)
 struct cpu first_online_cpu(const struct kernel *kernel, const struct model_pmu *pmu)
 {
 	const cpuset *cpus = pmu && pmu->has_cpus ? &pmu->cpus : &kernel->model->present;
-	vec_each (cpu, cpus) {
+	vec_each (cpu, cpus)
 		if (cpu_is_online(kernel, model_cpu(kernel->model, *cpu)))
 			return *cpu;
-		spend(kernel, 1, 8);
-	}
 	return ANY_CPU;
 }
 
@@ -53,7 +51,6 @@ struct cpu *uncore_holder(const struct kernel *kernel, const struct model_pmu *p
 	if (cpuset_find(&pmu->cpus, cpu->cpu, &place))
 		return &holders[place.pos];
 	unsigned best = 0;
-	spend(kernel, pmu->cpus.n, 16);
 	for (size_t i = 0; i < pmu->cpus.n; i++) {
 		unsigned score = nearness(pmu, cpu, model_cpu(kernel->model, pmu->cpus.at[i]));
 		if (score > best) {
@@ -68,7 +65,6 @@ struct cpu *uncore_holder(const struct kernel *kernel, const struct model_pmu *p
 static struct cpu successor(const struct kernel *kernel, const struct model_pmu *pmu, const struct cpu *holder)
 {
 	const struct model_cpu *listed = model_cpu(kernel->model, listed_holder(kernel, pmu, holder));
-	spend(kernel, kernel->model->cpus.n, 1);
 	/* With no domain, the first place also stands for CPUs that are near to none. */
 	bool takes_any = !pmu->has_domain && holder == holders_of(kernel, pmu);
 	vec_each (cpu, &kernel->model->cpus)
@@ -81,7 +77,6 @@ static struct cpu successor(const struct kernel *kernel, const struct model_pmu 
 static bool may_hand_over(const struct kernel *kernel, const struct model_pmu *pmu, struct cpu cpu)
 {
 	const struct cpu *holders = holders_of(kernel, pmu);
-	spend(kernel, 1 + pmu->cpus.n / 4, 1);
 	for (size_t i = 0; holders && i < pmu->cpus.n; i++)
 		if (cpu_equal(holders[i], cpu) || cpu_is_any(holders[i]))
 			return true;
@@ -118,7 +113,6 @@ void cpus_boot(struct kernel *kernel)
 
 static void evict_counters(struct kernel *kernel, struct cpu cpu)
 {
-	spend(kernel, kernel->descriptors.n, 2);
 	vec_each (descriptor, &kernel->descriptors) {
 		struct counter *counter = descriptor->counter;
 		if (!counter || counter->kind != TARGET_CPU || !cpu_equal(counter->cpu, cpu) ||

@@ -16,20 +16,6 @@ void fake_advance(struct backend *backend, uint64_t time_ns);
 /* Everything that was passed to reply(). */
 const struct buffer *fake_replies(struct backend *backend);
 
-/* What is sure to come, for refusing a run that is too long before it is made. A time of UINT64_MAX is never. */
-struct fake_outlook {
-	size_t n_counters, n_groups; /* open now; a counter that stands alone is a group */
-	size_t counter_bytes;        /* what each takes from the pool */
-	uint64_t late_ns;            /* how much too long a sleep lasts */
-	/* The soonest that: */
-	uint64_t end_ns;          /* the workload ends, or without one the watched tasks */
-	uint64_t interruption_ns; /* a signal or a control command comes, or a sleep ends at a listed time */
-	uint64_t change_ns;       /* a CPU, task or cgroup goes, or counters change their ways; may be past */
-};
-
-/* `argv` is the workload's, whether or not it has started; or NULL. */
-struct fake_outlook fake_look_ahead(struct backend *backend, const char *const *argv);
-
 struct fake_path {
 	enum fake_path_kind { FAKE_ABSENT, FAKE_FILE, FAKE_FOLDER, FAKE_LINK } kind;
 	const char *target;    /* of a link, as readlink gives it */

@@ -100,7 +100,6 @@ static int open_path(struct backend *backend, const char *path, enum fake_path_k
 				   .pool = pool_new(kernel->pool),
 				   .wants_listing = wanted == FAKE_FOLDER };
 	look_up(lookup, path, true);
-	spend(kernel, lookup->n_met + lookup->listing.n * 12, 4);
 	*real_path = path_of(lookup->pool, &lookup->parts, lookup->parts.n);
 	if (!kernel->model->privileged && kernel->model->tracepoints.n && text_after(*real_path, TRACEFS_MOUNT))
 		return -EACCES;

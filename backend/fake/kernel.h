@@ -85,7 +85,6 @@ struct kernel {
 
 	VEC(struct descriptor) descriptors;
 	VEC(int) free_handles;
-	size_t n_counters, n_members; /* that are open, and of those that follow a leader */
 	uint64_t descriptor_limit, last_id;
 	uint64_t *open_failures; /* by entry */
 	struct map breakpoint_index;
@@ -111,13 +110,6 @@ static inline struct kernel *kernel_of(struct backend *backend)
 	return CONTAINER_OF(backend, struct kernel, backend);
 }
 
-/* A fixture's lists can be long, so whoever goes through one for each counter, file or run says so: the work of a case
- * has a limit. It may not return, and so is not for closing. `weight` is about the nanoseconds of one item, over 5. */
-static inline void spend(const struct kernel *kernel, size_t items, size_t weight)
-{
-	pool_spend(kernel->pool, items * weight);
-}
-
 /* cpus.c */
 void cpus_boot(struct kernel *kernel);
 bool cpu_is_online(const struct kernel *kernel, const struct model_cpu *cpu);
@@ -139,7 +131,7 @@ void fake_close(struct backend *backend, struct handle handle);
 /* Finds the counter's PMU, which may refuse it or move it to another CPU. `leader` may be NULL. */
 int pmu_accept(struct kernel *kernel, struct counter *counter, const struct counter *leader);
 /* Whether the counter may join the group, which then may never run. */
-int pmu_accept_member(const struct kernel *kernel, const struct counter *counter, const struct counter *leader);
+int pmu_accept_member(const struct counter *counter, const struct counter *leader);
 bool group_starves(const struct kernel *kernel, const struct counter *leader);
 bool is_topdown_metric(const struct counter *counter);
 
@@ -153,7 +145,7 @@ void choose_entries(struct kernel *kernel, struct counter *counter);
 void settle(const struct kernel *kernel, struct counter *counter);
 void set_enabled(const struct kernel *kernel, struct counter *counter, bool enabled);
 /* Puts the counter last in its leader's group. */
-void join_group(struct kernel *kernel, struct counter *counter);
+void join_group(struct counter *counter);
 void leave_group(struct kernel *kernel, struct counter *counter);
 /* Whether the failure applies now. If so, *count goes up. */
 bool failure_strikes(const struct kernel *kernel, const struct model_failure *fail, uint64_t *count);
@@ -170,9 +162,6 @@ struct cpu_times cpu_times_of(const struct kernel *kernel, struct cpu cpu);
 struct cpu_times task_times(const struct kernel *kernel, const struct model_task *task);
 /* About 1, with a standard deviation of `noise`. The same for the same seed and keys. */
 double noise_factor(const struct kernel *kernel, double noise, const uint64_t *keys, size_t n_keys);
-bool command_has(const struct kernel *kernel, const char *command, const char *text);
-/* The soonest that this command ends by itself, whether or not it has started. */
-uint64_t workload_soonest_end(const struct kernel *kernel, const char *const *argv);
 int fake_hold_workload(struct backend *backend, const char *const *argv, pid_t *pid);
 int fake_start_workload(struct backend *backend, const char *const *argv, bool silent);
 int fake_signal_workload(struct backend *backend, int signal);

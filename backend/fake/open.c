@@ -99,20 +99,19 @@ static int check_target(const struct kernel *kernel, const struct counter *count
 	return cpu && cpu_is_online(kernel, cpu) ? 0 : -ENODEV;
 }
 
-static int check_group(const struct kernel *kernel, const struct counter *counter, const struct counter *leader)
+static int check_group(const struct counter *counter, const struct counter *leader)
 {
 	const struct perf_event_attr *attr = &counter->attr.base;
 	if (leader->leader != leader || attr->pinned || attr->exclusive || !cpu_equal(counter->cpu, leader->cpu) ||
 	    counter->kind != leader->kind || counter->own.task != leader->own.task ||
 	    counter->on_caller != leader->on_caller || counter->cgroup != leader->cgroup)
 		return -EINVAL;
-	int refusal = pmu_accept_member(kernel, counter, leader);
+	int refusal = pmu_accept_member(counter, leader);
 	if (refusal)
 		return refusal;
 	size_t size = leader->group_size + 1;
 	if (read_size(KNOWN_READ_FORMATS, size) <= LONGEST_READ)
 		return 0;
-	spend(kernel, size, 2);
 	uint64_t formats = attr->read_format;
 	for (const struct counter *member = leader; member; member = member->next_member)
 		formats |= member->attr.base.read_format & PERF_FORMAT_GROUP ? member->attr.base.read_format : 0;
@@ -147,11 +146,9 @@ static void add_children(struct kernel *kernel, struct counter *counter, const s
 {
 	const struct run *run = counter->run;
 	for (size_t done = 0;; first = counter->children.at[done++].task->first_child) {
-		for (const struct model_task *child = first; child; child = child->next_sibling) {
-			spend(kernel, 1, 4);
+		for (const struct model_task *child = first; child; child = child->next_sibling)
 			if (task_life(child, run).from > kernel->now)
 				vec_add(kernel->pool, &counter->children, (struct counter_part){ .task = child });
-		}
 		if (done == counter->children.n)
 			return;
 	}
@@ -172,10 +169,9 @@ static int install(struct kernel *kernel, const struct counter *draft, struct co
 			     counter->own.task ? counter->own.task->first_child : kernel->model->workload_children);
 	choose_entries(kernel, counter);
 	if (leader)
-		join_group(kernel, counter);
+		join_group(counter);
 	if (counter->pmu->is_core || counter->leader->starved)
 		counter->leader->starved = group_starves(kernel, counter->leader);
-	kernel->n_counters++;
 	return add_descriptor(kernel, (struct descriptor){ .counter = counter });
 }
 
@@ -196,7 +192,7 @@ static int admit(struct kernel *kernel, struct counter *counter, const struct co
 		counter->entry_cpu = listed_holder(kernel, counter->pmu, counter->holder);
 	refusal = injected_refusal(kernel, counter) ?: check_target(kernel, counter);
 	if (!refusal && leader)
-		refusal = check_group(kernel, counter, leader);
+		refusal = check_group(counter, leader);
 	uint64_t *breakpoints = refusal ? NULL : breakpoints_beside(kernel, counter, true);
 	if (breakpoints && *breakpoints == kernel->model->breakpoints)
 		return -ENOSPC;
@@ -273,7 +269,6 @@ void fake_close(struct backend *backend, struct handle handle)
 		if (breakpoints)
 			--*breakpoints;
 		leave_group(kernel, counter);
-		kernel->n_counters--;
 		pool_release(counter->children.at);
 		pool_release(counter->filter);
 		pool_release(counter);

@@ -146,7 +146,6 @@ int pmu_accept(struct kernel *kernel, struct counter *counter, const struct coun
 	const struct model_pmu *pmu = counter->pmu = find_pmu(kernel->model, counter);
 	if (!pmu || !covers(pmu, counter->cpu) || (pmu->type == PERF_TYPE_SOFTWARE && attr->config >= SOFTWARE_EVENTS))
 		return -ENOENT;
-	spend(kernel, (pmu->known_configs.n + kernel->model->core_pmus.n) / 8, 4);
 	look_up_events(kernel->model, counter);
 	if (!event_is_valid(kernel->model, counter))
 		return -EINVAL;
@@ -170,12 +169,11 @@ static bool takes_slot(const struct counter *counter)
 	return !is_topdown_metric(counter) && !is_topdown(counter, TOPDOWN_SLOTS, 0);
 }
 
-int pmu_accept_member(const struct kernel *kernel, const struct counter *counter, const struct counter *leader)
+int pmu_accept_member(const struct counter *counter, const struct counter *leader)
 {
 	const struct model_pmu *pmu = counter->pmu;
 	if (!is_hardware(pmu) && leader->group_size < pmu->slots)
 		return 0;
-	spend(kernel, leader->group_size, 2);
 	uint64_t used = takes_slot(counter);
 	for (const struct counter *member = leader; member; member = member->next_member) {
 		const struct perf_event_attr *attr = &member->attr.base;

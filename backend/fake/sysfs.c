@@ -126,7 +126,6 @@ static void describe_tracefs(struct place tracing, const struct fake_model *mode
 		first += index;
 		end = first + 1;
 	}
-	spend(events.lookup->kernel, (size_t)(end - first), 12);
 	for (const struct model_tracepoint *tracepoint = first; tracepoint < end; tracepoint++) {
 		struct place system = view_folder(events, tracepoint->system);
 		view_open(system, "enable");

@@ -30,7 +30,6 @@ static void describe_sharers(struct place folder, const char *list_name, const c
 	for (const struct model_cpu *cpu = first; cpu; cpu = cpu->next[level])
 		if (cpu_is_online(kernel, cpu))
 			vec_add(folder.lookup->pool, &cpus, cpu->cpu);
-	spend(kernel, cpus.n, 2);
 	if (list)
 		put_list(list, &cpus);
 	else

@@ -30,7 +30,6 @@ static bool meet(struct place parent, const char *name, enum fake_path_kind kind
 	struct lookup *lookup = parent.lookup;
 	if (!lookup)
 		return false;
-	lookup->n_met++;
 	if (view_is_listed(parent))
 		vec_add(lookup->pool, &lookup->listing, (struct folder_entry){ name, kind == FAKE_FOLDER });
 	if (!text_same(view_sought(parent), name))

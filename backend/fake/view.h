@@ -16,7 +16,6 @@ struct lookup {
 	struct buffer text; /* a file's contents, or a link's target */
 	size_t link_depth;  /* how many of `parts` lead up to and include the link */
 	folder_listing listing;
-	size_t n_met; /* names that were described on the way */
 };
 
 /* A folder being described. It is off the path, and all that is said of it is ignored, if `lookup` is NULL. */

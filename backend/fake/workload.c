@@ -115,18 +115,12 @@ int fake_read_times(struct backend *backend, struct time_owner owner, struct cpu
 	return 0;
 }
 
-bool command_has(const struct kernel *kernel, const char *command, const char *text)
-{
-	spend(kernel, 1 + strlen(command) / 16, 2);
-	return strstr(command, text);
-}
-
 /* How well a workload's `command` fits: 0 for not at all, and more for a longer text. */
-static size_t fit(const struct kernel *kernel, const struct model_workload *workload, const char *command)
+static size_t fit(const struct model_workload *workload, const char *command)
 {
 	if (!workload->command)
 		return 1;
-	return command_has(kernel, command, workload->command) ? 2 + strlen(workload->command) : 0;
+	return strstr(command, workload->command) ? 2 + strlen(workload->command) : 0;
 }
 
 /* The workloads that fit best take turns. The loader sees to it that one always fits. */
@@ -134,14 +128,13 @@ static const struct model_workload *plan_for(const struct kernel *kernel, const 
 {
 	const struct fake_model *model = kernel->model;
 	size_t best = 1, count = 0;
-	spend(kernel, model->workloads.n, 1);
 	vec_each (workload, &model->workloads) {
-		size_t score = fit(kernel, workload, command);
+		size_t score = fit(workload, command);
 		count = score > best ? 1 : count + (score == best);
 		best = score > best ? score : best;
 	}
 	const struct model_workload *plan = model->workloads.at;
-	for (uint64_t turn = (repeat - 1) % (count ?: 1); fit(kernel, plan, command) != best || turn--;)
+	for (uint64_t turn = (repeat - 1) % (count ?: 1); fit(plan, command) != best || turn--;)
 		plan++;
 	return plan;
 }
@@ -152,16 +145,6 @@ static char *command_line(struct pool *pool, const char *const *argv)
 	while (argv[n_words])
 		n_words++;
 	return text_join(pool, argv, n_words, " ");
-}
-
-uint64_t workload_soonest_end(const struct kernel *kernel, const char *const *argv)
-{
-	if (kernel->run && kernel->run->state != RUN_HELD)
-		return kernel->run->life.until;
-	char *command = command_line(kernel->pool, argv);
-	const struct model_workload *plan = kernel->run ? kernel->run->plan : plan_for(kernel, command, 1);
-	pool_release(command);
-	return time_plus(kernel->now, plan->exec_error || plan->noise > 0 ? 0 : plan->duration);
 }
 
 static uint64_t count_repeat(struct kernel *kernel, const char *command)
@@ -264,7 +247,7 @@ int fake_run_hook(struct backend *backend, const char *command, struct workload_
 	uint64_t duration = 0;
 	*out = (struct workload_end){ 0 };
 	vec_each (hook, &kernel->model->hooks)
-		if (fit(kernel, hook, command)) {
+		if (fit(hook, command)) {
 			*out = hook->end;
 			duration = hook->duration;
 		}

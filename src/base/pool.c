@@ -7,14 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* For a meter: filling this much takes about as long as one allocation does. */
-enum { BYTES_PER_ALLOCATION = 256 };
-
 /* Every block is a malloc of its own, so that valgrind and the sanitizers see its bounds. */
 struct block {
 	struct block *newer, *older;
 	void (*finish)(void *payload);
-	size_t bytes;
 	max_align_t payload[];
 };
 
@@ -22,8 +18,6 @@ struct pool {
 	struct block *ring; /* an empty block that closes the list */
 	void (*exhausted)(void *context);
 	void *context;
-	struct pool_meter *meter; /* or NULL */
-	size_t metered_bytes;
 };
 
 struct deferred {
@@ -53,16 +47,6 @@ static size_t block_bytes(struct pool *pool, size_t count, size_t size)
 	return sizeof(struct block) + bytes;
 }
 
-static void charge(struct pool *pool, size_t bytes)
-{
-	if (!pool->meter)
-		return;
-	pool->metered_bytes += bytes;
-	pool->meter->bytes += bytes;
-	pool->meter->allocations += 1 + bytes / BYTES_PER_ALLOCATION;
-	pool->meter->check(pool->meter);
-}
-
 static void destroy(struct block *block)
 {
 	if (block->finish)
@@ -80,8 +64,6 @@ static void empty(void *payload)
 		ring->older->newer = ring;
 		destroy(newest);
 	}
-	if (pool->meter)
-		pool->meter->bytes -= pool->metered_bytes;
 }
 
 /* The ring's block lies behind the pool, in the same allocation. */
@@ -112,22 +94,7 @@ struct pool *pool_new_root(void (*exhausted)(void *context), void *context)
 
 struct pool *pool_new(struct pool *parent)
 {
-	struct pool *pool = pool_create(parent->exhausted, parent->context);
-	pool->meter = parent->meter;
-	return link_newest(parent, block_of(pool));
-}
-
-void pool_set_meter(struct pool *pool, struct pool_meter *meter)
-{
-	pool->meter = meter;
-}
-
-void pool_spend(struct pool *pool, size_t items)
-{
-	if (!pool->meter || !items)
-		return;
-	pool->meter->items += items;
-	pool->meter->check(pool->meter);
+	return link_newest(parent, block_of(pool_create(parent->exhausted, parent->context)));
 }
 
 void pool_free(struct pool *pool)
@@ -179,23 +146,17 @@ void pool_defer(struct pool *pool, void (*release)(void *resource), void *resour
 
 void *pool_alloc(struct pool *pool, size_t count, size_t size)
 {
-	size_t bytes = block_bytes(pool, count, size);
-	charge(pool, bytes);
-	struct block *block = calloc(1, bytes);
+	struct block *block = calloc(1, block_bytes(pool, count, size));
 	if (!block)
 		pool_exhausted(pool);
-	block->bytes = bytes;
 	return link_newest(pool, block);
 }
 
 void *pool_resize(struct pool *pool, void *block, size_t count, size_t size)
 {
-	size_t bytes = block_bytes(pool, count, size), before = block ? block_of(block)->bytes : 0;
-	charge(pool, bytes > before ? bytes - before : 0);
-	struct block *moved = realloc(block ? block_of(block) : NULL, bytes);
+	struct block *moved = realloc(block ? block_of(block) : NULL, block_bytes(pool, count, size));
 	if (!moved)
 		pool_exhausted(pool);
-	moved->bytes = bytes; /* NOLINT(clang-analyzer-unix.Malloc): never empty, since a block has a head */
 	if (!block) {
 		moved->finish = NULL;
 		return link_newest(pool, moved);

@@ -24,20 +24,6 @@ void pool_defer(struct pool *pool, void (*release)(void *resource), void *resour
 /* For a library call that ran out of memory. */
 _Noreturn void pool_exhausted(struct pool *pool);
 
-/* What some pools take, for holding a stranger's job to a limit. */
-struct pool_meter {
-	size_t bytes; /* a block counts until its pool is freed */
-	size_t allocations;
-	size_t items;                            /* from pool_spend() */
-	void (*check)(struct pool_meter *meter); /* called before memory is taken; it need not return */
-};
-
-/* Meters an empty pool and all that are made from it. The meter must outlive them. */
-void pool_set_meter(struct pool *pool, struct pool_meter *meter);
-/* Tells the pool's meter, if it has one, of work that takes no memory: so many items of a few nanoseconds each. Like
- * an allocation, it may not return. */
-void pool_spend(struct pool *pool, size_t items);
-
 /* Zeroed memory. */
 __attribute__((returns_nonnull)) void *pool_alloc(struct pool *pool, size_t count, size_t size);
 /* As realloc: `block` may be NULL, and added bytes are not zeroed. */

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "cli/exec.h"
+#include "cli/limits.h"
 #include "engine/event/tables/tables.h"
 #include "lab/peer/check.h"
 
@@ -50,11 +51,14 @@ static bool check_file(struct checker *checker, struct pool *pool, const char *p
 	const struct fixture *fixture = fixture_load(pool, path, &fault);
 	if (!fixture)
 		return report(checker, check_broken(pool, path, NULL, &fault), err);
-	vec_each (wanted, &fixture->cases) {
+	verdict_vec verdicts = { 0 };
+	if (!checker->peer.program && !limits_check_cases(pool, fixture, checker->table_folders, &verdicts, err))
+		return false;
+	for (size_t i = 0; i < fixture->cases.n; i++) {
 		struct pool *scratch = pool_new(pool);
-		struct verdict verdict = checker->peer.program
-						 ? peer_check_case(scratch, &checker->peer, fixture, wanted)
-						 : check_case(scratch, fixture, wanted, checker->table_folders);
+		struct verdict verdict =
+			checker->peer.program ? peer_check_case(scratch, &checker->peer, fixture, &fixture->cases.at[i])
+					      : verdicts.at[i];
 		if (!report(checker, verdict, err))
 			return false;
 		pool_free(scratch);

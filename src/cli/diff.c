@@ -1,6 +1,7 @@
 /* pmulab diff: the rows in which a real perf and pmulab differ on a fixture. */
 #include "lab/peer/diff.h"
 #include "cli/exec.h"
+#include "cli/limits.h"
 #include "cli/subcommands.h"
 #include "engine/event/tables/tables.h"
 
@@ -100,6 +101,7 @@ static bool run(struct invocation *invocation, struct error *err)
 	struct result ours, theirs;
 	if (!cli_find_fixture(invocation, arguments->operands.at[0], &path, err))
 		return false;
+	limits_enforce(pool, path, 3); /* rows that differ are replayed again to explain them */
 	request.fixture = fixture_load(pool, path, err);
 	if (!request.fixture || !cli_find_peer(pool, settings.perf, &peer, err) ||
 	    !peer_run(pool, &peer, request.fixture, request.args, &theirs, err) || !replay(pool, &request, &ours, err))

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/words.h"
+#include "cli/limits.h"
 #include "lab/import/import.h"
 
 #include <sys/stat.h>
@@ -74,6 +75,7 @@ static bool run(struct invocation *invocation, struct error *err)
 	if (settings.decimal_point)
 		request.decimal_point = *settings.decimal_point;
 	struct import_result result;
+	limits_enforce(pool, invocation->arguments.operands.at[0], 3); /* it tries out the cases that it writes */
 	if (!import_path(&request, invocation->arguments.operands.at[0], &result, err))
 		return false;
 	if (text_equal(settings.output, "-")) {

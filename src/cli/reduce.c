@@ -2,6 +2,7 @@
 #include "lab/reduce/reduce.h"
 #include "base/file.h"
 #include "cli/exec.h"
+#include "cli/limits.h"
 #include "cli/subcommands.h"
 #include "engine/event/tables/tables.h"
 
@@ -32,6 +33,7 @@ static void progress(size_t n_trials, struct reduce_size size)
 	char line[160];
 	snprintf(line, sizeof line, "trial %zu, " SIZE_FORMAT, n_trials + 1, size.cpus, size.events, size.intervals);
 	cli_progress(line);
+	limits_restart();
 }
 
 static bool run(struct invocation *invocation, struct error *err)
@@ -48,6 +50,7 @@ static bool run(struct invocation *invocation, struct error *err)
 	struct reduce_request request = { invocation->arguments.operands.at[0], tables_folders(pool),
 					  settings.perf ? &peer : NULL, progress };
 	struct reduction reduction;
+	limits_enforce(pool, request.path, 3); /* a trial also writes and loads its fixture */
 	bool reduced = (!settings.perf || cli_find_peer(pool, settings.perf, &peer, err)) &&
 		       reduce(pool, &request, &reduction, err);
 	cli_progress("");

@@ -226,7 +226,6 @@ bool pmu_with_alias(struct machine *machine, const char *alias, struct pool *poo
 {
 	if (!list_names(machine, err))
 		return false;
-	pool_spend(machine->pool, machine->pmus->pmus.n * (8 + strlen(alias) / 2));
 	vec_each (pmu, &machine->pmus->pmus) {
 		const struct pmu_alias *its_alias;
 		if (!pmu_alias(machine, pmu, alias, &its_alias, err) ||

@@ -68,7 +68,6 @@ bool pmu_format(struct machine *machine, const struct pmu *pmu, const char *name
 	*format = NULL;
 	if (!pmu_format_names(machine, pmu, &names, err))
 		return false;
-	pool_spend(machine->pool, names->n);
 	for (size_t i = 0; i < names->n; i++) {
 		if (text_equal(names->at[i], name)) {
 			struct pmu_format *found = &pmu->details->formats[i];

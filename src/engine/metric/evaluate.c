@@ -82,8 +82,3 @@ void metric_evaluate(const struct metric *metric, const struct metric_input *inp
 	if (!passed.status)
 		result->threshold = passed.value != 0 ? THRESHOLD_BAD : THRESHOLD_GOOD;
 }
-
-size_t metric_size(const struct metric *metric)
-{
-	return metric->formula->n_steps + (metric->threshold ? metric->threshold->n_steps : 0);
-}

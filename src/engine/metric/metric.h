@@ -26,7 +26,5 @@ struct metric {
 
 /* `inputs` holds metric->n_inputs of them. Sets every field of *result. */
 void metric_evaluate(const struct metric *metric, const struct metric_input *inputs, struct metric_value *result);
-/* How many steps working it out takes. */
-size_t metric_size(const struct metric *metric);
 /* Appends the expression, scale included: with the inputs' values, or with their names if `inputs` is NULL. */
 void metric_put_expression(const struct metric *metric, const struct metric_input *inputs, struct buffer *out);

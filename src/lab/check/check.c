@@ -2,7 +2,6 @@
 
 #include "base/folder.h"
 #include "lab/check/judge.h"
-#include "lab/replay/budget.h"
 #include "lab/replay/replay.h"
 
 #include <errno.h>
@@ -72,23 +71,6 @@ const struct map *check_stamps_needed(struct pool *pool, const struct fixture *f
 	return stamps;
 }
 
-/* Each expectation may pick every row, so judging has a budget of its own. */
-static bool judge_within_limits(struct pool *pool, const struct fixture_case *wanted, const struct result *got,
-				struct buffer *complaints, struct error *err)
-{
-	struct budget *budget = pool_one(pool, struct budget);
-	*complaints = (struct buffer){ .pool = pool_new(pool) };
-	budget_start(budget, complaints->pool, err);
-	if (setjmp(budget->past_limit)) {
-		budget_stop(budget);
-		error_prefix(err, "comparing the rows: ");
-		return error_hint(err, "give each expectation its `time` or `at`, or expect less");
-	}
-	judge(wanted, got, complaints);
-	budget_stop(budget);
-	return true;
-}
-
 struct verdict check_case(struct pool *pool, const struct fixture *fixture, const struct fixture_case *wanted,
 			  string_vec table_folders)
 {
@@ -102,12 +84,12 @@ struct verdict check_case(struct pool *pool, const struct fixture *fixture, cons
 	};
 	struct result result;
 	struct error err;
-	struct buffer complaints;
-	if (!replay(pool, &request, &result, &err) || !judge_within_limits(pool, wanted, &result, &complaints, &err)) {
+	struct buffer complaints = { .pool = pool };
+	if (!replay(pool, &request, &result, &err)) {
 		error_prefix(&err, "%s:%u:%u: ", fixture->path, wanted->position.line, wanted->position.column);
 		return check_broken(pool, fixture->path, wanted->name, &err);
 	}
-	if (!complaints.length)
+	if (judge(wanted, &result, &complaints))
 		return (struct verdict){ fixture->path, wanted->name, VERDICT_PASSED, "" };
 	if (result.needs_tables)
 		return (struct verdict){ fixture->path, wanted->name, VERDICT_SKIPPED,

@@ -170,8 +170,6 @@ static void judge_row(const struct expected_row *wanted, const struct result *go
 			put_wanted(out, wanted);
 		put_got(out, "actual: ", *row, wanted->value.decimals, &n_shown);
 	}
-	/* To compare a row is dearer than to pass it over. */
-	pool_spend(out->pool, 2 * index->lists.at[list].n + 64 * n_picked);
 	if (!n_picked && wanted->outcome != EXPECT_ABSENT) {
 		put_wanted(out, wanted);
 		show_what_there_is(wanted, got, out);

@@ -17,21 +17,25 @@ struct replayer {
 	struct budget budget;
 };
 
+static bool count_bytes(struct replayer *replayer, struct error *err)
+{
+	replayer->budget.bytes = replayer->output.length + replayer->messages.length +
+				 replayer->result->rows.n * sizeof(struct result_row);
+	return budget_check(&replayer->budget, err);
+}
+
 static bool receive(struct report_sink *sink, const struct report *report, struct error *err)
 {
 	struct replayer *replayer = CONTAINER_OF(sink, struct replayer, sink);
 	struct report_sink *also = replayer->request->also;
 	const struct map *stamps = replayer->request->stamps;
-	budget_take_rows(&replayer->budget, report->n_rows);
 	if (stamps && report->kind == REPORT_INTERVAL &&
 	    map_find(stamps, &report->stamp_ns, sizeof report->stamp_ns) == MAP_ABSENT)
 		return true;
-	size_t before = replayer->output.length;
 	renderer_put_report(&replayer->renderer, report, &replayer->output);
-	budget_take_report_text(&replayer->budget, replayer->output.length - before);
 	if (renderer_shows(&replayer->renderer, report))
 		result_add_report(replayer->pool, replayer->result, report, replayer->renderer.settings->metric_only);
-	return !also || also->receive(also, report, err);
+	return count_bytes(replayer, err) && (!also || also->receive(also, report, err));
 }
 
 static void add_message(struct buffer *messages, const char *line)
@@ -44,7 +48,7 @@ static void hear(struct listener *listener, const char *line)
 {
 	struct replayer *replayer = CONTAINER_OF(listener, struct replayer, listener);
 	add_message(&replayer->messages, line);
-	budget_take_text(&replayer->budget, strlen(line) + 1);
+	replayer->budget.bytes += strlen(line) + 1;
 }
 
 static bool names_a_cpu_model(struct backend *backend)
@@ -74,7 +78,7 @@ static bool run(struct pool *pool, struct replayer *replayer, const struct stat_
 	replayer->result->needs_tables = job->tables_missed && names_a_cpu_model(context.backend);
 	if (!prepared)
 		return false;
-	budget_hold_job(&replayer->budget, job, !request->fixture->log);
+	job->request.most_counters = BUDGET_COUNTERS;
 	replayer->renderer = renderer_new(pool, settings, job->style, request->numbers, notes);
 	if (!capture_playback_run(playback, job, &replayer->sink, &outcome, err))
 		return false;
@@ -108,6 +112,8 @@ static bool run_arguments(struct pool *scratch, struct replayer *replayer, struc
 		return false;
 	bool ran = parsed && stat_settings_read(scratch, &arguments, settings, &failure) &&
 		   run(scratch, replayer, settings, &notes, &failure);
+	if (!budget_check(&replayer->budget, err))
+		return false;
 	if (!ran && failure.past_limit) {
 		*err = failure;
 		return false;
@@ -124,18 +130,6 @@ static bool run_arguments(struct pool *scratch, struct replayer *replayer, struc
 	return true;
 }
 
-static bool run_within_limits(struct pool *scratch, struct replayer *replayer, struct error *err)
-{
-	if (setjmp(replayer->budget.past_limit))
-		return false;
-	return run_arguments(scratch, replayer, err);
-}
-
-static void stop_budget(void *budget)
-{
-	budget_stop(budget);
-}
-
 bool replay(struct pool *pool, const struct replay_request *request, struct result *result, struct error *err)
 {
 	struct replayer *replayer = pool_one(pool, struct replayer);
@@ -149,12 +143,8 @@ bool replay(struct pool *pool, const struct replay_request *request, struct resu
 		.sink = { receive },
 	};
 	*result = (struct result){ 0 };
-	budget_start(&replayer->budget, kept, err);
 	struct pool *scratch = pool_new(kept);
-	/* Also when memory runs out, after which there is no run to leave. */
-	pool_defer(pool, stop_budget, &replayer->budget);
-	bool allowed = run_within_limits(scratch, replayer, err);
-	budget_stop(&replayer->budget);
+	bool allowed = run_arguments(scratch, replayer, err);
 	pool_free(allowed ? scratch : kept);
 	if (!allowed)
 		*result = (struct result){ 0 };

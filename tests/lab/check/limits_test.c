@@ -1,5 +1,6 @@
 /* Input that is too large, or reaches outside its fixture, is refused with its file and its limit. */
 #include "base/pattern.h"
+#include "lab/replay/replay.h"
 #include "support/run.h"
 
 #define V1 "pmulab: 1\n"
@@ -7,13 +8,12 @@
 #define TIMES_10(text) text text text text text text text text text text
 #define TIMES_100(text) TIMES_10(TIMES_10(text))
 #define STEPS "the run passes the limit of 4000000 steps, such as readings and intervals"
-#define FORESEEN STEPS ", going by what is still to come"
-#define REACHED STEPS "\n"
+#define CPU_TIME "the run passes the limit of 1 s of CPU time"
 #define ALPHABET "a/b/c/d/e/f/g/h/i/j/k/l/m/n/o/p/q/r/s/t/u/v/w/x/y/z"
 #define ENDLESS V1 "workload: {seconds: forever}\n"
 #define METRIC(expression) "metrics: [{name: m, group: g, expr: '" expression "'}, {name: good, group: g, expr: cs}]\n"
 
-/* In `text`, "@" stands for `count` times `piece`. */
+/* In `text`, "@" stands for `count` times `piece`, in which "$" stands for a serial number. */
 static const struct refusal {
 	const char *name, *text, *words;
 	const char *piece;
@@ -26,17 +26,10 @@ static const struct refusal {
 	{ "a negative rate", V1 "counters: [{event: cs, rate: -1}]", "not negative" },
 	{ "a newer format", "pmulab: 2", "upgrade pmulab" },
 	{ "millions of values", V1 "about: [@]", "limit of 4000000 values", "1,", 4000000 },
-	/* Parsing would stumble on the stray bracket first, so these show that it has not begun. */
-	{ "lines that end in CR", V1 "about: ]\r@", "limit of 4000000 values", "- 1\r", 4000000 },
-	{ "sequences in sequences", V1 "about: ]\n@", "limit of 4000000 values", "- - - - - 1\n", 800000 },
-	{ "tasks, one to a line", V1 "about: ]\ntasks:\n@", "3:1: this passes the limit of 250000 tasks",
-	  "- {pid: 1}\n", 250001 },
-	{ "hooks of two lines", V1 "about: ]\nhooks: # all\r\n@", "limit of 10000 hooks",
-	  "  - exit: 1\r\n\r\n# next\r\n    seconds: 2\r\n", 10001 },
-	{ "workloads in JSON", "{\"about\": ], \"workload\": [@{}]}", "limit of 10000 workloads",
-	  "{\"command\": \"a\\\"]\", \"exit\": 1}, ", 10000 },
-	{ "PMUs", V1 "about: ]\npmus:\n@", "limit of 4096 PMUs", "  p:\n    type: 9\n", 4097 },
-	{ "listed CPUs", V1 "about: ]\nmachine: {cpus: [@{}]}", "limit of 65536 CPUs", "{cpu: 1}, # ]\n", 65536 },
+	{ "tasks", V1 "tasks:\n@", "3:1: this passes the limit of 250000 tasks", "- {}\n", 250001 },
+	{ "hooks", V1 "hooks:\n@", "limit of 10000 hooks", "- exit: 1\n", 10001 },
+	{ "workloads", V1 "workload: [@{}]", "limit of 10000 workloads", "{},", 10000 },
+	{ "listed CPUs", V1 "machine: {cpus: [@{}]}", "limit of 65536 CPUs", "{},", 65536 },
 	{ "a timeline behind an alias", V1 "cases: &a [@{}]\ntimeline: *a", "limit of 10000 entries", "{},", 10000 },
 	{ "words in args", V1 CASE("@"), "limit of 2000000 words", "a ", 2000001 },
 	{ "a long alias in many entries",
@@ -44,46 +37,16 @@ static const struct refusal {
 	  "limit of 8000000 characters", "{event: p/a/},", 10000 },
 	{ "numbers that swell", V1 "cases: [{name: c, expect: [@]}]", "limit of 8000000 characters",
 	  "{event: a, value: 1e400},", 20000 },
-	{ "many directives", "@---\n" V1, "limit of 100 %TAG", "%TAG !a! b\n", 101 },
+	{ "many directives", "@---\n" V1, "limit of 100 %TAG", "%TAG !a$! b\n", 200000 },
+	{ "one directive too many", "@---\n" V1, "limit of 100 %TAG", "%TAG !a$! b\n", 101 },
+	{ "PMUs", V1 "pmus:\n@", "limit of 4096 PMUs", "  p$: {}\n", 4097 },
 	{ "many events", V1 CASE("-e @cs true"), "limit of 65536 events", "cs,", 65536 },
 	{ "many events over many options", V1 CASE("@true"), "limit of 65536 events", "-e cs,cs,cs,cs ", 16385 },
-	{ "endless intervals", ENDLESS CASE("-n -I 1 true"), FORESEEN },
-	{ "two billion runs", V1 CASE("-n -r 2000000000 true"), FORESEEN },
-	{ "runs until a late signal", V1 "timeline: [{at: 1e9, signal: INT}]\n" CASE("-n -r 0 true"), FORESEEN },
-	{ "runs times CPUs", V1 "machine: {cores: 256}\n" CASE("-a -e cs -r 50000 true"), FORESEEN },
-	{ "a few intervals too many", V1 CASE("-a -n -I 1 --interval-count 4010000"), FORESEEN },
-	{ "a long workload", V1 "workload: [{command: x, seconds: 5000}]\n" CASE("-n -I 1 x"), FORESEEN },
-	{ "a long-lived process", V1 "tasks: [{pid: 1, exits: 5000}]\n" CASE("-n -I 1 -p 1"), FORESEEN },
-	{ "intervals times CPUs", V1 "machine: {cores: 256}\n" CASE("-a -e cs -I 1 --interval-count 20000"), FORESEEN },
-	{ "intervals times rows", V1 "machine: {cores: 256}\n" CASE("-a -A -e cs -I 1 --interval-count 8000"),
-	  FORESEEN },
-	{ "intervals while counters still open",
-	  ENDLESS "machine: {cores: 4096}\ncounters: [{event: cs, cpu: 4095, fail: {open: EACCES}}]\n" CASE(
-		  "-a -I 1 -e @cs true"),
-	  FORESEEN, "cs,", 31 },
-	{ "endless intervals on a machine that changes",
-	  ENDLESS "machine: {cores: 2}\ntimeline: [{at: 1, offline: 1}]\n" CASE("-a -e cs -I 1 true"), FORESEEN },
-	{ "endless looks for threads", ENDLESS CASE("--follow-threads -e cs true"), FORESEEN },
-	{ "a long metric on each CPU", V1 "machine: {cores: 4096}\n" METRIC("@1") CASE("-a -A -M m true"), FORESEEN,
-	  "cs+", 100000 },
-	{ "intervals that a stop may end", ENDLESS "timeline: [{at: 3999, control: ping}]\n" CASE("-n -I 1 true"),
-	  "limit of 4000000 steps" },
-	{ "expectations times rows", V1 "cases: [{name: c, args: -a -e cs -I 1 --interval-count 5000, expect: [@]}]",
-	  "comparing the rows: the run passes the limit of 4000000 steps", "{event: cs},", 1000 },
-	{ "entries times counters", V1 "machine: {cores: 4096}\ncounters: [@]\n" CASE("-a -e cs true"), REACHED,
-	  "{event: cs, run: 2},", 20000 },
-	{ "workloads times a long command", V1 "workload: [@]\n" CASE("-n -r 1000 " TIMES_100("0123456789")), REACHED,
-	  "{command: x},", 10000 },
-	{ "offline CPUs times a long cpumask",
-	  V1 "machine: {cores: 65536, offline: 0-65534}\npmus: {u: {type: 9, cpumask: 0-30000}}\n" CASE("true"),
-	  REACHED },
-	{ "control commands times counters",
-	  V1 "machine: {cores: 4096}\ntimeline: [@]\n" CASE("-a -e cs,cs,cs,cs true"), REACHED,
-	  "{at: 0, control: \"" TIMES_10("enable\\n") "\"},", 1000 },
-	{ "a long name in each interval", ENDLESS CASE("-I 1 -e cs/name=@/ true"), "limit of 4000000 steps", "n",
+	{ "endless intervals", ENDLESS CASE("-n -I 1 true"), STEPS },
+	{ "intervals times CPUs", V1 "machine: {cores: 256}\n" CASE("-a -e cs -I 1 --interval-count 20000"), STEPS },
+	{ "endless looks for threads", ENDLESS CASE("--follow-threads -n true"), STEPS },
+	{ "a long name in each interval", ENDLESS CASE("-I 1 -e cs/name=@/ true"), "limit of 768 MiB of memory", "n",
 	  100000 },
-	{ "a long metric in each interval", ENDLESS METRIC("@1") CASE("-M m -I 1 true"), "limit of 4000000 steps",
-	  "cs+", 1000 },
 	{ "CPUs times events", V1 "machine: {cores: 65536}\n" CASE("-a -e @cs true"),
 	  "counters, past the limit of 1500000", "cs,", 30 },
 	{ "CPUs times events that stand alone", V1 "machine: {cores: 65536}\n" CASE("-a -e @cs true"),
@@ -91,8 +54,6 @@ static const struct refusal {
 	{ "CPUs times cgroups",
 	  V1 "machine: {cores: 65536}\ncgroups: [" ALPHABET "]\n" CASE("-a -e cs --for-each-cgroup ^ true"),
 	  "counters, past the limit of 1500000" },
-	{ "the memory of many runs", V1 "machine: {cores: 64}\n" CASE("-a -e @cs -r 1200 true"),
-	  "768 MiB for its counters and rows, going by", "cs,", 31 },
 	{ "a deep metric beside a good one", V1 METRIC("@") CASE("-M g true"), "limit of 256 levels", "(", 300 },
 	{ "a long metric", V1 METRIC("@1") CASE("-M m true"), "limit of 1048576 bytes", "cs+", 400000 },
 	{ "a cgroup pattern that swells", V1 CASE("-a --for-each-cgroup \"\\(a\\{255\\}\\)\\{255\\}\" true"),
@@ -101,67 +62,90 @@ static const struct refusal {
 	  "limit of 5000000 matches", "^,", 200000 },
 };
 
-static struct shell_result check(const struct refusal *row)
+static struct shell_result check(const struct refusal *row, int seconds)
 {
 	struct buffer text = { .pool = test_pool() };
 	size_t head = strcspn(row->text, "@");
 	buffer_add(&text, row->text, head);
-	for (size_t i = 0; i < row->count; i++)
-		buffer_put(&text, row->piece);
+	for (size_t i = 0; i < row->count; i++) {
+		const char *serial = strchrnul(row->piece, '$');
+		buffer_add(&text, row->piece, (size_t)(serial - row->piece));
+		if (*serial)
+			buffer_printf(&text, "%zu%s", i, serial + 1);
+	}
 	buffer_put(&text, row->text + head + (row->count > 0));
-	return test_shell("pmulab check %s", test_write(test_folder(), "big.yaml", buffer_text(&text)));
+	return test_shell("PMULAB_CASE_SECONDS=%d pmulab check %s", seconds,
+			  test_write(test_folder(), "big.yaml", buffer_text(&text)));
 }
 
 static void is_refused_by_name(void **state)
 {
 	const struct refusal *row = *state;
-	struct shell_result result = check(row);
+	struct shell_result result = check(row, 600);
 	assert_status(result, 255);
 	assert_contains(result.err, "big.yaml:");
 	assert_contains(result.err, row->words);
 }
 
-#define PASSES(args) "cases: [{name: c, expect: [{event: none, value: absent}], args: '" args "'}]\n"
+#define GOOD_CASE "{name: good, args: -e cs true, expect: [{event: cs}]}"
 
-/* Each is within the limits, though a rough count or its first moments say otherwise. */
+/* Each takes few steps, and minutes of CPU time. */
+static const struct refusal slow_cases[] = {
+	{ "expectations times rows",
+	  V1 "cases: [{name: c, args: -a -e cs -I 1 --interval-count 50000, expect: [@]}, " GOOD_CASE "]", NULL,
+	  "{event: cs},", 50000 },
+	{ "entries times counters",
+	  V1 "machine: {cores: 65536}\ncounters: [@]\ncases: [{name: c, args: -a -e cs true, message: m}, " GOOD_CASE
+	     "]",
+	  NULL, "{event: cs, run: 2},", 50000 },
+};
+
+static void stops_a_slow_case_and_runs_the_next(void **state)
+{
+	struct shell_result result = check(*state, 1);
+	assert_status(result, 255);
+	assert_contains(result.err, "big.yaml:");
+	assert_contains(result.err, CPU_TIME);
+	assert_contains(result.out, "not ok 1 ");
+	assert_contains(result.out, "\nok 2 ");
+}
+
+/* glibc keeps a state for each arrangement of the last 31 letters that it meets. */
+static void stops_a_pattern_that_swells_while_it_matches(void **state UNUSED)
+{
+	struct buffer names = { .pool = test_pool() };
+	unsigned seed = 1;
+	for (int i = 1; i <= 500 * 200; i++)
+		buffer_printf(&names, "%c%s", "ab"[rand_r(&seed) >> 8 & 1], i % 200 ? "" : ",");
+	const char *text = V1 "cgroups: [@]\ncases: [{name: c, message: m, args: '-a -e cs --for-each-cgroup "
+			      ".*a..............................c$ true'}, " GOOD_CASE "]";
+	stops_a_slow_case_and_runs_the_next(&(void *){ &(struct refusal){ "", text, NULL, buffer_text(&names), 1 } });
+}
+
+static void counts_the_bytes_of_the_output(void **state UNUSED)
+{
+	struct error err;
+	struct result result;
+	struct replay_request request = { fixture_parse(test_pool(), "f", ENDLESS, strlen(ENDLESS), &err) };
+	const char *args[] = { "-I1", "-ecs", pool_printf(test_pool(), "-x%100000s", ""), "true" };
+	array_each (word, args)
+		vec_add(test_pool(), &request.args, *word);
+	assert_false(replay(test_pool(), &request, &result, &err));
+	assert_contains(err.what, "limit of 512 MiB for its rows and output");
+}
+
+#define PASSES "cases: [" GOOD_CASE "]\n"
+
 static const struct refusal near_misses[] = {
-	{ "hooks at the limit", V1 "hooks:\n@" PASSES("true"), NULL, "- exit: 0\n\n# - no\n  seconds: 1\n", 10000 },
-	{ "a last comma", V1 "hooks: [@]\n" PASSES("true"), NULL, "{command: 'a,''],', exit: 0}, # a, b\n ", 10000 },
-	{ "a section's name in a comment", V1 "# hooks:\n# hooks: [@]\n" PASSES("true"), NULL, "a,", 10002 },
-	{ "a short section before a long one", V1 "hooks:\n- exit: 0\ncgroups:\n@" PASSES("true"), NULL, "- a\n",
-	  10002 },
-	{ "a count ends the intervals", V1 PASSES("-a -I 1 --interval-count 5") },
-	{ "a timeout ends the looks", ENDLESS PASSES("--follow-threads --timeout 100 true") },
-	{ "a stop ends them", ENDLESS "timeline: [{at: 0.1, control: \"stop\\n\"}]\n" PASSES("-I 1 true") },
-	{ "a stop that the workload ignores",
-	  V1 "workload: {seconds: 5000, on_signal: ignore}\ntimeline: [{at: 0, control: \"stop\\n\"}]\n" PASSES(
-		  "-I 1 true") },
-	{ "the process ends them", V1 "tasks: [{pid: 1, exits: 0.1}]\n" PASSES("-I 1 -p 1") },
-	{ "a signal ends the runs", V1 "timeline: [{at: 5000, signal: INT}]\n"
-				       "cases: [{name: c, exit: 130, message: cut short, args: -r 2000000000 true}]" },
-	{ "a signal ends them, but the workload lingers",
-	  V1 "machine: {cores: 4096}\nworkload: {on_signal: ignore}\ntimeline: [{at: 0.1, signal: INT}]\n" PASSES(
-		  "-a -e @cs -r 1000 true"),
-	  NULL, "cs,", 31 },
-	{ "an error ends the runs", V1 "workload: [{}, {}, {exec: ENOENT}]\n"
-				       "cases: [{name: c, exit: 255, message: cannot run, args: -r 2000000000 true}]" },
-	{ "late wakes skip ticks",
-	  V1 "machine: {wake_late_ns: 1e9}\nworkload: {seconds: 5000}\n" PASSES("-n -I 1 true") },
-	{ "listed wakes skip ticks",
-	  V1 "machine: {wakes: [1, 5000]}\nworkload: {seconds: 5000}\n" PASSES("-n -I 1 true") },
-	{ "a delay takes most of the time", V1
-	  "workload: {seconds: 5000}\ntimeline: [{at: 1, control: \"ping\\n\"}]\n" PASSES("-n -D 4999000 -I 1 true") },
-	{ "the CPUs go offline", V1 "machine: {cores: 256}\ntimeline: [{at: 0.1, offline: 1-255}]\n" PASSES(
-					 "-a -e cs -I 1 --interval-count 20000") },
-	{ "the cgroups go", V1 "machine: {cores: 256}\ncgroups: [{path: a, removed: 0.1}]\n" PASSES(
-				    "-a -e cs --for-each-cgroup ^a -I 1 --interval-count 20000") },
-	{ "unsupported events are not read",
-	  V1 "machine: {cores: 256}\n" PASSES("-a -e cycles -I 1 --interval-count 20000") },
+	{ "hooks at the limit", V1 "hooks:\n@" PASSES, NULL, "- exit: 0\n", 10000 },
+	{ "directives at the limit", "@---\n" V1 PASSES, NULL, "%TAG !a$! b\n", 100 },
+	{ "directives in comments", "@" V1 PASSES, NULL, "# %TAG !a! b\n", 101 },
+	{ "a section's name in a text", V1 "about: |\n  pmus:\n@" PASSES, NULL, "    p$: 1\n", 5000 },
 };
 
 static void is_taken(void **state)
 {
-	struct shell_result result = check(*state);
+	struct shell_result result = check(*state, 600);
 	assert_status(result, 0);
 }
 
@@ -260,6 +244,9 @@ static void metrics_that_name_a_long_one_have_a_limit(void **state UNUSED)
 int main(void)
 {
 	ADD_TABLE(is_refused_by_name, refusals);
+	ADD_TABLE(stops_a_slow_case_and_runs_the_next, slow_cases);
+	ADD_TEST(stops_a_pattern_that_swells_while_it_matches);
+	ADD_TEST(counts_the_bytes_of_the_output);
 	ADD_TABLE(is_taken, near_misses);
 	ADD_TEST(stat_refuses_too_many_counters_before_it_makes_them);
 	ADD_TEST(metrics_that_name_a_long_one_have_a_limit);

@@ -1,0 +1,182 @@
+#include "cli/limits.h"
+
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { CASE_SECONDS = 10, MOST_SECONDS = 1000000, CASE_MIB = 768, TICKS_PER_SECOND = 50 };
+
+/* What the signal handler needs. Its messages are made beforehand, since it cannot allocate. */
+static struct {
+	long most_ticks, most_kib;
+	volatile sig_atomic_t ticks;
+	const char *too_slow, *too_large;
+	int fd;
+} limits;
+
+static long peak_kib(void)
+{
+	struct rusage usage;
+	getrusage(RUSAGE_SELF, &usage);
+	return usage.ru_maxrss;
+}
+
+/* Memory is polled, because RLIMIT_AS would also count address space that is only reserved, as the sanitizers' is. */
+static void on_tick(int signal UNUSED)
+{
+	bool is_too_slow = ++limits.ticks > limits.most_ticks;
+	if (!is_too_slow && peak_kib() <= limits.most_kib)
+		return;
+	const char *message = is_too_slow ? limits.too_slow : limits.too_large;
+	file_write_fd(limits.fd, message, strlen(message));
+	_exit(EXIT_TROUBLE);
+}
+
+static void stop_timer(void *unused UNUSED)
+{
+	setitimer(ITIMER_PROF, &(struct itimerval){ 0 }, NULL);
+}
+
+static void start_timer(struct pool *pool, int fd, const char *prefix, unsigned n_cases)
+{
+	uint64_t seconds;
+	if (!text_to_u64(getenv("PMULAB_CASE_SECONDS") ?: "", 10, &seconds) || !seconds)
+		seconds = CASE_SECONDS;
+	seconds = n_cases * (seconds < MOST_SECONDS ? seconds : MOST_SECONDS);
+	limits.most_ticks = (long)seconds * TICKS_PER_SECOND;
+	limits.most_kib = peak_kib() + (long)n_cases * CASE_MIB * 1024;
+	limits.ticks = 0;
+	limits.fd = fd;
+	limits.too_slow = pool_printf(pool,
+				      "%sthe run passes the limit of %ld s of CPU time\n"
+				      "  on a slow machine, set PMULAB_CASE_SECONDS to more than %ld\n",
+				      prefix, (long)seconds, (long)seconds / n_cases);
+	limits.too_large =
+		pool_printf(pool, "%sthe run passes the limit of %u MiB of memory\n", prefix, n_cases * CASE_MIB);
+	pool_defer(pool, stop_timer, NULL);
+	sigset_t only_tick;
+	sigemptyset(&only_tick);
+	sigaddset(&only_tick, SIGPROF);
+	sigaction(SIGPROF, &(struct sigaction){ .sa_handler = on_tick, .sa_flags = SA_RESTART }, NULL);
+	sigprocmask(SIG_UNBLOCK, &only_tick, NULL);
+	struct timeval tick = { .tv_usec = 1000000 / TICKS_PER_SECOND };
+	setitimer(ITIMER_PROF, &(struct itimerval){ tick, tick }, NULL);
+}
+
+void limits_enforce(struct pool *pool, const char *path, unsigned n_cases)
+{
+	struct buffer prefix = { .pool = pool };
+	text_put_printable(&prefix, pool_printf(pool, "pmulab: %s: ", path));
+	start_timer(pool, STDERR_FILENO, buffer_text(&prefix), n_cases);
+}
+
+void limits_restart(void)
+{
+	limits.ticks = 0;
+}
+
+/* The child writes each verdict as a digit for its kind, its details and a NUL. Text after the last NUL says why it
+ * could not go on. */
+struct worker {
+	const struct fixture *fixture;
+	string_vec table_folders;
+	size_t first_case;
+	int pipe[2];
+};
+
+static bool work(struct pool *pool, void *context, struct error *err UNUSED)
+{
+	const struct worker *worker = context;
+	const struct fixture *fixture = worker->fixture;
+	start_timer(pool, worker->pipe[1], "", 1);
+	for (size_t i = worker->first_case; i < fixture->cases.n; i++) {
+		struct pool *scratch = pool_new(pool);
+		struct verdict verdict = check_case(scratch, fixture, &fixture->cases.at[i], worker->table_folders);
+		limits_restart();
+		const char *record = pool_printf(scratch, "%d%s", verdict.kind, verdict.details);
+		file_write_fd(worker->pipe[1], record, strlen(record) + 1);
+		pool_free(scratch);
+	}
+	return true;
+}
+
+static _Noreturn void become_worker(struct worker *worker)
+{
+	struct error err;
+	prctl(PR_SET_PDEATHSIG, (long)SIGKILL);
+	close(worker->pipe[0]);
+	if (pool_run(work, worker, &err))
+		exit(0);
+	file_write_fd(worker->pipe[1], err.what, strlen(err.what));
+	_exit(EXIT_TROUBLE);
+}
+
+struct child {
+	pid_t pid; /* 0 once it has been waited for */
+	int fd;
+};
+
+static void release_child(void *resource)
+{
+	struct child *child = resource;
+	close(child->fd);
+	if (child->pid > 0 && kill(child->pid, SIGKILL) == 0)
+		waitpid(child->pid, NULL, 0);
+}
+
+/* Gets what the child wrote, and its wait status. */
+static bool run_worker(struct pool *pool, struct worker *worker, struct buffer *records, int *status, struct error *err)
+{
+	struct pool *scratch = pool_new(pool);
+	struct child *child = pool_one(scratch, struct child);
+	child->fd = -1;
+	pool_defer(scratch, release_child, child);
+	if (pipe2(worker->pipe, O_CLOEXEC) < 0)
+		return error_set(err, errno, "cannot start a process for the cases");
+	*child = (struct child){ fork(), worker->pipe[0] };
+	if (child->pid == 0)
+		become_worker(worker);
+	bool ok = child->pid > 0 || error_set(err, errno, "cannot start a process for the cases");
+	close(worker->pipe[1]);
+	for (ssize_t length; ok && (length = read(child->fd, buffer_reserve(records, BUFSIZ), BUFSIZ)) > 0;)
+		records->length += (size_t)length;
+	if (ok)
+		waitpid(child->pid, status, 0);
+	child->pid = 0;
+	pool_free(scratch);
+	return ok;
+}
+
+bool limits_check_cases(struct pool *pool, const struct fixture *fixture, string_vec table_folders,
+			verdict_vec *verdicts, struct error *err)
+{
+	for (size_t next = 0; next < fixture->cases.n;) {
+		struct buffer records = { .pool = pool };
+		int status = 0;
+		if (!run_worker(pool, &(struct worker){ fixture, table_folders, next }, &records, &status, err))
+			return false;
+		char *at = (char *)buffer_text(&records);
+		for (const char *end = at + records.length; at + strlen(at) < end; at += strlen(at) + 1)
+			vec_add(pool, verdicts,
+				(struct verdict){ fixture->path, fixture->cases.at[next++].name,
+						  (enum verdict_kind)(*at - '0'), at + 1 });
+		const char *ending = WIFSIGNALED(status)
+					     ? pool_printf(pool, "ended by a signal: %s", strsignal(WTERMSIG(status)))
+					     : pool_printf(pool, "exited with status %d", WEXITSTATUS(status));
+		if (next == fixture->cases.n)
+			return !status || error_set(err, 0, "%s: the process for its cases %s", fixture->path, ending);
+		const struct fixture_case *stopped = &fixture->cases.at[next++];
+		const char *details = pool_printf(pool, "%s:%u:%u: %s", fixture->path, stopped->position.line,
+						  stopped->position.column, *at ? text_trim(at) : ending);
+		vec_add(pool, verdicts, (struct verdict){ fixture->path, stopped->name, VERDICT_BROKEN, details });
+	}
+	return true;
+}
