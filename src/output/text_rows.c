@@ -116,8 +116,19 @@ static void put_figure(struct writer *writer, const struct metric_value *metric,
 	width_fill(out, used + out->length - start, FIGURE_WIDTH + FIGURE_NAME_WIDTH);
 }
 
+/* The heading that the row above left open, or NULL. A heading's metrics span rows when they need several groups. */
+static const char *heading_above(const struct report *report, size_t index)
+{
+	const struct row *row = &report->rows[index], *above = NULL;
+	while (index-- && !above)
+		above = report->rows[index].hidden ? NULL : &report->rows[index];
+	bool continues = above && above->n_metrics && above->aggr == row->aggr &&
+			 text_same(above->series->cgroup, row->series->cgroup);
+	return continues ? above->metrics[above->n_metrics - 1].style->heading : NULL;
+}
+
 static void put_figures(struct writer *writer, const struct row *row, const struct row_labels *labels,
-			struct buffer *out)
+			const char *open_heading, struct buffer *out)
 {
 	const struct figure_labels *names = &writer->layout.metrics[labels->first_figure];
 	bool first = labels->under_heading || figure_beside_count(row);
@@ -130,7 +141,9 @@ static void put_figures(struct writer *writer, const struct row *row, const stru
 			buffer_put_char(out, '\n');
 			put_line_start(writer, labels->aggr, out);
 		}
-		if (names[i].heading.length)
+		if (names[i].heading.length && first && text_same(row->metrics[i].style->heading, open_heading))
+			buffer_fill(out, ' ', FIGURE_INDENT);
+		else if (names[i].heading.length)
 			put_label(writer, names[i].heading, out);
 		else if (!first)
 			buffer_fill(out, ' ', FIGURE_INDENT + (writer->layout.mode == AGGR_CPU ? CPU_MODE_INDENT : 0));
@@ -148,7 +161,7 @@ static void put_row(struct writer *writer, const struct report *report, size_t i
 		put_count(writer, row, labels->decimals, out);
 		put_label(writer, labels->series, out);
 	}
-	put_figures(writer, row, labels, out);
+	put_figures(writer, row, labels, labels->under_heading ? heading_above(report, index) : NULL, out);
 	if (report->runs > 1)
 		text_put_spread(writer, row->spread, out);
 	if (row->total->running_ns != row->total->enabled_ns) {

@@ -22,7 +22,8 @@ static bool find_metric(struct metric_scope *scope, const struct metric_definiti
 	return true;
 }
 
-static bool literal(struct metric_scope *scope, enum literal which UNUSED, double *value, struct error *err UNUSED)
+static bool literal(struct metric_scope *scope, const struct metric_definition *user UNUSED, enum literal which UNUSED,
+		    double *value, struct error *err UNUSED)
 {
 	*value = CONTAINER_OF(scope, struct model_scope, head)->literal;
 	return true;
@@ -35,7 +36,8 @@ static bool has_event(struct metric_scope *scope, const struct metric_definition
 	return find_metric(scope, user, name, &metric, NULL) && !metric;
 }
 
-static bool cpuid_is(struct metric_scope *scope, const char *pattern UNUSED)
+static bool cpuid_is(struct metric_scope *scope, const struct metric_definition *user UNUSED,
+		     const char *pattern UNUSED)
 {
 	return CONTAINER_OF(scope, struct model_scope, head)->literal != 0;
 }

@@ -23,5 +23,5 @@ const char *generic_why_not(struct pool *pool, const char *name);
 
 static inline bool generic_is_core(const struct generic_event *event)
 {
-	return event->source == SOURCE_COUNTER && event->type != PERF_TYPE_SOFTWARE;
+	return event->type == PERF_TYPE_HARDWARE || event->type == PERF_TYPE_HW_CACHE || event->type == PERF_TYPE_RAW;
 }

@@ -40,19 +40,34 @@ static bool load(struct libpfm *pfm, struct error *err)
 	return rc == PFM_SUCCESS || error_set(err, 0, "libpfm4 cannot start: %s", pfm->describe(rc));
 }
 
-/* The PMU of a type that is not one of the kernel's fixed ones, or that on a hybrid means one kind of core. */
-static bool find_pmu(struct machine *machine, struct event *event, struct error *err)
+/* NULL if no PMU has this type. */
+static bool find_pmu(struct machine *machine, uint32_t type, const struct pmu **found, struct error *err)
 {
 	const pmu_list *pmus;
-	uint32_t type = event->attr.base.type;
-	if (type == PERF_TYPE_SOFTWARE || type == PERF_TYPE_TRACEPOINT)
-		return true;
+	*found = NULL;
 	if (!(type < PERF_TYPE_MAX ? pmu_cores(machine, &pmus, err) : pmu_all(machine, &pmus, err)))
 		return false;
 	vec_each (pmu, pmus)
 		if ((*pmu)->type == type)
-			event->pmu = *pmu;
+			*found = *pmu;
 	return true;
+}
+
+/* From here on it is resolved as -e would resolve it, so on a hybrid a generic event counts on every kind of core. */
+static bool add_encoding(struct resolver *resolver, const struct perf_event_attr *attr)
+{
+	struct generic_event generic = { .type = attr->type, .config = attr->config };
+	const struct pmu *pmu = NULL;
+	if (attr->type == PERF_TYPE_HARDWARE || attr->type == PERF_TYPE_HW_CACHE)
+		generic.config = (uint32_t)attr->config; /* libpfm4 may have chosen one kind in the upper half */
+	else if (attr->type >= PERF_TYPE_RAW && !find_pmu(resolver->machine, attr->type, &pmu, resolver->err))
+		return false;
+	return pmu ? resolver_add_encoded(resolver, pmu) : resolver_add_generic(resolver, &generic);
+}
+
+static void add_word(struct pool *pool, term_list *terms, const char *name, unsigned long long value)
+{
+	vec_add(pool, terms, (struct term){ name, pool_printf(pool, "%llu", value) });
 }
 
 static bool add_event(struct resolver *resolver, const struct libpfm *pfm, const char *name)
@@ -66,20 +81,19 @@ static bool add_event(struct resolver *resolver, const struct libpfm *pfm, const
 		error_usage(resolver->err, "libpfm4 cannot encode '%.200s': %s", name, pfm->describe(rc));
 		return error_option_hint(resolver->err, "it knows only this computer's CPU; for perf's names use -e");
 	}
-	struct event event = { .name = pool_strdup(resolver->list->pool, name), .unit = "", .scale = 1 };
-	event.unique_name = event.name;
-	event.attr.base = (struct perf_event_attr){
-		.type = attr.type, .config = attr.config, .config1 = attr.config1, .config2 = attr.config2
-	};
+	struct event_syntax syntax = { .text = name };
+	if (attr.type >= PERF_TYPE_RAW)
+		add_word(resolver->scratch, &syntax.terms, "config", attr.config);
+	add_word(resolver->scratch, &syntax.terms, "config1", attr.config1);
+	add_word(resolver->scratch, &syntax.terms, "config2", attr.config2);
 	/* libpfm4 sets exclude bits unasked, which many PMUs refuse; so only a choice of modes is passed on. */
-	struct event_syntax syntax = { 0 };
 	if (attr.exclude_user || attr.exclude_kernel)
 		syntax.modifiers = (struct modifiers){ .user = !attr.exclude_user,
 						       .kernel = !attr.exclude_kernel,
 						       .hypervisor = attr.exclude_user && attr.exclude_kernel };
 	syntax.modifiers.guest = attr.exclude_host;
 	resolver->syntax = &syntax;
-	bool ok = find_pmu(resolver->machine, &event, resolver->err) && resolver_add(resolver, &event);
+	bool ok = add_encoding(resolver, &attr);
 	resolver->syntax = NULL;
 	resolver->list->n_origins++;
 	return ok;

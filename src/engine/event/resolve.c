@@ -13,17 +13,15 @@ static bool is_clock(const struct event *event)
 	       (attr->config == PERF_COUNT_SW_CPU_CLOCK || attr->config == PERF_COUNT_SW_TASK_CLOCK);
 }
 
-/* A retire latency comes from samples. It becomes a software event that no kernel has, so that it is shown as not
- * supported; counting the event itself would give a number of the wrong kind. */
-static void make_uncountable(struct resolver *resolver, struct event *event)
+/* Makes it a software event that no kernel has, so that it is shown as not supported. */
+static void make_uncountable(struct resolver *resolver, struct event *event, const char *reason)
 {
 	event->attr = (union counter_attr){ .base = { .type = PERF_TYPE_SOFTWARE, .config = UINT32_MAX } };
 	event->pmu = NULL;
 	event->source = SOURCE_COUNTER;
 	event->optional = true;
 	if (!resolver->context->quiet)
-		notes_add(resolver->machine->notes, "%s: a retire latency needs sampling, which pmulab does not do",
-			  event->name);
+		notes_add(resolver->machine->notes, "%s: %s", event->name, reason);
 }
 
 bool resolver_add(struct resolver *resolver, struct event *event)
@@ -42,7 +40,9 @@ bool resolver_add(struct resolver *resolver, struct event *event)
 	}
 	modifiers_apply(own, group, event);
 	if (own->retire_latency || group->retire_latency)
-		make_uncountable(resolver, event);
+		make_uncountable(resolver, event, "a retire latency needs sampling, which pmulab does not do");
+	else if (event->pmu && event->pmu->unused && !resolver->machine->counts_cpus)
+		make_uncountable(resolver, event, "its PMU has no CPUs");
 	if ((own->bpf || group->bpf) && !resolver->context->quiet)
 		notes_add(resolver->machine->notes, "the modifier 'b' is ignored: events are counted without BPF");
 	return group_find_topdown_role(resolver->machine, vec_add(list->pool, &list->events, *event), resolver->err);
@@ -53,6 +53,8 @@ bool resolver_may_use(const struct resolver *resolver, const struct pmu *pmu)
 	const char *cputype = resolver->context->cputype;
 	if (pmu->kind != PMU_CORE)
 		return true;
+	if (pmu->unused)
+		return false;
 	return resolver->choice.core ? pmu == resolver->choice.core : pmu_name_is_cputype(cputype, pmu->name);
 }
 
@@ -128,7 +130,7 @@ static bool add_generic_on(struct resolver *resolver, const struct generic_event
 	return add_named(resolver, &event, route);
 }
 
-static bool add_generic(struct resolver *resolver, const struct generic_event *generic)
+bool resolver_add_generic(struct resolver *resolver, const struct generic_event *generic)
 {
 	const term_list *terms = &resolver->syntax->terms;
 	pmu_list cores = { 0 };
@@ -160,6 +162,11 @@ static bool add_on_pmu(struct resolver *resolver, const struct pmu *pmu, const s
 	return encode_terms(resolver, pmu, alias, terms, &event) && add_named(resolver, &event, route);
 }
 
+bool resolver_add_encoded(struct resolver *resolver, const struct pmu *pmu)
+{
+	return add_on_pmu(resolver, pmu, NULL, BY_EVENT_NAME, &resolver->syntax->terms);
+}
+
 static bool sysfs_definitions(struct resolver *resolver, const char *name, definition_list *found)
 {
 	pmu_list pmus = { 0 };
@@ -179,9 +186,12 @@ static bool add_by_event_name(struct resolver *resolver)
 {
 	const struct event_syntax *syntax = resolver->syntax;
 	definition_list found = { 0 };
-	if (!sysfs_definitions(resolver, syntax->head, &found))
+	pmu_list cores = { 0 };
+	if (!sysfs_definitions(resolver, syntax->head, &found) ||
+	    (found.n && found.at[0].pmu->hybrid && !resolver_cores(resolver, &cores)))
 		return false;
-	if (!found.n && !vendor_definitions(resolver, syntax->head, NULL, &found))
+	/* One kind of core may have the event in sysfs, and another only in its table. */
+	if ((!found.n || found.n < cores.n) && !vendor_definitions(resolver, syntax->head, NULL, &found))
 		return false;
 	if (!found.n)
 		return unknown_event(resolver, syntax->head, syntax->terms_text != NULL);
@@ -293,7 +303,8 @@ static bool add_by_pmu_name(struct resolver *resolver, const pmu_list *pmus)
 	size_t before = resolver->list->events.n;
 	const char *unknown = NULL;
 	const struct pmu *tried = NULL;
-	for (enum search search = IN_SYSFS; search <= IN_TABLES && resolver->list->events.n == before; search++) {
+	for (enum search search = pmus->at[0]->hybrid ? IN_TABLES : IN_SYSFS;
+	     search <= IN_TABLES && resolver->list->events.n == before; search++) {
 		vec_each (pmu, pmus) {
 			if (pmus->n > 1 && !resolver_may_use(resolver, *pmu))
 				continue;
@@ -325,6 +336,8 @@ static bool add_without_core_pmu(struct resolver *resolver)
 	}
 	if (n_names == 1)
 		return add_generic_on(resolver, &generic, NULL, BY_PMU_NAME, &others);
+	if (pmu_folder_is_hidden(resolver->machine))
+		return unknown_in_hidden_sysfs(resolver);
 	error_usage(resolver->err, "'%.200s' needs the PMU cpu, which this machine does not have",
 		    resolver->syntax->text);
 	return error_hint(resolver->err, "`pmulab doctor` says why, and `pmulab list` shows what can be counted here");
@@ -336,7 +349,7 @@ static bool add_by_name(struct resolver *resolver)
 	struct generic_event generic = { .type = PERF_TYPE_RAW };
 	pmu_list pmus = { 0 };
 	if (generic_find(syntax->head, &generic))
-		return add_generic(resolver, &generic);
+		return resolver_add_generic(resolver, &generic);
 	if (syntax->terms_text &&
 	    !pmu_matching(resolver->machine, syntax->head, resolver->scratch, &pmus, resolver->err))
 		return false;
@@ -355,7 +368,7 @@ static bool add_by_name(struct resolver *resolver)
 	bool is_word = !strpbrk(syntax->head, "0123456789");
 	if (is_word && !pmu_with_alias(resolver->machine, syntax->head, resolver->scratch, &pmus, resolver->err))
 		return false;
-	return pmus.n ? add_by_event_name(resolver) : add_generic(resolver, &generic);
+	return pmus.n ? add_by_event_name(resolver) : resolver_add_generic(resolver, &generic);
 }
 
 bool resolve_event(struct resolver *resolver)

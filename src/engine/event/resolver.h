@@ -1,6 +1,7 @@
 /* resolver.h: what the files that turn one event's syntax into events share. Private to this folder. */
 #pragma once
 
+#include "engine/event/generic.h"
 #include "engine/event/parse.h"
 #include "engine/event/syntax.h"
 
@@ -27,7 +28,12 @@ typedef VEC(struct definition) definition_list;
 bool resolve_event(struct resolver *resolver);
 /* Gives the event its modifiers and the next origin, and appends it. The caller moves on to the origin after. */
 bool resolver_add(struct resolver *resolver, struct event *event);
-/* False for a core PMU that --cputype or the metric's choice rules out. */
+/* Appends a generic or raw event, with the terms of resolver->syntax. On a hybrid it becomes one for each kind of core.
+ */
+bool resolver_add_generic(struct resolver *resolver, const struct generic_event *generic);
+/* Appends an event that the terms of resolver->syntax encode for this PMU. */
+bool resolver_add_encoded(struct resolver *resolver, const struct pmu *pmu);
+/* False for a core PMU that has no CPUs, or that --cputype or the metric's choice rules out. */
 bool resolver_may_use(const struct resolver *resolver, const struct pmu *pmu);
 /* The core PMUs that may be used. */
 bool resolver_cores(struct resolver *resolver, pmu_list *cores);
@@ -50,6 +56,8 @@ bool vendor_definitions(struct resolver *resolver, const char *name, const struc
 
 /* unknown.c: each sets a usage error with the nearest name as its hint, and returns false. */
 bool unknown_event(struct resolver *resolver, const char *name, bool may_be_pmu);
+/* For an event or a PMU that cannot be looked up because sysfs is hidden. */
+bool unknown_in_hidden_sysfs(struct resolver *resolver);
 bool unknown_term(struct resolver *resolver, const struct pmu *pmu, const char *name, bool may_be_event);
 
 /* group.c */

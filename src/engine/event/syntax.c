@@ -136,6 +136,7 @@ static void scan_name(struct scanner *scanner, struct event_syntax *event)
 
 static bool scan_event(struct scanner *scanner, const char *argument, struct event_syntax *event)
 {
+	take(scanner, '/'); /* perf skips it, and some vendors' guides write /PMU/EVENT/ */
 	const char *start = scanner->at;
 	*event = (struct event_syntax){ .offset = (size_t)(start - argument), .modifiers_text = "" };
 	if (text_after(start, "mem:")) {

@@ -90,9 +90,19 @@ static const char *pmu_in_sysfs(struct resolver *resolver, const char *name)
 static bool pmu_is_absent(struct resolver *resolver, const char *name, const char *pmu)
 {
 	const char *cputype = resolver->context->cputype;
+	const struct pmu *found;
+	if (pmu_find(resolver->machine, pmu, &found, resolver->err) && found && found->unused)
+		return error_usage(resolver->err, "the event '%.200s' needs the PMU %s, which has no CPUs", name, pmu);
 	error_usage(resolver->err, "the event '%.200s' needs the PMU %s, which %s", name, pmu,
 		    cputype ? "is absent or ruled out by --cputype" : "this machine does not have");
 	return error_hint(resolver->err, "`pmulab list` shows what can be counted here");
+}
+
+bool unknown_in_hidden_sysfs(struct resolver *resolver)
+{
+	error_usage(resolver->err, "cannot look up '%.200s': /sys lists no PMUs, so it is masked or not mounted",
+		    resolver->syntax->text);
+	return error_hint(resolver->err, "mount sysfs on /sys, or use a generic name such as cycles, or a raw code");
 }
 
 bool unknown_event(struct resolver *resolver, const char *name, bool may_be_pmu)
@@ -101,8 +111,10 @@ bool unknown_event(struct resolver *resolver, const char *name, bool may_be_pmu)
 	const char *reason = generic_why_not(resolver->scratch, name);
 	if (reason)
 		return error_usage(resolver->err, "there is no event '%s': %s", name, reason);
-	const char *needed = pmu_in_sysfs(resolver, name);
-	if (needed || (needed = pmu_in_tables(resolver, name)))
+	const char *needed = pmu_in_sysfs(resolver, name) ?: pmu_in_tables(resolver, name);
+	if ((needed || may_be_pmu) && pmu_folder_is_hidden(resolver->machine))
+		return unknown_in_hidden_sysfs(resolver);
+	if (needed)
 		return pmu_is_absent(resolver, name, needed);
 
 	const pmu_list *pmus;

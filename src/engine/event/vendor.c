@@ -1,19 +1,42 @@
 /* vendor.c: matches the events of the vendor tables to the PMUs of this machine. */
 #include "engine/event/resolver.h"
 
-bool events_tables(struct event_context *context, struct tables **tables, struct error *err)
+static bool identify(struct machine *machine, struct cpu cpu, struct cpu_identity *identity, struct error *err)
+{
+	int rc = files_call(machine->backend, identify_cpu, cpu, identity);
+	return rc >= 0 || error_set(err, -rc, "cannot identify the CPU, which chooses the vendor tables");
+}
+
+/* Intel's hybrids have one cpuid, and one table that names the PMU of each entry. Arm has a table for each kind. */
+static bool open_tables(struct event_context *context, struct error *err)
 {
 	struct machine *machine = context->machine;
-	if (!context->tables) {
-		struct cpu_identity identity = { 0 };
-		int rc = files_call(machine->backend, identify_cpu, ANY_CPU, &identity);
-		if (rc < 0)
-			return error_set(err, -rc, "cannot identify the CPU, which chooses the vendor tables");
-		context->tables = tables_new(machine->pool, context->table_folders, context->n_table_folders,
-					     identity.arch, identity.cpuid, machine->notes);
+	struct cpu_identity first = { 0 };
+	const pmu_list *cores = &(pmu_list){ 0 };
+	VEC(struct core_kind) kinds = { 0 };
+	bool kinds_differ = false;
+	if (!identify(machine, ANY_CPU, &first, err) ||
+	    (!text_equal(first.arch, "x86") && !pmu_cores(machine, &cores, err)))
+		return false;
+	vec_each (core, cores) {
+		struct cpu_identity own = { 0 };
+		if ((*core)->cpus.n && !identify(machine, (*core)->cpus.at[0], &own, err))
+			return false;
+		vec_add(machine->pool, &kinds,
+			(struct core_kind){ (*core)->name, pool_strdup(machine->pool, own.cpuid) });
+		kinds_differ |= !text_equal(own.cpuid, kinds.at[0].cpuid);
 	}
-	*tables = context->tables;
+	context->tables = tables_of_kinds(machine->pool, context->table_folders, context->n_table_folders, first.arch,
+					  kinds_differ ? kinds.at : &(struct core_kind){ .cpuid = first.cpuid },
+					  kinds_differ ? kinds.n : 1, machine->notes);
 	return true;
+}
+
+bool events_tables(struct event_context *context, struct tables **tables, struct error *err)
+{
+	bool ok = context->tables || open_tables(context, err);
+	*tables = context->tables;
+	return ok;
 }
 
 bool vendor_event_pmus(struct machine *machine, const struct vendor_event *event, struct pool *pool, pmu_list *pmus,

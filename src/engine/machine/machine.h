@@ -12,6 +12,7 @@ struct machine {
 	struct notes *notes;
 	struct buffer scratch;
 	struct buffer path; /* of the latest read, for messages */
+	bool counts_cpus;   /* the target is whole CPUs, so those that come online later are counted too */
 	/* Each is NULL until its own file needs it. */
 	struct topology *topology;
 	struct pmu_cache *pmus;

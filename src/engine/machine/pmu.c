@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "engine/machine/pmu_details.h"
+#include "engine/machine/topology.h"
 
 /* A server has hundreds of PMUs, so each is only a name until someone needs it. */
 struct pmu_cache {
@@ -96,6 +97,28 @@ static int by_plain_name(const void *a, const void *b)
 	return strcmp((*(const struct pmu *const *)a)->name, (*(const struct pmu *const *)b)->name);
 }
 
+/* The kernel refuses a task's event on a core PMU with no CPUs. When whole CPUs are counted and some are offline, such
+ * a PMU is kept, since they may be its own and come back. */
+static bool leave_out_unused(struct machine *machine, pmu_list *cores, struct error *err)
+{
+	const cpuset *online = NULL, *present = NULL;
+	size_t kept = 0;
+	vec_each (core, cores) {
+		struct pmu *pmu = (struct pmu *)*core;
+		pmu->hybrid = cores->n > 1;
+		pmu->unused = pmu->has_cpus && !pmu->cpus.n;
+		if (pmu->unused && machine->counts_cpus) {
+			if (!topology_online(machine, &online, err) || !topology_present(machine, &present, err))
+				return false;
+			pmu->unused = online->n == present->n;
+		}
+		if (!pmu->unused)
+			cores->at[kept++] = pmu;
+	}
+	cores->n = kept;
+	return true;
+}
+
 static bool find_cores(struct machine *machine, struct error *err)
 {
 	struct pmu_cache *cache = machine->pmus;
@@ -113,11 +136,9 @@ static bool find_cores(struct machine *machine, struct error *err)
 			return false;
 		vec_add(machine->pool, &cache->cores, pmu);
 	}
-	vec_each (pmu, &cache->pmus)
-		pmu->hybrid = pmu->details->loaded && pmu->kind == PMU_CORE && cache->cores.n > 1;
 	vec_sort(&cache->cores, by_plain_name);
-	cache->cores_found = true;
-	return true;
+	cache->cores_found = leave_out_unused(machine, &cache->cores, err);
+	return cache->cores_found;
 }
 
 /* Whether a core PMU is a hybrid's depends on the others. */
@@ -140,6 +161,12 @@ bool pmu_cores(struct machine *machine, const pmu_list **cores, struct error *er
 		return false;
 	*cores = &machine->pmus->cores;
 	return find_cores(machine, err);
+}
+
+bool pmu_folder_is_hidden(struct machine *machine)
+{
+	struct error ignored;
+	return !list_names(machine, &ignored) || !machine->pmus->pmus.n;
 }
 
 bool pmu_refresh_cpus(struct machine *machine, struct error *err)

@@ -14,13 +14,17 @@ struct pmu {
 	bool has_cpus; /* it covers only `cpus`, which may be empty */
 	cpuset cpus;   /* its `cpus` or `cpumask` file */
 	bool hybrid;   /* one of several core PMUs */
+	bool unused;   /* a core PMU with no CPUs, as cpu_atom is on a processor with no small cores */
 	struct pmu_details *details;
 };
 
 typedef VEC(const struct pmu *) pmu_list;
 
-/* The core PMUs, in order of name: none in many virtual machines, several on a hybrid. The list is the machine's. */
+/* The core PMUs that are not `unused`, in order of name: none in many virtual machines, several on a hybrid. The list
+ * is the machine's. */
 bool pmu_cores(struct machine *machine, const pmu_list **cores, struct error *err);
+/* True if sysfs lists no PMU at all. Every kernel with perf events has some, so /sys is masked or not mounted. */
+bool pmu_folder_is_hidden(struct machine *machine);
 /* Reads the `cpus` and `cpumask` files of the PMUs loaded so far again, after a CPU has come or gone. */
 bool pmu_refresh_cpus(struct machine *machine, struct error *err);
 

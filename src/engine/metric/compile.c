@@ -154,7 +154,7 @@ static size_t bind_name(struct binder *binder, const struct frame *frame, const 
 static size_t bind_literal(struct binder *binder, const struct frame *frame, const struct expr *expr)
 {
 	double value;
-	if (!binder->scope->ops->literal(binder->scope, expr->literal, &value, binder->err))
+	if (!binder->scope->ops->literal(binder->scope, frame->definition, expr->literal, &value, binder->err))
 		return fail_in(binder, frame, expr);
 	if (isnan(value))
 		return add_step(binder, (struct step){ .kind = STEP_UNKNOWN, .name = expr->name });
@@ -217,7 +217,7 @@ static size_t bind_expr(struct binder *binder, const struct frame *frame, const 
 	case EXPR_SOURCE_COUNT:
 		return add_event(binder, STEP_SOURCE_COUNT, expr->name);
 	case EXPR_CPUID_IS:
-		return add_number(binder, scope->ops->cpuid_is(scope, expr->name));
+		return add_number(binder, scope->ops->cpuid_is(scope, frame->definition, expr->name));
 	case EXPR_NEGATION:
 		return bind_negation(binder, frame, expr);
 	case EXPR_CHAIN:

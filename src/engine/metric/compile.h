@@ -18,9 +18,10 @@ struct metric_scope_ops {
 	bool (*find_metric)(struct metric_scope *scope, const struct metric_definition *user, const char *name,
 			    const struct metric_definition **found, struct error *err);
 	/* Sets *value to NaN if the machine does not tell. */
-	bool (*literal)(struct metric_scope *scope, enum literal literal, double *value, struct error *err);
+	bool (*literal)(struct metric_scope *scope, const struct metric_definition *user, enum literal literal,
+			double *value, struct error *err);
 	bool (*has_event)(struct metric_scope *scope, const struct metric_definition *user, const char *name);
-	bool (*cpuid_is)(struct metric_scope *scope, const char *pattern);
+	bool (*cpuid_is)(struct metric_scope *scope, const struct metric_definition *user, const char *pattern);
 };
 
 /* The head of a caller's own struct. Start one as `{ ops, pool, { .pool = pool } }`. */

@@ -111,6 +111,8 @@ const char *refusal_reason(struct counters *counters, struct event_pos pos)
 		return "the kernel keeps this time for CPUs and tasks, not for cgroups";
 	if (cause == ENOSYS)
 		return "this kernel, or the sandbox around us, has no perf events";
+	if (event_is_core(event) && pmu_folder_is_hidden(counters->machine))
+		return "the kernel refuses it; /sys lists no PMUs here, so whether this machine has one is unknown";
 	if (event_is_core(event) && lacks_core_pmu(counters->machine))
 		return "this machine has no hardware PMU; a virtual machine has one only if its host passes it through";
 	if (event_is_uncore(event) && (target->kind != TARGET_CPUS || in_cgroup))

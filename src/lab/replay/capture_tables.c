@@ -159,16 +159,17 @@ void capture_tables_give(struct backend *recorder, const struct stat_job *job, c
 {
 	struct pool *pool = pool_new(job->pool);
 	struct notes unheard = { .pool = pool };
-	struct cpu_identity identity = { 0 };
-	files_call(recorder, identify_cpu, ANY_CPU, &identity);
-	struct tables *tables = context->tables
-					?: tables_new(pool, context->table_folders.at, context->table_folders.n,
-						      identity.arch, identity.cpuid, &unheard);
+	struct event_context names = { .machine = machine_new(pool, recorder, &unheard),
+				       .table_folders = context->table_folders.at,
+				       .n_table_folders = context->table_folders.n,
+				       .tables = context->tables };
+	struct tables *tables;
 	struct buffer mentions = mentions_of(pool, job, context);
 	const metric_definitions *metrics;
 	const vendor_events *events;
 	struct error fault;
-	if (tables_all_metrics(tables, &metrics, &fault) && tables_all_events(tables, &events, &fault)) {
+	if (events_tables(&names, &tables, &fault) && tables_all_metrics(tables, &metrics, &fault) &&
+	    tables_all_events(tables, &events, &fault)) {
 		give_metrics(pool, recorder, job, metrics, &mentions);
 		vec_each (event, events)
 			if (is_mentioned(&mentions, (*event)->name))

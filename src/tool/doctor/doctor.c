@@ -95,7 +95,7 @@ static bool examine_hardware(struct doctor *doctor, struct error *err)
 	struct event_list events = { .pool = doctor->pool };
 	if (!pmu_cores(doctor->machine, &cores, err) || !events_parse(doctor->context, "instructions:u", &events, err))
 		return false;
-	if (!cores->n) {
+	if (!cores->n && !pmu_folder_is_hidden(doctor->machine)) {
 		find(doctor, "hardware events", "this machine has no core PMU",
 		     "in a virtual machine the host must pass it through: with QEMU, -enable-kvm -cpu host");
 		return true;
@@ -130,7 +130,10 @@ static bool examine_uncore(struct doctor *doctor, struct error *err)
 		if ((*pmu)->kind == PMU_UNCORE)
 			vec_add(doctor->pool, &names, (*pmu)->name);
 	size_t shown = names.n < MOST_NAMES ? names.n : MOST_NAMES;
-	if (!names.n)
+	if (pmu_folder_is_hidden(doctor->machine))
+		find(doctor, "events of named PMUs", "/sys lists no PMUs, so it is masked or not mounted",
+		     "mount sysfs on /sys; it may be read-only");
+	else if (!names.n)
 		find(doctor, "uncore events", "this machine has no uncore PMU", "");
 	else if (doctor->whole_cpus < 0)
 		find_access(doctor, "uncore events", doctor->whole_cpus, 0);

@@ -44,7 +44,8 @@ static bool some_core_has(struct listing *listing, const char *name, bool *has, 
 	struct event_list list = { .pool = listing->pool };
 	const pmu_list *cores;
 	*has = false;
-	if (!pmu_cores(machine, &cores, err) || (cores->n && !events_parse(listing->context, name, &list, err)))
+	if (!pmu_cores(machine, &cores, err) ||
+	    ((cores->n || pmu_folder_is_hidden(machine)) && !events_parse(listing->context, name, &list, err)))
 		return false;
 	vec_each (event, &list.events)
 		*has = *has || !kernel_lacks(machine->backend, event);
@@ -94,6 +95,13 @@ static const char *open_terms(struct pool *pool, const char *terms)
 	return buffer_text(&open);
 }
 
+/* A file that cannot be read or understood costs only its own entry. */
+static void note_left_out(const struct listing *listing, const struct error *why)
+{
+	notes_add(listing->context->machine->notes, "left out: %s%s%s", why->what, why->cause ? ": " : "",
+		  why->cause ? strerror(why->cause) : "");
+}
+
 static bool collect_aliases(struct listing *listing, const struct pmu *pmu, struct error *err)
 {
 	struct pool *pool = listing->pool;
@@ -104,8 +112,10 @@ static bool collect_aliases(struct listing *listing, const struct pmu *pmu, stru
 		return false;
 	vec_each (name, names) {
 		const struct pmu_alias *alias;
-		if (!pmu_alias(machine, pmu, *name, &alias, err))
-			return false;
+		if (!pmu_alias(machine, pmu, *name, &alias, err)) {
+			note_left_out(listing, err);
+			continue;
+		}
 		const char *full = pool_printf(pool, "%s/%s%s/", pmu_name, *name, open_terms(pool, alias->terms));
 		bool on_core = pmu->kind == PMU_CORE;
 		offer(listing,
@@ -127,8 +137,10 @@ static bool collect_formats(struct listing *listing, const struct pmu *pmu, stru
 		return false;
 	vec_each (name, names) {
 		const struct pmu_format *format;
-		if (!pmu_format(machine, pmu, *name, &format, err))
-			return false;
+		if (!pmu_format(machine, pmu, *name, &format, err)) {
+			note_left_out(listing, err);
+			continue;
+		}
 		int width = __builtin_popcountll(format->bits);
 		buffer_printf(&terms, "%s%s", terms.length ? "," : "", *name);
 		if (width > 1)
@@ -152,6 +164,8 @@ static bool collect_vendor_events(struct listing *listing, struct error *err)
 		if (!vendor_event_pmus(listing->context->machine, event, pool, &pmus, err))
 			return false;
 		vec_each (pmu, &pmus) {
+			if ((*pmu)->unused)
+				continue;
 			bool on_core = (*pmu)->kind == PMU_CORE;
 			const char *pmu_name = on_core || listing->request->pmu ? (*pmu)->name : event->pmu;
 			offer(listing,
@@ -176,7 +190,7 @@ static bool collect_from_pmus(struct listing *listing, struct error *err)
 	if (!pmu_all(listing->context->machine, &pmus, err))
 		return false;
 	vec_each (pmu, pmus)
-		if (!collect_aliases(listing, *pmu, err) || !collect_formats(listing, *pmu, err))
+		if (!(*pmu)->unused && (!collect_aliases(listing, *pmu, err) || !collect_formats(listing, *pmu, err)))
 			return false;
 	return collect_vendor_events(listing, err);
 }

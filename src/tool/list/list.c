@@ -70,6 +70,9 @@ static void note_gaps(const struct listing *listing)
 	if (filters->n && !listing->events.n && !listing->groups.n)
 		notes_add(context->machine->notes, "nothing on this machine matches '%s'",
 			  text_join(listing->pool, filters->at, filters->n, " "));
+	if (selection_may_have(&listing->selection, CATEGORY_PMU) && pmu_folder_is_hidden(context->machine))
+		notes_add(context->machine->notes,
+			  "the PMUs' own events are not listed: /sys lists no PMUs, so it is masked or not mounted");
 	if (context->tables && !tables_installed(context->tables))
 		notes_add(
 			context->machine->notes,

@@ -92,6 +92,7 @@ bool stat_choose_events(struct stat_job *job, const struct stat_context *context
 		.counts_cpus = job->request.target.kind == TARGET_CPUS,
 		.chosen_cpus = job->request.target.cpus,
 	};
+	job->machine->counts_cpus = metrics.counts_cpus;
 	bool ok = add_all(job, names, &metrics, err);
 	job->tables_missed = names->tables_missed;
 	if (settings->all_user || settings->all_kernel)

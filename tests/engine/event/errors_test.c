@@ -7,6 +7,14 @@ static struct sysfs *server_without_uncore(void)
 {
 	struct sysfs *sysfs = sysfs_new();
 	strcpy(sysfs->identity.cpuid, "GenuineIntel-6-55-4");
+	sysfs_put_all(sysfs, SYSFS_PMUS, "software/type=1");
+	return sysfs;
+}
+
+static struct sysfs *without_small_cores(void)
+{
+	struct sysfs *sysfs = sysfs_hybrid();
+	sysfs_put_all(sysfs, SYSFS_PMUS "/cpu_atom", "cpus=; events/small=event=1");
 	return sysfs;
 }
 
@@ -63,6 +71,8 @@ static const struct text_row {
 	  "its terms are" },
 	{ "a vendor's event whose PMU is absent", server_without_uncore, "unc_m_cas_count.rd",
 	  "needs the PMU uncore_imc" },
+	{ "an event of a PMU with no CPUs", without_small_cores, "small", "needs the PMU cpu_atom, which has no CPUs" },
+	{ "a PMU while /sys is masked", sysfs_new, "cpu/event=0x3c/", "it is masked or not mounted", "mount sysfs" },
 	{ "a mistyped tracepoint", sysfs_server, "sched:sched_swich", "unknown tracepoint",
 	  "did you mean 'sched:sched_switch'?" },
 	{ "a tracepoint for ftrace alone", sysfs_server, "ftrace:bprint", "unknown tracepoint" },

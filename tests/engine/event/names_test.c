@@ -56,6 +56,7 @@ static const struct text_row {
 	{ "the user's term replaces the alias's", sysfs_server, "cpu/ldlat=4,mem-loads/,mem-loads/config1=8/",
 	  "cpu/ldlat=4,mem-loads/=4:1cd c1:4 -G | mem-loads/config1=8/=4:1cd c1:8 -G" },
 	{ "a value for a question mark", sysfs_server, "hv/ticks,chip=2/", "hv/ticks,chip=2/=40:20 c2:20" },
+	{ "a slash before the PMU", sysfs_server, "/msr/tsc/,/hv/split=1/", "msr/tsc/=9:0 | hv/split=1/=40:1" },
 	{ "a PMU's second name", sysfs_server, "hyper/split=1/", "hv/split=1/=40:1" },
 	{ "boxes in numeric order", sysfs_server, "imc/rd/",
 	  "uncore_imc_0/rd/=20:304 *6.10352e-05MiB | uncore_imc_2/rd/=22:304 o0 *6.10352e-05MiB | "

@@ -160,10 +160,14 @@ static void hybrid_names_fall_back_as_in_perf(void **state UNUSED)
 /* libpfm4 knows the kernel's generic events on any CPU. */
 static const struct pfm_row {
 	const char *name, *text, *want;
+	struct sysfs *(*machine)(void);
 } pfm_rows[] = {
 	{ "libpfm4's names", "perf::cs, perf::instructions:u", "perf::cs=1:3 | perf::instructions:u=0:1 -k -h -G" },
 	{ "a group of them", "{perf::cs,perf::faults},perf::cs",
 	  "perf::cs=1:3 g1 | perf::faults=1:2 g1 | perf::cs=1:3" },
+	{ "one for each kind of core", "perf::instructions",
+	  "cpu_atom/perf::instructions/=0:a00000001 -G | cpu_core/perf::instructions/=0:400000001 -G o0",
+	  sysfs_hybrid },
 	{ "a name that libpfm4 lacks", "zzz", "libpfm4 cannot encode 'zzz'" },
 	{ "an open group of them", "{perf::cs", "'}' that ends the group is missing" },
 	{ "a stray brace", "perf::cs}", "is not a list of events" },
@@ -174,7 +178,7 @@ static void encodes_with_libpfm(void **state)
 	const struct pfm_row *row = *state;
 	struct event_list list = { .pool = test_pool() };
 	struct error err;
-	bool ok = events_parse_pfm(test_context(sysfs_server()), row->text, &list, &err);
+	bool ok = events_parse_pfm(test_context((row->machine ?: sysfs_server)()), row->text, &list, &err);
 	if (!dlopen("libpfm.so.4", RTLD_NOW)) {
 		assert_contains(describe_error(&err), "install libpfm4");
 		print_message("libpfm4 is not installed\n");

@@ -50,8 +50,10 @@ static const struct core_row {
 	{ "a virtual machine", "software/type=1", "" },
 	{ "a lone Arm PMU is no hybrid", "armv8_pmuv3/type=8; armv8_pmuv3/cpus=0-3", "armv8_pmuv3:c[0-3] " },
 	{ "s390", "cpum_cf/type=4; cpum_sf/type=9", "cpum_cf:c[] " },
-	{ "hybrids go by plain name", "cortex_a53/type=8; cortex_a53/cpus=; cortex_a510/type=9; cortex_a510/cpus=0",
-	  "cortex_a510:ch[0] cortex_a53:ch[] " },
+	{ "hybrids go by plain name", "cortex_a53/type=8; cortex_a53/cpus=1; cortex_a510/type=9; cortex_a510/cpus=0",
+	  "cortex_a510:ch[0] cortex_a53:ch[1] " },
+	{ "one with no CPUs is left out", "cpu_atom/type=8; cpu_atom/cpus=; cpu_core/type=4; cpu_core/cpus=0",
+	  "cpu_core:ch[0] " },
 };
 
 static void finds_cores(void **state)

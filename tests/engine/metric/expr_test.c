@@ -54,7 +54,8 @@ static bool find_metric(struct metric_scope *scope, const struct metric_definiti
 	return !text_equal(name, "unreadable") || error_set(err, 0, "the table is broken");
 }
 
-static bool literal(struct metric_scope *scope UNUSED, enum literal which, double *value, struct error *err)
+static bool literal(struct metric_scope *scope UNUSED, const struct metric_definition *user UNUSED, enum literal which,
+		    double *value, struct error *err)
 {
 	*value = which == LITERAL_SLOTS ? NAN : which == LITERAL_SMT_ON ? 0 : (double)which;
 	return which != LITERAL_NUM_DIES || error_set(err, 0, "sysfs is unreadable");
@@ -65,7 +66,8 @@ static bool has_event(struct metric_scope *scope UNUSED, const struct metric_def
 	return input_named(name);
 }
 
-static bool cpuid_is(struct metric_scope *scope UNUSED, const char *pattern)
+static bool cpuid_is(struct metric_scope *scope UNUSED, const struct metric_definition *user UNUSED,
+		     const char *pattern)
 {
 	return text_equal(pattern, "0x410fd493");
 }

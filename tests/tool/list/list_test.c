@@ -168,6 +168,7 @@ static void gaps_are_noted(void **state UNUSED)
 {
 	struct sysfs *sysfs = sysfs_new();
 	struct event_context context = { .machine = sysfs->machine };
+	sysfs_put_all(sysfs, SYSFS_PMUS, "software/type=1");
 	sysfs_fail(sysfs, "/sys/kernel/tracing/events", EACCES);
 	assert_string_equal(list(&context, "hw qqq", (struct list_request){ TEXT }), "");
 	assert_contains(sysfs_notes(sysfs), "nothing on this machine matches 'hw qqq'");
@@ -176,16 +177,35 @@ static void gaps_are_noted(void **state UNUSED)
 	assert_contains(list(&context, "tracepoint", (struct list_request){ TEXT }), "Permission denied");
 }
 
-static void a_failed_read_is_an_error(void **state UNUSED)
+static void a_failed_read_is_reported(void **state UNUSED)
 {
 	struct sysfs *sysfs = sysfs_server();
 	list(test_context(sysfs), "pmu tracepoint", (struct list_request){ NAMES });
 	for (size_t read = 1; read <= sysfs->n_reads; read++) {
 		struct sysfs *failing = sysfs_server();
 		failing->fail_at = read;
-		assert_contains(list(test_context(failing), "pmu tracepoint", (struct list_request){ NAMES }),
-				"Input/output error");
+		const char *text = list(test_context(failing), "pmu tracepoint", (struct list_request){ NAMES });
+		assert_contains(text_concat(test_pool(), text, sysfs_notes(failing)), "Input/output error");
 	}
+}
+
+static void a_bad_format_costs_only_itself(void **state UNUSED)
+{
+	struct sysfs *sysfs = sysfs_server();
+	sysfs_put_all(sysfs, SYSFS_PMUS "/msr", "format/future=config9:0-63");
+	struct event_context *context = test_context(sysfs);
+	assert_contains(list(context, "msr/", (struct list_request){ TEXT }), "msr/event=0..0xffffffffffffffff/");
+	assert_contains(sysfs_notes(sysfs), "format/future holds 'config9:0-63'");
+	assert_true(events_resolve(context, "msr/tsc/", NULL));
+	assert_false(events_resolve(context, "msr/tsc,future=1/", NULL));
+}
+
+static void a_masked_sysfs_is_noted(void **state UNUSED)
+{
+	struct event_context *context =
+		context_of("machine: {files: {/sys/bus/event_source: null}}\npmus: {cpu: {type: 4}}");
+	assert_contains(list(context, "hw pmu", (struct list_request){ TEXT }), "instructions");
+	assert_contains(context->machine->notes->lines.at[0], "masked or not mounted");
 }
 
 static void the_command_lists_a_fixture(void **state UNUSED)
@@ -212,7 +232,9 @@ int main(void)
 	ADD_TEST(everything_is_valid_json);
 	ADD_TEST(every_listed_event_resolves);
 	ADD_TEST(gaps_are_noted);
-	ADD_TEST(a_failed_read_is_an_error);
+	ADD_TEST(a_failed_read_is_reported);
+	ADD_TEST(a_bad_format_costs_only_itself);
+	ADD_TEST(a_masked_sysfs_is_noted);
 	ADD_TEST(the_command_lists_a_fixture);
 	return run_added_tests("list");
 }

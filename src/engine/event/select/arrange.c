@@ -6,7 +6,7 @@
 /* Events that are counted side by side, for one metric or for several. */
 struct event_set {
 	const struct pmu *core;
-	bool grouped;
+	bool grouped, added;
 	string_vec names;
 	struct map indexes; /* in `names`, by metric_event_key() */
 	VEC(const struct chosen_metric *) metrics;
@@ -180,6 +180,28 @@ static bool add_set(const struct arrangement *arrangement, struct event_set *set
 	return true;
 }
 
+static const char *heading_of(const struct event_set *set)
+{
+	return set->metrics.at[0]->compiled->metric.style.heading;
+}
+
+/* The sets under one heading are added together, so that the heading is printed once. */
+static bool add_sets(const struct arrangement *arrangement, struct error *err)
+{
+	vec_each (first, &arrangement->sets) {
+		const char *heading = heading_of(first);
+		struct event_set *last = heading ? vec_last(&arrangement->sets) : first;
+		for (struct event_set *set = first; set <= last; set++) {
+			if (set->added || (set != first && !text_same(heading_of(set), heading)))
+				continue;
+			set->added = true;
+			if (!add_set(arrangement, set, err))
+				return false;
+		}
+	}
+	return true;
+}
+
 bool metrics_arrange(struct event_context *context, const chosen_metrics *metrics, bool share, struct event_list *list,
 		     struct error *err)
 {
@@ -191,9 +213,7 @@ bool metrics_arrange(struct event_context *context, const chosen_metrics *metric
 	vec_each (metric, &by_size)
 		add_to_set(&arrangement, *metric, share);
 
-	bool ok = true;
-	vec_each (set, &arrangement.sets)
-		ok = ok && add_set(&arrangement, set, err);
+	bool ok = add_sets(&arrangement, err);
 	pool_free(arrangement.pool);
 	return ok;
 }

@@ -80,7 +80,7 @@ void builtin_add_metrics(struct pool *pool, metric_definitions *metrics)
 
 void builtin_add_fallbacks(struct pool *pool, const pmu_list *cores, metric_definitions *metrics)
 {
-	bool hybrid = cores->n > 1;
+	bool hybrid = cores->n && cores->at[0]->hybrid;
 	for (size_t i = 0; i < (hybrid ? cores->n : 1); i++)
 		array_each (definition, topdown)
 			vec_add(pool, metrics, *definition)->pmu = hybrid ? cores->at[i]->name : NULL;

@@ -8,6 +8,8 @@
 /* literals.c: the value of a literal such as #num_cores, or NaN if the machine does not tell. */
 bool literal_read(struct machine *machine, const struct metric_request *request, enum literal literal, double *value,
 		  struct error *err);
+/* The value of #slots for one core PMU. */
+bool literal_read_slots(struct machine *machine, const struct pmu *core, double *slots, struct error *err);
 
 /* scope.c: resolves the names in the catalogue's expressions. It can compile only the definitions of its entries. */
 struct metric_scope *scope_new(struct pool *pool, struct event_context *context, struct catalogue *catalogue,

@@ -74,6 +74,17 @@ static bool has_persistent_memory(struct machine *machine)
 	return result == 0 || result == -EACCES;
 }
 
+bool literal_read_slots(struct machine *machine, const struct pmu *core, double *slots, struct error *err)
+{
+	char *text;
+	uint64_t number;
+	if (!pmu_read(machine, core, "caps/slots", &text, err))
+		return false;
+	*slots = text && text_to_u64(text, 0, &number) && number ? (double)number : NAN;
+	return true;
+}
+
+/* Where the kinds of core differ, no one number is right for all of them. */
 static bool read_slots(struct machine *machine, double *slots, struct error *err)
 {
 	const pmu_list *cores;
@@ -81,14 +92,10 @@ static bool read_slots(struct machine *machine, double *slots, struct error *err
 		return false;
 	*slots = NAN;
 	vec_each (core, cores) {
-		char *text;
-		uint64_t number;
-		if (!pmu_read(machine, *core, "caps/slots", &text, err))
+		double own;
+		if (!literal_read_slots(machine, *core, &own, err))
 			return false;
-		if (text && text_to_u64(text, 0, &number) && number) {
-			*slots = (double)number;
-			break;
-		}
+		*slots = core == cores->at || own == *slots ? own : NAN;
 	}
 	return true;
 }

@@ -64,7 +64,7 @@ static bool constraint_forbids_group(const struct preparer *preparer, const stru
 	*forbids = text_equal(constraint, "NO_GROUP_EVENTS");
 	if (text_equal(constraint, "NO_GROUP_EVENTS_SMT")) {
 		double smt_on;
-		if (!preparer->scope->ops->literal(preparer->scope, LITERAL_SMT_ON, &smt_on, err))
+		if (!preparer->scope->ops->literal(preparer->scope, definition, LITERAL_SMT_ON, &smt_on, err))
 			return false;
 		*forbids = smt_on != 0;
 	} else if (text_equal(constraint, "NO_GROUP_EVENTS_NMI") || text_equal(constraint, "NO_NMI_WATCHDOG")) {

@@ -61,9 +61,12 @@ static bool find_metric(struct metric_scope *head, const struct metric_definitio
 	return true;
 }
 
-static bool literal_value(struct metric_scope *head, enum literal literal, double *value, struct error *err)
+static bool literal_value(struct metric_scope *head, const struct metric_definition *user, enum literal literal,
+			  double *value, struct error *err)
 {
 	struct machine_scope *scope = scope_of(head);
+	if (literal == LITERAL_SLOTS && entry_of(user)->core)
+		return literal_read_slots(scope->context->machine, entry_of(user)->core, value, err);
 	if (!scope->is_read[literal])
 		scope->is_read[literal] =
 			literal_read(scope->context->machine, scope->request, literal, &scope->literals[literal], err);
@@ -71,10 +74,12 @@ static bool literal_value(struct metric_scope *head, enum literal literal, doubl
 	return scope->is_read[literal];
 }
 
-static bool cpuid_is(struct metric_scope *head, const char *pattern)
+static bool cpuid_is(struct metric_scope *head, const struct metric_definition *user, const char *pattern)
 {
+	const struct pmu *core = entry_of(user)->core;
+	struct cpu cpu = core && core->cpus.n ? core->cpus.at[0] : ANY_CPU;
 	struct cpu_identity identity;
-	return files_call(scope_of(head)->context->machine->backend, identify_cpu, ANY_CPU, &identity) >= 0 &&
+	return files_call(scope_of(head)->context->machine->backend, identify_cpu, cpu, &identity) >= 0 &&
 	       tables_cpuid_matches(head->pool, identity.arch, pattern, identity.cpuid);
 }
 

@@ -123,10 +123,10 @@ static const char *pmu_of_unit(struct pool *pool, const struct entry *entry)
 {
 	const char *unit = entry_field(entry, "Unit");
 	if (!unit)
-		return NULL;
+		return entry->core_pmu;
 	array_each (known, unit_pmus)
 		if (!strcasecmp(unit, known->key))
-			return known->value;
+			return known->value ?: entry->core_pmu;
 	char *name = text_lower(pool_strdup(pool, unit));
 	if (!text_equal(entry->arch, "x86") || is_hybrid_core(name) || text_after(name, "uncore_"))
 		return name;
@@ -257,7 +257,7 @@ bool entry_to_metric(struct pool *pool, const struct entry *entry, struct metric
 		.source = entry->path,
 		.groups = copy_field(pool, entry, "MetricGroup"),
 		.threshold = copy_field(pool, entry, "MetricThreshold"),
-		.pmu = compat || is_hybrid_core(pmu) ? pmu : NULL,
+		.pmu = compat || is_hybrid_core(pmu) ? pmu : entry->core_pmu,
 		.compat = compat,
 		.constraint = copy_field(pool, entry, "MetricConstraint"),
 		.groups_not_grouped = copy_field(pool, entry, "MetricgroupNoGroup"),

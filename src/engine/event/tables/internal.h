@@ -13,7 +13,8 @@ enum match match_cpuid(struct pool *pool, const char *arch, const char *pattern,
 struct entry {
 	json_object *own;
 	json_object *standard; /* the architecture's entry that it refers to, whose fields it may override. Or NULL */
-	const char *arch, *path, *topic; /* these three must outlive what is made from the entry */
+	const char *arch, *path, *topic; /* these must outlive what is made from the entry */
+	const char *core_pmu;            /* as in struct topic */
 };
 
 /* NULL if it is absent or empty. */
@@ -39,6 +40,7 @@ struct architecture {
 /* One JSON file of events and metrics. Its text is read first, and parsed only if it is needed. */
 struct topic {
 	const char *path, *text;
+	const char *core_pmu; /* the PMU of the entries that name none; NULL for every core PMU */
 	size_t size;
 	bool parsed;
 	VEC(struct vendor_event) events;

@@ -18,10 +18,16 @@ struct occurrence {
 	size_t next, last;                /* only the first of a chain knows the last */
 };
 
+/* A folder of JSON files that the mapfile gives for a CPU. */
+struct model {
+	const char *folder;
+	const char *core_pmu; /* the one PMU that its core events are for, or NULL */
+};
+
 struct tables {
 	struct pool *pool;
 	struct architecture architecture; /* its folder is NULL if none is installed */
-	const char *model_folder;         /* NULL if no mapfile covers the CPU */
+	VEC(struct model) models;         /* none if no mapfile covers the CPU */
 	bool broken;                      /* a mapfile could not be used: see `failure` */
 	struct error failure;
 
@@ -48,8 +54,8 @@ static struct tables *empty_tables(struct pool *pool, const char *arch, struct n
 	return tables;
 }
 
-/* Takes this folder's tables if its mapfile covers the CPU. */
-static bool try_folder(struct tables *tables, const char *folder, const char *cpuid, struct error *err)
+/* Adds the kind's model, if this folder's mapfile covers it. */
+static bool try_folder(struct tables *tables, const char *folder, const struct core_kind *kind, struct error *err)
 {
 	struct architecture *architecture = &tables->architecture;
 	const char *arch_folder = pool_printf(tables->pool, "%s/%s", folder, architecture->name);
@@ -62,27 +68,35 @@ static bool try_folder(struct tables *tables, const char *folder, const char *cp
 	if (!mapfile_read(tables->pool, mapfile, architecture->notes, &rows, err))
 		return false;
 	vec_each (row, &rows) {
-		enum match match = match_cpuid(tables->pool, architecture->name, row->pattern, cpuid);
+		enum match match = match_cpuid(tables->pool, architecture->name, row->pattern, kind->cpuid);
 		if (match == BAD_PATTERN)
 			notes_add(architecture->notes, "%s:%zu: left out: '%s' is not a valid pattern", mapfile,
 				  row->line, row->pattern);
 		if (match != MATCH)
 			continue;
 		architecture->folder = arch_folder;
-		tables->model_folder = pool_printf(tables->pool, "%s/%s", arch_folder, row->model);
-		return access(tables->model_folder, R_OK | X_OK) == 0 ||
+		const char *model_folder = pool_printf(tables->pool, "%s/%s", arch_folder, row->model);
+		vec_add(tables->pool, &tables->models, (struct model){ model_folder, kind->pmu });
+		return access(model_folder, R_OK | X_OK) == 0 ||
 		       error_set(err, errno, "%s:%zu: cannot open the folder %s", mapfile, row->line, row->model);
 	}
 	return true;
 }
 
+struct tables *tables_of_kinds(struct pool *pool, const char *const *folders, size_t n_folders, const char *arch,
+			       const struct core_kind *kinds, size_t n_kinds, struct notes *notes)
+{
+	struct tables *tables = empty_tables(pool, arch, notes);
+	for (size_t i = 0; i < n_folders && !tables->models.n; i++)
+		for (size_t j = 0; j < n_kinds && !tables->broken; j++)
+			tables->broken = !try_folder(tables, folders[i], &kinds[j], &tables->failure);
+	return tables;
+}
+
 struct tables *tables_new(struct pool *pool, const char *const *folders, size_t n_folders, const char *arch,
 			  const char *cpuid, struct notes *notes)
 {
-	struct tables *tables = empty_tables(pool, arch, notes);
-	for (size_t i = 0; i < n_folders && !tables->model_folder && !tables->broken; i++)
-		tables->broken = !try_folder(tables, folders[i], cpuid, &tables->failure);
-	return tables;
+	return tables_of_kinds(pool, folders, n_folders, arch, &(struct core_kind){ .cpuid = cpuid }, 1, notes);
 }
 
 struct tables *tables_of_model(struct pool *pool, const char *folder, const char *arch, const char *model,
@@ -90,9 +104,10 @@ struct tables *tables_of_model(struct pool *pool, const char *folder, const char
 {
 	struct tables *tables = empty_tables(pool, arch, notes);
 	tables->architecture.folder = pool_printf(pool, "%s/%s", folder, arch);
-	tables->model_folder = pool_printf(pool, "%s/%s/%s", folder, arch, model);
-	if (access(tables->model_folder, R_OK | X_OK) != 0)
-		tables->broken = !error_set(&tables->failure, errno, "cannot open the folder %s", tables->model_folder);
+	const char *model_folder = pool_printf(pool, "%s/%s/%s", folder, arch, model);
+	vec_add(pool, &tables->models, (struct model){ .folder = model_folder });
+	if (access(model_folder, R_OK | X_OK) != 0)
+		tables->broken = !error_set(&tables->failure, errno, "cannot open the folder %s", model_folder);
 	return tables;
 }
 
@@ -125,23 +140,12 @@ bool tables_installed(const struct tables *tables)
 	return tables->architecture.folder != NULL;
 }
 
-static bool read_topics(struct tables *tables, struct error *err)
+static bool add_topics(struct tables *tables, struct model model, const char *pattern, struct error *err)
 {
-	if (tables->broken) {
-		*err = tables->failure;
-		return false;
-	}
-	if (tables->topics_read || !tables_installed(tables))
-		return true;
 	string_vec paths = { 0 };
-	if (tables->model_folder)
-		folder_find(tables->pool, tables->model_folder, "*.json", &paths);
-	/* System PMUs do not go with a CPU, so no mapfile names their folders. */
-	folder_find(tables->pool, tables->architecture.folder, "*/sys/*.json", &paths);
-	folder_find(tables->pool, tables->architecture.folder, "*/*/sys/*.json", &paths);
-	tables->topics.n = 0;
+	folder_find(tables->pool, model.folder, pattern, &paths);
 	vec_each (path, &paths) {
-		struct topic topic = { .path = *path };
+		struct topic topic = { .path = *path, .core_pmu = model.core_pmu };
 		if (text_ends_with(*path, "/" GROUPS_FILE)) {
 			tables->groups_path = tables->groups_path ? tables->groups_path : *path;
 			continue;
@@ -151,8 +155,26 @@ static bool read_topics(struct tables *tables, struct error *err)
 		topic.size = strlen(topic.text);
 		vec_add(tables->pool, &tables->topics, topic);
 	}
-	tables->topics_read = true;
 	return true;
+}
+
+static bool read_topics(struct tables *tables, struct error *err)
+{
+	if (tables->broken) {
+		*err = tables->failure;
+		return false;
+	}
+	if (tables->topics_read || !tables_installed(tables))
+		return true;
+	tables->topics.n = 0;
+	vec_each (model, &tables->models)
+		if (!add_topics(tables, *model, "*.json", err))
+			return false;
+	/* System PMUs do not go with a CPU, so no mapfile names their folders. */
+	struct model system = { .folder = tables->architecture.folder };
+	tables->topics_read =
+		add_topics(tables, system, "*/sys/*.json", err) && add_topics(tables, system, "*/*/sys/*.json", err);
+	return tables->topics_read;
 }
 
 struct indexing {

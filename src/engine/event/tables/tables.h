@@ -25,10 +25,19 @@ typedef VEC(const struct vendor_event *) vendor_events;
 /* The folders to look in, best first: PMULAB_TABLES alone if it is set, else those below the XDG data folders. */
 string_vec tables_folders(struct pool *pool);
 
+/* One kind of core of a machine whose kinds have different cpuids, as on big.LITTLE. */
+struct core_kind {
+	const char *pmu;
+	const char *cpuid;
+};
+
 /* Never NULL: where no folder covers this CPU the tables are empty. `arch` and `cpuid` are a backend's.
  * An entry that is broken is noted and left out; a file that is broken fails the call that needs it. */
 struct tables *tables_new(struct pool *pool, const char *const *folders, size_t n_folders, const char *arch,
 			  const char *cpuid, struct notes *notes);
+/* As tables_new(), with a table for each kind. The core events and the metrics of that table name the kind's PMU. */
+struct tables *tables_of_kinds(struct pool *pool, const char *const *folders, size_t n_folders, const char *arch,
+			       const struct core_kind *kinds, size_t n_kinds, struct notes *notes);
 /* Tables that hold just these, and read no file. Their strings are borrowed. */
 struct tables *tables_of_entries(struct pool *pool, vendor_events events, metric_definitions metrics,
 				 struct notes *notes);

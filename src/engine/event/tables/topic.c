@@ -144,8 +144,12 @@ static bool parse_entries(struct architecture *architecture, struct topic *topic
 	const char *title = title_of(architecture->pool, topic->path);
 	struct buffer key = { .pool = scratch };
 	for (size_t i = 0; i < json_object_array_length(list); i++) {
-		struct entry entry = { json_object_array_get_idx(list, i), NULL, architecture->name, topic->path,
-				       title };
+		struct entry entry = { json_object_array_get_idx(list, i),
+				       NULL,
+				       architecture->name,
+				       topic->path,
+				       title,
+				       topic->core_pmu };
 		struct error why;
 		if (!find_standard(architecture, &entry, &key, &why) ||
 		    !add_entry(architecture->pool, topic, &entry, &why))
@@ -170,8 +174,12 @@ const struct vendor_event *topic_parse_event(struct architecture *architecture, 
 	if (topic->parsed || topic->size < SMALL_FILE)
 		return NULL;
 	struct pool *pool = architecture->pool, *scratch = pool_new(pool);
-	struct entry entry = { source_parse_around(scratch, topic->text, name), NULL, architecture->name, topic->path,
-			       title_of(pool, topic->path) };
+	struct entry entry = { source_parse_around(scratch, topic->text, name),
+			       NULL,
+			       architecture->name,
+			       topic->path,
+			       title_of(pool, topic->path),
+			       topic->core_pmu };
 	struct vendor_event *event = pool_one(pool, struct vendor_event);
 	struct error ignored;
 	bool made = entry_field(&entry, "EventName") && !entry_field(&entry, "ArchStdEvent") &&

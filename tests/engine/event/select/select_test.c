@@ -21,6 +21,10 @@
 	"machine: {arch: arm64, cpuid: '" cpuid "'}\n"                                                     \
 	"pmus: {armv8_pmuv3_0: {type: 8, cpus: 0, caps: {" caps "}, " FORMAT ", events: {" LETTERS "}},\n" \
 	"       ddr0: {type: 9, cpumask: 0, identifier: " identifier ", " FORMAT ", events: {u: event=1}}}\n"
+#define BIG_LITTLE                                                                                               \
+	"machine: {cpus: [{cpu: 0, cpuid: '0x410fd050'}, {cpu: 1, cpuid: '0x410fd490'}], cpuid: '0x410fd050'}\n" \
+	"pmus: {little: {type: 8, cpus: 0, caps: {slots: '2'}, " FORMAT ", events: {" LETTERS "}},\n"            \
+	"       big: {type: 9, cpus: 1, caps: {slots: '5'}, " FORMAT ", events: {" LETTERS "}}}\n"
 
 /* JSON, with ' for ". */
 static const struct table_file {
@@ -57,7 +61,11 @@ static const struct table_file {
 	{ "powerpc/p/metrics.json",
 	  "[{'MetricName': 'chip', 'MetricExpr': 'hv_24x7@event=1,chip=?@', 'AggregationMode': 'PerChip'},"
 	  " {'MetricName': 'core', 'MetricExpr': 'hv_24x7@event=2,chip=?@', 'AggregationMode': 'PerCore'}]" },
-	{ "arm64/mapfile.csv", "# MIDR\n0x00000000410fd490,v1,acme/big,core\n" },
+	{ "arm64/mapfile.csv",
+	  "# MIDR\n0x00000000410fd490,v1,acme/big,core\n0x00000000410fd050,v1,acme/little,core\n" },
+	{ "arm64/acme/little/all.json", "[{'EventName': 'in_order', 'EventCode': '0xe1'}, {'MetricName': 'wide', "
+					"'MetricExpr': 'c if #slots > 4 else in_order'}]" },
+	{ "arm64/acme/big/events.json", "[{'EventName': 'out_of_order', 'EventCode': '0x48'}]" },
 	{ "arm64/acme/big/metrics.json",
 	  "[{'MetricName': 'wide', 'MetricExpr': 'a if #slots > 4 else b'},"
 	  " {'MetricName': 'fixed', 'MetricExpr': 'a if strcmp_cpuid_str(0x410fd493) else b'}]" },
@@ -211,6 +219,11 @@ static const struct select_row {
 	  .note = "needs #slots" },
 	{ "an early revision", ARM("0x410fd492", "", "v1"), "fixed", "{b}", "fixed(0)" },
 	{ "a later revision", ARM("0x411fd490", "", "v1"), "fixed", "{a}", "fixed(0)" },
+	{ "each kind of Arm core has its own table and slots", BIG_LITTLE, "wide", "{big/a/},{little/in_order/}",
+	  "wide(0) wide(1)" },
+	{ "and its own revision", BIG_LITTLE, "fixed", "{big/b/}", "fixed(0)" },
+	{ "a table's event is not opened on the other kind", BIG_LITTLE, "own", "{big/out_of_order/}", "own(0)",
+	  "out_of_order" },
 	{ "a system PMU that is compatible", ARM("0x410fd490", "", "v2"), "dram", "{u}", "dram(0)" },
 	{ "one that is not", ARM("0x410fd490", "", "v3"), "dram", .complaint = "unknown metric" },
 };
