@@ -125,6 +125,7 @@ static int wait_for(struct backend *backend, uint64_t deadline_ns, struct wakeup
 		recorder->client->cpus_changed(recorder->client);
 	put_deadline(recorder, deadline_ns);
 	shorten_step(recorder);
+	recorder->has_waited = true;
 	end_step(recorder);
 	int rc = processes_call(recorder->inner, wait, deadline_ns, out);
 	if (rc == 0)
@@ -340,6 +341,11 @@ void log_recorder_give(struct backend *backend, const string_vec *words)
 size_t log_recorder_runs_done(struct backend *backend)
 {
 	return recorder_of(backend)->runs_done;
+}
+
+bool log_recorder_has_waited(struct backend *backend)
+{
+	return recorder_of(backend)->has_waited;
 }
 
 void log_recorder_end(struct backend *backend)

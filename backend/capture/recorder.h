@@ -27,5 +27,7 @@ struct backend *log_recorder_new(struct pool *pool, struct backend *inner, struc
 void log_recorder_give(struct backend *backend, const string_vec *words);
 /* How many runs are in the log up to their last reading. */
 size_t log_recorder_runs_done(struct backend *backend);
+/* Whether a run has got as far as waiting, with its counters open and its command started. */
+bool log_recorder_has_waited(struct backend *backend);
 /* Writes the last step. */
 void log_recorder_end(struct backend *backend);

@@ -31,6 +31,7 @@ struct real {
 	VEC(struct watched_cgroup) cgroups;
 	struct map cgroups_by_path;
 	size_t next_cgroup, cgroups_to_check;
+	bool deadline_yielded; /* it was due at the last wake-up, which had another cause */
 
 	/* What we were given, and what a workload gets back. */
 	sigset_t given_mask;

@@ -134,7 +134,12 @@ int real_open_control(struct backend *backend, const struct control_channel *cha
 int real_reply(struct backend *backend, const void *bytes, size_t length)
 {
 	struct real *real = real_of(backend);
-	return real->reply_fd < 0 ? 0 : file_write_fd(real->reply_fd, bytes, length);
+	if (real->reply_fd < 0)
+		return 0;
+	/* A client that never reads its answers must not hold up the run. */
+	if (poll(&(struct pollfd){ .fd = real->reply_fd, .events = POLLOUT }, 1, 0) == 0)
+		return -EAGAIN;
+	return file_write_fd(real->reply_fd, bytes, length);
 }
 
 /* A timer's deadline is absolute and has no slack, which poll's timeout cannot offer. */
@@ -163,6 +168,7 @@ static bool is_wakeup(struct real *real, const siginfo_t *info, struct wakeup *o
 	 */
 	if (info->si_signo == SIGHUP && is_ignored(SIGHUP))
 		return false;
+	file_note_stop_signal(info->si_signo);
 	out->cause = WAKE_SIGNAL;
 	out->signal = info->si_signo;
 	out->signal_reached_workload = info->si_signo == SIGINT && info->si_code == SI_KERNEL && real->child &&
@@ -271,12 +277,17 @@ HOT int real_wait(struct backend *backend, uint64_t deadline_ns, struct wakeup *
 			     ?: real_status(TEMP_FAILURE_RETRY(
 					poll(sources, N_SOURCES, real->cgroups_to_check ? 0 : timeout_ms)));
 		if ((sources[FROM_SIGNAL].revents && take_signal(real, out)) ||
-		    last_task_went(real, sources[FROM_TASK].revents, out) ||
-		    (sources[FROM_CONTROL].revents && take_control(real, out)) ||
-		    (sources[FROM_UEVENT].revents && take_uevent(real, out)) ||
-		    real_take_cgroup_change(real, sources[FROM_CGROUPS].revents, out))
+		    last_task_went(real, sources[FROM_TASK].revents, out))
 			return 0;
-		if (sources[FROM_TIMER].revents) {
+		/* A deadline yields to the other sources only once, so that a stream of commands cannot starve it. */
+		bool is_due = sources[FROM_TIMER].revents, has_yielded = real->deadline_yielded;
+		real->deadline_yielded = is_due;
+		if (!(is_due && has_yielded) && ((sources[FROM_CONTROL].revents && take_control(real, out)) ||
+						 (sources[FROM_UEVENT].revents && take_uevent(real, out)) ||
+						 real_take_cgroup_change(real, sources[FROM_CGROUPS].revents, out)))
+			return 0;
+		if (is_due) {
+			real->deadline_yielded = false;
 			out->cause = WAKE_DEADLINE;
 			return 0;
 		}

@@ -39,14 +39,14 @@ bool cli_find_fixture(struct invocation *invocation, const char *name, const cha
 	struct pool *pool = invocation->pool;
 	*path = name;
 	if (strchr(name, '/') || access(name, F_OK) == 0)
-		return true;
+		return cli_use_file(invocation, FILE_READ, "the fixture", *path, err);
 	error_set(err, ENOENT, "cannot read the fixture %s", name);
 	const char *folder = cli_own_file(pool, "machines", "share/pmulab/machines");
 	if (!folder)
 		return false;
 	*path = pool_printf(pool, "%s/%s.yaml", folder, name);
 	if (access(*path, F_OK) == 0)
-		return true;
+		return cli_use_file(invocation, FILE_READ, "the fixture", *path, err);
 	string_vec names = ready_machines(pool, folder);
 	return error_hint(err, "name a file, or a ready machine: %s", text_join(pool, names.at, names.n, ", "));
 }

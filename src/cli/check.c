@@ -7,13 +7,15 @@
 #include "lab/peer/check.h"
 
 #include <stdio.h>
+#include <unistd.h>
 
 struct settings {
 	const char *junit, *perf;
 };
 
 static const struct option_spec options[] = {
-	{ 0, "junit", OPTION_TEXT, offsetof(struct settings, junit), "FILE", "also write the verdicts as JUnit's XML" },
+	{ 0, "junit", OPTION_TEXT, offsetof(struct settings, junit), "FILE", "also write the verdicts as JUnit's XML",
+	  OPTION_REPLACES_FILE },
 	{ 0, "with", OPTION_TEXT, offsetof(struct settings, perf), "PERF", "judge this perf, in place of pmulab" },
 };
 
@@ -78,16 +80,21 @@ static bool run(struct invocation *invocation, struct error *err)
 	struct pool *pool = invocation->pool;
 	struct settings settings = { 0 };
 	string_vec files = { 0 };
-	if (!options_store(pool, &invocation->arguments, &settings, err))
+	if (!cli_store_options(invocation, &settings, err))
 		return false;
 	if (!invocation->arguments.operands.n)
 		return error_usage(err, "check needs a fixture, or a folder of them");
 	vec_each (path, &invocation->arguments.operands)
 		if (!check_find_fixtures(pool, *path, &files, err))
 			return false;
+	vec_each (file, &files)
+		if (!cli_use_file(invocation, FILE_READ, "the fixture", *file, err))
+			return false;
+	if (settings.junit && !cli_use_descriptor(invocation, FILE_WRITTEN, "standard output", STDOUT_FILENO, err))
+		return false;
 
 	struct checker checker = { tables_folders(pool), check_log_new(pool), .tap.pool = pool };
-	if (settings.perf && !cli_find_peer(pool, settings.perf, &checker.peer, err))
+	if (settings.perf && !cli_find_peer(invocation, settings.perf, &checker.peer, err))
 		return false;
 	vec_each (file, &files) {
 		struct pool *scratch = pool_new(pool);

@@ -6,13 +6,24 @@
 #include "base/notes.h"
 #include "tool/options/options.h"
 
+/* A file by its identity. One that does not exist yet has its folder's device and inode, and a `new_name`. */
+struct used_file {
+	const char *description; /* "--html page.html" */
+	dev_t device;
+	ino_t inode;
+	const char *new_name;
+};
+
+typedef VEC(struct used_file) used_files;
+
 struct invocation {
 	struct pool *pool;
 	string_vec words;           /* all that follow the program's name */
-	struct arguments arguments; /* parsed by the subcommand's table; pass them to options_store() */
-	struct notes notes;         /* go to standard error when the subcommand returns */
-	bool quiet;                 /* leave the notes out */
-	int status;                 /* the exit status if the subcommand returns true; an error's if not 0 */
+	struct arguments arguments; /* parsed by the subcommand's table; see cli_store_options() */
+	used_files inputs, outputs;
+	struct notes notes; /* go to standard error when the subcommand returns */
+	bool quiet;         /* leave the notes out */
+	int status;         /* the exit status if the subcommand returns true; an error's if not 0 */
 };
 
 struct subcommand {
@@ -21,6 +32,24 @@ struct subcommand {
 	bool (*run)(struct invocation *invocation, struct error *err);
 	bool parses_its_words; /* since it hands those that it does not know to perf */
 };
+
+/* A subcommand declares each file before it writes any. The declaration fails with a usage error if an output is the
+ * same file as an input or another output. /dev/null, terminals and pipes may be shared. */
+enum file_use {
+	FILE_READ,
+	FILE_WRITTEN,  /* the caller opens it before the work begins */
+	FILE_REPLACED, /* by file_replace(), later; the declaration also fails if that cannot work */
+};
+
+/* `role` is for the message: "-o", "the fixture". A NULL `path` is ignored. */
+bool cli_use_file(struct invocation *invocation, enum file_use use, const char *role, const char *path,
+		  struct error *err);
+bool cli_use_descriptor(struct invocation *invocation, enum file_use use, const char *description, int fd,
+			struct error *err);
+/* Declares the files of the options that have the trait OPTION_READS_FILE or OPTION_REPLACES_FILE. */
+bool cli_use_option_files(struct invocation *invocation, struct error *err);
+/* options_store(), then cli_use_option_files(). */
+bool cli_store_options(struct invocation *invocation, void *settings, struct error *err);
 
 /* Writes the buffer to standard output in one call, and empties it. */
 bool cli_print(struct buffer *text, struct error *err);
@@ -37,7 +66,8 @@ const char *cli_own_file(struct pool *pool, const char *name, const char *instal
 
 struct fixture;
 
-/* The path that a fixture's name stands for: itself if it exists, else the ready machine of that name. */
+/* The path that a fixture's name stands for: itself if it exists, else the ready machine of that name. It is
+ * declared as an input. */
 bool cli_find_fixture(struct invocation *invocation, const char *name, const char **path, struct error *err);
 
 struct chosen_backend {

@@ -20,7 +20,7 @@ struct settings {
 static const struct option_spec options[] = {
 	{ 'e', "event", OPTION_LIST, AT(events), "EVENTS", "compare these, in place of stat's default set" },
 	{ 'M', "metrics", OPTION_LIST, AT(metrics), "NAMES", "compare these metrics" },
-	{ 0, "metric-file", OPTION_LIST, AT(metric_files), "FILE", "read metrics of your own" },
+	{ 0, "metric-file", OPTION_LIST, AT(metric_files), "FILE", "read metrics of your own", OPTION_READS_FILE },
 	{ 'r', "repeat", OPTION_NUMBER, AT(runs), "RUNS", "run each this often; by default for a few seconds", 0, 2 },
 	{ 0, "warmup", OPTION_NUMBER, AT(warmups), "N", "first run each this often, uncounted; by default once" },
 	{ 0, "fail-above", OPTION_LIST, AT(gates), "NAME=3%", "exit 1 if the whole interval lies above that" },
@@ -69,7 +69,7 @@ static bool read_settings(struct invocation *invocation, struct settings *settin
 			  struct error *err)
 {
 	size_t n_commands = invocation->arguments.operands.n;
-	if (!options_store(invocation->pool, &invocation->arguments, settings, err))
+	if (!cli_store_options(invocation, settings, err))
 		return false;
 	if (n_commands < 2 || n_commands > COMPARE_MOST_COMMANDS) {
 		error_usage(err, "compare takes from 2 to %d commands, and got %zu", COMPARE_MOST_COMMANDS, n_commands);

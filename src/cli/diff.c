@@ -86,7 +86,7 @@ static bool run(struct invocation *invocation, struct error *err)
 	struct pool *pool = invocation->pool;
 	const struct arguments *arguments = &invocation->arguments;
 	struct settings settings = { 0 };
-	if (!options_store(pool, arguments, &settings, err))
+	if (!cli_store_options(invocation, &settings, err))
 		return false;
 	if (!settings.perf || !arguments->has_dashes || arguments->n_before_dashes != 1) {
 		error_usage(err, "diff needs --with PERF, one fixture, then -- and the options of stat");
@@ -103,7 +103,7 @@ static bool run(struct invocation *invocation, struct error *err)
 		return false;
 	limits_enforce(pool, path, 3); /* rows that differ are replayed again to explain them */
 	request.fixture = fixture_load(pool, path, err);
-	if (!request.fixture || !cli_find_peer(pool, settings.perf, &peer, err) ||
+	if (!request.fixture || !cli_find_peer(invocation, settings.perf, &peer, err) ||
 	    !peer_run(pool, &peer, request.fixture, request.args, &theirs, err) || !replay(pool, &request, &ours, err))
 		return false;
 	peer_read_rows(pool, request.args, &ours);

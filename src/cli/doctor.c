@@ -25,7 +25,7 @@ static bool run(struct invocation *invocation, struct error *err)
 	struct chosen_backend chosen;
 	if (invocation->arguments.operands.n)
 		return error_usage(err, "doctor takes no operand, but got '%s'", invocation->arguments.operands.at[0]);
-	if (!options_store(pool, &invocation->arguments, &settings, err) ||
+	if (!cli_store_options(invocation, &settings, err) ||
 	    !cli_choose_backend(invocation, settings.fixture, &chosen, err) ||
 	    !fixture_has_model(chosen.fixture, "pmulab doctor", err))
 		return false;

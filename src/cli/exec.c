@@ -37,8 +37,11 @@ static const char *find_library(struct pool *pool, struct error *err)
 	return path;
 }
 
-bool cli_find_peer(struct pool *pool, const char *program, struct peer *peer, struct error *err)
+bool cli_find_peer(struct invocation *invocation, const char *program, struct peer *peer, struct error *err)
 {
+	struct pool *pool = invocation->pool;
+	if (strchr(program, '/') && !cli_use_file(invocation, FILE_READ, "--with", program, err))
+		return false;
 	*peer = (struct peer){ .program = program, .library = find_library(pool, err) };
 	return peer->library && peer_verify(pool, peer, err);
 }
@@ -48,7 +51,7 @@ static bool run(struct invocation *invocation, struct error *err)
 	struct pool *pool = invocation->pool;
 	const struct arguments *arguments = &invocation->arguments;
 	struct exec_request request = { 0 };
-	if (!options_store(pool, arguments, &request, err))
+	if (!cli_store_options(invocation, &request, err))
 		return false;
 	if (arguments->operands.n < 2 || (arguments->has_dashes && arguments->n_before_dashes != 1)) {
 		error_usage(err, "exec needs one fixture, then -- and a program");

@@ -5,4 +5,4 @@
 #include "lab/peer/peer.h"
 
 /* For --with: finds the preload library, and makes sure that `program` works as perf on a fixture. */
-bool cli_find_peer(struct pool *pool, const char *program, struct peer *peer, struct error *err);
+bool cli_find_peer(struct invocation *invocation, const char *program, struct peer *peer, struct error *err);

@@ -5,10 +5,6 @@
 #include "output/html.h"
 #include "output/prometheus.h"
 
-#include <errno.h>
-#include <libgen.h>
-#include <unistd.h>
-
 static bool receive(struct report_sink *sink, const struct report *report, struct error *err)
 {
 	struct exports *exports = CONTAINER_OF(sink, struct exports, sink);
@@ -28,16 +24,8 @@ static bool receive_by_cpu(struct report_sink *sink, const struct report *report
 	return true;
 }
 
-static bool can_write(struct pool *pool, const char *path, struct error *err)
-{
-	if (!path || access(path, W_OK) == 0 ||
-	    (errno == ENOENT && access(dirname(pool_strdup(pool, path)), W_OK) == 0))
-		return true;
-	return error_set(err, errno, "cannot write %s", path);
-}
-
-bool exports_open(struct exports *exports, struct invocation *invocation, struct stat_job *job,
-		  struct report_sink *next, struct error *err)
+void exports_open(struct exports *exports, struct invocation *invocation, struct stat_job *job,
+		  struct report_sink *next)
 {
 	struct pool *pool = invocation->pool;
 	const struct stat_settings *settings = job->settings;
@@ -52,7 +40,6 @@ bool exports_open(struct exports *exports, struct invocation *invocation, struct
 		    request->runs == 1)
 			request->total_by_cpu = &exports->cpu_sink;
 	}
-	return can_write(pool, settings->html, err) && can_write(pool, settings->prometheus, err);
 }
 
 static const char *command_line(struct pool *pool, const struct arguments *arguments)

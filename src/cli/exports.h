@@ -15,8 +15,8 @@ struct exports {
 	bool has_report;
 };
 
-/* Asks of the request what the exports need. Fails now, and not after the run, if a file cannot be written. */
-bool exports_open(struct exports *exports, struct invocation *invocation, struct stat_job *job,
-		  struct report_sink *next, struct error *err);
+/* Asks of the request what the exports need. */
+void exports_open(struct exports *exports, struct invocation *invocation, struct stat_job *job,
+		  struct report_sink *next);
 /* Writes the page, if anything was reported. `fixture_path` is NULL for a live run. */
 bool exports_close(struct exports *exports, const char *fixture_path, struct error *err);

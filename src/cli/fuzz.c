@@ -66,7 +66,7 @@ static bool run(struct invocation *invocation, struct error *err)
 {
 	struct pool *pool = invocation->pool;
 	struct settings settings = { .seed = "1", .runs = DEFAULT_RUNS };
-	if (!options_store(pool, &invocation->arguments, &settings, err))
+	if (!cli_store_options(invocation, &settings, err))
 		return false;
 	if (!settings.folder || !*settings.folder || invocation->arguments.operands.n) {
 		error_usage(err, "fuzz needs -o DIR, a folder for its findings, and takes no operands");
@@ -81,7 +81,7 @@ static bool run(struct invocation *invocation, struct error *err)
 	if (!text_to_u64(settings.seed ?: "", 10, &request.seed))
 		return error_usage(err, "--seed needs a whole number from 0 to 2^64 - 1, not '%s'",
 				   settings.seed ?: "");
-	if (settings.perf && !cli_find_peer(pool, settings.perf, &peer, err))
+	if (settings.perf && !cli_find_peer(invocation, settings.perf, &peer, err))
 		return false;
 	bool finished = fuzz(pool, &request, err);
 	cli_progress("");

@@ -5,7 +5,7 @@
 #include "cli/limits.h"
 #include "lab/import/import.h"
 
-#include <sys/stat.h>
+#include <unistd.h>
 
 struct settings {
 	const char *output, *decimal_point;
@@ -31,13 +31,6 @@ static const struct command_spec spec = {
 	OPTION_TABLE(options),
 };
 
-static bool is_same_file(const char *a, const char *b)
-{
-	struct stat first, second;
-	return stat(a, &first) == 0 && stat(b, &second) == 0 && S_ISREG(first.st_mode) &&
-	       first.st_dev == second.st_dev && first.st_ino == second.st_ino;
-}
-
 static bool check_usage(const string_vec *operands, const struct settings *settings, struct error *err)
 {
 	const char *point = settings->decimal_point;
@@ -51,11 +44,14 @@ static bool check_usage(const string_vec *operands, const struct settings *setti
 	}
 	if (point && !text_equal(point, ".") && !text_equal(point, ","))
 		return error_usage(err, "--decimal-point is '.' or ',', not '%.40s'", point);
-	if (is_same_file(operands->at[0], settings->output)) {
-		error_usage(err, "the fixture would replace its own input, %s", settings->output);
-		return error_hint(err, "give -o another name");
-	}
 	return true;
+}
+
+static bool use_files(struct invocation *invocation, const char *input, const char *output, struct error *err)
+{
+	return (text_equal(input, "-") ? cli_use_descriptor(invocation, FILE_READ, "standard input", STDIN_FILENO, err)
+				       : cli_use_file(invocation, FILE_READ, "the input", input, err)) &&
+	       (text_equal(output, "-") || cli_use_file(invocation, FILE_REPLACED, "-o", output, err));
 }
 
 static void put_line(struct buffer *out, const char *line)
@@ -68,8 +64,9 @@ static bool run(struct invocation *invocation, struct error *err)
 {
 	struct pool *pool = invocation->pool;
 	struct settings settings = { 0 };
-	if (!options_store(pool, &invocation->arguments, &settings, err) ||
-	    !check_usage(&invocation->arguments.operands, &settings, err))
+	if (!cli_store_options(invocation, &settings, err) ||
+	    !check_usage(&invocation->arguments.operands, &settings, err) ||
+	    !use_files(invocation, invocation->arguments.operands.at[0], settings.output, err))
 		return false;
 	struct import_request request = { .pool = pool, .notes = &invocation->notes, .report = settings.report };
 	if (settings.decimal_point)

@@ -22,10 +22,11 @@ static const struct option_spec options[] = {
 	{ 0, "unit", OPTION_TEXT, FIELD(pmu), "PMU", "only the events and metrics of this PMU", 0, 0 },
 	{ 'j', "json", OPTION_FLAG, FIELD(json), NULL, "print JSON", 0, 0 },
 	{ 0, "raw-dump", OPTION_FLAG, FIELD(raw_dump), NULL, "print only the names, on one line", 0, 0 },
-	{ 'o', "output", OPTION_TEXT, FIELD(output), "FILE", "write to this file", OPTION_REACHES_OUT, 0 },
+	{ 'o', "output", OPTION_TEXT, FIELD(output), "FILE", "write to this file",
+	  OPTION_REACHES_OUT | OPTION_REPLACES_FILE, 0 },
 	{ 0, "debug", OPTION_COUNTER, FIELD(debug), NULL, NULL, 0, 0 },
 	{ 0, "metric-file", OPTION_LIST, FIELD(metric_files), "FILE", "list the metrics of this file too",
-	  OPTION_OURS | OPTION_REACHES_OUT, 0 },
+	  OPTION_OURS | OPTION_REACHES_OUT | OPTION_READS_FILE, 0 },
 	FIXTURE_OPTION(struct settings),
 };
 
@@ -45,7 +46,7 @@ static bool run(struct invocation *invocation, struct error *err)
 	struct pool *pool = invocation->pool;
 	struct settings settings = { .descriptions = true };
 	struct chosen_backend chosen;
-	if (!options_store(pool, &invocation->arguments, &settings, err) ||
+	if (!cli_store_options(invocation, &settings, err) ||
 	    !cli_choose_backend(invocation, settings.fixture, &chosen, err))
 		return false;
 	string_vec folders = tables_folders(pool);

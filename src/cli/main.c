@@ -5,6 +5,9 @@
 #include "base/file.h"
 #include "base/suggest.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -110,6 +113,8 @@ static bool run_program(struct pool *pool, void *context, struct error *err)
 		buffer_put_char(&message, '\n');
 		file_write_fd(STDERR_FILENO, message.data, message.length);
 	}
+	if (!ok && err->cause == EINTR && file_stop_signal())
+		invocation.status = 128 + file_stop_signal();
 	program->status = ok || invocation.status ? invocation.status : error_exit_status(err);
 	return true;
 }
@@ -125,10 +130,22 @@ static void outlive_file_size_limit(void)
 		signal(SIGXFSZ, SIG_IGN);
 }
 
+/* Otherwise a file that we open would take the number, and get the messages. The stand-in fails as a closed
+ * descriptor does, and a command does not inherit it. */
+static void reserve_closed_standard_descriptors(void)
+{
+	struct pollfd standard[] = { { STDIN_FILENO }, { STDOUT_FILENO }, { STDERR_FILENO } };
+	poll(standard, ARRAY_LENGTH(standard), 0);
+	array_each (descriptor, standard)
+		if (descriptor->revents & POLLNVAL)
+			open("/dev/null", (descriptor->fd == STDIN_FILENO ? O_WRONLY : O_RDONLY) | O_CLOEXEC);
+}
+
 int main(int argc, char **argv)
 {
 	struct program program = { basename(argv[0]), (const char *const *)argv + 1, (size_t)argc - 1, 0 };
 	struct error err;
+	reserve_closed_standard_descriptors();
 	outlive_file_size_limit();
 	if (pool_run(run_program, &program, &err))
 		return program.status;

@@ -37,13 +37,15 @@ static void say(struct listener *listener, const char *line)
 	buffer_clear(&printer->text);
 }
 
-static bool read_perfconfig(struct pool *pool, struct stat_settings *settings, struct error *err)
+static bool read_perfconfig(struct invocation *invocation, struct stat_settings *settings, struct error *err)
 {
+	struct pool *pool = invocation->pool;
 	const char *path = getenv("PERF_CONFIG") ?: text_concat(pool, getenv("HOME") ?: "", "/.perfconfig");
 	struct buffer text = { .pool = pool };
 	if (access(path, R_OK) != 0 && (errno == ENOENT || errno == EACCES || errno == ENOTDIR))
 		return true;
-	if (!file_read(path, LARGEST_CONFIG, &text, err))
+	if (!cli_use_file(invocation, FILE_READ, "perf's configuration", path, err) ||
+	    !file_read(path, LARGEST_CONFIG, &text, err))
 		return false;
 	return perfconfig_apply(buffer_text(&text), settings, err) || error_prefix(err, "%s:", path);
 }
@@ -63,6 +65,17 @@ static struct number_style numbers_of_locale(struct pool *pool)
 				      nl_langinfo_l(GROUPING, locale) };
 }
 
+static bool use_destination(struct invocation *invocation, const struct stat_settings *settings, struct error *err)
+{
+	if (settings->quiet)
+		return true;
+	if (settings->output)
+		return cli_use_file(invocation, FILE_WRITTEN, "-o", settings->output, err);
+	return cli_use_descriptor(invocation, FILE_WRITTEN,
+				  settings->log_fd ? "--log-fd" : "the report on standard error",
+				  settings->log_fd ?: STDERR_FILENO, err);
+}
+
 bool printer_init(struct printer *printer, struct invocation *invocation, struct stat_settings *settings,
 		  struct error *err)
 {
@@ -78,7 +91,8 @@ bool printer_init(struct printer *printer, struct invocation *invocation, struct
 	bool on_stderr = !settings->output && (!settings->log_fd || settings->log_fd == STDERR_FILENO);
 	invocation->quiet =
 		settings->quiet || (for_programs && on_stderr && !settings->verbosity && !isatty(STDERR_FILENO));
-	return (for_programs && !settings->summary) || read_perfconfig(invocation->pool, settings, err);
+	return use_destination(invocation, settings, err) &&
+	       ((for_programs && !settings->summary) || read_perfconfig(invocation, settings, err));
 }
 
 static bool open_destination(struct printer *printer, const struct stat_settings *settings, struct error *err)

@@ -13,7 +13,8 @@ struct settings {
 };
 
 static const struct option_spec options[] = {
-	{ 'o', "output", OPTION_TEXT, offsetof(struct settings, output), "FILE", "write the small fixture here" },
+	{ 'o', "output", OPTION_TEXT, offsetof(struct settings, output), "FILE", "write the small fixture here",
+	  OPTION_REPLACES_FILE },
 	{ 0, "with", OPTION_TEXT, offsetof(struct settings, perf), "PERF", "it is this perf that fails, not pmulab" },
 };
 
@@ -40,18 +41,20 @@ static bool run(struct invocation *invocation, struct error *err)
 {
 	struct pool *pool = invocation->pool;
 	struct settings settings = { 0 };
-	if (!options_store(pool, &invocation->arguments, &settings, err))
+	if (!cli_store_options(invocation, &settings, err))
 		return false;
 	if (!settings.output || !*settings.output || invocation->arguments.operands.n != 1) {
 		error_usage(err, "reduce needs one fixture, and -o FILE for the small one");
 		return error_hint(err, "for example: pmulab reduce capture.yaml -o small.yaml");
 	}
+	if (!cli_use_file(invocation, FILE_READ, "the fixture", invocation->arguments.operands.at[0], err))
+		return false;
 	struct peer peer;
 	struct reduce_request request = { invocation->arguments.operands.at[0], tables_folders(pool),
 					  settings.perf ? &peer : NULL, progress };
 	struct reduction reduction;
 	limits_enforce(pool, request.path, 3); /* a trial also writes and loads its fixture */
-	bool reduced = (!settings.perf || cli_find_peer(pool, settings.perf, &peer, err)) &&
+	bool reduced = (!settings.perf || cli_find_peer(invocation, settings.perf, &peer, err)) &&
 		       reduce(pool, &request, &reduction, err);
 	cli_progress("");
 	if (!reduced || !file_replace(settings.output, reduction.text.data, reduction.text.length, err))

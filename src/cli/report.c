@@ -3,7 +3,6 @@
 #include "cli/stat_record.h"
 #include "tool/record/playback.h"
 
-#include <sys/stat.h>
 #include <unistd.h>
 
 /* The options of stat that concern only how counts are shown. */
@@ -82,16 +81,6 @@ static bool check_usage(const struct arguments *arguments, struct error *err)
 	return true;
 }
 
-static bool spares_input(const struct perfdata_input *input, const char *output, struct error *err)
-{
-	struct stat in, out;
-	if (!output || fstat(input->fd, &in) || stat(output, &out) || in.st_dev != out.st_dev ||
-	    in.st_ino != out.st_ino)
-		return true;
-	error_usage(err, "the report would replace its own recording, %s", output);
-	return error_hint(err, "give -o another name");
-}
-
 /* The printer is opened at the first report, when the recording has said how it was shown. */
 struct late_printer {
 	struct report_sink sink;
@@ -138,7 +127,7 @@ bool stat_report_run(struct invocation *invocation, struct error *err)
 	    !stat_settings_read(pool, &invocation->arguments, &settings, err) ||
 	    !printer_init(&late.printer, invocation, &settings, err) ||
 	    !cli_open_recording(pool, path ? path->value : NULL, &input, err) ||
-	    !spares_input(&input, settings.output, err))
+	    !cli_use_descriptor(invocation, FILE_READ, text_concat(pool, "the recording ", input.name), input.fd, err))
 		return false;
 
 	/* perf's clients look for this heading. */

@@ -149,7 +149,7 @@ static bool run(struct invocation *invocation, const struct command_spec *spec, 
 		options_put_help(spec, &help);
 		return cli_print(&help, err);
 	}
-	if (!options_store(pool, arguments, &settings, err))
+	if (!cli_store_options(invocation, &settings, err))
 		return false;
 	if (!cli_open_recording(pool, settings.input, &input, err)) /* samples may be a folder */
 		return err->cause == EISDIR && hand_over(invocation, err);

@@ -18,11 +18,11 @@ enum { EXIT_READER_LEFT = 128 + SIGPIPE };
 struct session {
 	struct invocation *invocation;
 	struct stat_job job;
-	const char *fixture_path; /* or NULL */
-	struct capture_playback *playback;
+	const char *fixture_path;          /* or NULL */
+	struct capture_playback *playback; /* NULL unless the fixture is a capture */
 	struct printer printer;
 	struct exports exports;
-	struct capture *capture;
+	struct capture *capture;    /* or NULL */
 	struct stat_record *record; /* or NULL */
 };
 
@@ -34,20 +34,30 @@ static bool run_session(struct session *session, struct error *err)
 	struct outcome outcome;
 	struct error later;
 	job->style.colour = job->events.metrics.n > 0; /* only a metric has a threshold */
-	if (!exports_open(&session->exports, session->invocation, job, &session->printer.sink, err) ||
-	    !capture_open(session->capture, job, session->fixture_path, &sink, err) ||
+	exports_open(&session->exports, session->invocation, job, &session->printer.sink);
+	if ((session->capture && !capture_open(session->capture, job, &sink, err)) ||
 	    (session->record && !stat_record_open(session->record, job, &sink, err)) ||
 	    !printer_open(&session->printer, job->settings, job->style, job->machine->backend, err))
 		return false;
-	bool ok = capture_playback_run(session->playback, job, sink, &outcome, err);
+	bool ok = session->playback ? capture_playback_run(session->playback, job, sink, &outcome, err)
+				    : stat_job_run(job, sink, &outcome, err);
 	if (!ok && err->past_limit && session->fixture_path)
 		error_prefix(err, "%s: ", session->fixture_path);
-	ok &= capture_close(session->capture, outcome.status, ok ? NULL : err, ok ? err : &later);
+	if (session->capture)
+		ok &= capture_close(session->capture, outcome.status, ok ? NULL : err, ok ? err : &later);
 	if (session->record)
 		ok &= recorder_finish(session->record->recorder, ok ? err : &later);
 	ok &= exports_close(&session->exports, session->fixture_path, ok ? err : &later);
 	session->invocation->status = ok ? outcome.status : 0;
 	return ok;
+}
+
+static bool use_files(struct invocation *invocation, const struct stat_settings *settings, struct error *err)
+{
+	const char *program = settings->command && strchr(*settings->command, '/') ? *settings->command : NULL;
+	return cli_use_file(invocation, FILE_READ, "the command", program, err) &&
+	       cli_use_file(invocation, FILE_WRITTEN, "--capture", settings->capture, err) &&
+	       cli_use_option_files(invocation, err);
 }
 
 static bool count(struct invocation *invocation, struct stat_record *record, struct error *err)
@@ -58,7 +68,7 @@ static bool count(struct invocation *invocation, struct stat_record *record, str
 	struct chosen_backend chosen;
 	if (!stat_settings_read(pool, &invocation->arguments, settings, err) ||
 	    (record && !stat_record_init(record, invocation, settings, err)) ||
-	    !printer_init(&session.printer, invocation, settings, err) ||
+	    !printer_init(&session.printer, invocation, settings, err) || !use_files(invocation, settings, err) ||
 	    !cli_choose_backend(invocation, settings->fixture, &chosen, err))
 		return false;
 	if (text_same(settings->iostat, "list")) {
@@ -76,12 +86,16 @@ static bool count(struct invocation *invocation, struct stat_record *record, str
 		.table_folders = tables_folders(pool),
 	};
 	session.fixture_path = chosen.fixture ? chosen.fixture->path : NULL;
-	session.playback = capture_playback_new(pool, chosen.fixture, &context, err);
-	if (!session.playback)
-		return false;
-	session.capture = capture_new(pool, settings, &context);
+	if (chosen.fixture && chosen.fixture->log) {
+		session.playback = capture_playback_new(pool, chosen.fixture, &context, err);
+		if (!session.playback)
+			return false;
+	}
+	if (settings->capture)
+		session.capture = capture_new(pool, settings, &context);
 	return own_metrics_load(pool, chosen.fixture, &settings->metric_files, &context.own_metrics, err) &&
-	       capture_playback_prepare(session.playback, settings, &context, &session.job, err) &&
+	       (session.playback ? capture_playback_prepare(session.playback, settings, &context, &session.job, err)
+				 : stat_job_prepare(pool, settings, &context, &session.job, err)) &&
 	       run_session(&session, err);
 }
 

@@ -53,11 +53,21 @@ bool stat_record_init(struct stat_record *record, struct invocation *invocation,
 		      struct error *err)
 {
 	const struct option_use *output = options_last_use(&settings->arguments, "output");
-	*record = (struct stat_record){ invocation, output && output->value ? output->value : DEFAULT_RECORDING };
+	const char *path = output && output->value ? output->value : DEFAULT_RECORDING;
+	struct stat status;
+	*record = (struct stat_record){ .invocation = invocation, .output.name = path };
 	settings->output = NULL;
 	/* Whoever reads the pipe prints the report. */
-	settings->quiet |= text_equal(record->path, "-") && !settings->log_fd && !settings->verbosity;
-	return recorder_check(settings, err);
+	settings->quiet |= text_equal(path, "-") && !settings->log_fd && !settings->verbosity;
+	if (!recorder_check(settings, err))
+		return false;
+	if (text_equal(path, "-"))
+		return cli_use_descriptor(invocation, FILE_WRITTEN, "-o -", STDOUT_FILENO, err);
+	/* A link, such as /dev/stdout, stays where it is. */
+	if (lstat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size)
+		record->old_path = text_concat(invocation->pool, path, ".old");
+	return cli_use_file(invocation, FILE_WRITTEN, "the recording", path, err) &&
+	       cli_use_file(invocation, FILE_REPLACED, "keeping the earlier recording as", record->old_path, err);
 }
 
 /* The command's own output would land among the records, so it goes to standard error. */
@@ -74,34 +84,58 @@ static bool take_standard_output(struct recorder_output *output, struct error *e
 	       error_set(err, errno, "cannot write to standard output");
 }
 
-static bool create_file(struct pool *pool, struct recorder_output *output, struct error *err)
+static bool create_file(struct stat_record *record, struct error *err)
 {
+	struct recorder_output *output = &record->output;
 	struct stat status;
-	const char *old = pool_printf(pool, "%s.old", output->name);
-	/* A link, such as /dev/stdout, stays where it is. */
-	if (lstat(output->name, &status) == 0 && S_ISREG(status.st_mode) && status.st_size &&
-	    rename(output->name, old) < 0)
-		return error_set(err, errno, "cannot keep the earlier %s as %s", output->name, old);
-	output->fd = file_open(pool, output->name, O_WRONLY | O_CREAT | O_TRUNC);
+	if (record->old_path && rename(output->name, record->old_path) < 0 && errno != ENOENT)
+		return error_set(err, errno, "cannot keep the earlier %s as %s", output->name, record->old_path);
+	output->fd = file_open(record->invocation->pool, output->name, O_WRONLY | O_CREAT | O_TRUNC);
 	if (output->fd < 0)
 		return error_set(err, -output->fd, "cannot create %s", output->name);
 	output->is_pipe = fstat(output->fd, &status) < 0 || !S_ISREG(status.st_mode);
 	return true;
 }
 
+/* The file is created at the first report, so that a run that never starts leaves an earlier one as it was. */
+static bool receive(struct report_sink *sink, const struct report *report, struct error *err)
+{
+	struct stat_record *record = CONTAINER_OF(sink, struct stat_record, sink);
+	struct error later;
+	if (record->spare_descriptor) {
+		pool_free(record->spare_descriptor);
+		record->spare_descriptor = NULL;
+		if (!create_file(record, err)) {
+			record->next->receive(record->next, report, &later);
+			return false;
+		}
+		record->next = recorder_sink(record->recorder, record->output, record->next);
+	}
+	return record->next->receive(record->next, report, err);
+}
+
 bool stat_record_open(struct stat_record *record, struct stat_job *job, struct report_sink **sink, struct error *err)
 {
-	struct invocation *invocation = record->invocation;
-	struct recorder_output output = { .name = record->path };
-	bool is_piped = text_equal(record->path, "-");
+	struct recorder_output *output = &record->output;
+	struct stat status;
 	job->request.names_threads = true; /* for a report with --per-thread */
 	record->recorder = recorder_new(job, err);
-	if (!record->recorder ||
-	    !(is_piped ? take_standard_output(&output, err) : create_file(job->pool, &output, err)))
+	if (!record->recorder)
 		return false;
-	vec_add(job->pool, &output.command_line, "pmulab");
-	vec_each (word, &invocation->words)
-		vec_add(job->pool, &output.command_line, *word);
-	*sink = recorder_sink(record->recorder, output, *sink);
-	return true;
+	vec_add(job->pool, &output->command_line, "pmulab");
+	vec_each (word, &record->invocation->words)
+		vec_add(job->pool, &output->command_line, *word);
+	bool is_piped = text_equal(output->name, "-");
+	if (is_piped || (stat(output->name, &status) == 0 && !S_ISREG(status.st_mode))) {
+		if (!(is_piped ? take_standard_output(output, err) : create_file(record, err)))
+			return false;
+		*sink = recorder_sink(record->recorder, *output, *sink);
+		return true;
+	}
+	record->spare_descriptor = pool_new(job->pool);
+	file_open(record->spare_descriptor, "/dev/null", O_RDONLY);
+	record->sink.receive = receive;
+	record->next = *sink;
+	*sink = &record->sink;
+	return file_can_replace(output->name, err);
 }

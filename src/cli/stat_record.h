@@ -17,14 +17,17 @@ const struct command_spec *stat_record_spec(struct pool *pool);
 
 struct stat_record {
 	struct invocation *invocation;
-	const char *path; /* "-" for standard output */
+	struct recorder_output output;
+	const char *old_path; /* where an earlier recording is kept; NULL if there is none */
 	struct recorder *recorder;
+	struct report_sink sink, *next;
+	struct pool *spare_descriptor; /* held until the file is created, since the counters may take all the others */
 };
 
 /* Before the printer is set up: takes -o from the settings, and refuses what cannot be recorded. */
 bool stat_record_init(struct stat_record *record, struct invocation *invocation, struct stat_settings *settings,
 		      struct error *err);
-/* Creates the file, so call it last before the run. Puts the recorder in front of *sink. */
+/* Puts the recorder in front of *sink. */
 bool stat_record_open(struct stat_record *record, struct stat_job *job, struct report_sink **sink, struct error *err);
 
 /* report.c */

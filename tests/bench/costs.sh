@@ -45,9 +45,9 @@ END
 events=cpu-clock,page-faults,cycles,instructions rows=$((32 * 4))
 fake="--fixture f.yaml -I 1000 -o report -e $events"
 
-hold 'system calls to count true' "$(calls stat -e task-clock,cs,page-faults true)" 67
-# Arm the timer, wait, read the one group, write.
-hold 'system calls of an interval' "$(each_interval calls -t $$ -I 1 -e task-clock,cs,page-faults,minor-faults)" 4
+hold 'system calls to count true' "$(calls stat -e task-clock,cs,page-faults true)" 70
+# Arm the timer, wait, read the one group, see that the output has room, write.
+hold 'system calls of an interval' "$(each_interval calls -t $$ -I 1 -e task-clock,cs,page-faults,minor-faults)" 5
 for options in '-a -A' '-a -A -x,' '-a --per-core -j -M IPC' '-a --for-each-cgroup ^. --summary' '-p 100 --per-thread' \
 	'-a -A --prometheus file' '-a --metric-only'; do
 	hold "allocations of an interval with $options" "$(each_interval allocations $fake $options)" 0

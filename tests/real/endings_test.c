@@ -56,6 +56,19 @@ static const struct scene {
 	  "(pmulab stat -x, -e page-faults -I 10 sleep 30 2>&1 | head -3 >r; echo ${PIPESTATUS[0]} >s) 3>&1 |"
 	  "timeout 10 cat; echo $?; cat s",
 	  "0\n141\n" },
+	{ "SIGTERM with a reader that has stalled",
+	  "mkfifo p; exec 3<>p; dd if=/dev/zero of=p oflag=nonblock 2>e;"
+	  "$S -j -o p -I 1 sh -c \"$READY exec sleep 90\" & started; kill $!; wait $!; echo $?; gone",
+	  "143\ngone\n", "cannot write the report to p" },
+	{ "SIGINT with a page that nobody reads",
+	  "mkfifo p; set -m; $S --html p sh -c \"$READY exec sleep 90\" & started; kill -INT $!; wait $!; echo $?;"
+	  "counted",
+	  "130\ncounted\n", "cannot write p" },
+	{ "the timeout comes under a flood of commands",
+	  "$S --control fd:3 --timeout 20 sleep 90 3</dev/zero; echo $?; counted", "0\ncounted\n" },
+	{ "so do intervals, though nobody reads the answers",
+	  "mkfifo a; yes ping | $S --control fd:0,4 -I 10 --interval-count 30 -p $$ 4<>a; grep -c page-faults r",
+	  "30\n" },
 	{ "the process ends the run", "sleep 0.2 & $S -p $!; echo $?; counted", "0\ncounted\n" },
 	{ "the last thread ends the run", "sleep 0.2 & a=$!; sleep 0.3 & $S -t $a,$!; echo $?; wait $a $!; counted",
 	  "0\ncounted\n" },

@@ -9,8 +9,8 @@
 #include "lab/replay/capture_tables.h"
 #include "lab/replay/replay.h"
 
+#include <errno.h>
 #include <stdio.h>
-#include <sys/stat.h>
 
 /* What a replay says of a capture whose run did not end. Until there is a report, the case expects no more. */
 #define CUT_SHORT "was cut short"
@@ -21,7 +21,7 @@ struct capture {
 	struct pool *pool;
 	const struct stat_settings *settings;
 	const struct stat_context *context;
-	struct backend *recorder; /* NULL without --capture */
+	struct backend *recorder;
 	struct recorder_client client;
 	struct disguise *disguise;
 	struct machine *counted;  /* the job's */
@@ -74,6 +74,8 @@ static void replace_case(struct capture *capture, const char *message)
 static void write_steps(struct recorder_client *client, const char *lines, size_t length)
 {
 	struct capture *capture = CONTAINER_OF(client, struct capture, client);
+	if (!capture->write_errno && (capture->has_report || log_recorder_has_waited(capture->recorder)))
+		capture->write_errno = -capture_file_start(&capture->file);
 	if (!capture->write_errno)
 		capture->write_errno = -capture_file_append(&capture->file, lines, length);
 	if (capture->write_errno || !capture->file.real_path || capture->head_has_report)
@@ -137,8 +139,6 @@ static bool receive(struct report_sink *sink, const struct report *report, struc
 struct capture *capture_new(struct pool *pool, const struct stat_settings *settings, struct stat_context *context)
 {
 	struct capture *capture = pool_one(pool, struct capture);
-	if (!settings->capture)
-		return capture;
 	*capture = (struct capture){
 		.pool = pool,
 		.settings = settings,
@@ -182,35 +182,9 @@ static void give_args(struct capture *capture)
 		log_recorder_give(capture->recorder, &(string_vec){ (const char *[]){ "anonymous" }, 1 });
 }
 
-static bool is_same_file(const char *a, const char *b)
+bool capture_open(struct capture *capture, struct stat_job *job, struct report_sink **sink, struct error *err)
 {
-	struct stat first, second;
-	return b && (text_equal(a, b) || (stat(a, &first) == 0 && stat(b, &second) == 0 &&
-					  first.st_dev == second.st_dev && first.st_ino == second.st_ino));
-}
-
-static bool has_own_file(const struct stat_settings *settings, const char *fixture_path, struct error *err)
-{
-	const char *others[] = { fixture_path, settings->output, settings->html, settings->prometheus };
-	bool is_shared = false;
-	array_each (other, others)
-		is_shared |= is_same_file(settings->capture, *other);
-	vec_each (other, &settings->metric_files)
-		is_shared |= is_same_file(settings->capture, *other);
-	if (!is_shared)
-		return true;
-	error_usage(err, "--capture would overwrite %s, which this run also uses", settings->capture);
-	return error_hint(err, "give the capture a file of its own");
-}
-
-bool capture_open(struct capture *capture, struct stat_job *job, const char *fixture_path, struct report_sink **sink,
-		  struct error *err)
-{
-	if (!capture->recorder)
-		return true;
 	const char *path = capture->settings->capture;
-	if (!has_own_file(capture->settings, fixture_path, err))
-		return false;
 	capture->counted = job->machine;
 	capture->next = *sink;
 	*sink = &capture->sink;
@@ -219,6 +193,10 @@ bool capture_open(struct capture *capture, struct stat_job *job, const char *fix
 	if (job->request.target.kind == TARGET_CPUS)
 		survey_topology(&capture->client);
 	int rc = capture_file_create(capture->pool, path, &capture->file);
+	if (rc == -EWOULDBLOCK) {
+		error_set(err, 0, "another run is writing the capture %s", path);
+		return error_hint(err, "give each run a file of its own");
+	}
 	if (rc < 0)
 		return error_set(err, -rc, "cannot create the capture %s", path);
 	capture_head_put_metrics(&capture->head, &capture->context->own_metrics);
@@ -250,9 +228,13 @@ static void settle_by_replay(struct capture *capture, const struct error *failur
 
 bool capture_close(struct capture *capture, int status, const struct error *failure, struct error *err)
 {
-	if (!capture->recorder)
-		return true;
 	log_recorder_end(capture->recorder);
+	if (capture->file.keeps_earlier) {
+		notes_add(capture->context->notes,
+			  "the run did not start, so %s is left as it was; remove it to capture the failure",
+			  capture->settings->capture);
+		return true;
+	}
 	if (!capture->write_errno && capture->file.real_path) {
 		if (failure || capture->case_has_one_run)
 			settle_by_replay(capture, failure);

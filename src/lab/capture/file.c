@@ -8,6 +8,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/file.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -15,18 +16,36 @@
 int capture_file_create(struct pool *pool, const char *path, struct capture_file *file)
 {
 	char real_path[PATH_MAX];
-	struct stat kind;
-	*file = (struct capture_file){ pool, .fd = file_open(pool, path, O_WRONLY | O_CREAT | O_TRUNC) };
+	struct stat opened, named;
+	*file = (struct capture_file){ pool, .fd = file_open(pool, path, O_WRONLY | O_CREAT), .held.pool = pool };
 	if (file->fd < 0)
 		return file->fd;
-	if (fstat(file->fd, &kind) == 0 && S_ISREG(kind.st_mode) && realpath(path, real_path))
+	if (fstat(file->fd, &opened) < 0 || !S_ISREG(opened.st_mode))
+		return 0;
+	/* If the name now leads to another file, a run replaced its head between our open and our lock. */
+	if ((flock(file->fd, LOCK_EX | LOCK_NB) < 0 && errno == EWOULDBLOCK) || stat(path, &named) < 0 ||
+	    named.st_ino != opened.st_ino)
+		return -EWOULDBLOCK;
+	file->keeps_earlier = named.st_size > 0;
+	if (realpath(path, real_path))
 		file->real_path = pool_strdup(pool, real_path);
 	return 0;
 }
 
 int capture_file_append(struct capture_file *file, const char *bytes, size_t length)
 {
-	return file_write_fd(file->fd, bytes, length);
+	if (!file->keeps_earlier)
+		return file_write_fd(file->fd, bytes, length);
+	buffer_add(&file->held, bytes, length);
+	return 0;
+}
+
+int capture_file_start(struct capture_file *file)
+{
+	if (!file->keeps_earlier)
+		return 0;
+	file->keeps_earlier = false;
+	return ftruncate(file->fd, 0) < 0 ? -errno : capture_file_append(file, file->held.data, file->held.length);
 }
 
 int capture_file_begin(struct capture_file *file, const struct buffer *head)
@@ -45,6 +64,7 @@ static int fill_draft(const struct capture_file *file, int draft, int old, const
 	off_t offset = (off_t)file->head_length;
 	if (fstat(old, &before) != 0 || fchmod(draft, before.st_mode & ACCESSPERMS) != 0)
 		return -errno;
+	flock(draft, LOCK_EX | LOCK_NB);
 	int rc = file_write_fd(draft, head->data, head->length);
 	for (ssize_t sent; !rc && (sent = TEMP_FAILURE_RETRY(sendfile(draft, old, &offset, INT_MAX)));)
 		rc = sent < 0 ? -errno : 0;

@@ -38,6 +38,7 @@ bool control_next(struct control_reader *reader, struct control_command *command
 {
 	char *line = reader->pending.data + reader->taken;
 	line += strspn(line, " \t\r\n");
+	reader->taken = (size_t)(line - reader->pending.data);
 	char *end = strchr(line, '\n');
 	if (!end)
 		return false;

@@ -6,6 +6,7 @@
 #include "support/test.h"
 #include "tool/stat/own_metrics.h"
 #include "tool/stat/render.h"
+#include <unistd.h>
 
 struct shown {
 	struct report_sink sink;
@@ -32,6 +33,7 @@ static bool capture_case(struct pool *pool, const struct fixture *fixture, const
 	if (fixture->log || !stat_settings_parse(pool, wanted->args.at, wanted->args.n, &settings, &err))
 		return false;
 	settings.capture = path;
+	unlink(path);
 	struct capture *capture = capture_new(pool, &settings, &context);
 	if (!own_metrics_load(pool, fixture, NULL, &context.own_metrics, &err) ||
 	    !stat_job_prepare(pool, &settings, &context, &job, &err))
@@ -41,7 +43,7 @@ static bool capture_case(struct pool *pool, const struct fixture *fixture, const
 			       { .pool = pool } };
 	struct report_sink *sink = &shown.sink;
 	struct outcome outcome;
-	assert_ok(capture_open(capture, &job, NULL, &sink, &err), &err);
+	assert_ok(capture_open(capture, &job, &sink, &err), &err);
 	bool ok = stat_job_run(&job, sink, &outcome, &err);
 	assert_ok(capture_close(capture, outcome.status, ok ? NULL : &err, &later), &later);
 	*live = (struct result){ ok ? outcome.status : error_exit_status(&err), buffer_text(&shown.text) };

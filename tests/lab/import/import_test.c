@@ -421,7 +421,7 @@ static const struct command_row {
 	{ "another mark", "pmulab import x -o f --decimal-point x", 129, "is '.' or ','" },
 	{ "no input", "pmulab import -o f", 129, "takes one input" },
 	{ "no output", "pmulab import x", 129, "add -o FILE" },
-	{ "the input as output", "echo '5  cs' >f; pmulab import f -o ./f", 129, "replace its own input" },
+	{ "the input as output", "echo '5  cs' >f; pmulab import f -o ./f", 129, "-o ./f would overwrite the input f" },
 	{ "a missing file", "pmulab import absent -o f", 255, "absent" },
 	{ "a closed input", "pmulab import - -o f <.", 255, "cannot read standard input" },
 	{ "a missing folder", "echo '5  cs' | pmulab import - -o absent/f", 255, "absent/f" },
