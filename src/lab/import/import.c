@@ -2,9 +2,8 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "lab/import/perfdata.h"
-#include "lab/import/replica/build.h"
-#include "lab/import/tree.h"
+
+#include "lab/import/replica/replica.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -26,7 +25,7 @@ static bool import_pasted(const struct import_request *request, const char *byte
 {
 	struct pool *pool = request->pool;
 	size_t wanted = request->report ? (size_t)request->report - 1 : 0;
-	struct pasted_text text = { request->name, bytes, length, request->decimal_point, replica_may_fit, wanted };
+	struct pasted_text text = { request->name, bytes, length, request->decimal_point };
 	pasted_reports reports = { 0 };
 	if (!pasted_read(pool, &text, &reports, request->notes, err))
 		return false;
@@ -49,7 +48,11 @@ static bool import_pasted(const struct import_request *request, const char *byte
 		if (i == wanted)
 			own = findings;
 	}
-	return replica_build(request, &reports.at[wanted], &own, result, err);
+	struct replica replica = { pool, request->notes, request->name, &reports.at[wanted] };
+	if (!replica_plan(&replica, err) || !replica_write(&replica, &own, &result->fixture, &result->args, err))
+		return false;
+	result->contents = replica_contents(&replica);
+	return true;
 }
 
 bool import_bytes(const struct import_request *request, const char *bytes, size_t length, struct import_result *result,

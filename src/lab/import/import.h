@@ -15,7 +15,7 @@ struct import_result {
 	struct buffer fixture;
 	const char *contents; /* "6 rows of 3 events" */
 	const char *args;     /* of its first case */
-	string_vec findings;  /* a line for each printed figure that the printed counts do not give */
+	string_vec findings;  /* a line for each printed metric that the printed counts do not give */
 };
 
 /* `input` is a file, a folder with a sysfs tree, or "-" for standard input. It sets the request's name. */
@@ -23,3 +23,8 @@ bool import_path(struct import_request *request, const char *input, struct impor
 /* The same for the contents of a file. */
 bool import_bytes(const struct import_request *request, const char *bytes, size_t length, struct import_result *result,
 		  struct error *err);
+/* The same for a perf.data, and for a copy of sysfs. `folder` is the root of the copy, or its sys folder. */
+bool import_perfdata(const struct import_request *request, const char *bytes, size_t length,
+		     struct import_result *result, struct error *err);
+bool import_tree(const struct import_request *request, const char *folder, struct import_result *result,
+		 struct error *err);

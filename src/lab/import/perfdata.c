@@ -1,8 +1,7 @@
 #include "lab/import/perfdata.h"
 
 #include "base/words.h"
-#include "lab/import/perfdata_events.h"
-#include "lab/import/perfdata_excerpt.h"
+#include "lab/import/import.h"
 #include "lab/import/replica/trial.h"
 
 enum { MOST_EXPECTED = 1000 };
@@ -127,7 +126,7 @@ static void write_counter(struct importer *importer, const struct excerpt_counte
 	yaml_close(yaml);
 }
 
-/* An entry that names no mode or cgroup covers them all, and the last entry holds: so the narrow ones come last. */
+/* The last matching entry applies, so entries for one mode or one cgroup are written after the general ones. */
 static void write_counters(struct importer *importer)
 {
 	yaml_open_list(&importer->yaml, "counters", YAML_BLOCK);
@@ -144,9 +143,7 @@ static void write_counters(struct importer *importer)
 static void add_option(struct pool *pool, string_vec *args, bool applies, const char *option, const char *value)
 {
 	if (applies)
-		vec_add(pool, args, option);
-	if (applies && value)
-		vec_add(pool, args, value);
+		args_add(pool, args, option, value);
 }
 
 static void add_target(const struct importer *importer, string_vec *args)
@@ -167,16 +164,6 @@ static void add_target(const struct importer *importer, string_vec *args)
 
 static string_vec make_args(const struct importer *importer)
 {
-	static const char *const modes[] = {
-		[AGGR_CPU] = "-A",
-		[AGGR_SOCKET] = "--per-socket",
-		[AGGR_DIE] = "--per-die",
-		[AGGR_CLUSTER] = "--per-cluster",
-		[AGGR_CACHE] = "--per-cache",
-		[AGGR_CORE] = "--per-core",
-		[AGGR_NODE] = "--per-node",
-		[AGGR_THREAD] = "--per-thread",
-	};
 	struct pool *pool = importer->pool;
 	const struct excerpt *excerpt = &importer->excerpt;
 	const struct recorded_run *run = importer->run;
@@ -190,10 +177,7 @@ static string_vec make_args(const struct importer *importer)
 	if (excerpt->each_cgroup)
 		cgroups = excerpt->cgroups;
 	add_target(importer, &args);
-	add_option(pool, &args, how->kind != AGGR_GLOBAL,
-		   how->kind == AGGR_CACHE && how->cache_level ? pool_printf(pool, "--per-cache=L%d", how->cache_level)
-							       : modes[how->kind],
-		   NULL);
+	args_add_aggregation(pool, &args, how->kind, how->cache_level);
 	add_option(pool, &args, how->hybrid_merge, "--hybrid-merge", NULL);
 	add_option(pool, &args, how->percore_show_thread, "--percore-show-thread", NULL);
 	add_option(pool, &args, run->no_scale, "--no-scale", NULL);
@@ -206,28 +190,17 @@ static string_vec make_args(const struct importer *importer)
 	return args;
 }
 
-static struct trial_key key_of(const struct result_row *row)
-{
-	return (struct trial_key){ row->when == REPORT_INTERVAL ? row->stamp_ns : 0, row->at, row->cgroup, row->name };
-}
-
 static void write_expectation(struct importer *importer, const struct result_row *row)
 {
 	struct yaml_writer *yaml = &importer->yaml;
 	struct buffer value = { .pool = importer->pool };
 	result_put_value(&value, row, row->decimals);
-	yaml_open_map(yaml, NULL, YAML_FLOW);
-	if (row->when == REPORT_INTERVAL)
-		yaml_seconds(yaml, "time", row->stamp_ns);
-	yaml_text(yaml, "at", *row->at ? row->at : NULL);
-	/* An expectation that names no cgroup picks the rows of all. */
-	yaml_text(yaml, "cgroup", row->cgroup || !importer->excerpt.cgroups.n ? row->cgroup : "");
-	yaml_text(yaml, "event", row->name);
+	trial_open_expectation(yaml, trial_key_of(row), false, importer->excerpt.cgroups.n);
 	yaml_text(yaml, "value", buffer_text(&value));
 	yaml_close(yaml);
 }
 
-/* The case expects the recording's own rows, so far as the fixture gives them. Returns their number. */
+/* The case expects the recording's own rows, where the fixture reproduces them. Returns their number. */
 static size_t write_expectations(struct importer *importer, struct trial *trial)
 {
 	size_t n_expected = 0, n_left_out = 0;
@@ -236,7 +209,7 @@ static size_t write_expectations(struct importer *importer, struct trial *trial)
 	vec_each (row, &importer->excerpt.rows.rows) {
 		if (row->kind != RESULT_EVENT)
 			continue;
-		const struct result_row *replayed = trial_find(trial, key_of(row));
+		const struct result_row *replayed = trial_find(trial, trial_key_of(row));
 		if (!replayed || replayed->outcome != row->outcome || replayed->count != row->count ||
 		    replayed->scale != row->scale) {
 			example = example ?: row->name;

@@ -1,4 +1,4 @@
-#include "lab/import/perfdata_events.h"
+#include "lab/import/perfdata.h"
 
 #include "base/text.h"
 #include "engine/event/generic.h"
@@ -55,7 +55,7 @@ static bool spell_generic(struct speller *speller, const struct event *event, st
 	const char *counter =
 		event_is_hybrid(event) ? pool_printf(speller->pool, "%s/%s/", event->pmu->name, body) : body;
 	const char *mode = attr->exclude_kernel == attr->exclude_user ? NULL : attr->exclude_kernel ? "user" : "kernel";
-	if (mode && text_equal(body, event->name)) /* it was its group that had the modifier */
+	if (mode && text_equal(body, event->name)) /* the modifier was on its group */
 		return false;
 	if (!claim(speller, pool_printf(speller->pool, "%u %llu %s %s", attr->type, attr->config, mode ?: "",
 					event->cgroup ?: "")))

@@ -1,4 +1,4 @@
-#include "lab/import/perfdata_excerpt.h"
+#include "lab/import/perfdata.h"
 
 #include "engine/session/plan.h"
 #include "tool/record/playback.h"
@@ -16,8 +16,8 @@ struct collector {
 static size_t cgroup_of(struct collector *collector, const struct plan *plan, const struct slot *slot)
 {
 	struct excerpt *excerpt = collector->excerpt;
-	bool is_own = slot->subject && slot->subject->kind == SUBJECT_CGROUP;
-	const char *name = is_own ? slot->subject->name : plan_event(plan, slot->event)->cgroup;
+	bool is_own = slot->target && slot->target->kind == SUBJECT_CGROUP;
+	const char *name = is_own ? slot->target->name : plan_event(plan, slot->event)->cgroup;
 	if (!name)
 		return MAP_ABSENT;
 	excerpt->each_cgroup |= is_own;
@@ -27,10 +27,10 @@ static size_t cgroup_of(struct collector *collector, const struct plan *plan, co
 	return pos;
 }
 
-/* A single task with no row of its own may as well be the command. */
+/* A single task that gets no row of its own is replayed as the command. */
 static pid_t thread_of(struct collector *collector, const struct plan *plan, const struct slot *slot)
 {
-	const struct subject *thread = slot->subject;
+	const struct target *thread = slot->target;
 	if (!thread || thread->kind != SUBJECT_THREAD ||
 	    (plan->request.subjects->n == 1 && plan->request.aggregation.kind != AGGR_THREAD && !collector->threads.n))
 		return 0;

@@ -1,4 +1,4 @@
-#include "lab/import/tree.h"
+#include "lab/import/import.h"
 
 #include "backend/fake/fixture/fixture.h"
 #include "backend/fake/fixture/write/survey.h"
@@ -29,7 +29,7 @@ static int read_copied_file(struct backend *backend, const char *path, struct bu
 	char whole[PATH_MAX];
 	struct stat status;
 	int rc = path_in_copy(backend, path, whole);
-	/* A stranger's archive may hold a pipe or a device, which could keep us waiting. */
+	/* An unpacked archive may contain a pipe or a device, and reading one could block. */
 	if (!rc && stat(whole, &status) == 0 && !S_ISREG(status.st_mode))
 		rc = -EINVAL;
 	return rc ?: files_call(CONTAINER_OF(backend, struct copied_tree, backend)->real, read_file, whole, out);
@@ -82,9 +82,9 @@ static struct backend *open_tree(struct pool *pool, const char *folder, struct e
 	static const struct file_ops ops = { .read_file = read_copied_file,
 					     .list_folder = list_copied_folder,
 					     .identify_cpu = identify_copied_cpu };
-	const char *const aggrs[] = { pool_printf(pool, "%s/sys", folder), folder };
+	const char *const candidates[] = { pool_printf(pool, "%s/sys", folder), folder };
 	struct stat own = { 0 }, copy;
-	array_each (sys, aggrs) {
+	array_each (sys, candidates) {
 		if (stat(pool_printf(pool, "%s/devices/system/cpu", *sys), &copy) < 0)
 			continue;
 		if (stat("/sys/devices/system/cpu", &own) == 0 && own.st_dev == copy.st_dev &&

@@ -62,8 +62,8 @@ static void add_row(struct pool *pool, struct result *result, const struct paste
 		.cgroup = pasted->cgroup && *pasted->cgroup ? pool_strdup(pool, pasted->cgroup) : NULL,
 		.cpus = pasted->cpus,
 		.cpus_unknown = !pasted->has_cpus,
-		.running = pasted->share.text ? (double)printed_value(&pasted->share) : 100,
-		.spread = pasted->spread.text ? (double)printed_value(&pasted->spread) : 0,
+		.running = pasted->running_percent.text ? (double)printed_value(&pasted->running_percent) : 100,
+		.spread = pasted->std_error.text ? (double)printed_value(&pasted->std_error) : 0,
 	};
 	if (metric_only) {
 		add_figure(pool, result, row, pasted->event, &pasted->value);

@@ -202,27 +202,6 @@ static void too_many_events_are_refused(void **state UNUSED)
 	assert_contains(import_text(buffer_text(&text)).notes, ":4097: more events than the limit of 4096");
 }
 
-/* The last line would be noted if it were read. */
-static const struct long_report {
-	const char *name, *row, *words;
-	int n_rows;
-} long_reports[] = {
-	{ "events", "1,,e.%1$d,9,100.00\n", "more events than the limit of 4096", 10000 },
-	{ "readings", "%1$d.000000000,CPU%1$d,1,,cs,9,100.00\n", "more readings than the limit of 750000", 10000 },
-};
-
-static void is_refused_before_its_end(void **state)
-{
-	const struct long_report *row = *state;
-	struct buffer text = { .pool = test_pool() };
-	for (int i = 1; i <= row->n_rows; i++)
-		buffer_printf(&text, row->row, i);
-	buffer_put(&text, "{\"counter-value\"}\n");
-	const char *notes = import_text(buffer_text(&text)).notes;
-	assert_contains(notes, row->words);
-	assert_null(strstr(notes, "not understood"));
-}
-
 static void only_the_chosen_report_has_limits(void **state UNUSED)
 {
 	struct buffer text = { .pool = test_pool() };
@@ -477,7 +456,6 @@ int main(void)
 	ADD_TEST(a_long_report_has_a_short_case);
 	ADD_TEST(too_many_events_are_refused);
 	ADD_TEST(too_many_lines_are_refused);
-	ADD_TABLE(is_refused_before_its_end, long_reports);
 	ADD_TEST(only_the_chosen_report_has_limits);
 	ADD_TEST(cpus_times_events_are_refused);
 	ADD_TABLE(surveys, survey_rows);

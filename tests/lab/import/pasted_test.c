@@ -1,5 +1,4 @@
 #include "lab/import/pasted/audit.h"
-#include "lab/import/pasted/clock.h"
 #include "support/test.h"
 
 #include <inttypes.h>
@@ -10,7 +9,7 @@ static void put_number(struct buffer *out, const char *mark, const struct printe
 		buffer_printf(out, " %s%s", mark, printed_text(test_pool(), number));
 }
 
-/* t=time @place xCPUs count [unit] event in=cgroup run=time share=percent spread=percent #figure label */
+/* t=time @label xCPUs count [unit] event in=cgroup run=time share=percent spread=percent #metric label */
 static void put_row(struct buffer *out, const struct pasted_row *row)
 {
 	if (row->stamp_ns)
@@ -27,8 +26,8 @@ static void put_row(struct buffer *out, const struct pasted_row *row)
 	if (row->cgroup)
 		buffer_printf(out, " in=%s", row->cgroup);
 	put_number(out, "run=", &row->run_ns);
-	put_number(out, "share=", &row->share);
-	put_number(out, "spread=", &row->spread);
+	put_number(out, "share=", &row->running_percent);
+	put_number(out, "spread=", &row->std_error);
 	vec_each (metric, &row->metrics) {
 		put_number(out, "#", &metric->value);
 		buffer_printf(out, " %s", metric->label);
@@ -268,7 +267,7 @@ static void guesses_the_interval(void **state)
 
 static const struct audit_row {
 	const char *name, *text;
-	const char *verdicts; /* for each figure that can be checked: "ok", or the value that it should have */
+	const char *verdicts; /* for each metric that can be checked: "ok", or the value that it should have */
 } audit_rows[] = {
 	{ "a right ratio", "300  cycles\n200  instructions # 0.67 insn per cycle", "ok" },
 	{ "one digit out", "300  cycles\n200  instructions # 0.66 insn per cycle", "0.67" },

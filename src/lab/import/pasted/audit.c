@@ -1,8 +1,5 @@
 #include "lab/import/pasted/audit.h"
 
-#include "lab/import/pasted/clock.h"
-#include "lab/import/pasted/names.h"
-
 #include <inttypes.h>
 #include <math.h>
 
@@ -16,7 +13,7 @@ struct range {
 	const struct pasted_row *row;
 };
 
-/* An event may have been counted twice, and either may be the one that a figure used. */
+/* An event may have been counted twice, and either may be the one that a metric used. */
 struct candidates {
 	struct range at[MOST_CANDIDATES];
 	size_t n;
@@ -28,8 +25,8 @@ struct audit {
 	struct candidates spans;
 	long double interval_seconds; /* as it was asked for; 0 outside an interval */
 	bool are_means;
-	struct map index; /* from partner_key() to a place in `partners` */
-	VEC(struct candidates) partners;
+	struct map index; /* from input_key() to an index in `inputs` */
+	VEC(struct candidates) inputs;
 };
 
 double quantity_per_count(enum quantity quantity)
@@ -39,8 +36,8 @@ double quantity_per_count(enum quantity quantity)
 	return quantity == QUANTITY_CLOCK ? 1e-9 : 1;
 }
 
-/* Partners have the same place and cgroup, and but for a clock the same PMU and modes. */
-static const char *partner_key(struct pool *pool, const struct pasted_row *row, enum quantity quantity)
+/* A metric's inputs come from rows with its label and cgroup and, except for a clock, its PMU and modes. */
+static const char *input_key(struct pool *pool, const struct pasted_row *row, enum quantity quantity)
 {
 	struct name_parts parts = name_split(pool, row->event);
 	bool anywhere = quantity == QUANTITY_CLOCK;
@@ -69,7 +66,7 @@ static bool range_of(const struct audit *audit, const struct pasted_row *row, en
 	return true;
 }
 
-static void index_partners(struct audit *audit)
+static void index_inputs(struct audit *audit)
 {
 	for (size_t i = 0; i < audit->period->n_rows; i++) {
 		const struct pasted_row *row = &audit->period->rows[i];
@@ -77,19 +74,19 @@ static void index_partners(struct audit *audit)
 		struct range range;
 		if (quantity == QUANTITY_NONE || !range_of(audit, row, quantity, &range))
 			continue;
-		size_t at = map_intern_text(&audit->index, partner_key(audit->pool, row, quantity), audit->partners.n);
-		if (at == audit->partners.n)
-			vec_add(audit->pool, &audit->partners, (struct candidates){ 0 });
-		struct candidates *partners = &audit->partners.at[at];
-		if (partners->n < MOST_CANDIDATES)
-			partners->at[partners->n++] = range;
+		size_t at = map_intern_text(&audit->index, input_key(audit->pool, row, quantity), audit->inputs.n);
+		if (at == audit->inputs.n)
+			vec_add(audit->pool, &audit->inputs, (struct candidates){ 0 });
+		struct candidates *inputs = &audit->inputs.at[at];
+		if (inputs->n < MOST_CANDIDATES)
+			inputs->at[inputs->n++] = range;
 	}
 }
 
-static struct candidates partners_of(const struct audit *audit, const struct pasted_row *row, enum quantity quantity)
+static struct candidates rows_of(const struct audit *audit, const struct pasted_row *row, enum quantity quantity)
 {
-	size_t at = map_find_text(&audit->index, partner_key(audit->pool, row, quantity));
-	return at < audit->partners.n ? audit->partners.at[at] : (struct candidates){ 0 };
+	size_t at = map_find_text(&audit->index, input_key(audit->pool, row, quantity));
+	return at < audit->inputs.n ? audit->inputs.at[at] : (struct candidates){ 0 };
 }
 
 static struct candidates inputs_of(const struct audit *audit, const struct pasted_row *row, enum quantity quantity)
@@ -100,18 +97,18 @@ static struct candidates inputs_of(const struct audit *audit, const struct paste
 	if (quantity == QUANTITY_SECONDS)
 		return audit->spans;
 	if (quantity == QUANTITY_STALLS) {
-		struct candidates front = partners_of(audit, row, QUANTITY_FRONTEND_STALLS);
-		struct candidates back = partners_of(audit, row, QUANTITY_BACKEND_STALLS);
+		struct candidates front = rows_of(audit, row, QUANTITY_FRONTEND_STALLS);
+		struct candidates back = rows_of(audit, row, QUANTITY_BACKEND_STALLS);
 		return !back.n || front.at->value > back.at->value ? front : back;
 	}
 	enum quantity own = quantity_of(name_split(audit->pool, row->event).body);
 	if (quantity != QUANTITY_OWN && quantity != own)
-		return partners_of(audit, row, quantity);
+		return rows_of(audit, row, quantity);
 	one.n = range_of(audit, row, own == QUANTITY_CLOCK ? own : quantity, one.at);
 	return one;
 }
 
-static bool can_give(const struct pasted_figure *metric, double factor, struct range dividend, struct range addend,
+static bool can_give(const struct pasted_metric *metric, double factor, struct range dividend, struct range addend,
 		     struct range divisor)
 {
 	/* perf works in doubles, and a value halfway between two may go either way. */
@@ -121,7 +118,7 @@ static bool can_give(const struct pasted_figure *metric, double factor, struct r
 				    factor * (dividend.high + addend.high) / divisor.low >= shown - slack);
 }
 
-static void audit_figure(const struct audit *audit, const struct pasted_row *row, const struct pasted_figure *metric,
+static void audit_metric(const struct audit *audit, const struct pasted_row *row, const struct pasted_metric *metric,
 			 struct pool *pool, finding_vec *findings)
 {
 	const struct known_formula *formula = formula_find(metric->label);
@@ -149,7 +146,7 @@ static void audit_figure(const struct audit *audit, const struct pasted_row *row
 				  divisors.at->row, pool_printf(pool, "%.*Lf", metric->value.decimals, right) });
 }
 
-/* The elapsed time and duration_time can differ a little, and a figure may have used either. */
+/* The elapsed time and duration_time can differ a little, and a metric may have used either. */
 static struct candidates spans_of(const struct pasted_report *report, const struct period *period)
 {
 	struct candidates spans = { 0 };
@@ -170,13 +167,13 @@ finding_vec audit_report(struct pool *pool, const struct pasted_report *report)
 	vec_each (period, &periods) {
 		struct pool *scratch = pool_new(pool);
 		struct audit audit = { .pool = scratch, .period = period, .index.pool = scratch };
-		audit.are_means = report->runs > 1 || period->rows->spread.text;
+		audit.are_means = report->runs > 1 || period->rows->std_error.text;
 		audit.spans = spans_of(report, period);
 		audit.interval_seconds = period->stamp_ns ? interval_ms / 1e3L : 0;
-		index_partners(&audit);
+		index_inputs(&audit);
 		for (const struct pasted_row *row = period->rows; row < period->rows + period->n_rows; row++)
 			vec_each (metric, &row->metrics)
-				audit_figure(&audit, row, metric, pool, &findings);
+				audit_metric(&audit, row, metric, pool, &findings);
 		pool_free(scratch);
 	}
 	return findings;

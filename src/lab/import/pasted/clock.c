@@ -1,10 +1,10 @@
-#include "lab/import/pasted/clock.h"
+/* The periods of time that a report's counts cover. */
+#include "lab/import/pasted/pasted.h"
 
 #include "lab/import/pasted/names.h"
 
 int clock_decimals(const struct pasted_row *row)
 {
-
 	return word_in(row->unit, "ns nsec") || (!*row->unit && printed_is_whole(&row->value)) ? 0 : 6;
 }
 

@@ -1,12 +1,9 @@
-/* The table of --metric-only: a line of names, then lines of [time] [place [cpus]] and numbers. */
-#include "base/text.h"
-#include "lab/import/pasted/formulas.h"
-#include "lab/import/pasted/names.h"
-#include "lab/import/pasted/row.h"
+/* The table of --metric-only: a line of names, then lines of [time] [label [cpus]] and numbers. */
+#include "lab/import/pasted/reader.h"
 
 static const char leading_columns[] = "# time cpu core socket die cluster cache node cpus ctrs comm-pid";
 
-static bool is_figure(struct pool *pool, const char *text)
+static bool is_metric(struct pool *pool, const char *text)
 {
 	struct printed unused;
 	return word_in(text, "nan -nan inf") ||
@@ -53,7 +50,7 @@ static const char *name_above(const word_vec *names, const struct word *number)
 	return nearest->text;
 }
 
-/* How many of the first fields are the time, the place and its CPUs. */
+/* How many of the first fields are the time, the aggregation unit and its CPUs. */
 static size_t take_lead(struct pool *pool, const string_vec *fields, struct pasted_row *row)
 {
 	size_t n = fields->n && field_stamp(fields->at[0], &row->stamp_ns);
@@ -70,12 +67,12 @@ static bool parse_text(struct pool *pool, const char *heading, const char *text,
 	size_t lead = take_lead(pool, &fields, row), n_numbers = words.n - lead;
 	for (size_t i = 0; i < n_numbers; i++) {
 		const struct word *number = &words.at[lead + i];
-		if (!is_figure(pool, number->text))
+		if (!is_metric(pool, number->text))
 			return false;
 		const char *name = names.n == n_numbers  ? names.at[i].text
 				   : names.n > n_numbers ? name_above(&names, number)
 							 : pool_printf(pool, "column %zu", i + 1);
-		row_add_figure(pool, row, number->text, name);
+		row_add_metric(pool, row, number->text, name);
 	}
 	return words.n > 0;
 }
@@ -89,13 +86,13 @@ static bool parse_csv(struct pool *pool, const char *heading, const char *text, 
 		first_name++;
 	for (size_t i = 0; lead + i < fields.n; i++) {
 		const char *number = fields.at[lead + i];
-		if (*number && !is_figure(pool, number))
+		if (*number && !is_metric(pool, number))
 			return false;
 		bool named = first_name + i < names.n && *names.at[first_name + i];
 		/* More numbers than names: decimal commas have cut them in two. */
 		if (*number && !named && first_name < names.n)
 			return false;
-		row_add_figure(pool, row, number,
+		row_add_metric(pool, row, number,
 			       named ? names.at[first_name + i] : pool_printf(pool, "column %zu", i + 1));
 	}
 	return true;
@@ -103,7 +100,7 @@ static bool parse_csv(struct pool *pool, const char *heading, const char *text, 
 
 bool columns_are_headed(const char *heading)
 {
-	/* Some versions name only the columns of the place. */
+	/* Some versions name only the columns of the aggregation unit. */
 	return formula_is_mentioned(heading) || strstr(heading, ",cpus") || strstr(heading, ";cpus");
 }
 

@@ -1,9 +1,7 @@
-/* [time] [place [cpus]] count unit event [cgroup] [spread%] run-time share [figure label]
+/* [time] [label [cpus]] count unit event [cgroup] [std-error%] run-time running% [metric label]
  *
  * perf quotes nothing, so with -x, a field may be cut in pieces: cpu/event=1,umask=2/, or 100,00 in German. */
-#include "base/text.h"
-#include "lab/import/pasted/names.h"
-#include "lab/import/pasted/row.h"
+#include "lab/import/pasted/reader.h"
 
 #include <ctype.h>
 
@@ -24,8 +22,8 @@ static bool is_cut_number(const struct fields *fields, const char *suffix)
 	if (!text_equal(fields->separator, ",") || n_left(fields) < 2)
 		return false;
 	const char *whole = fields->at[0], *fraction = fields->at[1];
-	size_t length = strspn(fraction, "0123456789");
-	return is_digits(whole + (*whole == '-')) && length && text_equal(fraction + length, suffix);
+	size_t length = strspn(fraction, DIGITS);
+	return is_made_of(whole + (*whole == '-'), DIGITS) && length && text_equal(fraction + length, suffix);
 }
 
 static const char *take_number_text(struct fields *fields, const char *suffix)
@@ -35,14 +33,14 @@ static const char *take_number_text(struct fields *fields, const char *suffix)
 	return text_join(fields->pool, fields->at - n, n, ",");
 }
 
-static bool take_spread(struct fields *fields, struct pasted_row *row)
+static bool take_std_error(struct fields *fields, struct pasted_row *row)
 {
 	if (!n_left(fields))
 		return false;
 	struct fields rest = *fields;
 	const char *text = take_number_text(&rest, "%");
 	if (!text_ends_with(text, "%") ||
-	    !printed_read_plain(pool_strndup(fields->pool, text, strlen(text) - 1), &row->spread))
+	    !printed_read_plain(pool_strndup(fields->pool, text, strlen(text) - 1), &row->std_error))
 		return false;
 	*fields = rest;
 	return true;
@@ -51,19 +49,19 @@ static bool take_spread(struct fields *fields, struct pasted_row *row)
 /* Everything after the event and its cgroup. */
 static bool take_times(struct fields fields, struct pasted_row *row)
 {
-	row->spread = (struct printed){ 0 };
-	take_spread(&fields, row);
+	row->std_error = (struct printed){ 0 };
+	take_std_error(&fields, row);
 	if (n_left(&fields) < 2 || !printed_read_grouped(*fields.at++, &row->run_ns) || !printed_is_whole(&row->run_ns))
 		return false;
 	if (is_cut_number(&fields, "") && strlen(fields.at[1]) != 2)
 		return false;
-	if (!printed_read_plain(take_number_text(&fields, ""), &row->share) || row->share.negative ||
-	    printed_value(&row->share) > 101)
+	if (!printed_read_plain(take_number_text(&fields, ""), &row->running_percent) ||
+	    row->running_percent.negative || printed_value(&row->running_percent) > 101)
 		return false;
-	take_spread(&fields, row);
+	take_std_error(&fields, row);
 	if (n_left(&fields) >= 2) {
 		const char *value = take_number_text(&fields, "");
-		row_add_figure(fields.pool, row, value, text_join(fields.pool, fields.at, n_left(&fields), " "));
+		row_add_metric(fields.pool, row, value, text_join(fields.pool, fields.at, n_left(&fields), " "));
 	}
 	return true;
 }
@@ -119,8 +117,8 @@ static bool take_count_and_rest(struct fields fields, struct parsed_line *line)
 	return true;
 }
 
-/* A line with the fields from the count to the share empty, but perhaps for a heading. */
-static bool take_figure_line(struct fields fields, struct parsed_line *line)
+/* A line with the fields from the count to the running percentage empty, but perhaps for a heading. */
+static bool take_metric_line(struct fields fields, struct parsed_line *line)
 {
 	if (n_left(&fields) && aggr_has_cpus(&line->row.aggr) && field_cpus(*fields.at, &line->row))
 		fields.at++;
@@ -130,25 +128,26 @@ static bool take_figure_line(struct fields fields, struct parsed_line *line)
 	if (n_left(&fields) && **fields.at && !(isspace((unsigned char)*fields.separator) && !line->row.stamp_ns))
 		return false;
 	/* A heading's lines may have the times of the events that it hides. */
-	bool has_times = n_left(&fields) > 4 && is_digits(fields.at[1]) && isdigit((unsigned char)*fields.at[2]) &&
-			 !isdigit((unsigned char)*fields.end[-1]) && *fields.end[-1];
-	line->kind = has_times || (n_left(&fields) && text_after(fields.end[-1], "Topdown")) ? LINE_LOOSE_FIGURE
-											     : LINE_FIGURE;
-	if (line->kind == LINE_LOOSE_FIGURE)
+	bool has_times = n_left(&fields) > 4 && is_made_of(fields.at[1], DIGITS) &&
+			 isdigit((unsigned char)*fields.at[2]) && !isdigit((unsigned char)*fields.end[-1]) &&
+			 *fields.end[-1];
+	line->kind = has_times || (n_left(&fields) && text_after(fields.end[-1], "Topdown")) ? LINE_LOOSE_METRIC
+											     : LINE_METRIC;
+	if (line->kind == LINE_LOOSE_METRIC)
 		return true;
 	for (; n_left(&fields) && !strpbrk((char[]){ **fields.at, 0 }, "-0123456789"); fields.at++)
 		if (**fields.at)
-			line->kind = LINE_LOOSE_FIGURE;
+			line->kind = LINE_LOOSE_METRIC;
 	if (!n_left(&fields))
 		return !isspace((unsigned char)*fields.separator);
 	const char *value = take_number_text(&fields, "");
 	if (!n_left(&fields) || isdigit((unsigned char)**fields.at))
 		return false;
-	row_add_figure(fields.pool, &line->row, value, text_join(fields.pool, fields.at, n_left(&fields), " "));
+	row_add_metric(fields.pool, &line->row, value, text_join(fields.pool, fields.at, n_left(&fields), " "));
 	return true;
 }
 
-static bool parse_with(struct pool *pool, const char *text, const char *separator, bool figures_too,
+static bool parse_with(struct pool *pool, const char *text, const char *separator, bool metrics_too,
 		       struct parsed_line *line)
 {
 	if (!strstr(text, separator))
@@ -176,13 +175,13 @@ static bool parse_with(struct pool *pool, const char *text, const char *separato
 			return true;
 		}
 	}
-	return figures_too && take_figure_line(fields, line);
+	return metrics_too && take_metric_line(fields, line);
 }
 
-/* If a share such as 100.00 has its mark at `mark`, gives what stands between it and the run time before it. */
-static bool separator_before_share(const char *text, const char *mark, char *separator, size_t size)
+/* If `mark` is the point of a running percentage, the separator is what stands between that and the run time. */
+static bool separator_before_running(const char *text, const char *mark, char *separator, size_t size)
 {
-	if (strspn(mark + 1, "0123456789") != 2)
+	if (strspn(mark + 1, DIGITS) != 2)
 		return false;
 	const char *end = mark;
 	while (end > text && isdigit((unsigned char)end[-1]))
@@ -203,15 +202,16 @@ bool csv_line_parse(struct pool *pool, const char *text, const struct line_conte
 	if (context->separator && parse_with(pool, text, context->separator, true, line))
 		return true;
 	array_each (separator, usual)
-		if (parse_with(pool, text, *separator, false, line) && (line->row.share.text || **separator != '\t'))
+		if (parse_with(pool, text, *separator, false, line) &&
+		    (line->row.running_percent.text || **separator != '\t'))
 			return true;
 	char separator[sizeof line->separator];
 	size_t tries = 0;
 	for (const char *mark = text; tries < 8 && (mark = strpbrk(mark, ".,")); mark++) {
-		if (!separator_before_share(text, mark, separator, sizeof separator))
+		if (!separator_before_running(text, mark, separator, sizeof separator))
 			continue;
 		tries++;
-		if (parse_with(pool, text, separator, false, line) && line->row.share.text)
+		if (parse_with(pool, text, separator, false, line) && line->row.running_percent.text)
 			return true;
 	}
 	return false;

@@ -1,67 +1,61 @@
-#include "lab/import/pasted/formulas.h"
-
+/* The well-known ratios and metrics, by the label that perf prints for them. */
 #include "lab/import/pasted/names.h"
 
 #include <strings.h>
 
-#define RATIO(label, factor, dividend, divisor)                                              \
-	{                                                                                    \
-		label, factor, QUANTITY_##dividend, QUANTITY_NONE, QUANTITY_##divisor, false \
-	}
-#define METRIC(label, factor, dividend, addend, divisor)                                        \
-	{                                                                                       \
-		label, factor, QUANTITY_##dividend, QUANTITY_##addend, QUANTITY_##divisor, true \
-	}
+#define RATIO(factor, dividend, divisor) factor, QUANTITY_##dividend, QUANTITY_NONE, QUANTITY_##divisor, false
+#define METRIC(factor, dividend, addend, divisor) \
+	factor, QUANTITY_##dividend, QUANTITY_##addend, QUANTITY_##divisor, true
 
 static const struct known_formula formulas[] = {
-	RATIO("CPUs utilized", 1, OWN, SECONDS),
-	RATIO("GHz", 1e-9, OWN, CLOCK),
-	RATIO("/sec", 1, OWN, CLOCK),
-	RATIO("K/sec", 1e-3, OWN, CLOCK),
-	RATIO("M/sec", 1e-6, OWN, CLOCK),
-	RATIO("G/sec", 1e-9, OWN, CLOCK),
-	RATIO("insn per cycle", 1, OWN, CYCLES),
-	RATIO("insns per cycle", 1, OWN, CYCLES),
-	RATIO("stalled cycles per insn", 1, STALLS, OWN),
-	RATIO("frontend cycles idle", 100, OWN, CYCLES),
-	RATIO("backend cycles idle", 100, OWN, CYCLES),
-	RATIO("of all branches", 100, OWN, BRANCHES),
-	RATIO("of all cache refs", 100, OWN, CACHE_REFERENCES),
-	RATIO("of all L1-dcache accesses", 100, OWN, L1D_LOADS),
-	RATIO("of all L1-dcache hits", 100, OWN, L1D_LOADS),
-	RATIO("of all L1-icache accesses", 100, OWN, L1I_LOADS),
-	RATIO("of all L1-icache hits", 100, OWN, L1I_LOADS),
-	RATIO("of all LL-cache accesses", 100, OWN, LLC_LOADS),
-	RATIO("of all LL-cache hits", 100, OWN, LLC_LOADS),
-	RATIO("of all dTLB cache accesses", 100, OWN, DTLB_LOADS),
-	RATIO("of all dTLB cache hits", 100, OWN, DTLB_LOADS),
-	RATIO("of all iTLB cache accesses", 100, OWN, ITLB_LOADS),
-	RATIO("of all iTLB cache hits", 100, OWN, ITLB_LOADS),
+	{ "CPUs utilized", RATIO(1, OWN, SECONDS) },
+	{ "GHz", RATIO(1e-9, OWN, CLOCK) },
+	{ "/sec", RATIO(1, OWN, CLOCK) },
+	{ "K/sec", RATIO(1e-3, OWN, CLOCK) },
+	{ "M/sec", RATIO(1e-6, OWN, CLOCK) },
+	{ "G/sec", RATIO(1e-9, OWN, CLOCK) },
+	{ "insn per cycle", RATIO(1, OWN, CYCLES) },
+	{ "insns per cycle", RATIO(1, OWN, CYCLES) },
+	{ "stalled cycles per insn", RATIO(1, STALLS, OWN) },
+	{ "frontend cycles idle", RATIO(100, OWN, CYCLES) },
+	{ "backend cycles idle", RATIO(100, OWN, CYCLES) },
+	{ "of all branches", RATIO(100, OWN, BRANCHES) },
+	{ "of all cache refs", RATIO(100, OWN, CACHE_REFERENCES) },
+	{ "of all L1-dcache accesses", RATIO(100, OWN, L1D_LOADS) },
+	{ "of all L1-dcache hits", RATIO(100, OWN, L1D_LOADS) },
+	{ "of all L1-icache accesses", RATIO(100, OWN, L1I_LOADS) },
+	{ "of all L1-icache hits", RATIO(100, OWN, L1I_LOADS) },
+	{ "of all LL-cache accesses", RATIO(100, OWN, LLC_LOADS) },
+	{ "of all LL-cache hits", RATIO(100, OWN, LLC_LOADS) },
+	{ "of all dTLB cache accesses", RATIO(100, OWN, DTLB_LOADS) },
+	{ "of all dTLB cache hits", RATIO(100, OWN, DTLB_LOADS) },
+	{ "of all iTLB cache accesses", RATIO(100, OWN, ITLB_LOADS) },
+	{ "of all iTLB cache hits", RATIO(100, OWN, ITLB_LOADS) },
 
-	METRIC("IPC", 1, INSTRUCTIONS, NONE, CYCLES),
-	METRIC("tma_info_thread_ipc", 1, INSTRUCTIONS, NONE, CYCLES),
-	METRIC("tma_info_core_ipc", 1, INSTRUCTIONS, NONE, CYCLES),
-	METRIC("CPI", 1, CYCLES, NONE, INSTRUCTIONS),
-	METRIC("tma_info_thread_cpi", 1, CYCLES, NONE, INSTRUCTIONS),
-	METRIC("tma_info_core_cpi", 1, CYCLES, NONE, INSTRUCTIONS),
-	METRIC("DRAM_BW_Use", 1e-9, BYTES_READ, BYTES_WRITTEN, SECONDS),
-	METRIC("tma_info_dram_bw_use", 1e-9, BYTES_READ, BYTES_WRITTEN, SECONDS),
-	METRIC("tma_info_system_dram_bw_use", 1e-9, BYTES_READ, BYTES_WRITTEN, SECONDS),
-	METRIC("memory_bandwidth_total", 1e-6, BYTES_READ, BYTES_WRITTEN, SECONDS),
-	METRIC("memory_bandwidth_read", 1e-6, BYTES_READ, NONE, SECONDS),
-	METRIC("memory_bandwidth_write", 1e-6, BYTES_WRITTEN, NONE, SECONDS),
+	{ "IPC", METRIC(1, INSTRUCTIONS, NONE, CYCLES) },
+	{ "tma_info_thread_ipc", METRIC(1, INSTRUCTIONS, NONE, CYCLES) },
+	{ "tma_info_core_ipc", METRIC(1, INSTRUCTIONS, NONE, CYCLES) },
+	{ "CPI", METRIC(1, CYCLES, NONE, INSTRUCTIONS) },
+	{ "tma_info_thread_cpi", METRIC(1, CYCLES, NONE, INSTRUCTIONS) },
+	{ "tma_info_core_cpi", METRIC(1, CYCLES, NONE, INSTRUCTIONS) },
+	{ "DRAM_BW_Use", METRIC(1e-9, BYTES_READ, BYTES_WRITTEN, SECONDS) },
+	{ "tma_info_dram_bw_use", METRIC(1e-9, BYTES_READ, BYTES_WRITTEN, SECONDS) },
+	{ "tma_info_system_dram_bw_use", METRIC(1e-9, BYTES_READ, BYTES_WRITTEN, SECONDS) },
+	{ "memory_bandwidth_total", METRIC(1e-6, BYTES_READ, BYTES_WRITTEN, SECONDS) },
+	{ "memory_bandwidth_read", METRIC(1e-6, BYTES_READ, NONE, SECONDS) },
+	{ "memory_bandwidth_write", METRIC(1e-6, BYTES_WRITTEN, NONE, SECONDS) },
 
 	/* Since 6.19 the ratios are metrics. */
-	METRIC("CPUs_utilized", 1, CLOCK, NONE, SECONDS),
-	METRIC("cs_per_second", 1, OWN, NONE, CLOCK),
-	METRIC("migrations_per_second", 1, OWN, NONE, CLOCK),
-	METRIC("page_faults_per_second", 1, OWN, NONE, CLOCK),
-	METRIC("cycles_frequency", 1e-9, CYCLES, NONE, CLOCK),
-	METRIC("branch_frequency", 1e-6, BRANCHES, NONE, CLOCK),
-	METRIC("insn_per_cycle", 1, INSTRUCTIONS, NONE, CYCLES),
-	METRIC("branch_miss_rate", 100, BRANCH_MISSES, NONE, BRANCHES),
-	METRIC("l1d_miss_rate", 100, L1D_MISSES, NONE, L1D_LOADS),
-	METRIC("llc_miss_rate", 100, LLC_MISSES, NONE, LLC_LOADS),
+	{ "CPUs_utilized", METRIC(1, CLOCK, NONE, SECONDS) },
+	{ "cs_per_second", METRIC(1, OWN, NONE, CLOCK) },
+	{ "migrations_per_second", METRIC(1, OWN, NONE, CLOCK) },
+	{ "page_faults_per_second", METRIC(1, OWN, NONE, CLOCK) },
+	{ "cycles_frequency", METRIC(1e-9, CYCLES, NONE, CLOCK) },
+	{ "branch_frequency", METRIC(1e-6, BRANCHES, NONE, CLOCK) },
+	{ "insn_per_cycle", METRIC(1, INSTRUCTIONS, NONE, CYCLES) },
+	{ "branch_miss_rate", METRIC(100, BRANCH_MISSES, NONE, BRANCHES) },
+	{ "l1d_miss_rate", METRIC(100, L1D_MISSES, NONE, L1D_LOADS) },
+	{ "llc_miss_rate", METRIC(100, LLC_MISSES, NONE, LLC_LOADS) },
 };
 
 static const char *const event_names[N_QUANTITIES] = {

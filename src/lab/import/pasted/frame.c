@@ -1,9 +1,7 @@
-#include "lab/import/pasted/frame.h"
+/* The lines around a report's rows: the command, the heading and the times. */
+#include "lab/import/pasted/reader.h"
 
 #include "base/words.h"
-#include "lab/import/pasted/lines.h"
-#include "lab/import/pasted/names.h"
-#include "lab/import/pasted/row.h"
 
 /* The letters and the long options of perf stat that take an argument. */
 static const char letters_with_argument[] = "CDGIMbeoprtx";
@@ -88,13 +86,13 @@ bool frame_heading(struct pool *pool, const char *text, struct pasted_report *re
 	const char *start = strstr(text, REPORT_HEADING);
 	if (!start)
 		return false;
-	char *subject = text_trim(pool_strdup(pool, start + strlen(REPORT_HEADING)));
-	char *quote = strrchr(subject, '\''), *bracket = strrchr(subject, '(');
+	char *target = text_trim(pool_strdup(pool, start + strlen(REPORT_HEADING)));
+	char *quote = strrchr(target, '\''), *bracket = strrchr(target, '(');
 	if (bracket && (!quote || bracket > quote) && strstr(bracket, " runs)"))
 		report->runs = small_number(pool_strndup(pool, bracket + 1, strcspn(bracket + 1, " ")));
 	if (quote)
 		quote[1] = '\0';
-	report->subject = subject;
+	report->target = target;
 	return true;
 }
 

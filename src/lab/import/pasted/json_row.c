@@ -1,8 +1,6 @@
 /* perf's lines are not always JSON: it leaves out a comma after some keys, writes 100,00 in German, and escapes
  * nothing. So the members are found here, and only a string with an escape is left to the library. */
-#include "base/text.h"
-#include "lab/import/pasted/names.h"
-#include "lab/import/pasted/row.h"
+#include "lab/import/pasted/reader.h"
 
 #include <json-c/json.h>
 
@@ -75,7 +73,7 @@ static bool read_number(const member_vec *members, const char *key, struct print
 	return !text || (printed_read_plain(text, number) && !number->negative);
 }
 
-/* Takes the time and the place. What is neither, nor any other key of a row, is a column of --metric-only. */
+/* Takes the time and the aggregation unit. A key that rows do not have is a column of --metric-only. */
 static bool read_member(struct pool *pool, const struct member *member, struct pasted_row *row)
 {
 	const char *key = member->key, *value = member->value;
@@ -93,7 +91,7 @@ static bool read_member(struct pool *pool, const struct member *member, struct p
 	if (!word_in(key,
 		     "counter-value unit event cgroup variance event-runtime pcnt-running metric-value metric-unit "
 		     "metric-threshold metricgroup"))
-		row_add_figure(pool, row, value, key);
+		row_add_metric(pool, row, value, key);
 	return true;
 }
 
@@ -104,7 +102,7 @@ static void take_nameless_columns(struct pool *pool, const member_vec *members, 
 	line->kind = LINE_COLUMNS;
 	vec_each (member, members)
 		if (text_equal(member->key, "metric-value"))
-			row_add_figure(pool, &line->row, member->value, pool_printf(pool, "column %zu", ++column));
+			row_add_metric(pool, &line->row, member->value, pool_printf(pool, "column %zu", ++column));
 }
 
 bool json_line_parse(struct pool *pool, const char *text, struct parsed_line *line)
@@ -133,9 +131,9 @@ bool json_line_parse(struct pool *pool, const char *text, struct parsed_line *li
 		return true;
 	}
 	if (metric && label)
-		row_add_figure(pool, row, metric, label);
+		row_add_metric(pool, row, metric, label);
 	if (!count) {
-		line->kind = is_heading ? LINE_LOOSE_FIGURE : LINE_FIGURE;
+		line->kind = is_heading ? LINE_LOOSE_METRIC : LINE_METRIC;
 		return metric || is_heading;
 	}
 	row->unit = unit ? unit : "";
@@ -145,7 +143,7 @@ bool json_line_parse(struct pool *pool, const char *text, struct parsed_line *li
 		row->cgroup = NULL;
 	return row->event && *row->event &&
 	       (field_state(count, row) || read_number(&members, "counter-value", &row->value)) &&
-	       read_number(&members, "variance", &row->spread) &&
+	       read_number(&members, "variance", &row->std_error) &&
 	       read_number(&members, "event-runtime", &row->run_ns) &&
-	       read_number(&members, "pcnt-running", &row->share);
+	       read_number(&members, "pcnt-running", &row->running_percent);
 }

@@ -1,21 +1,20 @@
-#include "lab/import/pasted/lines.h"
-
-#include "base/text.h"
+/* Undoes what mail, browsers and terminals do to a text: quote marks, colours, odd spaces, line ends. */
+#include "lab/import/pasted/reader.h"
 
 #include <ctype.h>
 
 static const struct replacement {
 	const char *from, *to;
 } replacements[] = {
-	{ "\xef\xbb\xbf", "" }, /* a byte-order mark */
-	{ "\u200b", "" },       /* a space of no width */
-	{ "\xc2\xa0", " " },    /* no-break, figure, thin and narrow spaces */
-	{ "\u2007", " " },      { "\u2009", " " },  { "\u202f", " " },  { "\xa0", " " }, /* Latin-1's no-break space */
-	{ "\u2019", "'" }, /* Swiss thousands, or a word processor's quotes */
-	{ "\u2018", "'" },      { "\u201c", "\"" }, { "\u201d", "\"" }, { "\u066c", "'" }, /* Arabic thousands and
-											      decimal point */
-	{ "\u066b", "." },      { "\u00b1", "+-" }, { "&nbsp;", " " },  { "&quot;", "\"" }, { "&#39;", "'" },
-	{ "&lt;", "<" },        { "&gt;", ">" },
+	/* clang-format off */
+	/* A byte-order mark and a zero-width space. */
+	{ "\xef\xbb\xbf", "" }, { "\u200b", "" },
+	/* No-break (in UTF-8 and Latin-1), figure, thin and narrow spaces. */
+	{ "\xc2\xa0", " " }, { "\xa0", " " }, { "\u2007", " " }, { "\u2009", " " }, { "\u202f", " " },
+	/* A word processor's quotes, Swiss and Arabic separators, and HTML. */
+	{ "\u2019", "'" }, { "\u2018", "'" }, { "\u201c", "\"" }, { "\u201d", "\"" }, { "\u066c", "'" }, { "\u066b", "." },
+	{ "\u00b1", "+-" }, { "&nbsp;", " " }, { "&quot;", "\"" }, { "&#39;", "'" }, { "&lt;", "<" }, { "&gt;", ">" },
+	/* clang-format on */
 };
 
 /* The length of the terminal's escape sequence at `text`, or 0. */
@@ -27,22 +26,9 @@ static size_t escape_length(const char *text)
 	return length + (isalpha((unsigned char)text[length]) != 0);
 }
 
-static size_t plain_length(const char *text)
-{
-	size_t length = 0;
-	while (text[length] >= ' ' && text[length] <= '~' && text[length] != '&')
-		length++;
-	return length;
-}
-
-/* Appends plain text, or one character or what stands for it, and returns how many bytes that took. */
+/* Appends one character or its replacement, and returns how many bytes that took. */
 static size_t put_piece(struct buffer *out, const char *text)
 {
-	size_t length = plain_length(text);
-	if (length) {
-		buffer_add(out, text, length);
-		return length;
-	}
 	if (*text == '&' || (unsigned char)*text >= 0x80) {
 		array_each (replacement, replacements) {
 			if (text_after(text, replacement->from)) {
@@ -51,7 +37,7 @@ static size_t put_piece(struct buffer *out, const char *text)
 			}
 		}
 	}
-	length = escape_length(text);
+	size_t length = escape_length(text);
 	if (length)
 		return length;
 	length = text_utf8_length(text);
@@ -63,14 +49,6 @@ static size_t line_end_length(const char *text)
 {
 	size_t returns = text_after(text, "\r\r\n") ? 2 : *text == '\r';
 	return text[returns] == '\n' ? returns + 1 : returns > 0;
-}
-
-size_t lines_count(const char *text, size_t most)
-{
-	size_t n = 0;
-	for (; n < most && *(text += strspn(text, "\r\n")); n++)
-		text += strcspn(text, "\r\n");
-	return n;
 }
 
 /* Quoted-printable mail breaks a line with "=" so that it has at most 76 characters. */
@@ -95,9 +73,9 @@ static void decode_quoted_printable(char *line)
 	*out = '\0';
 }
 
-static pasted_lines split_lines(struct pool *pool, const char *text, bool *quoted_printable)
+static bool split_lines(struct pool *pool, const char *text, pasted_lines *lines, bool *quoted_printable)
 {
-	pasted_lines lines = { 0 };
+	size_t n_filled = 0;
 	struct buffer line = { .pool = pool };
 	for (uint32_t number = 1, first = 1; *text; number++) {
 		size_t length = strcspn(text, "\r\n");
@@ -108,13 +86,15 @@ static pasted_lines split_lines(struct pool *pool, const char *text, bool *quote
 		*quoted_printable |= goes_on;
 		if (goes_on)
 			continue;
-		/* One empty line says as much as many. */
-		if (line.length || (lines.n && *vec_last(&lines)->text))
-			vec_add(pool, &lines, (struct pasted_line){ first, 0, pool_strdup(pool, buffer_text(&line)) });
+		if (line.length && ++n_filled > PASTED_ROW_LIMIT)
+			return false;
+		/* Of several empty lines, one is kept. */
+		if (line.length || (lines->n && *vec_last(lines)->text))
+			vec_add(pool, lines, (struct pasted_line){ first, 0, pool_strdup(pool, buffer_text(&line)) });
 		buffer_clear(&line);
 		first = number + 1;
 	}
-	return lines;
+	return true;
 }
 
 /* The length of the time stamp that a build service puts before each line of its log, or 0. */
@@ -140,7 +120,7 @@ static char *skip_quote_marks(char *text)
 	}
 }
 
-/* The cells of a table in Markdown become columns. Else two rows could pass for one that was wrapped. */
+/* Turns the cells of a Markdown table into columns. */
 static void erase_table_rules(char *text)
 {
 	const char *first = text + strspn(text, " \t>"), *last = strrchr(text, '|');
@@ -150,7 +130,7 @@ static void erase_table_rules(char *text)
 		*rule = '\t';
 }
 
-static void close_up_states(char *text)
+static void join_state_words(char *text)
 {
 	for (char *state = text; (state = strstr(state, "<not ")); state++)
 		if (text_after(state + 5, "counted>") || text_after(state + 5, "supported>"))
@@ -183,12 +163,14 @@ static void uncomment(pasted_lines *lines)
 	}
 }
 
-pasted_lines lines_clean(struct pool *pool, const char *text)
+bool lines_clean(struct pool *pool, const char *text, pasted_lines *lines)
 {
 	bool quoted_printable = false;
-	pasted_lines lines = split_lines(pool, text, &quoted_printable);
+	*lines = (pasted_lines){ 0 };
+	if (!split_lines(pool, text, lines, &quoted_printable))
+		return false;
 	struct buffer clean = { .pool = pool };
-	vec_each (line, &lines) {
+	vec_each (line, lines) {
 		if (quoted_printable)
 			decode_quoted_printable(line->text);
 		buffer_clear(&clean);
@@ -199,9 +181,9 @@ pasted_lines lines_clean(struct pool *pool, const char *text)
 		line->width = clean.length;
 		erase_table_rules(line->text);
 		line->text = skip_quote_marks(line->text);
-		close_up_states(line->text);
+		join_state_words(line->text);
 		cut_closing_marks(line->text);
 	}
-	uncomment(&lines);
-	return lines;
+	uncomment(lines);
+	return true;
 }

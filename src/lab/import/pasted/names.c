@@ -17,7 +17,7 @@ bool word_in(const char *word, const char *list)
 	return false;
 }
 
-static bool is_made_of(const char *text, const char *letters)
+bool is_made_of(const char *text, const char *letters)
 {
 	return *text && !text[strspn(text, letters)];
 }
@@ -115,7 +115,7 @@ bool name_looks_like_event(struct pool *pool, const char *word)
 {
 	struct name_parts parts = name_split(pool, word);
 	if (parts.kind == NAME_RAW)
-		return strpbrk(word, "0123456789");
+		return strpbrk(word, DIGITS);
 	if (name_is_generic(&parts) || parts.pmu || word_in(parts.body, "slots"))
 		return true;
 	const char *mark = strpbrk(word, "_.:-");

@@ -10,14 +10,14 @@ enum { PASTED_ROW_LIMIT = 500000 };
 
 enum pasted_format { PASTED_TEXT, PASTED_CSV, PASTED_JSON };
 
-/* A ratio or a metric. */
-struct pasted_figure {
+/* A printed ratio or metric. */
+struct pasted_metric {
 	uint32_t line;
 	struct printed value;
 	const char *label; /* with single spaces: "insn per cycle", "of all branches", "MB/s memory_bandwidth_total" */
 };
 
-typedef VEC(struct pasted_figure) pasted_figures;
+typedef VEC(struct pasted_metric) pasted_metrics;
 
 /* The numbers of a label such as S1-D0-L3-ID4. */
 struct pasted_aggr {
@@ -39,8 +39,8 @@ struct pasted_row {
 	const char *unit; /* or "" */
 	const char *event;
 	const char *cgroup; /* or NULL */
-	struct printed run_ns, share, spread;
-	pasted_figures metrics;
+	struct printed run_ns, running_percent, std_error;
+	pasted_metrics metrics;
 };
 
 /* What the command line above a report says, where that was pasted too. */
@@ -55,12 +55,13 @@ struct pasted_report {
 	uint32_t line;
 	enum pasted_format format;
 	struct pasted_command command;
-	const char *subject; /* from the heading: "'system wide'", "process id '100'". Or NULL */
-	uint32_t runs;       /* from the heading, or 0 */
-	/* It holds no counts. Each row is one figure, with its column's name as the event. */
+	const char *target; /* from the heading: "'system wide'", "process id '100'". Or NULL */
+	uint32_t runs;      /* from the heading, or 0 */
+	/* It holds no counts. Each row is one metric, with its column's name as the event. */
 	bool metric_only;
 	VEC(struct pasted_row) rows;
-	size_t n_loose_figures; /* those under a heading such as TopdownL1, which is printed in place of their events */
+	/* Metrics under a heading such as TopdownL1, which is printed instead of their events. */
+	size_t n_loose_metrics;
 	struct printed elapsed, elapsed_error, user, sys;
 };
 
@@ -71,11 +72,25 @@ struct pasted_text {
 	const char *bytes;
 	size_t length;
 	char decimal_point; /* '.' or ',', or 0 to go by the text */
-	/* Sees the report of this index whenever its rows have doubled, and may refuse the text. Or NULL. */
-	bool (*may_grow)(struct pool *scratch, const char *name, const struct pasted_report *report, struct error *err);
-	size_t watched_report;
 };
 
 /* Finds at least one report, each with a row, or fails. Lines that look like rows and are not understood are noted. */
 bool pasted_read(struct pool *pool, const struct pasted_text *text, pasted_reports *reports, struct notes *notes,
 		 struct error *err);
+
+/* The rows of one interval, of the summary, or of the whole run. */
+struct period {
+	const struct pasted_row *rows;
+	size_t n_rows;
+	uint64_t stamp_ns; /* 0 if it is not an interval */
+	uint64_t span_ns;  /* 0 if the report does not say */
+};
+
+typedef VEC(struct period) period_vec;
+
+period_vec periods_of(struct pool *pool, const struct pasted_report *report);
+/* What -I was, or the likeliest value. 0 if the report has no intervals. */
+uint32_t interval_ms_of(const struct pasted_report *report, const period_vec *periods);
+
+/* How many decimals of a clock's row make nanoseconds: 6 for msec, and 0 where perf has left out the unit and scale. */
+int clock_decimals(const struct pasted_row *row);

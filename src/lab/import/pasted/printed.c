@@ -7,8 +7,6 @@
 /* Together they keep every product here within 128 bits. */
 enum { MOST_DIGITS = 28, MOST_DECIMALS = 10 };
 
-static const char digits[] = "0123456789";
-
 uint128 power_of_ten(int exponent)
 {
 	uint128 power = 1;
@@ -39,24 +37,24 @@ static bool gather(const char *text, const char *point, struct printed *number)
 bool printed_read_plain(const char *text, struct printed *number)
 {
 	const char *whole = text + (*text == '-');
-	const char *mark = whole + strspn(whole, digits);
+	const char *mark = whole + strspn(whole, DIGITS);
 	if (mark == whole)
 		return false;
 	if (!*mark)
 		return gather(text, NULL, number);
-	return strchr(".,", *mark) && mark[1] && !mark[1 + strspn(mark + 1, digits)] && gather(text, mark, number);
+	return strchr(".,", *mark) && mark[1] && !mark[1 + strspn(mark + 1, DIGITS)] && gather(text, mark, number);
 }
 
 /* Where the groups end, or `text` if it has none. Groups are of three, or of four as in Taiwan, or in India of two but
  * for the last. */
 static const char *skip_groups(const char *text)
 {
-	size_t first = strspn(text, digits), size = 0, n_groups = 0;
+	size_t first = strspn(text, DIGITS), size = 0, n_groups = 0;
 	const char *end = text + first, separator = *end;
 	if (!first || first > 4 || *text == '0' || !separator || !strchr(".,' ", separator))
 		return text;
 	for (; *end == separator; end += size + 1, n_groups++) {
-		size = strspn(end + 1, digits);
+		size = strspn(end + 1, DIGITS);
 		if (size < 2 || size > 4)
 			return text;
 	}
@@ -65,7 +63,7 @@ static const char *skip_groups(const char *text)
 
 bool printed_read_grouped(const char *text, struct printed *number)
 {
-	const char *end = skip_groups(text), *separator = text + strspn(text, digits);
+	const char *end = skip_groups(text), *separator = text + strspn(text, DIGITS);
 	if (end == text)
 		return *text != '-' && printed_read_plain(text, number);
 	if (*end) {
@@ -75,7 +73,7 @@ bool printed_read_grouped(const char *text, struct printed *number)
 	if (!gather(text, NULL, number))
 		return false;
 	if (strchr(".,", *separator) && end == separator + 4)
-		number->doubtful = *separator;
+		number->ambiguous_mark = *separator;
 	else if (strchr(".,", *separator))
 		number->point = *separator == '.' ? ',' : '.';
 	return true;
@@ -112,10 +110,10 @@ const char *printed_text(struct pool *pool, const struct printed *number)
 	char *start = text + sizeof text;
 	*--start = '\0';
 	uint128 rest = number->digits;
-	for (int aggr = 0; rest || aggr <= number->decimals; aggr++, rest /= 10) {
-		if (aggr && aggr == number->decimals)
+	for (int i = 0; rest || i <= number->decimals; i++, rest /= 10) {
+		if (i && i == number->decimals)
 			*--start = '.';
-		*--start = digits[rest % 10];
+		*--start = DIGITS[rest % 10];
 	}
 	if (number->negative)
 		*--start = '-';

@@ -3,16 +3,18 @@
 
 #include "base/pool.h"
 
+#define DIGITS "0123456789"
+
 struct printed {
 	const char *text; /* borrowed; NULL if the report does not give the number */
 	uint128 digits;   /* the value times 10 to the `decimals` */
 	int decimals;
 	bool negative;
-	char point;    /* the decimal point, '.' or ',', if the spelling proves it */
-	char doubtful; /* the mark of 1,234, which has been taken to set off thousands but may be a decimal point */
+	char point;          /* the decimal point, '.' or ',', if the spelling proves it */
+	char ambiguous_mark; /* the mark in 1,234: it was read as grouping, but may be a decimal point */
 };
 
-/* A number that perf never groups: a ratio, a share, a time, any number in JSON. A mark in it is the point. */
+/* A number that perf never groups: a metric, a percentage, a time, anything in JSON. A mark is the decimal point. */
 bool printed_read_plain(const char *text, struct printed *number);
 /* A count of the text layout, or one that has been through a spreadsheet: 1,234.56 or 1.234,56 or 1'234 or 1 234 or
  * 12,34,567. */
@@ -23,8 +25,7 @@ bool printed_is_whole(const struct printed *number);
 long double printed_value(const struct printed *number);
 /* Half of its last digit: how far rounding may have moved it. */
 long double printed_rounding(const struct printed *number);
-/* The value times 10 to the `decimals`, to the nearest whole number. False if that is negative or needs over 64 bits.
- */
+/* The value times 10 to the `decimals`, rounded. False if that is negative or needs over 64 bits. */
 bool printed_in_units(const struct printed *number, int decimals, uint64_t *units);
 /* In plain decimal, with a point and no grouping. */
 const char *printed_text(struct pool *pool, const struct printed *number);

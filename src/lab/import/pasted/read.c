@@ -1,22 +1,16 @@
 /* Goes through the lines, and decides where each report starts and ends. */
-#include "base/text.h"
-#include "lab/import/pasted/formulas.h"
-#include "lab/import/pasted/frame.h"
-#include "lab/import/pasted/names.h"
-#include "lab/import/pasted/row.h"
-#include "lab/import/pasted/separators.h"
-#include "lab/import/pasted/unwrap.h"
+#include "lab/import/pasted/reader.h"
 
 #include <ctype.h>
 
-enum { MOST_QUOTED = 100, FEW_ROWS = 4096 };
+enum { MOST_QUOTED = 100 };
 
 struct reader {
 	struct pool *pool, *scratch;
 	const struct pasted_text *text;
 	struct notes *notes;
 	pasted_reports *reports;
-	size_t n_rows, n_rows_watched;
+	size_t n_rows;
 	VEC(struct pasted_line) doubtful_lines; /* weak rows outside any report */
 	struct map known_strings;
 	string_vec strings;
@@ -28,7 +22,7 @@ struct reader {
 	const char *last_prose;        /* the names of the columns, if lines of numbers follow */
 };
 
-/* Most strings come again in each interval. */
+/* Copies a string out of the scratch pool, once: most are repeated in every interval. */
 static const char *keep(struct reader *reader, const char *text)
 {
 	if (!text)
@@ -56,7 +50,7 @@ static void note_not_understood(struct reader *reader, const struct pasted_line 
 		  quote.length > MOST_QUOTED ? "..." : "");
 }
 
-/* A command that has had no report yet stays for the next. */
+/* A command line that no rows have followed yet is kept for the next report. */
 static void end_report(struct reader *reader)
 {
 	struct pasted_command command = reader->report.command;
@@ -87,16 +81,16 @@ static bool belongs_to_report(const struct reader *reader, const struct parsed_l
 		return false;
 	if (row->stamp_ns)
 		return last->stamp_ns && row->stamp_ns >= last->stamp_ns;
-	/* After the intervals comes their summary. Else, with no heading, the first row coming again starts another. */
-	return last->stamp_ns || report->subject || !reader->after_break ||
+	/* A summary follows its intervals. With no headings, a repeat of the first row starts a new report. */
+	return last->stamp_ns || report->target || !reader->after_break ||
 	       !(text_same(row->event, first->event) && text_equal(row->aggr.label, first->aggr.label));
 }
 
-static void add_figures(struct reader *reader, struct pasted_row *row, const pasted_figures *metrics, uint32_t line)
+static void add_metrics(struct reader *reader, struct pasted_row *row, const pasted_metrics *metrics, uint32_t line)
 {
 	vec_each (metric, metrics)
 		vec_add(reader->pool, &row->metrics,
-			(struct pasted_figure){ line, keep_number(reader, metric->value),
+			(struct pasted_metric){ line, keep_number(reader, metric->value),
 						keep(reader, metric->label) });
 }
 
@@ -110,10 +104,10 @@ static void add_row(struct reader *reader, const struct pasted_row *row, uint32_
 	kept->cgroup = keep(reader, row->cgroup);
 	kept->value = keep_number(reader, row->value);
 	kept->run_ns = keep_number(reader, row->run_ns);
-	kept->share = keep_number(reader, row->share);
-	kept->spread = keep_number(reader, row->spread);
-	kept->metrics = (pasted_figures){ 0 };
-	add_figures(reader, kept, &row->metrics, line);
+	kept->running_percent = keep_number(reader, row->running_percent);
+	kept->std_error = keep_number(reader, row->std_error);
+	kept->metrics = (pasted_metrics){ 0 };
+	add_metrics(reader, kept, &row->metrics, line);
 	reader->n_rows++;
 }
 
@@ -142,35 +136,35 @@ static void take_rows(struct reader *reader, const struct parsed_line *line, uin
 	}
 }
 
-static void take_figure(struct reader *reader, const struct parsed_line *line, uint32_t number)
+static void take_metric(struct reader *reader, const struct parsed_line *line, uint32_t number)
 {
 	struct pasted_report *report = &reader->report;
-	reader->under_heading |= line->kind == LINE_LOOSE_FIGURE;
+	reader->under_heading |= line->kind == LINE_LOOSE_METRIC;
 	if (reader->under_heading || !report->rows.n) {
-		report->n_loose_figures += line->row.metrics.n;
+		report->n_loose_metrics += line->row.metrics.n;
 		return;
 	}
 	if (reader->after_footer || reader->after_prose)
 		return;
 	struct pasted_row *row = vec_last(&report->rows);
-	add_figures(reader, row, &line->row.metrics, number);
-	if (!row->share.text)
-		row->share = keep_number(reader, line->row.share);
-	if (!row->spread.text)
-		row->spread = keep_number(reader, line->row.spread);
+	add_metrics(reader, row, &line->row.metrics, number);
+	if (!row->running_percent.text)
+		row->running_percent = keep_number(reader, line->row.running_percent);
+	if (!row->std_error.text)
+		row->std_error = keep_number(reader, line->row.std_error);
 }
 
 static bool in_report(const struct reader *reader)
 {
 	const struct pasted_report *report = &reader->report;
-	return !reader->after_footer && (report->subject || (report->rows.n && !reader->after_prose));
+	return !reader->after_footer && (report->target || (report->rows.n && !reader->after_prose));
 }
 
 static bool take_columns(struct reader *reader, const struct pasted_line *line)
 {
 	const struct pasted_report *report = &reader->report;
 	bool expected = report->rows.n ? report->metric_only && !reader->after_footer
-				       : report->command.metric_only || report->subject;
+				       : report->command.metric_only || report->target;
 	struct parsed_line columns;
 	if ((!expected && !columns_are_headed(reader->last_prose)) ||
 	    !columns_parse(reader->scratch, reader->last_prose, line->text, &columns))
@@ -179,12 +173,12 @@ static bool take_columns(struct reader *reader, const struct pasted_line *line)
 	return true;
 }
 
-/* Else the word after the event is somebody's remark, or a piece of a mangled row. */
+/* Only CPU-wide counts have cgroups. In other rows a word after the event is a remark, or the row is damaged. */
 static bool can_have_cgroup(const struct reader *reader, const struct pasted_row *row)
 {
-	const char *subject = reader->after_footer ? NULL : reader->report.subject;
+	const char *target = reader->after_footer ? NULL : reader->report.target;
 	if (row->aggr.kind == AGGR_THREAD ||
-	    (subject && !text_after(subject, "'system wide") && !text_after(subject, "'CPU")))
+	    (target && !text_after(target, "'system wide") && !text_after(target, "'CPU")))
 		return false;
 	for (const char *c = row->cgroup; *c; c += text_utf8_length(c))
 		if (!text_utf8_length(c) || (isascii(*c) && !isalnum(*c) && !strchr("/._-:@\\+= ", *c)))
@@ -201,8 +195,8 @@ static bool take_parsed(struct reader *reader, const struct pasted_line *line, c
 		return true;
 	if (!line_parse(reader->scratch, text, &context, &parsed))
 		return take_columns(reader, line);
-	if (parsed.kind == LINE_FIGURE || parsed.kind == LINE_LOOSE_FIGURE) {
-		take_figure(reader, &parsed, line->number);
+	if (parsed.kind == LINE_METRIC || parsed.kind == LINE_LOOSE_METRIC) {
+		take_metric(reader, &parsed, line->number);
 		return true;
 	}
 	if (parsed.row.cgroup && !can_have_cgroup(reader, &parsed.row))
@@ -223,12 +217,12 @@ static bool take_frame(struct reader *reader, const struct pasted_line *line, co
 {
 	struct pasted_report *report = &reader->report, heading = { 0 };
 	if (frame_heading(reader->pool, text, &heading)) {
-		bool heads_summary = report->rows.n && vec_last(&report->rows)->stamp_ns && !report->subject;
+		bool heads_summary = report->rows.n && vec_last(&report->rows)->stamp_ns && !report->target;
 		if (!heads_summary) {
 			end_report(reader);
 			report->line = line->number;
 		}
-		report->subject = heading.subject;
+		report->target = heading.target;
 		report->runs = heading.runs;
 		reader->last_prose = "";
 		return true;
@@ -280,7 +274,7 @@ static bool looks_like_row(struct reader *reader, const char *text)
 	    (field_stamp(first, &stamp_ns) || (isalpha((unsigned char)*first) && words.at[1].gap > 1)))
 		return true;
 	if (in_report(reader) &&
-	    (starts_so || (strstr(text, "  ") && *text != '#' && strpbrk(text, "0123456789") && reader->report.rows.n)))
+	    (starts_so || (strstr(text, "  ") && *text != '#' && strpbrk(text, DIGITS) && reader->report.rows.n)))
 		return true;
 	vec_each (word, &words) {
 		struct name_parts parts = name_split(reader->scratch, word->text);
@@ -329,18 +323,10 @@ static void take_doubtful_lines(struct reader *reader)
 	end_report(reader);
 }
 
-static bool within_limits(struct reader *reader, uint32_t line, struct error *err)
+static bool refuse_as_too_long(const struct pasted_text *text, const char *what, struct error *err)
 {
-	const struct pasted_text *text = reader->text;
-	if (reader->n_rows + reader->doubtful_lines.n > PASTED_ROW_LIMIT) {
-		error_set(err, 0, "%s:%u: more rows than the limit of %d", text->name, line, PASTED_ROW_LIMIT);
-		return error_hint(err, "keep only the intervals that show the fault");
-	}
-	if (!text->may_grow || reader->reports->n != text->watched_report ||
-	    reader->report.rows.n < 2 * (reader->n_rows_watched ?: FEW_ROWS))
-		return true;
-	reader->n_rows_watched = reader->report.rows.n;
-	return text->may_grow(reader->scratch, text->name, &reader->report, err);
+	error_set(err, 0, "%s has more %s than the limit of %d", text->name, what, PASTED_ROW_LIMIT);
+	return error_hint(err, "keep only the intervals that show the fault");
 }
 
 bool pasted_read(struct pool *pool, const struct pasted_text *text, pasted_reports *reports, struct notes *notes,
@@ -350,12 +336,9 @@ bool pasted_read(struct pool *pool, const struct pasted_text *text, pasted_repor
 		error_set(err, 0, "%s holds NUL bytes: it is not text, or it is UTF-16", text->name);
 		return error_hint(err, "save a report as UTF-8, or unpack an archive and give its folder");
 	}
-	const char *whole = pool_strndup(pool, text->bytes, text->length);
-	if (lines_count(whole, PASTED_ROW_LIMIT + 1) > PASTED_ROW_LIMIT) {
-		error_set(err, 0, "%s has more lines than the limit of %d", text->name, PASTED_ROW_LIMIT);
-		return error_hint(err, "keep only the intervals that show the fault");
-	}
-	pasted_lines lines = lines_clean(pool, whole);
+	pasted_lines lines;
+	if (!lines_clean(pool, pool_strndup(pool, text->bytes, text->length), &lines))
+		return refuse_as_too_long(text, "lines", err);
 	struct unwrapper unwrapper = unwrapper_new(pool, &lines);
 	struct reader reader = { .pool = pool,
 				 .text = text,
@@ -366,8 +349,8 @@ bool pasted_read(struct pool *pool, const struct pasted_text *text, pasted_repor
 	for (struct pasted_line line; unwrapper_next(&unwrapper, &line);) {
 		reader.scratch = pool_new(pool);
 		take_line(&reader, &line);
-		if (!within_limits(&reader, line.number, err))
-			return false;
+		if (reader.n_rows > PASTED_ROW_LIMIT)
+			return refuse_as_too_long(text, "rows", err);
 		pool_free(reader.scratch);
 	}
 	end_report(&reader);

@@ -1,13 +1,11 @@
-#include "lab/import/pasted/row.h"
-
-#include "base/text.h"
-#include "lab/import/pasted/lines.h"
+/* The fields that text, CSV and JSON rows have in common. */
+#include "lab/import/pasted/reader.h"
 
 #include <ctype.h>
 
 enum { TAB_WIDTH = 8 };
 
-/* Most prose is told at a glance: a row that starts with a letter starts with a place, a thread or a heading. */
+/* Rules out most prose: a row that starts with a letter starts with a label, a thread or a metric group. */
 static bool may_be_row(const char *text)
 {
 	const char *id = text_after(text, "CPU") ?: text + (*text == 'S' || *text == 'N');
@@ -69,11 +67,6 @@ string_vec fields_of(struct pool *pool, const char *text, const char *separator)
 	}
 }
 
-bool is_digits(const char *text)
-{
-	return *text && !text[strspn(text, "0123456789")];
-}
-
 bool field_stamp(const char *text, uint64_t *stamp_ns)
 {
 	struct printed seconds;
@@ -87,7 +80,7 @@ static bool take_id(const char **text, const char *prefix, int *id)
 	const char *number = text_after(*text, prefix);
 	if (!number)
 		return false;
-	size_t length = text_after(number, "-1") ? 2 : strspn(number, "0123456789");
+	size_t length = text_after(number, "-1") ? 2 : strspn(number, DIGITS);
 	if (!length || length > 9)
 		return false;
 	*id = (int)strtol(number, NULL, 10);
@@ -95,7 +88,7 @@ static bool take_id(const char **text, const char *prefix, int *id)
 	return true;
 }
 
-static void take_place_in_socket(struct pool *pool, const char **text, struct pasted_aggr *aggr)
+static void take_ids_after_socket(struct pool *pool, const char **text, struct pasted_aggr *aggr)
 {
 	aggr->kind = take_id(text, "-D", &aggr->die) ? AGGR_DIE : AGGR_SOCKET;
 	if (take_id(text, "-CLS", &aggr->id)) {
@@ -117,7 +110,7 @@ bool field_aggr(struct pool *pool, const char *text, struct pasted_aggr *aggr)
 	else if (take_id(&text, "N", &found.id))
 		found.kind = AGGR_NODE;
 	else if (take_id(&text, "S", &found.socket))
-		take_place_in_socket(pool, &text, &found);
+		take_ids_after_socket(pool, &text, &found);
 	if (*text || found.kind == AGGR_GLOBAL)
 		return false;
 	*aggr = found;
@@ -157,13 +150,13 @@ bool field_state(const char *text, struct pasted_row *row)
 	return row->state != PASTED_COUNT;
 }
 
-void row_add_figure(struct pool *pool, struct pasted_row *row, const char *value, const char *label)
+void row_add_metric(struct pool *pool, struct pasted_row *row, const char *value, const char *label)
 {
 	struct buffer tidy = { .pool = pool };
 	word_vec words = words_of(pool, label);
 	vec_each (word, &words)
 		buffer_printf(&tidy, "%s%s", tidy.length ? " " : "", word->text);
-	struct pasted_figure metric = { .label = buffer_text(&tidy) };
+	struct pasted_metric metric = { .label = buffer_text(&tidy) };
 	if (*metric.label && !text_equal(metric.label, "(null)") &&
 	    printed_read_plain(pool_strndup(pool, value, strcspn(value, "%")), &metric.value))
 		vec_add(pool, &row->metrics, metric);

@@ -1,39 +1,23 @@
-#include "lab/import/pasted/separators.h"
+/* Decides whether the mark in 1,234 groups thousands or is a decimal point. */
+#include "lab/import/pasted/reader.h"
 
-#include "base/text.h"
-#include "lab/import/pasted/names.h"
+enum { SEEN_POINT = 1, SEEN_COMMA = 2 };
 
-/* Which marks have been seen as the decimal point. */
-struct evidence {
-	bool point, comma;
-};
-
-static void weigh(struct evidence *evidence, const struct printed *number)
+static unsigned point_of(const struct printed *number)
 {
-	evidence->point |= number->point == '.';
-	evidence->comma |= number->point == ',';
+	return number->point == '.' ? SEEN_POINT : number->point == ',' ? SEEN_COMMA : 0;
 }
 
-/* The decimal point, or 0 if the evidence is for neither or for both. */
-static char verdict(struct evidence evidence)
+/* The decimal points that the report uses. Time stamps do not count: perf writes them with '.' in every locale. */
+static unsigned points_in(const struct pasted_report *report)
 {
-	if (evidence.point == evidence.comma)
-		return 0;
-	return evidence.point ? '.' : ',';
-}
-
-/* The time stamps tell nothing: perf writes them with a point in every locale. */
-static void weigh_report(struct evidence *evidence, const struct pasted_report *report)
-{
-	weigh(evidence, &report->elapsed);
-	weigh(evidence, &report->user);
+	unsigned seen = point_of(&report->elapsed) | point_of(&report->user);
 	vec_each (row, &report->rows) {
-		weigh(evidence, &row->value);
-		weigh(evidence, &row->share);
-		weigh(evidence, &row->spread);
+		seen |= point_of(&row->value) | point_of(&row->running_percent) | point_of(&row->std_error);
 		vec_each (metric, &row->metrics)
-			weigh(evidence, &metric->value);
+			seen |= point_of(&metric->value);
 	}
+	return seen;
 }
 
 static bool must_be_whole(struct pool *pool, const struct pasted_row *row)
@@ -48,7 +32,7 @@ static bool settle_report(struct pool *pool, const struct pasted_text *text, str
 	vec_each (row, &report->rows) {
 		struct printed *value = &row->value, fraction = *value;
 		fraction.decimals = 3;
-		if (!value->doubtful || (point && point != value->doubtful))
+		if (!value->ambiguous_mark || (point && point != value->ambiguous_mark))
 			continue;
 		bool whole = must_be_whole(pool, row);
 		if (point && (text->decimal_point || !whole)) {
@@ -64,12 +48,12 @@ static bool settle_report(struct pool *pool, const struct pasted_text *text, str
 			error_set(err, 0, "%s, and nothing else in the text settles it", doubt);
 			return error_hint(err,
 					  "give --decimal-point=%c for the first, or --decimal-point=%c for the second",
-					  value->doubtful == '.' ? ',' : '.', value->doubtful);
+					  value->ambiguous_mark == '.' ? ',' : '.', value->ambiguous_mark);
 		}
 		notes_add(notes,
 			  "%s; guessed the first, here and below, since a count is whole; --decimal-point=%c gives the "
 			  "second",
-			  doubt, value->doubtful);
+			  doubt, value->ambiguous_mark);
 		noted = true;
 	}
 	return true;
@@ -78,15 +62,12 @@ static bool settle_report(struct pool *pool, const struct pasted_text *text, str
 bool separators_settle(struct pool *pool, const struct pasted_text *text, pasted_reports *reports, struct notes *notes,
 		       struct error *err)
 {
-	struct evidence everywhere = { 0 };
+	unsigned everywhere = 0;
 	vec_each (report, reports)
-		weigh_report(&everywhere, report);
+		everywhere |= points_in(report);
 	vec_each (report, reports) {
-		struct evidence own = { 0 };
-		weigh_report(&own, report);
-		char point = verdict(own.point || own.comma ? own : everywhere);
-		if (text->decimal_point)
-			point = text->decimal_point;
+		unsigned seen = points_in(report) ?: everywhere;
+		char point = (char)(text->decimal_point ?: seen == SEEN_POINT ? '.' : seen == SEEN_COMMA ? ',' : 0);
 		if (!settle_report(pool, text, report, point, notes, err))
 			return false;
 	}

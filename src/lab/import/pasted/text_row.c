@@ -1,7 +1,5 @@
-/* [time] [place [cpus]] count [unit] event [cgroup] [# figure] [( +- spread% )] [(share%)] */
-#include "base/text.h"
-#include "lab/import/pasted/names.h"
-#include "lab/import/pasted/row.h"
+/* [time] [label [cpus]] count [unit] event [cgroup] [# metric] [( +- std-error% )] [(running%)] */
+#include "lab/import/pasted/reader.h"
 
 #include <ctype.h>
 
@@ -18,8 +16,8 @@ struct cursor {
 static char *read_bracket(struct pool *pool, char *open, struct pasted_row *row)
 {
 	char *number = open + 1 + strspn(open + 1, " \t");
-	bool is_spread = text_after(number, "+-");
-	if (is_spread)
+	bool is_std_error = text_after(number, "+-");
+	if (is_std_error)
 		number += 2 + strspn(number + 2, " \t");
 	size_t length = strspn(number, "0123456789.,");
 	if (number[length] != '%')
@@ -27,11 +25,12 @@ static char *read_bracket(struct pool *pool, char *open, struct pasted_row *row)
 	char *close = number + length + 1 + strspn(number + length + 1, " \t");
 	if (!*close || !strchr(")]", *close))
 		return NULL;
-	bool read = printed_read_plain(pool_strndup(pool, number, length), is_spread ? &row->spread : &row->share);
+	bool read = printed_read_plain(pool_strndup(pool, number, length),
+				       is_std_error ? &row->std_error : &row->running_percent);
 	return read ? close + 1 : NULL;
 }
 
-/* Cuts off the share, the spread, and an arrow with which the writer points at the line. */
+/* Cuts off the running percentage, the standard error, and an arrow with which the writer points at the line. */
 static void cut_tail(struct pool *pool, char *text, struct pasted_row *row)
 {
 	for (char *c = text; *c;) {
@@ -43,20 +42,19 @@ static void cut_tail(struct pool *pool, char *text, struct pasted_row *row)
 }
 
 /* Cuts off "# 1.50 insn per cycle". False if there is no such mark. */
-static bool cut_figure(struct pool *pool, char *text, struct pasted_row *row)
+static bool cut_metric(struct pool *pool, char *text, struct pasted_row *row)
 {
 	for (char *mark = text; (mark = strchr(mark, '#')); mark++) {
 		char *value = mark + 1 + strspn(mark + 1, " \t");
 		bool stands_apart = mark == text || isspace((unsigned char)mark[-1]) || mark[-1] == '/';
 		const char *size = value + (*value == '-');
 		bool is_number = isdigit((unsigned char)*size) || text_after(size, "nan") || text_after(size, "inf");
-		/* After a wide gap it is a remark of the writer's; after a single space it may be in a thread's name.
-		 */
+		/* "# text" is the writer's remark, but "#1" may be part of a thread's name. */
 		bool is_remark = value > mark + 1 && mark > text;
 		if (!stands_apart || (*value && !is_number && !is_remark))
 			continue;
 		size_t length = strcspn(value, " \t");
-		row_add_figure(pool, row, pool_strndup(pool, value, length), value + length);
+		row_add_metric(pool, row, pool_strndup(pool, value, length), value + length);
 		*mark = '\0';
 		return is_number;
 	}
@@ -66,7 +64,7 @@ static bool cut_figure(struct pool *pool, char *text, struct pasted_row *row)
 static bool is_group_of_three(const struct word *word)
 {
 	struct printed unused;
-	return word->gap == 1 && strspn(word->text, "0123456789") == 3 && printed_read_plain(word->text, &unused);
+	return word->gap == 1 && strspn(word->text, DIGITS) == 3 && printed_read_plain(word->text, &unused);
 }
 
 static bool take_count(struct cursor *cursor, struct pasted_row *row)
@@ -76,7 +74,7 @@ static bool take_count(struct cursor *cursor, struct pasted_row *row)
 	const char *text = cursor->at++->text;
 	if (field_state(text, row))
 		return true;
-	if (is_digits(text))
+	if (is_made_of(text, DIGITS))
 		for (; cursor->at < cursor->end && is_group_of_three(cursor->at); cursor->at++)
 			text = pool_printf(cursor->pool, "%s %s", text, cursor->at->text);
 	return printed_read_grouped(text, &row->value);
@@ -117,7 +115,7 @@ static bool take_event(struct cursor *cursor, const struct line_context *context
 		row->cgroup = cursor->at++->text;
 	}
 
-	bool marked = row->stamp_ns || row->metrics.n || row->share.text || row->spread.text ||
+	bool marked = row->stamp_ns || row->metrics.n || row->running_percent.text || row->std_error.text ||
 		      row->state != PASTED_COUNT || (row->aggr.kind != AGGR_GLOBAL && row->aggr.kind != AGGR_THREAD);
 	struct name_parts parts = name_split(cursor->pool, row->event);
 	line->weak = !marked && !name_is_generic(&parts) && !parts.pmu;
@@ -148,16 +146,16 @@ static bool take_thread_row(struct cursor cursor, const char *text, const struct
 	return false;
 }
 
-/* What may stand before a figure that has no count: nothing, a thread, or a heading such as "TopdownL1 (cpu_core)". */
-static bool take_figure_line(struct cursor cursor, struct parsed_line *line)
+/* What may stand before a metric that has no count: nothing, a thread, or a heading such as "TopdownL1 (cpu_core)". */
+static bool take_metric_line(struct cursor cursor, struct parsed_line *line)
 {
 	if (cursor.at < cursor.end && aggr_has_cpus(&line->row.aggr) && field_cpus(cursor.at->text, &line->row))
 		cursor.at++;
 	if (cursor.at == cursor.end || field_thread(cursor.end[-1].text, &line->row.aggr)) {
-		line->kind = LINE_FIGURE;
+		line->kind = LINE_METRIC;
 		return true;
 	}
-	line->kind = LINE_LOOSE_FIGURE;
+	line->kind = LINE_LOOSE_METRIC;
 	const char *first = cursor.at->text;
 	return cursor.end - cursor.at <= 2 && (isupper((unsigned char)*first) || *first == '(') &&
 	       (cursor.at + 1 == cursor.end || *cursor.at[1].text == '(');
@@ -169,12 +167,12 @@ bool text_line_parse(struct pool *pool, const char *text, const struct line_cont
 	struct pasted_row *row = &line->row;
 	char *head = pool_strdup(pool, text);
 	cut_tail(pool, head, row);
-	bool has_figure = cut_figure(pool, head, row);
+	bool has_metric = cut_metric(pool, head, row);
 
 	word_vec words = words_of(pool, head);
 	if (!words.n) {
-		line->kind = LINE_FIGURE;
-		return has_figure || row->share.text || row->spread.text;
+		line->kind = LINE_METRIC;
+		return has_metric || row->running_percent.text || row->std_error.text;
 	}
 	struct cursor cursor = { pool, words.at, words.at + words.n };
 	cursor.at += field_stamp(cursor.at->text, &row->stamp_ns);
@@ -186,10 +184,10 @@ bool text_line_parse(struct pool *pool, const char *text, const struct line_cont
 			  (is_group_of_three(&cursor.at[1]) || !strchr("<0123456789", *cursor.at[1].text));
 	struct cursor rest = cursor;
 	if (aggr_has_cpus(&row->aggr) && !is_percore && (rest.at == rest.end || !field_cpus(rest.at++->text, row)))
-		return has_figure && take_figure_line(cursor, line);
+		return has_metric && take_metric_line(cursor, line);
 	if (take_rest(rest, context, line))
 		return true;
 	if (!has_aggr && cursor.at < cursor.end && take_thread_row(cursor, head, context, line))
 		return true;
-	return has_figure && take_figure_line(cursor, line);
+	return has_metric && take_metric_line(cursor, line);
 }

@@ -1,9 +1,5 @@
-#include "lab/import/pasted/unwrap.h"
-
-#include "base/text.h"
-#include "lab/import/pasted/formulas.h"
-#include "lab/import/pasted/frame.h"
-#include "lab/import/pasted/row.h"
+/* Joins the pieces of lines that a mail program or a narrow terminal has wrapped. */
+#include "lab/import/pasted/reader.h"
 
 #include <ctype.h>
 
@@ -35,21 +31,21 @@ static bool has_open_bracket(const char *text)
 	return open && !strchr(open, ')');
 }
 
-/* Whether `whole`, which is `text` and the next line, has a figure that `text` has only a part of. */
-static bool completes_figure(const char *text, const struct pasted_row *part, const struct pasted_row *whole)
+/* Whether `whole`, which is `text` and the next line, has a metric that `text` has only a part of. */
+static bool completes_metric(const char *text, const struct pasted_row *part, const struct pasted_row *whole)
 {
 	if (!whole->metrics.n)
 		return false;
 	if (!part->metrics.n)
 		return strchr(text, '#') && !strstr(text, "nan");
-	if (part->share.text || part->spread.text)
+	if (part->running_percent.text || part->std_error.text)
 		return false;
 	const char *before = part->metrics.at->label, *after = whole->metrics.at->label;
 	if (strlen(after) <= strlen(before) || !text_after(after, before))
 		return false;
 	const char *added = after + strlen(before) + 1;
 	bool unit_then_name = !strpbrk(before, " _") && !strchr(added, ' ') && strchr(added, '_');
-	return unit_then_name || formula_is_known(after) || (formula_starts_with(after) && !formula_is_known(before));
+	return unit_then_name || formula_find(after) || (formula_starts_with(after) && !formula_find(before));
 }
 
 /* For text that was wrapped at a space. */
@@ -71,7 +67,7 @@ static bool goes_on(struct pool *pool, const char *text, const char *next)
 		return whole.kind == LINE_ROW && !whole.weak ? *next != '#' : has_open_bracket(text);
 	if (has_open_bracket(text))
 		return true;
-	return *next != '#' && completes_figure(text, &part.row, &whole.row);
+	return *next != '#' && completes_metric(text, &part.row, &whole.row);
 }
 
 /* A row is not much wider than a terminal, so a long line is rather a row that was not understood. */

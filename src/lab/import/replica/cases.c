@@ -1,4 +1,4 @@
-/* The fixture's metrics and cases. A case expects what was printed, or where that does not follow, what does. */
+/* The fixture's metrics and cases. A case expects the printed values, and for a wrong metric the right value. */
 #include "base/words.h"
 #include "lab/import/replica/replica.h"
 #include "lab/import/replica/trial.h"
@@ -9,7 +9,7 @@
 
 enum { MOST_DECIMALS_SHOWN = 9, MOST_DIFFERENCES_NOTED = 10, MOST_EXPECTED = 5000 };
 
-struct casework {
+struct case_writer {
 	const struct replica *replica;
 	struct pool *pool;
 	struct yaml_writer *yaml;
@@ -52,7 +52,7 @@ static const char *expression_of(const struct replica *replica, const struct fin
 }
 
 /* `label` is the metric's unit, if it has one, and its name. */
-static void write_metric(struct casework *work, string_vec *names, const char *name, const char *label,
+static void write_metric(struct case_writer *work, string_vec *names, const char *name, const char *label,
 			 const char *expression, int decimals)
 {
 	const char *space = strrchr(label, ' ');
@@ -69,14 +69,14 @@ static void write_metric(struct casework *work, string_vec *names, const char *n
 	yaml_close(work->yaml);
 }
 
-static const char *figure_name(const struct finding *finding)
+static const char *metric_name(const struct finding *finding)
 {
 	const char *label = finding->metric->label, *space = strrchr(label, ' ');
 	return finding->formula->is_metric && space ? space + 1 : label;
 }
 
 /* Each is defined on the report's own events, so that no vendor's table is needed. Returns their names. */
-static string_vec write_metrics(struct casework *work, const finding_vec *findings)
+static string_vec write_metrics(struct case_writer *work, const finding_vec *findings)
 {
 	const struct replica *replica = work->replica;
 	string_vec names = { 0 };
@@ -88,7 +88,7 @@ static string_vec write_metrics(struct casework *work, const finding_vec *findin
 				pool_printf(work->pool, "%s / 1e%d", input_name(work->pool, event), event->decimals),
 				event->decimals);
 	vec_each (finding, findings) {
-		const char *name = figure_name(finding);
+		const char *name = metric_name(finding);
 		if (finding->formula->is_metric && !finding->row->cgroup && map_add(&seen, name, strlen(name)))
 			write_metric(work, &names, name, finding->metric->label, expression_of(replica, finding),
 				     finding->metric->value.decimals);
@@ -98,28 +98,19 @@ static string_vec write_metrics(struct casework *work, const finding_vec *findin
 	return names;
 }
 
-static struct trial_key key_of(const struct pasted_row *row, const char *name, bool is_figure)
+static struct trial_key key_of(const struct pasted_row *row, const char *name, bool is_metric)
 {
-	return (struct trial_key){ row->stamp_ns, row->aggr.label, row->cgroup, name, is_figure };
+	return (struct trial_key){ row->stamp_ns, row->aggr.label, row->cgroup, name, is_metric };
 }
 
-static void open_expectation(struct casework *work, struct trial_key key)
+static void open_expectation(struct case_writer *work, struct trial_key key)
 {
-	struct yaml_writer *yaml = work->yaml;
-	yaml_open_map(yaml, NULL, YAML_FLOW);
-	if (key.stamp_ns)
-		yaml_seconds(yaml, "time", key.stamp_ns);
-	else if (work->replica->interval_ms)
-		yaml_text(yaml, "time", "summary");
-	yaml_text(yaml, "at", *key.aggr ? key.aggr : NULL);
-	/* An expectation that names no cgroup picks the rows of all. */
-	yaml_text(yaml, "cgroup", key.cgroup || !work->has_cgroups ? key.cgroup : "");
-	yaml_text(yaml, key.is_figure ? "metric" : "event", key.name);
+	trial_open_expectation(work->yaml, key, work->replica->interval_ms, work->has_cgroups);
 	work->n_expected++;
 }
 
 /* Whether the two are the same. If not, that is noted. */
-static bool agrees(struct casework *work, const struct pasted_row *row, const char *what, const char *printed,
+static bool agrees(struct case_writer *work, const struct pasted_row *row, const char *what, const char *printed,
 		   const char *replayed)
 {
 	if (text_equal(printed, replayed))
@@ -131,7 +122,7 @@ static bool agrees(struct casework *work, const struct pasted_row *row, const ch
 	return false;
 }
 
-static void expect_number(struct casework *work, const struct pasted_row *row, const char *key, const char *what,
+static void expect_number(struct case_writer *work, const struct pasted_row *row, const char *key, const char *what,
 			  const struct printed *number, double replayed)
 {
 	if (!number->text)
@@ -171,7 +162,7 @@ static bool is_sum_of_rounded(const struct replica *replica, const struct pasted
 		       replica->periods.n * printed_rounding(count);
 }
 
-static void expect_row(struct casework *work, const struct pasted_row *row)
+static void expect_row(struct case_writer *work, const struct pasted_row *row)
 {
 	static const char *const states[] = {
 		[PASTED_NOT_COUNTED] = "not counted", [PASTED_NOT_SUPPORTED] = "not supported"
@@ -181,7 +172,7 @@ static void expect_row(struct casework *work, const struct pasted_row *row)
 	const struct result_row *replayed = trial_find(&work->trial, key);
 	struct printed count = count_as_printed(event, row);
 	const char *value = row->state == PASTED_COUNT ? printed_text(work->pool, &count) : states[row->state];
-	/* Some versions print such a row where a PMU has no CPU, and for the time on all places but the first. */
+	/* Some versions print an empty row where a PMU has no CPU, and for duration_time after the first unit. */
 	if (!replayed && (row->state != PASTED_COUNT || !count.digits))
 		return;
 	const char *got = value_as_replayed(work->pool, replayed, count.decimals);
@@ -193,18 +184,18 @@ static void expect_row(struct casework *work, const struct pasted_row *row)
 	yaml_text(work->yaml, "value", value);
 	if (row->state == PASTED_COUNT && row->cpus && event->parts.kind != NAME_TIME)
 		expect_number(work, row, "cpus", "number of CPUs", &(struct printed){ "", row->cpus }, replayed->cpus);
-	if (row->state == PASTED_COUNT && printed_value(&row->share) < 100)
-		expect_number(work, row, "running", "share", &row->share, replayed->running);
-	if (row->spread.digits && printed_matches(&row->spread, replayed->spread))
-		yaml_text(work->yaml, "spread", printed_text(work->pool, &row->spread));
-	else if (row->spread.digits)
+	if (row->state == PASTED_COUNT && printed_value(&row->running_percent) < 100)
+		expect_number(work, row, "running", "share", &row->running_percent, replayed->running);
+	if (row->std_error.digits && printed_matches(&row->std_error, replayed->spread))
+		yaml_text(work->yaml, "spread", printed_text(work->pool, &row->std_error));
+	else if (row->std_error.digits)
 		notes_add(work->replica->notes,
 			  "the spreads of small counts replay only roughly, so the case does not expect them");
 	yaml_close(work->yaml);
 }
 
-/* A figure that the replay does not have, or has twice, is passed over: its counts are expected all the same. */
-static void expect_figure(struct casework *work, struct trial_key key, const char *value, int decimals)
+/* A metric that the replay does not have, or has twice, is passed over: its counts are expected all the same. */
+static void expect_metric(struct case_writer *work, struct trial_key key, const char *value, int decimals)
 {
 	const struct result_row *replayed = trial_find(&work->trial, key);
 	if (!text_equal(value, value_as_replayed(work->pool, replayed, decimals)))
@@ -216,7 +207,7 @@ static void expect_figure(struct casework *work, struct trial_key key, const cha
 
 enum case_kind { CASE_COUNTS, CASE_METRICS, CASE_COLUMNS };
 
-static void expect_all(struct casework *work, enum case_kind kind, const finding_vec *findings)
+static void expect_all(struct case_writer *work, enum case_kind kind, const finding_vec *findings)
 {
 	const struct replica *replica = work->replica;
 	vec_each (row, &replica->report->rows) {
@@ -228,7 +219,7 @@ static void expect_all(struct casework *work, enum case_kind kind, const finding
 		else if (kind == CASE_COLUMNS && row->value.negative)
 			agrees(work, row, "value", printed_text(work->pool, &row->value), "0");
 		else if (kind == CASE_COLUMNS)
-			expect_figure(work, key_of(row, replica_event_of(replica, row)->shown, true),
+			expect_metric(work, key_of(row, replica_event_of(replica, row)->shown, true),
 				      printed_text(work->pool, &row->value), row->value.decimals);
 		pool_free(work->pool);
 		work->pool = lasting;
@@ -241,45 +232,42 @@ static void expect_all(struct casework *work, enum case_kind kind, const finding
 	vec_each (finding, findings)
 		if (work->n_expected < MOST_EXPECTED &&
 		    (finding->formula->is_metric ? kind == CASE_METRICS : kind == CASE_COUNTS && !finding->follows))
-			expect_figure(work, key_of(finding->row, figure_name(finding), true), finding->right,
+			expect_metric(work, key_of(finding->row, metric_name(finding), true), finding->right,
 				      finding->metric->value.decimals);
 }
 
-static string_vec selection_of(const struct casework *work, enum case_kind kind, const string_vec *metrics)
+static string_vec selection_of(const struct case_writer *work, enum case_kind kind, const string_vec *metrics)
 {
 	const struct replica *replica = work->replica;
 	struct pool *pool = replica->pool;
 	string_vec words = { 0 }, events = { 0 }, cgroups = { 0 };
 	if (kind != CASE_COUNTS) {
-		vec_add(pool, &words, "-M");
-		vec_add(pool, &words, text_join(pool, metrics->at, metrics->n, ","));
-		/* In a group every event would get the leader's share. */
-		bool has_shares = false;
+		args_add(pool, &words, "-M", text_join(pool, metrics->at, metrics->n, ","));
+		/* In a group every event would get the leader's running percentage. */
+		bool is_multiplexed = false;
 		vec_each (event, &replica->events)
-			has_shares |= event->has_gaps;
-		if (has_shares || kind == CASE_COLUMNS)
+			is_multiplexed |= event->has_gaps;
+		if (is_multiplexed || kind == CASE_COLUMNS)
 			vec_add(pool, &words, kind == CASE_COLUMNS ? "--metric-only" : "--metric-no-group");
 		return words;
 	}
 	vec_each (event, &replica->events) {
-		/* Software events are read as one group, with one share, unless they are in groups of their own. */
+		/* Software events are read as one group, with one running percentage, unless they are in groups of
+		 * their own. */
 		bool is_software = event->parts.kind == NAME_SOFTWARE || event->parts.kind == NAME_CLOCK ||
 				   event->parts.kind == NAME_TRACEPOINT;
 		vec_add(pool, &events,
 			is_software && event->has_gaps ? pool_printf(pool, "{%s}", event->typed) : event->typed);
 		vec_add(pool, &cgroups, event->first->cgroup ?: "");
 	}
-	vec_add(pool, &words, "-e");
-	vec_add(pool, &words, text_join(pool, events.at, events.n, ","));
-	if (work->has_cgroups) {
-		vec_add(pool, &words, "-G");
-		vec_add(pool, &words, text_join(pool, cgroups.at, cgroups.n, ","));
-	}
+	args_add(pool, &words, "-e", text_join(pool, events.at, events.n, ","));
+	if (work->has_cgroups)
+		args_add(pool, &words, "-G", text_join(pool, cgroups.at, cgroups.n, ","));
 	return words;
 }
 
 /* Gives its args, or NULL and *err if it would not run or would expect nothing. Then nothing is written. */
-static const char *write_case(struct casework *work, const struct fixture *fixture, enum case_kind kind,
+static const char *write_case(struct case_writer *work, const struct fixture *fixture, enum case_kind kind,
 			      const string_vec *metrics, const finding_vec *findings, struct error *err)
 {
 	struct yaml_writer *yaml = work->yaml, before = *yaml;
@@ -308,7 +296,7 @@ static const char *write_case(struct casework *work, const struct fixture *fixtu
 bool replica_write_cases(const struct replica *replica, const finding_vec *findings, struct yaml_writer *yaml,
 			 const char **args, struct error *err)
 {
-	struct casework work = { .replica = replica, .pool = replica->pool, .yaml = yaml };
+	struct case_writer work = { .replica = replica, .pool = replica->pool, .yaml = yaml };
 	vec_each (event, &replica->events)
 		work.has_cgroups |= event->first->cgroup != NULL;
 	string_vec metrics = write_metrics(&work, findings);

@@ -1,20 +1,20 @@
-/* Works back from each printed count, share and spread to readings that give them. */
+/* Works back from each printed count, running percentage and standard error to readings that give them. */
 #include "lab/import/replica/replica.h"
 
 #include <math.h>
 
-/* A share of 0.01% needs about 10,000. */
+/* A running percentage of 0.01% needs about 10,000. */
 enum { MOST_TRIES = 100000 };
 
-/* What one row must come to. */
+/* The count and times that the readings of one row must add up to. */
 struct goal {
 	uint64_t count, enabled_ns, running_ns;
 	uint64_t covered_ns; /* what scaling divides by: the running time, or on a hybrid that of all kinds of core */
-	const struct printed *share;
+	const struct printed *running_percent;
 };
 
-/* A row's counts are dealt out evenly, and its first CPU makes up what is missing. */
-struct deal {
+/* A row's count is split evenly over its CPUs, and the first CPU gets the remainder. */
+struct split {
 	struct reading first, others;
 };
 
@@ -34,10 +34,11 @@ static bool gives(const struct goal *whole, const struct goal *own, struct readi
 	long double enabled_ns = (long double)(whole->enabled_ns - own->enabled_ns) + reading.enabled_ns;
 	return reading.enabled_ns >= reading.running_ns &&
 	       scaled(reading.value, reading.enabled_ns, own->covered_ns) == own->count &&
-	       printed_matches(whole->share, 100.0L * whole->running_ns / enabled_ns);
+	       printed_matches(whole->running_percent, 100.0L * whole->running_ns / enabled_ns);
 }
 
-/* Scaling skips some counts, so the enabled time is moved, within what the printed share allows, until it gives ours.
+/* Finds a reading that scales to the printed count. Scaling rounds down and so skips some counts: the enabled time is
+ * moved as far as the printed running percentage allows.
  */
 static bool solve(const struct goal *whole, const struct goal *own, struct reading *reading)
 {
@@ -63,13 +64,13 @@ static bool solve(const struct goal *whole, const struct goal *own, struct readi
 	return false;
 }
 
-static struct deal deal_out(const struct goal *goal, uint64_t n_cpus, bool no_scale)
+static struct split split_over_cpus(const struct goal *goal, uint64_t n_cpus, bool no_scale)
 {
-	struct deal deal = { 0 };
+	struct split split = { 0 };
 	uint64_t n_others = n_cpus - 1;
 	struct goal first = *goal;
 	if (n_others && (goal->running_ns >= n_cpus || !goal->running_ns)) {
-		struct reading *each = &deal.others;
+		struct reading *each = &split.others;
 		*each = (struct reading){ goal->count / n_cpus, goal->enabled_ns / n_cpus, goal->running_ns / n_cpus };
 		if (!no_scale && each->enabled_ns)
 			each->value = (uint64_t)((uint128)each->value * each->running_ns / each->enabled_ns);
@@ -82,31 +83,32 @@ static struct deal deal_out(const struct goal *goal, uint64_t n_cpus, bool no_sc
 	}
 	if (no_scale)
 		first.covered_ns = first.enabled_ns;
-	if (solve(goal, &first, &deal.first))
-		return deal;
+	if (solve(goal, &first, &split.first))
+		return split;
 
-	/* A small count. It is kept exact by not scaling it, and other CPUs, if there are any, keep the share. */
+	/* A small count. It is kept exact by not scaling it, and other CPUs, if there are any, keep the running
+	 * percentage. */
 	uint64_t own_ns = n_others ? 1 + (goal->running_ns - 1) % n_others : goal->covered_ns;
-	deal.first = (struct reading){ goal->count, own_ns, own_ns < goal->running_ns ? own_ns : goal->running_ns };
+	split.first = (struct reading){ goal->count, own_ns, own_ns < goal->running_ns ? own_ns : goal->running_ns };
 	if (n_others)
-		deal.others = (struct reading){ 0, (goal->enabled_ns - own_ns) / n_others,
-						(goal->running_ns - own_ns) / n_others };
-	return deal;
+		split.others = (struct reading){ 0, (goal->enabled_ns - own_ns) / n_others,
+						 (goal->running_ns - own_ns) / n_others };
+	return split;
 }
 
-struct tracing {
+struct writer {
 	const struct replica *replica;
 	struct yaml_writer *yaml;
 	size_t clock; /* the first clock event, or SIZE_MAX */
 };
 
 /* For a row with no run time: a task's counters are enabled while it runs, and a CPU's all the time. */
-static uint64_t guess_enabled_ns(const struct tracing *tracing, const struct track *track, size_t period,
+static uint64_t guess_enabled_ns(const struct writer *writer, const struct row_series *series, size_t period,
 				 uint64_t n_cpus)
 {
-	const struct replica *replica = tracing->replica;
-	const struct track *clock =
-		replica->target == TARGET_CPUS ? NULL : replica_track(replica, tracing->clock, track->spot);
+	const struct replica *replica = writer->replica;
+	const struct row_series *clock =
+		replica->target == TARGET_CPUS ? NULL : replica_series(replica, writer->clock, series->unit);
 	uint64_t ns;
 	if (clock && clock->rows[period] &&
 	    replica_count_of(&replica->events.at[clock->event], clock->rows[period], &ns) && ns)
@@ -114,24 +116,26 @@ static uint64_t guess_enabled_ns(const struct tracing *tracing, const struct tra
 	return __builtin_mul_overflow(replica->periods.at[period].span_ns, n_cpus, &ns) ? INT64_MAX : ns;
 }
 
-static struct goal times_of(const struct tracing *tracing, const struct track *track, size_t period, uint64_t n_cpus)
+static struct goal times_of(const struct writer *writer, const struct row_series *series, size_t period,
+			    uint64_t n_cpus)
 {
-	const struct pasted_row *row = track ? track->rows[period] : NULL;
+	const struct pasted_row *row = series ? series->rows[period] : NULL;
 	struct goal goal = { 0 };
 	if (!row || row->state == PASTED_NOT_SUPPORTED)
 		return goal;
-	goal.share = &row->share;
-	long double share = row->share.text ? fminl(printed_value(&row->share) / 100, 1) : 1;
-	if (row->state == PASTED_NOT_COUNTED && share == 1)
+	goal.running_percent = &row->running_percent;
+	long double running_percent =
+		row->running_percent.text ? fminl(printed_value(&row->running_percent) / 100, 1) : 1;
+	if (row->state == PASTED_NOT_COUNTED && running_percent == 1)
 		return goal;
-	goal.enabled_ns = guess_enabled_ns(tracing, track, period, n_cpus);
+	goal.enabled_ns = guess_enabled_ns(writer, series, period, n_cpus);
 	if (row->state == PASTED_NOT_COUNTED)
 		return goal;
-	share = fmaxl(share, printed_rounding(&row->share) / 200);
+	running_percent = fmaxl(running_percent, printed_rounding(&row->running_percent) / 200);
 	if (row->run_ns.digits && printed_in_units(&row->run_ns, 0, &goal.running_ns))
-		goal.enabled_ns = (uint64_t)fminl(roundl(goal.running_ns / share), 0x1.fp63L);
+		goal.enabled_ns = (uint64_t)fminl(roundl(goal.running_ns / running_percent), 0x1.fp63L);
 	else
-		goal.running_ns = (uint64_t)fmaxl(roundl(goal.enabled_ns * share), 1);
+		goal.running_ns = (uint64_t)fmaxl(roundl(goal.enabled_ns * running_percent), 1);
 	if (goal.enabled_ns < goal.running_ns)
 		goal.enabled_ns = goal.running_ns;
 	goal.covered_ns = goal.running_ns;
@@ -139,14 +143,16 @@ static struct goal times_of(const struct tracing *tracing, const struct track *t
 }
 
 /* A task's count on one kind of core is scaled by the running times of all kinds, and not at all if one is missing. */
-static void cover_all_kinds(const struct tracing *tracing, const struct track *track, size_t period, struct goal *goal)
+static void cover_all_kinds(const struct writer *writer, const struct row_series *series, size_t period,
+			    struct goal *goal)
 {
-	const struct replica *replica = tracing->replica;
-	const struct report_event *event = &replica->events.at[track->event];
+	const struct replica *replica = writer->replica;
+	const struct report_event *event = &replica->events.at[series->event];
 	size_t n_kinds = 1;
 	for (const struct report_event *other = event->counterpart; other != event; other = other->counterpart) {
-		const struct track *its = replica_track(replica, (size_t)(other - replica->events.at), track->spot);
-		goal->covered_ns += times_of(tracing, its, period, 1).running_ns;
+		const struct row_series *its =
+			replica_series(replica, (size_t)(other - replica->events.at), series->unit);
+		goal->covered_ns += times_of(writer, its, period, 1).running_ns;
 		n_kinds += other->first->state != PASTED_NOT_SUPPORTED;
 	}
 	if (n_kinds < replica->n_core_pmus)
@@ -154,39 +160,39 @@ static void cover_all_kinds(const struct tracing *tracing, const struct track *t
 }
 
 /* If one of n counts is n steps above the others, the standard error of their mean is one step. */
-static uint64_t count_in_run(uint64_t mean, const struct printed *spread, uint32_t runs, uint32_t run)
+static uint64_t count_in_run(uint64_t mean, const struct printed *std_error, uint32_t runs, uint32_t run)
 {
-	long double gap = roundl(fminl(printed_value(spread) / 100, 1) * mean * runs);
+	long double gap = roundl(fminl(printed_value(std_error) / 100, 1) * mean * runs);
 	if (runs == 1 || gap <= 0 || gap + mean >= 0x1p63L)
 		return mean;
 	return mean - (uint64_t)gap / runs + (run ? 0 : (uint64_t)gap);
 }
 
-static struct goal goal_of(const struct tracing *tracing, const struct track *track, size_t period, uint32_t run,
+static struct goal goal_of(const struct writer *writer, const struct row_series *series, size_t period, uint32_t run,
 			   uint64_t n_cpus)
 {
-	const struct replica *replica = tracing->replica;
-	const struct report_event *event = &replica->events.at[track->event];
-	const struct pasted_row *row = track->rows[period];
-	struct goal goal = times_of(tracing, track, period, n_cpus);
+	const struct replica *replica = writer->replica;
+	const struct report_event *event = &replica->events.at[series->event];
+	const struct pasted_row *row = series->rows[period];
+	struct goal goal = times_of(writer, series, period, n_cpus);
 	/* With -a --per-thread a count of 0 is not printed. */
 	if (!row && replica->all_threads)
-		goal.covered_ns = goal.running_ns = goal.enabled_ns = guess_enabled_ns(tracing, track, period, n_cpus);
+		goal.covered_ns = goal.running_ns = goal.enabled_ns = guess_enabled_ns(writer, series, period, n_cpus);
 	if (!row || !replica_count_of(event, row, &goal.count))
 		return goal;
 	if (event->counterpart)
-		cover_all_kinds(tracing, track, period, &goal);
+		cover_all_kinds(writer, series, period, &goal);
 	/* A clock counts its own run time, which has more digits. */
 	if (event->parts.kind == NAME_CLOCK && clock_decimals(row) && row->run_ns.text &&
 	    printed_matches(&row->value, (long double)goal.running_ns / NS_PER_MS))
 		goal.count = goal.running_ns;
-	goal.count = count_in_run(goal.count, &row->spread, replica->runs, run);
+	goal.count = count_in_run(goal.count, &row->std_error, replica->runs, run);
 	return goal;
 }
 
-static void open_entry(const struct tracing *tracing, const struct report_event *event, enum yaml_style style)
+static void open_entry(const struct writer *writer, const struct report_event *event, enum yaml_style style)
 {
-	struct yaml_writer *yaml = tracing->yaml;
+	struct yaml_writer *yaml = writer->yaml;
 	yaml_open_map(yaml, NULL, style);
 	yaml_text(yaml, "event", event->counter);
 	if (!event->counter) {
@@ -203,23 +209,23 @@ static void open_entry(const struct tracing *tracing, const struct report_event 
 	yaml_text(yaml, "cgroup", event->first->cgroup);
 }
 
-static void open_track_entry(const struct tracing *tracing, const struct track *track, const cpuset *cpus,
-			     enum yaml_style style)
+static void open_series_entry(const struct writer *writer, const struct row_series *series, const cpuset *cpus,
+			      enum yaml_style style)
 {
-	const struct replica *replica = tracing->replica;
-	open_entry(tracing, &replica->events.at[track->event], style);
+	const struct replica *replica = writer->replica;
+	open_entry(writer, &replica->events.at[series->event], style);
 	if (replica->aggr_mode == AGGR_THREAD)
-		yaml_printf(tracing->yaml, "task", "%d", replica->spots.at[track->spot].aggr.id);
+		yaml_printf(writer->yaml, "task", "%d", replica->units.at[series->unit].aggr.id);
 	else if (replica->target == TARGET_CPUS && cpus->n < replica->machine.cpus.n)
-		yaml_cpus(tracing->yaml, "cpu", cpus);
+		yaml_cpus(writer->yaml, "cpu", cpus);
 }
 
-static void write_readings(const struct tracing *tracing, const struct track *track, const cpuset *cpus,
+static void write_readings(const struct writer *writer, const struct row_series *series, const cpuset *cpus,
 			   const struct reading *steps, size_t n_steps)
 {
-	const struct replica *replica = tracing->replica;
-	struct yaml_writer *yaml = tracing->yaml;
-	open_track_entry(tracing, track, cpus, n_steps > 1 ? YAML_BLOCK : YAML_FLOW);
+	const struct replica *replica = writer->replica;
+	struct yaml_writer *yaml = writer->yaml;
+	open_series_entry(writer, series, cpus, n_steps > 1 ? YAML_BLOCK : YAML_FLOW);
 	yaml_open_list(yaml, "readings", YAML_BLOCK);
 	struct reading sum = { 0 };
 	uint64_t time_ns = 0;
@@ -240,101 +246,101 @@ static void write_readings(const struct tracing *tracing, const struct track *tr
 	yaml_close(yaml);
 }
 
-/* The CPUs of the track's place on which its event is opened. */
-static cpuset cpus_of(const struct replica *replica, struct pool *pool, const struct track *track)
+/* The CPUs of the series' aggregation unit on which its event is opened. */
+static cpuset cpus_of(const struct replica *replica, struct pool *pool, const struct row_series *series)
 {
-	const struct report_event *event = &replica->events.at[track->event];
-	const cpuset *all = &replica->spots.at[track->spot].cpus;
+	const struct report_event *event = &replica->events.at[series->event];
+	const cpuset *all = &replica->units.at[series->unit].cpus;
 	bool restricted = event->pmu != NO_PMU && replica->pmus.at[event->pmu].cpus_key;
 	return restricted ? cpuset_intersect(pool, all, &replica->pmus.at[event->pmu].cpus) : *all;
 }
 
-static bool is_unsupported(const struct replica *replica, const struct track *track)
+static bool is_unsupported(const struct replica *replica, const struct row_series *series)
 {
 	for (size_t i = 0; i < replica->n_counted; i++)
-		if (track->rows[i])
-			return track->rows[i]->state == PASTED_NOT_SUPPORTED;
+		if (series->rows[i])
+			return series->rows[i]->state == PASTED_NOT_SUPPORTED;
 	return false;
 }
 
-static void write_track(const struct tracing *tracing, struct pool *pool, const struct track *track)
+static void write_series(const struct writer *writer, struct pool *pool, const struct row_series *series)
 {
-	const struct replica *replica = tracing->replica;
-	cpuset cpus = cpus_of(replica, pool, track);
+	const struct replica *replica = writer->replica;
+	cpuset cpus = cpus_of(replica, pool, series);
 	if (replica->target == TARGET_CPUS && !cpus.n)
 		return;
-	if (is_unsupported(replica, track)) {
-		open_track_entry(tracing, track, &cpus, YAML_FLOW);
-		yaml_open_map(tracing->yaml, "fail", YAML_FLOW);
-		yaml_text(tracing->yaml, "open", "ENOENT");
-		yaml_close(tracing->yaml);
-		yaml_close(tracing->yaml);
+	if (is_unsupported(replica, series)) {
+		open_series_entry(writer, series, &cpus, YAML_FLOW);
+		yaml_open_map(writer->yaml, "fail", YAML_FLOW);
+		yaml_text(writer->yaml, "open", "ENOENT");
+		yaml_close(writer->yaml);
+		yaml_close(writer->yaml);
 		return;
 	}
 	size_t n_steps = replica->runs * replica->n_counted, n_cpus = cpus.n ?: 1;
 	struct reading *first = pool_array(pool, n_steps, struct reading),
 		       *others = pool_array(pool, n_steps, struct reading);
 	for (size_t i = 0; i < n_steps; i++) {
-		struct goal goal = goal_of(tracing, track, i / replica->runs, (uint32_t)(i % replica->runs), n_cpus);
-		struct deal deal = deal_out(&goal, n_cpus, replica->report->command.no_scale);
-		first[i] = deal.first;
-		others[i] = deal.others;
+		struct goal goal = goal_of(writer, series, i / replica->runs, (uint32_t)(i % replica->runs), n_cpus);
+		struct split split = split_over_cpus(&goal, n_cpus, replica->report->command.no_scale);
+		first[i] = split.first;
+		others[i] = split.others;
 	}
 	if (n_cpus == 1 || !memcmp(first, others, n_steps * sizeof *first)) {
-		write_readings(tracing, track, &cpus, first, n_steps);
+		write_readings(writer, series, &cpus, first, n_steps);
 		return;
 	}
-	write_readings(tracing, track, &(cpuset){ cpus.at, 1, 1 }, first, n_steps);
-	write_readings(tracing, track, &(cpuset){ cpus.at + 1, n_cpus - 1, n_cpus - 1 }, others, n_steps);
+	write_readings(writer, series, &(cpuset){ cpus.at, 1, 1 }, first, n_steps);
+	write_readings(writer, series, &(cpuset){ cpus.at + 1, n_cpus - 1, n_cpus - 1 }, others, n_steps);
 }
 
-/* Where the report has no row, a counter would otherwise follow a wider entry, or if it is a clock, count. */
-static void write_baseline(const struct tracing *tracing, const struct report_event *event)
+/* Disables the event where the report has no row. A more general entry, or a clock, would count there. */
+static void write_baseline(const struct writer *writer, const struct report_event *event)
 {
-	const struct replica *replica = tracing->replica;
+	const struct replica *replica = writer->replica;
 	bool has_own_cpus = event->pmu != NO_PMU && replica->pmus.at[event->pmu].cpus_key;
-	if (event->n_tracks == replica->spots.n || (has_own_cpus && replica->target == TARGET_CPUS))
+	if (event->n_series == replica->units.n || (has_own_cpus && replica->target == TARGET_CPUS))
 		return;
-	open_entry(tracing, event, YAML_FLOW);
-	yaml_u64(tracing->yaml, replica->all_threads ? "rate" : "enabled", 0);
-	yaml_close(tracing->yaml);
+	open_entry(writer, event, YAML_FLOW);
+	yaml_u64(writer->yaml, replica->all_threads ? "rate" : "enabled", 0);
+	yaml_close(writer->yaml);
 }
 
-struct ranked_track {
+struct ranked_series {
 	int rank;
-	const struct track *track;
+	const struct row_series *series;
 };
 
-/* Of the entries that cover a counter the last one holds, so those for one mode or one cgroup come late. */
+/* The last matching entry applies, so entries for one mode or one cgroup are sorted last. */
 static int by_rank(const void *a, const void *b)
 {
-	const struct ranked_track *x = a, *y = b;
-	return COMPARE(x->rank, y->rank) ?: COMPARE(x->track->event, y->track->event) ?: COMPARE(x->track, y->track);
+	const struct ranked_series *x = a, *y = b;
+	return COMPARE(x->rank, y->rank) ?: COMPARE(x->series->event, y->series->event) ?: COMPARE(x->series, y->series);
 }
 
 void replica_write_counters(const struct replica *replica, struct yaml_writer *yaml)
 {
-	struct tracing tracing = { replica, yaml, SIZE_MAX };
+	struct writer writer = { replica, yaml, SIZE_MAX };
 	for (size_t i = replica->events.n; i-- > 0;)
 		if (replica->events.at[i].parts.kind == NAME_CLOCK)
-			tracing.clock = i;
-	VEC(struct ranked_track) order = { 0 };
-	vec_each (track, &replica->tracks) {
-		const struct report_event *event = &replica->events.at[track->event];
+			writer.clock = i;
+	VEC(struct ranked_series) order = { 0 };
+	vec_each (series, &replica->all_series) {
+		const struct report_event *event = &replica->events.at[series->event];
 		if (event->has_counters)
 			vec_add(replica->pool, &order,
-				(struct ranked_track){ 2 * !!event->first->cgroup + !!name_mode(&event->parts),
-						       track });
+				(struct ranked_series){ 2 * !!event->first->cgroup + !!name_mode(&event->parts),
+							series });
 	}
 	if (!order.n)
 		return;
 	vec_sort(&order, by_rank);
 	yaml_open_list(yaml, "counters", YAML_BLOCK);
 	vec_each (item, &order) {
-		if (item == order.at || item[-1].track->event != item->track->event)
-			write_baseline(&tracing, &replica->events.at[item->track->event]);
+		if (item == order.at || item[-1].series->event != item->series->event)
+			write_baseline(&writer, &replica->events.at[item->series->event]);
 		struct pool *scratch = pool_new(replica->pool);
-		write_track(&tracing, scratch, item->track);
+		write_series(&writer, scratch, item->series);
 		pool_free(scratch);
 	}
 	yaml_close(yaml);

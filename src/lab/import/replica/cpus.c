@@ -1,4 +1,4 @@
-/* Makes up CPUs for the report's places, and gives the PMUs theirs. */
+/* Makes up CPUs for the report's aggregation units, and gives the PMUs theirs. */
 #include "lab/import/replica/replica.h"
 
 #include <math.h>
@@ -6,9 +6,9 @@
 /* For a socket whose size is not printed. With 2, a CPU's number and its position in a cpumask differ. */
 enum { GUESSED_CPUS = 2, MOST_GUESSED_CPUS = 4096 };
 
-static const struct pmu_draft *pmu_of(const struct replica *replica, const struct track *track)
+static const struct pmu_draft *pmu_of(const struct replica *replica, const struct row_series *series)
 {
-	size_t pmu = replica->events.at[track->event].pmu;
+	size_t pmu = replica->events.at[series->event].pmu;
 	return pmu == NO_PMU ? NULL : &replica->pmus.at[pmu];
 }
 
@@ -17,52 +17,52 @@ static bool is_uncore(const struct pmu_draft *pmu)
 	return pmu && text_same(pmu->cpus_key, "cpumask");
 }
 
-/* The kind of core that the track is counted on, or MOST_CORE_PMUS for all. */
-static size_t kind_of(const struct replica *replica, const struct track *track)
+/* The kind of core that the series is counted on, or MOST_CORE_PMUS for all. */
+static size_t kind_of(const struct replica *replica, const struct row_series *series)
 {
-	const struct report_event *event = &replica->events.at[track->event];
+	const struct report_event *event = &replica->events.at[series->event];
 	return event->parts.pmu && event->pmu < replica->n_core_pmus ? event->pmu : MOST_CORE_PMUS;
 }
 
 /* How many CPUs a row of the whole machine adds up, going by its time. 0 if that does not tell. */
-static uint32_t cpus_by_time(const struct replica *replica, const struct track *track)
+static uint32_t cpus_by_time(const struct replica *replica, const struct row_series *series)
 {
-	const struct report_event *event = &replica->events.at[track->event];
-	const struct pasted_row *row = track->rows[0];
+	const struct report_event *event = &replica->events.at[series->event];
+	const struct pasted_row *row = series->rows[0];
 	uint64_t clock_ns;
 	long double time_ns = 0;
 	if (!row || event->parts.kind == NAME_TIME)
 		return 0;
 	if (event->parts.kind == NAME_CLOCK && replica_count_of(event, row, &clock_ns))
 		time_ns = clock_ns;
-	else if (row->share.digits)
-		time_ns = printed_value(&row->run_ns) * 100 / printed_value(&row->share);
+	else if (row->running_percent.digits)
+		time_ns = printed_value(&row->run_ns) * 100 / printed_value(&row->running_percent);
 	return (uint32_t)fminl(roundl(time_ns / replica->periods.at->span_ns), MOST_GUESSED_CPUS);
 }
 
-static uint32_t sum_of_kinds(const struct spot *spot)
+static uint32_t sum_of_kinds(const struct aggr_unit *unit)
 {
 	uint32_t sum = 0;
-	array_each (n, spot->n_of_kind)
+	array_each (n, unit->n_of_kind)
 		sum += *n;
 	return sum;
 }
 
-/* Sets each spot's number of CPUs to what the rows show, which may be 0. */
-static void measure_spots(struct replica *replica)
+/* Sets each unit's number of CPUs to what the rows show, which may be 0. */
+static void measure_units(struct replica *replica)
 {
-	vec_each (track, &replica->tracks) {
-		struct spot *spot = &replica->spots.at[track->spot];
-		if (is_uncore(pmu_of(replica, track)) || replica->events.at[track->event].parts.kind == NAME_TIME)
+	vec_each (series, &replica->all_series) {
+		struct aggr_unit *unit = &replica->units.at[series->unit];
+		if (is_uncore(pmu_of(replica, series)) || replica->events.at[series->event].parts.kind == NAME_TIME)
 			continue;
-		uint32_t n = replica->aggr_mode == AGGR_GLOBAL ? cpus_by_time(replica, track) : track->n_cpus;
-		uint32_t *most = kind_of(replica, track) < MOST_CORE_PMUS ? &spot->n_of_kind[kind_of(replica, track)]
-									  : &spot->n_cpus;
+		uint32_t n = replica->aggr_mode == AGGR_GLOBAL ? cpus_by_time(replica, series) : series->n_cpus;
+		uint32_t *most = kind_of(replica, series) < MOST_CORE_PMUS ? &unit->n_of_kind[kind_of(replica, series)]
+									   : &unit->n_cpus;
 		*most = n > *most ? n : *most;
 	}
-	vec_each (spot, &replica->spots)
-		if (sum_of_kinds(spot) > spot->n_cpus)
-			spot->n_cpus = sum_of_kinds(spot);
+	vec_each (unit, &replica->units)
+		if (sum_of_kinds(unit) > unit->n_cpus)
+			unit->n_cpus = sum_of_kinds(unit);
 }
 
 static struct cpu_draft usual_cpu(int number)
@@ -76,26 +76,26 @@ static void add_plain_cpus(struct replica *replica, int n_cpus)
 		vec_add(replica->pool, &replica->machine.cpus, usual_cpu(number));
 }
 
-/* One spot holds every CPU. Tasks run on one CPU of each kind. */
-static void lay_out_whole(struct replica *replica, struct spot *spot)
+/* One aggregation unit has every CPU. Tasks run on one CPU of each kind. */
+static void lay_out_whole(struct replica *replica, struct aggr_unit *unit)
 {
 	uint32_t n_kinds = (uint32_t)replica->n_core_pmus;
-	bool by_time = spot->n_cpus;
+	bool by_time = unit->n_cpus;
 	if (replica->chosen_cpus.n) {
-		spot->cpus = replica->chosen_cpus;
-		spot->n_cpus = (uint32_t)spot->cpus.n;
-		add_plain_cpus(replica, vec_last(&spot->cpus)->number + 1);
+		unit->cpus = replica->chosen_cpus;
+		unit->n_cpus = (uint32_t)unit->cpus.n;
+		add_plain_cpus(replica, vec_last(&unit->cpus)->number + 1);
 	} else {
-		spot->n_cpus = spot->n_cpus > n_kinds ? spot->n_cpus : n_kinds ?: 1;
-		add_plain_cpus(replica, (int)spot->n_cpus);
+		unit->n_cpus = unit->n_cpus > n_kinds ? unit->n_cpus : n_kinds ?: 1;
+		add_plain_cpus(replica, (int)unit->n_cpus);
 		vec_each (cpu, &replica->machine.cpus)
-			vec_add(replica->pool, &spot->cpus, cpu->cpu);
+			vec_add(replica->pool, &unit->cpus, cpu->cpu);
 	}
-	bool shares_known = sum_of_kinds(spot) <= spot->n_cpus;
+	bool sizes_known = sum_of_kinds(unit) <= unit->n_cpus;
 	for (uint32_t kind = 0; kind < n_kinds; kind++)
-		shares_known &= spot->n_of_kind[kind] > 0;
-	for (uint32_t kind = 0; !shares_known && kind < n_kinds; kind++)
-		spot->n_of_kind[kind] = (spot->n_cpus + n_kinds - 1 - kind) / n_kinds;
+		sizes_known &= unit->n_of_kind[kind] > 0;
+	for (uint32_t kind = 0; !sizes_known && kind < n_kinds; kind++)
+		unit->n_of_kind[kind] = (unit->n_cpus + n_kinds - 1 - kind) / n_kinds;
 	if (replica->target == TARGET_CPUS)
 		notes_add(replica->notes,
 			  "guessed: one socket with %zu core%s%s, and an equal part of each count on each",
@@ -108,11 +108,11 @@ static int socket_size_by_cpumask(const struct replica *replica, int *n_sockets)
 {
 	cpuset mask = { 0 };
 	size_t event = SIZE_MAX;
-	vec_each (track, &replica->tracks) {
-		if (event == SIZE_MAX && is_uncore(pmu_of(replica, track)))
-			event = track->event;
-		if (track->event == event)
-			cpuset_add(replica->pool, &mask, (struct cpu){ replica->spots.at[track->spot].aggr.id });
+	vec_each (series, &replica->all_series) {
+		if (event == SIZE_MAX && is_uncore(pmu_of(replica, series)))
+			event = series->event;
+		if (series->event == event)
+			cpuset_add(replica->pool, &mask, (struct cpu){ replica->units.at[series->unit].aggr.id });
 	}
 	for (size_t i = 0; mask.n > 1 && i < mask.n; i++)
 		if (mask.at[i].number != (int64_t)i * mask.at[1].number)
@@ -123,19 +123,19 @@ static int socket_size_by_cpumask(const struct replica *replica, int *n_sockets)
 }
 
 /* Each CPU goes to one of the cores that the rows of percore events name, in turn. */
-static void deal_cpus_to_cores(struct replica *replica, const cpuset *cpus)
+static void assign_cpus_to_cores(struct replica *replica, const cpuset *cpus)
 {
 	size_t next = 0;
 	while (next < cpus->n) {
-		vec_each (spot, &replica->spots) {
-			if (spot->aggr.kind != AGGR_CORE || next == cpus->n)
+		vec_each (unit, &replica->units) {
+			if (unit->aggr.kind != AGGR_CORE || next == cpus->n)
 				continue;
 			struct cpu_draft *cpu = &replica->machine.cpus.at[cpus->at[next++].number];
 			cpu->node = DRAFT_USUAL;
-			cpu->socket = spot->aggr.socket;
-			cpu->die = spot->aggr.die;
-			cpu->core = spot->aggr.id;
-			vec_add(replica->pool, &spot->cpus, cpu->cpu);
+			cpu->socket = unit->aggr.socket;
+			cpu->die = unit->aggr.die;
+			cpu->core = unit->aggr.id;
+			vec_add(replica->pool, &unit->cpus, cpu->cpu);
 		}
 	}
 }
@@ -144,11 +144,11 @@ static void lay_out_single_cpus(struct replica *replica)
 {
 	cpuset named = { 0 }, *chosen = &replica->chosen_cpus;
 	size_t n_cores = 0;
-	vec_each (spot, &replica->spots) {
-		n_cores += spot->aggr.kind == AGGR_CORE;
-		if (spot->aggr.kind == AGGR_CPU) {
-			cpuset_add(replica->pool, &named, (struct cpu){ spot->aggr.id });
-			cpuset_add(replica->pool, &spot->cpus, (struct cpu){ spot->aggr.id });
+	vec_each (unit, &replica->units) {
+		n_cores += unit->aggr.kind == AGGR_CORE;
+		if (unit->aggr.kind == AGGR_CPU) {
+			cpuset_add(replica->pool, &named, (struct cpu){ unit->aggr.id });
+			cpuset_add(replica->pool, &unit->cpus, (struct cpu){ unit->aggr.id });
 		}
 	}
 	for (int number = 0; named.n < n_cores || !named.at; number++)
@@ -163,12 +163,12 @@ static void lay_out_single_cpus(struct replica *replica)
 		cpu->core = number % socket_size;
 	}
 	if (n_cores)
-		deal_cpus_to_cores(replica, &named);
+		assign_cpus_to_cores(replica, &named);
 
 	bool all_uncore = true;
-	vec_each (track, &replica->tracks)
+	vec_each (series, &replica->all_series)
 		all_uncore &=
-			is_uncore(pmu_of(replica, track)) || replica->events.at[track->event].parts.kind == NAME_TIME;
+			is_uncore(pmu_of(replica, series)) || replica->events.at[series->event].parts.kind == NAME_TIME;
 	if (named.n < replica->machine.cpus.n && !all_uncore)
 		*chosen = named;
 	/* The CPUs that no row names must not share a core with those that are named. */
@@ -194,12 +194,12 @@ static int new_core_id(struct numbering *numbering, int socket)
 	return numbering->next_core.at[index]++;
 }
 
-static void add_cpu(struct numbering *numbering, struct spot *spot, int number)
+static void add_cpu(struct numbering *numbering, struct aggr_unit *unit, int number)
 {
 	struct replica *replica = numbering->replica;
-	const struct pasted_aggr *aggr = &spot->aggr;
+	const struct pasted_aggr *aggr = &unit->aggr;
 	struct cpu_draft cpu = usual_cpu(number);
-	cpu.socket = aggr->kind == AGGR_NODE ? (int)(spot - replica->spots.at) : aggr->socket;
+	cpu.socket = aggr->kind == AGGR_NODE ? (int)(unit - replica->units.at) : aggr->socket;
 	cpu.die = aggr->die;
 	cpu.node = aggr->kind != AGGR_NODE ? (cpu.socket < 0 || cpu.socket > 1023 ? 0 : cpu.socket)
 		   : aggr->id < 0          ? DRAFT_ABSENT
@@ -212,23 +212,23 @@ static void add_cpu(struct numbering *numbering, struct spot *spot, int number)
 		*(aggr->cache_level == 2 ? &cpu.l2 : &cpu.l3) = aggr->id;
 	numbering->taken[number] = true;
 	vec_add(replica->pool, &replica->machine.cpus, cpu);
-	vec_add(replica->pool, &spot->cpus, cpu.cpu);
+	vec_add(replica->pool, &unit->cpus, cpu.cpu);
 }
 
-/* Gives the spot CPUs until it has `wanted`, each with a number above those that it has. */
-static bool fill_spot(struct numbering *numbering, struct spot *spot, uint32_t wanted)
+/* Gives the unit CPUs until it has `wanted`, each with a number above those that it has. */
+static bool fill_unit(struct numbering *numbering, struct aggr_unit *unit, uint32_t wanted)
 {
-	while (spot->cpus.n < wanted) {
+	while (unit->cpus.n < wanted) {
 		while (numbering->lowest_free < CPU_LIMIT && numbering->taken[numbering->lowest_free])
 			numbering->lowest_free++;
 		int number = numbering->lowest_free;
-		if (spot->cpus.n && vec_last(&spot->cpus)->number > number)
-			number = vec_last(&spot->cpus)->number;
+		if (unit->cpus.n && vec_last(&unit->cpus)->number > number)
+			number = vec_last(&unit->cpus)->number;
 		while (number < CPU_LIMIT && numbering->taken[number])
 			number++;
 		if (number == CPU_LIMIT)
 			return false;
-		add_cpu(numbering, spot, number);
+		add_cpu(numbering, unit, number);
 	}
 	return true;
 }
@@ -240,20 +240,20 @@ static int by_number(const void *a, const void *b)
 
 static void guess_unknown_sizes(struct replica *replica)
 {
-	vec_each (spot, &replica->spots) {
-		if (!spot->n_cpus && replica->aggr_mode != AGGR_CORE) {
-			spot->n_cpus = GUESSED_CPUS;
+	vec_each (unit, &replica->units) {
+		if (!unit->n_cpus && replica->aggr_mode != AGGR_CORE) {
+			unit->n_cpus = GUESSED_CPUS;
 			notes_add(replica->notes, "guessed: %d cores per %s, since no row says how many there are",
-				  GUESSED_CPUS, place_kind_word(replica->aggr_mode));
-		} else if (spot->n_cpus > 1) {
+				  GUESSED_CPUS, aggr_specs[replica->aggr_mode].name);
+		} else if (unit->n_cpus > 1) {
 			notes_add(replica->notes, "guessed: %s, and an equal part of each count on each CPU",
 				  replica->aggr_mode == AGGR_CORE ? "the CPUs' numbers" : "one thread per core");
 		}
-		spot->n_cpus = spot->n_cpus ?: 1;
+		unit->n_cpus = unit->n_cpus ?: 1;
 	}
-	vec_each (track, &replica->tracks)
-		if (track->n_cpus > replica->spots.at[track->spot].n_cpus)
-			replica->spots.at[track->spot].n_cpus = track->n_cpus;
+	vec_each (series, &replica->all_series)
+		if (series->n_cpus > replica->units.at[series->unit].n_cpus)
+			replica->units.at[series->unit].n_cpus = series->n_cpus;
 }
 
 static bool lay_out_groups(struct replica *replica)
@@ -262,26 +262,26 @@ static bool lay_out_groups(struct replica *replica)
 				       .next_cores.pool = replica->pool };
 	guess_unknown_sizes(replica);
 	/* A cache is named after its first CPU, and the first threads of all cores come before the second ones. */
-	vec_each (spot, &replica->spots) {
-		if (replica->aggr_mode == AGGR_CACHE && !numbering.taken[spot->aggr.id])
-			add_cpu(&numbering, spot, spot->aggr.id);
-		if (replica->aggr_mode == AGGR_CORE && !fill_spot(&numbering, spot, 1))
+	vec_each (unit, &replica->units) {
+		if (replica->aggr_mode == AGGR_CACHE && !numbering.taken[unit->aggr.id])
+			add_cpu(&numbering, unit, unit->aggr.id);
+		if (replica->aggr_mode == AGGR_CORE && !fill_unit(&numbering, unit, 1))
 			return false;
 	}
-	vec_each (spot, &replica->spots)
-		if (!fill_spot(&numbering, spot, spot->n_cpus))
+	vec_each (unit, &replica->units)
+		if (!fill_unit(&numbering, unit, unit->n_cpus))
 			return false;
 	vec_sort(&replica->machine.cpus, by_number);
 	return true;
 }
 
-/* The kinds of core take a spot's CPUs in turn, and the last one that it has takes the rest. */
-static void give_cpus_to_kinds(struct replica *replica, const struct spot *spot)
+/* The kinds of core take a unit's CPUs in turn, and the last one that it has takes the rest. */
+static void give_cpus_to_kinds(struct replica *replica, const struct aggr_unit *unit)
 {
-	size_t kind = 0, left = spot->n_of_kind[0];
-	vec_each (cpu, &spot->cpus) {
+	size_t kind = 0, left = unit->n_of_kind[0];
+	vec_each (cpu, &unit->cpus) {
 		for (size_t next = kind + 1; !left && next < replica->n_core_pmus; next++)
-			if ((left = spot->n_of_kind[next]))
+			if ((left = unit->n_of_kind[next]))
 				kind = next;
 		left -= left > 0;
 		cpuset_add(replica->pool, &replica->pmus.at[kind].cpus, *cpu);
@@ -290,32 +290,30 @@ static void give_cpus_to_kinds(struct replica *replica, const struct spot *spot)
 
 bool replica_lay_out_cpus(struct replica *replica, struct error *err)
 {
-	struct spot tasks = { 0 };
+	struct aggr_unit tasks = { 0 };
 	if (replica->target == TARGET_CPUS)
-		measure_spots(replica);
+		measure_units(replica);
 	if (replica->target != TARGET_CPUS || replica->aggr_mode == AGGR_GLOBAL) {
-		lay_out_whole(replica, replica->target == TARGET_CPUS ? replica->spots.at : &tasks);
-	} else if (replica->aggr_mode == AGGR_CPU && replica->spots.n <= CPU_LIMIT) {
+		lay_out_whole(replica, replica->target == TARGET_CPUS ? replica->units.at : &tasks);
+	} else if (replica->aggr_mode == AGGR_CPU && replica->units.n <= CPU_LIMIT) {
 		lay_out_single_cpus(replica);
 	} else if (replica->aggr_mode == AGGR_CPU || !lay_out_groups(replica)) {
-		error_set(err, 0, "%s:%u: the report needs more CPUs than the limit of %d", replica->name,
-			  replica->report->line, CPU_LIMIT);
-		return error_hint(err, "keep only the rows that show the fault");
+		return replica_refuse(replica, replica->report->line, "CPUs", CPU_LIMIT, err);
 	}
 
 	if (replica->n_core_pmus) {
 		give_cpus_to_kinds(replica, &tasks);
-		vec_each (spot, &replica->spots)
-			give_cpus_to_kinds(replica, spot);
+		vec_each (unit, &replica->units)
+			give_cpus_to_kinds(replica, unit);
 	}
-	vec_each (track, &replica->tracks) {
-		const cpuset *cpus = &replica->spots.at[track->spot].cpus;
-		for (size_t i = 0; is_uncore(pmu_of(replica, track)) && i < track->n_cpus && i < cpus->n; i++)
-			cpuset_add(replica->pool, &replica->pmus.at[replica->events.at[track->event].pmu].cpus,
+	vec_each (series, &replica->all_series) {
+		const cpuset *cpus = &replica->units.at[series->unit].cpus;
+		for (size_t i = 0; is_uncore(pmu_of(replica, series)) && i < series->n_cpus && i < cpus->n; i++)
+			cpuset_add(replica->pool, &replica->pmus.at[replica->events.at[series->event].pmu].cpus,
 				   cpus->at[i]);
 	}
 	vec_each (pmu, &replica->pmus)
 		if (is_uncore(pmu) && !pmu->cpus.n)
-			cpuset_add(replica->pool, &pmu->cpus, replica->spots.at->cpus.at[0]);
+			cpuset_add(replica->pool, &pmu->cpus, replica->units.at->cpus.at[0]);
 	return true;
 }

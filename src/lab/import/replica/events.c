@@ -7,7 +7,7 @@
 
 #include <ctype.h>
 
-struct resolving {
+struct resolver {
 	struct replica *replica;
 	struct event_context context;
 	generic_events generics;
@@ -16,18 +16,18 @@ struct resolving {
 	struct map counterparts;
 };
 
-static size_t position_of(const struct resolving *resolving, const struct report_event *event)
+static size_t position_of(const struct resolver *resolver, const struct report_event *event)
 {
-	return (size_t)(event - resolving->replica->events.at);
+	return (size_t)(event - resolver->replica->events.at);
 }
 
 /* The earlier event that has claimed the key in this event's cgroup, or else the event itself. */
-static const struct report_event *claim(struct resolving *resolving, struct map *map, const struct report_event *event,
+static const struct report_event *claim(struct resolver *resolver, struct map *map, const struct report_event *event,
 					const char *key)
 {
 	const char *cgroup = event->first->cgroup;
-	const char *whole = pool_printf(resolving->replica->pool, "%s\n%s", key, cgroup ? cgroup : "");
-	return &resolving->replica->events.at[map_intern_text(map, whole, position_of(resolving, event))];
+	const char *whole = pool_printf(resolver->replica->pool, "%s\n%s", key, cgroup ? cgroup : "");
+	return &resolver->replica->events.at[map_intern_text(map, whole, position_of(resolver, event))];
 }
 
 static const char *config_key(struct pool *pool, const struct report_event *event, uint32_t type, uint64_t config)
@@ -42,34 +42,34 @@ static bool is_generic_type(uint32_t type)
 	return type == PERF_TYPE_HARDWARE || type == PERF_TYPE_HW_CACHE;
 }
 
-static void spell_generic(const struct resolving *resolving, struct report_event *event, const struct event *parsed)
+static void spell_generic(const struct resolver *resolver, struct report_event *event, const struct event *parsed)
 {
 	uint64_t config = is_generic_type(event->attr.type) ? (uint32_t)event->attr.config : event->attr.config;
-	vec_each (generic, &resolving->generics) {
+	vec_each (generic, &resolver->generics) {
 		if (generic->source != SOURCE_COUNTER || generic->type != event->attr.type || generic->config != config)
 			continue;
 		bool as_typed = text_same(generic->other_name, event->parts.body);
 		const char *name = as_typed ? generic->other_name : generic->name;
 		event->counter = event_is_hybrid(parsed)
-					 ? pool_printf(resolving->replica->pool, "%s/%s/", parsed->pmu->name, name)
+					 ? pool_printf(resolver->replica->pool, "%s/%s/", parsed->pmu->name, name)
 					 : name;
 	}
 }
 
-/* As the plan pairs them: events that count the same, the first of each kind of core together. */
-static void link_counterparts(struct resolving *resolving, struct report_event *event)
+/* Links events that count the same thing on different kinds of core, as the counting engine pairs them. */
+static void link_counterparts(struct resolver *resolver, struct report_event *event)
 {
-	struct pool *pool = resolving->replica->pool;
+	struct pool *pool = resolver->replica->pool;
 	bool generic = is_generic_type(event->attr.type);
 	const char *meaning = config_key(pool, event, generic ? event->attr.type : PERF_TYPE_RAW,
 					 generic ? (uint32_t)event->attr.config : event->attr.config);
 	struct report_event *first =
-		&resolving->replica->events
-			 .at[map_intern_text(&resolving->counterparts, meaning, position_of(resolving, event))];
+		&resolver->replica->events
+			 .at[map_intern_text(&resolver->counterparts, meaning, position_of(resolver, event))];
 	event->counterpart = first == event ? event : first->counterpart;
 	first->counterpart = event;
-	if (first != event && first->first->share.digits && event->first->share.digits)
-		notes_add(resolving->replica->notes,
+	if (first != event && first->first->running_percent.digits && event->first->running_percent.digits)
+		notes_add(resolver->replica->notes,
 			  "perf scales a task's count on each kind of core up to the whole run, so if perf printed "
 			  "these, their sum is too large; they replay as printed");
 }
@@ -92,13 +92,13 @@ static const char *spell_for_typing(struct pool *pool, const struct report_event
 	return pool_printf(pool, "%s/%s/%s", parts->pmu, parts->body, parts->modifiers);
 }
 
-static bool resolve_natively(struct resolving *resolving, struct report_event *event)
+static bool resolve_natively(struct resolver *resolver, struct report_event *event)
 {
-	struct replica *replica = resolving->replica;
+	struct replica *replica = resolver->replica;
 	struct event_list list = { .pool = replica->pool };
 	struct error why_not;
 	event->typed = spell_for_typing(replica->pool, event);
-	if (event->parts.kind == NAME_OTHER || !events_parse(&resolving->context, event->typed, &list, &why_not) ||
+	if (event->parts.kind == NAME_OTHER || !events_parse(&resolver->context, event->typed, &list, &why_not) ||
 	    list.events.n != 1 || !shows_as_printed(event, list.events.at))
 		return false;
 	const struct event *parsed = list.events.at;
@@ -110,16 +110,16 @@ static bool resolve_natively(struct resolving *resolving, struct report_event *e
 		return false;
 
 	const struct report_event *owner =
-		claim(resolving, &resolving->counters, event,
+		claim(resolver, &resolver->counters, event,
 		      config_key(replica->pool, event, event->attr.type, event->attr.config));
 	if (owner->digest != event->digest ||
-	    claim(resolving, &resolving->names, event, event->shown)->digest != event->digest)
+	    claim(resolver, &resolver->names, event, event->shown)->digest != event->digest)
 		return false;
 	event->has_counters = owner == event;
 	if (!event->counter)
-		spell_generic(resolving, event, parsed);
+		spell_generic(resolver, event, parsed);
 	if (event->has_counters && event_is_hybrid(parsed) && replica->target != TARGET_CPUS)
-		link_counterparts(resolving, event);
+		link_counterparts(resolver, event);
 	return true;
 }
 
@@ -137,12 +137,12 @@ static char *name_for_stand_in(const struct replica *replica, const struct repor
 	return safe;
 }
 
-static void use_stand_in(struct resolving *resolving, struct report_event *event)
+static void use_stand_in(struct resolver *resolver, struct report_event *event)
 {
-	struct replica *replica = resolving->replica;
+	struct replica *replica = resolver->replica;
 	const char *name = name_for_stand_in(replica, event);
 	event->shown = name;
-	for (unsigned turn = 2; claim(resolving, &resolving->names, event, event->shown) != event; turn++)
+	for (unsigned turn = 2; claim(resolver, &resolver->names, event, event->shown) != event; turn++)
 		event->shown = pool_printf(replica->pool, "%s_%u", name, turn);
 	event->counter = replica_declare_stand_in(replica, event);
 	event->typed = pool_printf(replica->pool, "%.*s,name='%s'/", (int)strlen(event->counter) - 1, event->counter,
@@ -167,12 +167,12 @@ bool replica_resolve_events(struct replica *replica, struct error *err)
 	if (!fixture)
 		return error_prefix(err, "%s:%u: cannot make up a machine for this report: ", replica->name,
 				    replica->report->line);
-	struct notes unheard = { .pool = pool };
-	struct resolving resolving = { replica, .generics = generic_all(pool), .counters.pool = pool,
-				       .names.pool = pool, .counterparts.pool = pool };
-	resolving.context.machine = machine_new(pool, fake_backend_new(pool, fixture->model), &unheard);
+	struct notes ignored = { .pool = pool };
+	struct resolver resolver = { replica, .generics = generic_all(pool), .counters.pool = pool, .names.pool = pool,
+				     .counterparts.pool = pool };
+	resolver.context.machine = machine_new(pool, fake_backend_new(pool, fixture->model), &ignored);
 	vec_each (event, &replica->events)
-		if (!resolve_natively(&resolving, event))
-			use_stand_in(&resolving, event);
+		if (!resolve_natively(&resolver, event))
+			use_stand_in(&resolver, event);
 	return true;
 }

@@ -1,5 +1,4 @@
-/* Sorts a report's rows into places, events and the tracks where the two meet. */
-#include "backend/fake/fixture/size.h"
+/* Sorts a report's rows by aggregation unit and event, into one series for each pair. */
 #include "lab/import/replica/replica.h"
 
 #include <math.h>
@@ -12,19 +11,20 @@ static const struct usual_scale {
 	{ "Joules", "2.3283064365386962890625e-10" },
 };
 
-struct track_key {
-	size_t event, spot;
+struct series_key {
+	size_t event, unit;
 };
 
-const struct track *replica_track(const struct replica *replica, size_t event, size_t spot)
+const struct row_series *replica_series(const struct replica *replica, size_t event, size_t unit)
 {
-	size_t index = map_find(&replica->track_index, &(struct track_key){ event, spot }, sizeof(struct track_key));
-	return index == MAP_ABSENT ? NULL : &replica->tracks.at[index];
+	size_t index = map_find(&replica->series_index, &(struct series_key){ event, unit }, sizeof(struct series_key));
+	return index == MAP_ABSENT ? NULL : &replica->all_series.at[index];
 }
 
 struct report_event *replica_event_of(const struct replica *replica, const struct pasted_row *row)
 {
-	return &replica->events.at[replica->tracks.at[replica->track_of_row[row - replica->report->rows.at]].event];
+	return &replica->events
+			.at[replica->all_series.at[replica->series_of_row[row - replica->report->rows.at]].event];
 }
 
 bool replica_count_of(const struct report_event *event, const struct pasted_row *row, uint64_t *count)
@@ -83,19 +83,19 @@ static void choose_scales(struct replica *replica)
 
 struct indexer {
 	struct replica *replica;
-	struct map spots, names, events;
-	struct map turns; /* for the period at hand: from a name and a place to a position in `times_seen` */
+	struct map units, names, events;
+	struct map repeats; /* in this period: from a name and a unit to an index in `times_seen` */
 	VEC(size_t) times_seen;
 	struct buffer key;
 };
 
-static size_t event_for(struct indexer *indexer, const struct pasted_row *row, size_t spot)
+static size_t event_for(struct indexer *indexer, const struct pasted_row *row, size_t unit)
 {
 	struct replica *replica = indexer->replica;
 	buffer_clear(&indexer->key);
 	buffer_printf(&indexer->key, "%s\n%s", row->event, row->cgroup ? row->cgroup : "");
-	size_t key[] = { map_intern_text(&indexer->names, buffer_text(&indexer->key), indexer->names.n), spot };
-	size_t seen = map_intern(&indexer->turns, key, sizeof key, indexer->times_seen.n);
+	size_t key[] = { map_intern_text(&indexer->names, buffer_text(&indexer->key), indexer->names.n), unit };
+	size_t seen = map_intern(&indexer->repeats, key, sizeof key, indexer->times_seen.n);
 	if (seen == indexer->times_seen.n)
 		vec_add(replica->pool, &indexer->times_seen, 0);
 	key[1] = indexer->times_seen.at[seen]++;
@@ -119,70 +119,58 @@ static uint64_t mix(uint64_t digest, uint64_t word)
 static void index_row(struct indexer *indexer, size_t period, const struct pasted_row *row)
 {
 	struct replica *replica = indexer->replica;
-	struct track_key key = { .spot = map_intern_text(&indexer->spots, row->aggr.label, replica->spots.n) };
-	if (key.spot == replica->spots.n)
-		vec_add(replica->pool, &replica->spots, (struct spot){ .aggr = row->aggr });
-	key.event = event_for(indexer, row, key.spot);
+	struct series_key key = { .unit = map_intern_text(&indexer->units, row->aggr.label, replica->units.n) };
+	if (key.unit == replica->units.n)
+		vec_add(replica->pool, &replica->units, (struct aggr_unit){ .aggr = row->aggr });
+	key.event = event_for(indexer, row, key.unit);
 	struct report_event *event = &replica->events.at[key.event];
 
-	size_t index = map_intern(&replica->track_index, &key, sizeof key, replica->tracks.n);
-	if (index == replica->tracks.n) {
-		vec_add(replica->pool, &replica->tracks,
-			(struct track){ key.event, key.spot, 0,
-					pool_array(replica->pool, replica->periods.n, const struct pasted_row *) });
-		event->n_tracks++;
+	size_t index = map_intern(&replica->series_index, &key, sizeof key, replica->all_series.n);
+	if (index == replica->all_series.n) {
+		vec_add(replica->pool, &replica->all_series,
+			(struct row_series){
+				key.event, key.unit, 0,
+				pool_array(replica->pool, replica->periods.n, const struct pasted_row *) });
+		event->n_series++;
 	}
-	struct track *track = &replica->tracks.at[index];
-	replica->track_of_row[row - replica->report->rows.at] = index;
-	track->rows[period] = row;
+	struct row_series *series = &replica->all_series.at[index];
+	replica->series_of_row[row - replica->report->rows.at] = index;
+	series->rows[period] = row;
 	/* perf shows 0 CPUs both where a PMU has none and where the event would not open. */
 	uint32_t n_cpus = row->has_cpus && row->cpus ? row->cpus : row->state != PASTED_NOT_COUNTED;
-	if (n_cpus > track->n_cpus)
-		track->n_cpus = n_cpus;
+	if (n_cpus > series->n_cpus)
+		series->n_cpus = n_cpus;
 
 	event->has_gaps |= (row->state == PASTED_NOT_COUNTED && event->parts.kind != NAME_TIME) ||
-			   (row->share.text && printed_value(&row->share) < 100);
+			   (row->running_percent.text && printed_value(&row->running_percent) < 100);
 	if (decimals_needed(replica->report, row) > event->decimals)
 		event->decimals = decimals_needed(replica->report, row);
-	const uint64_t facts[] = { period, key.spot, row->state, (uint64_t)row->value.digits,
-				   (uint64_t)row->share.digits };
+	const uint64_t facts[] = { period, key.unit, row->state, (uint64_t)row->value.digits,
+				   (uint64_t)row->running_percent.digits };
 	array_each (fact, facts)
 		event->digest = mix(event->digest + 1, *fact);
-}
-
-static bool within_limits(const struct replica *replica, const struct pasted_row *row, struct error *err)
-{
-	if (replica->events.n > MOST_REPLICA_EVENTS)
-		error_set(err, 0, "%s:%u: more events than the limit of %d", replica->name, row->line,
-			  MOST_REPLICA_EVENTS);
-	else if (replica->tracks.n * replica->periods.n > MOST_REPLICA_READINGS)
-		error_set(err, 0, "%s:%u: more readings than the limit of %d", replica->name, row->line,
-			  MOST_REPLICA_READINGS);
-	else if (replica->spots.n > TASK_LIMIT && row->aggr.kind == AGGR_THREAD)
-		error_set(err, 0, "%s:%u: more threads than the limit of %d", replica->name, row->line, TASK_LIMIT);
-	else
-		return true;
-	return error_hint(err, "keep only the rows that show the fault");
 }
 
 bool replica_index(struct replica *replica, struct error *err)
 {
 	struct pool *pool = replica->pool;
-	struct indexer indexer = { replica, .spots.pool = pool, .names.pool = pool, .events.pool = pool,
+	struct indexer indexer = { replica, .units.pool = pool, .names.pool = pool, .events.pool = pool,
 				   .key.pool = pool };
 	replica->periods = periods_of(pool, replica->report);
-	replica->track_index.pool = pool;
-	replica->track_of_row = pool_array(pool, replica->report->rows.n, size_t);
+	replica->series_index.pool = pool;
+	replica->series_of_row = pool_array(pool, replica->report->rows.n, size_t);
 	for (size_t i = 0; i < replica->periods.n; i++) {
 		const struct period *period = &replica->periods.at[i];
-		indexer.turns = (struct map){ .pool = pool_new(pool) };
+		indexer.repeats = (struct map){ .pool = pool_new(pool) };
 		indexer.times_seen.n = 0;
 		for (const struct pasted_row *row = period->rows; row < period->rows + period->n_rows; row++) {
 			index_row(&indexer, i, row);
-			if (!within_limits(replica, row, err))
-				return false;
+			if (replica->events.n > MOST_REPLICA_EVENTS)
+				return replica_refuse(replica, row->line, "events", MOST_REPLICA_EVENTS, err);
+			if (replica->all_series.n * replica->periods.n > MOST_REPLICA_READINGS)
+				return replica_refuse(replica, row->line, "readings", MOST_REPLICA_READINGS, err);
 		}
-		pool_free(indexer.turns.pool);
+		pool_free(indexer.repeats.pool);
 	}
 	choose_scales(replica);
 	return true;

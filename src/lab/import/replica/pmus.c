@@ -9,10 +9,10 @@ enum { USUAL_CORE_TYPE = 4, FIRST_OTHER_TYPE = 10, FIELD_STEP = 8, WORD_BITS = 6
 
 static const char stand_in_pmu[] = "pasted";
 
-/* Where a vendor's event lives, by the start of its name. */
-static const struct home {
+/* The PMU of a vendor's event, by the start of its name. */
+static const struct vendor_pmu {
 	const char *prefix, *pmu;
-} homes[] = {
+} vendor_pmus[] = {
 	{ "unc_m_", "uncore_imc" },   { "cas_count_", "uncore_imc" }, { "unc_cha_", "uncore_cha" },
 	{ "unc_c_", "uncore_cbox" },  { "unc_upi_", "uncore_upi" },   { "unc_iio_", "uncore_iio" },
 	{ "unc_m2m_", "uncore_m2m" }, { "unc_p_", "uncore_pcu" },     { "unc_", "uncore_box" },
@@ -64,13 +64,13 @@ static size_t need_named_pmu(struct replica *replica, const char *name)
 	return need_pmu(replica, name, counts_anywhere ? NULL : "cpumask");
 }
 
-/* Whether some place reads the event on fewer CPUs than it reads another. */
+/* Whether some aggregation unit reads the event on fewer CPUs than it reads another. */
 static bool is_on_few_cpus(const struct replica *replica, size_t event, const uint32_t *most_cpus)
 {
-	for (size_t spot = 0; replica->target == TARGET_CPUS && spot < replica->spots.n; spot++) {
-		const struct track *track = replica_track(replica, event, spot);
+	for (size_t unit = 0; replica->target == TARGET_CPUS && unit < replica->units.n; unit++) {
+		const struct row_series *series = replica_series(replica, event, unit);
 		bool is_supported = replica->events.at[event].first->state != PASTED_NOT_SUPPORTED;
-		if (is_supported && (!track || (track->n_cpus && track->n_cpus < most_cpus[spot])))
+		if (is_supported && (!series || (series->n_cpus && series->n_cpus < most_cpus[unit])))
 			return true;
 	}
 	return false;
@@ -87,9 +87,9 @@ static size_t pmu_for(struct replica *replica, const struct report_event *event,
 		return need_core_pmu(replica);
 	if (parts->kind != NAME_ALIAS)
 		return NO_PMU;
-	array_each (home, homes)
-		if (!strncasecmp(parts->body, home->prefix, strlen(home->prefix)))
-			return need_named_pmu(replica, home->pmu);
+	array_each (vendor_pmu, vendor_pmus)
+		if (!strncasecmp(parts->body, vendor_pmu->prefix, strlen(vendor_pmu->prefix)))
+			return need_named_pmu(replica, vendor_pmu->pmu);
 	if (is_on_few_cpus(replica, (size_t)(event - replica->events.at), most_cpus))
 		return need_named_pmu(replica, "uncore_box");
 	return replica->n_core_pmus > 1 ? need_pmu(replica, "any_core", NULL) : need_core_pmu(replica);
@@ -130,9 +130,7 @@ static const char *need_alias(struct declarer *declarer, const struct report_eve
 	struct pmu_draft *pmu = &declarer->replica->pmus.at[event->pmu];
 	if (!is_file_name(typed))
 		return NULL;
-	char *name = pool_strdup(pool, typed);
-	for (char *c = name; *c; c++)
-		*c = (char)tolower((unsigned char)*c);
+	char *name = text_lower(pool_strdup(pool, typed));
 	vec_each (alias, &pmu->aliases)
 		if (text_equal(alias->name, name))
 			return name;
@@ -197,7 +195,7 @@ static void declare_alias(struct declarer *declarer, struct report_event *event)
 	}
 }
 
-/* One after another. A field for which no room is left is dropped, and its events get stand-ins. */
+/* Gives each field the next free bits. A field for which no room is left is dropped, and its events get stand-ins. */
 static void lay_out_fields(struct declarer *declarer)
 {
 	static const char *const words[CONFIG_WORDS_USED] = { "config", "config1", "config2" };
@@ -244,10 +242,10 @@ void replica_declare_pmus(struct replica *replica)
 	}
 	replica->n_core_pmus = replica->pmus.n;
 
-	uint32_t *most_cpus = pool_array(replica->pool, replica->spots.n, uint32_t);
-	vec_each (track, &replica->tracks)
-		if (track->n_cpus > most_cpus[track->spot])
-			most_cpus[track->spot] = track->n_cpus;
+	uint32_t *most_cpus = pool_array(replica->pool, replica->units.n, uint32_t);
+	vec_each (series, &replica->all_series)
+		if (series->n_cpus > most_cpus[series->unit])
+			most_cpus[series->unit] = series->n_cpus;
 	vec_each (event, &replica->events) {
 		event->pmu = pmu_for(replica, event, most_cpus);
 		if (event->pmu != NO_PMU && event->parts.kind == NAME_TERMS)

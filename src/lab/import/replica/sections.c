@@ -1,15 +1,6 @@
-/* The sections of the fixture that say what the machine is and what runs on it, and the command line that replays it.
- */
+/* Writes the fixture's machine and tasks, and the command line that replays it. */
 #include "lab/import/replica/replica.h"
-
-const char *place_kind_word(enum aggr_mode kind)
-{
-	static const char *const words[] = {
-		[AGGR_SOCKET] = "socket", [AGGR_DIE] = "die",   [AGGR_CLUSTER] = "cluster", [AGGR_CACHE] = "cache",
-		[AGGR_CORE] = "core",     [AGGR_NODE] = "node", [AGGR_THREAD] = "thread"
-	};
-	return words[kind];
-}
+#include "lab/import/replica/trial.h"
 
 /* Whether every interval ends on a multiple of -I plus one lateness. A short last one ends with the command. */
 static bool is_steadily_late(const struct replica *replica, uint64_t *late_ns)
@@ -57,8 +48,8 @@ void replica_write_machine(const struct replica *replica, struct yaml_writer *ya
 static int process_id(const struct replica *replica)
 {
 	int least = INT_MAX;
-	vec_each (spot, &replica->spots)
-		least = spot->aggr.id < least ? spot->aggr.id : least;
+	vec_each (unit, &replica->units)
+		least = unit->aggr.id < least ? unit->aggr.id : least;
 	return least;
 }
 
@@ -67,8 +58,8 @@ static void write_threads(const struct replica *replica, struct yaml_writer *yam
 	int pid = process_id(replica);
 	struct map seen = { .pool = replica->pool };
 	yaml_open_list(yaml, "tasks", YAML_BLOCK);
-	vec_each (spot, &replica->spots) {
-		const struct pasted_aggr *aggr = &spot->aggr;
+	vec_each (unit, &replica->units) {
+		const struct pasted_aggr *aggr = &unit->aggr;
 		if (!map_add(&seen, &aggr->id, sizeof aggr->id))
 			continue;
 		yaml_open_map(yaml, NULL, YAML_FLOW);
@@ -103,10 +94,10 @@ static uint64_t cpu_time_ns(const struct replica *replica, const struct printed 
 	uint64_t sum = 0, ns;
 	if (line->text && printed_in_units(line, 9, &ns))
 		return ns;
-	vec_each (track, &replica->tracks) {
-		const struct report_event *event = &replica->events.at[track->event];
+	vec_each (series, &replica->all_series) {
+		const struct report_event *event = &replica->events.at[series->event];
 		for (size_t i = 0; text_equal(event->parts.body, name) && i < replica->n_counted; i++)
-			if (track->rows[i] && replica_count_of(event, track->rows[i], &ns))
+			if (series->rows[i] && replica_count_of(event, series->rows[i], &ns))
 				sum += ns;
 		if (sum)
 			break;
@@ -144,33 +135,20 @@ void replica_write_tasks(const struct replica *replica, struct yaml_writer *yaml
 	yaml_close(yaml);
 }
 
-static void add_option(const struct replica *replica, string_vec *args, const char *option, const char *value)
-{
-	vec_add(replica->pool, args, option);
-	if (value)
-		vec_add(replica->pool, args, value);
-}
-
-static void add_places(const struct replica *replica, string_vec *args)
+static void add_target(const struct replica *replica, string_vec *args)
 {
 	struct pool *pool = replica->pool;
 	if (replica->chosen_cpus.n && replica->target == TARGET_CPUS)
-		add_option(replica, args, "-C", cpuset_text(pool, &replica->chosen_cpus));
+		args_add(pool, args, "-C", cpuset_text(pool, &replica->chosen_cpus));
 	else if (replica->target == TARGET_CPUS || replica->all_threads)
-		add_option(replica, args, "-a", NULL);
+		args_add(pool, args, "-a", NULL);
 	else if (replica->target == TARGET_TASKS)
-		add_option(replica, args, "-p", pool_printf(pool, "%d", process_id(replica)));
+		args_add(pool, args, "-p", pool_printf(pool, "%d", process_id(replica)));
 
-	if (replica->aggr_mode == AGGR_CACHE)
-		add_option(replica, args, pool_printf(pool, "--per-cache=L%d", replica->spots.at->aggr.cache_level),
-			   NULL);
-	else if (replica->aggr_mode == AGGR_CPU)
-		add_option(replica, args, "-A", NULL);
-	else if (replica->aggr_mode != AGGR_GLOBAL)
-		add_option(replica, args, pool_printf(pool, "--per-%s", place_kind_word(replica->aggr_mode)), NULL);
+	args_add_aggregation(pool, args, replica->aggr_mode, replica->units.at->aggr.cache_level);
 	vec_each (event, &replica->events) {
 		if (event->first->aggr.kind == AGGR_CPU && strstr(event->typed, "percore")) {
-			add_option(replica, args, "--percore-show-thread", NULL);
+			args_add(pool, args, "--percore-show-thread", NULL);
 			break;
 		}
 	}
@@ -180,20 +158,20 @@ string_vec replica_args(const struct replica *replica, const string_vec *selecti
 {
 	struct pool *pool = replica->pool;
 	string_vec args = { 0 };
-	add_places(replica, &args);
+	add_target(replica, &args);
 	vec_each (word, selection)
 		vec_add(pool, &args, *word);
 	if (replica->report->command.no_scale)
-		add_option(replica, &args, "--no-scale", NULL);
+		args_add(pool, &args, "--no-scale", NULL);
 	if (replica->runs > 1)
-		add_option(replica, &args, "-r", pool_printf(pool, "%u", replica->runs));
+		args_add(pool, &args, "-r", pool_printf(pool, "%u", replica->runs));
 	if (replica->interval_ms) {
-		add_option(replica, &args, "-I", pool_printf(pool, "%u", replica->interval_ms));
-		add_option(replica, &args, "--interval-count",
-			   pool_printf(pool, "%zu", replica->n_counted + !!replica->lead_in_ns));
+		args_add(pool, &args, "-I", pool_printf(pool, "%u", replica->interval_ms));
+		args_add(pool, &args, "--interval-count",
+			 pool_printf(pool, "%zu", replica->n_counted + !!replica->lead_in_ns));
 	}
 	if (replica->n_counted < replica->periods.n)
-		add_option(replica, &args, "--summary", NULL);
-	add_option(replica, &args, "true", NULL);
+		args_add(pool, &args, "--summary", NULL);
+	args_add(pool, &args, "true", NULL);
 	return args;
 }

@@ -13,9 +13,9 @@ static bool is_system_event(const struct report_event *event)
 }
 
 /* What the heading has between quotes after `prefix`, or NULL. */
-static const char *subject_after(const struct replica *replica, const char *prefix)
+static const char *target_after(const struct replica *replica, const char *prefix)
 {
-	const char *rest = replica->report->subject ? text_after(replica->report->subject, prefix) : NULL;
+	const char *rest = replica->report->target ? text_after(replica->report->target, prefix) : NULL;
 	return rest ? pool_strndup(replica->pool, rest, strcspn(rest, "'")) : NULL;
 }
 
@@ -27,20 +27,20 @@ void replica_choose_target(struct replica *replica)
 	const struct pasted_row *first = report->rows.at;
 	replica->aggr_mode = first->aggr.kind == AGGR_CORE && !first->has_cpus ? AGGR_CPU : first->aggr.kind;
 
-	const char *cpus = report->subject ? subject_after(replica, "'CPU(s) ") : command->cpus;
+	const char *cpus = report->target ? target_after(replica, "'CPU(s) ") : command->cpus;
 	struct error not_a_list;
 	if (cpus && replica->aggr_mode == AGGR_GLOBAL &&
 	    !cpuset_parse(replica->pool, cpus, &replica->chosen_cpus, &not_a_list))
 		replica->chosen_cpus.n = 0;
 
-	bool system_wide = report->subject ? subject_after(replica, "'system wide") != NULL : command->all_cpus;
+	bool system_wide = report->target ? target_after(replica, "'system wide") != NULL : command->all_cpus;
 	bool counts_cpus = cpus || system_wide || replica->aggr_mode != AGGR_GLOBAL;
-	bool is_known = counts_cpus || report->subject || command->pids || command->tids;
+	bool is_known = counts_cpus || report->target || command->pids || command->tids;
 	vec_each (event, &replica->events)
 		counts_cpus |= event->first->cgroup || (!is_known && is_system_event(event));
 
-	const char *ids = subject_after(replica, "process id '") ?: subject_after(replica, "thread id '");
-	if (!report->subject)
+	const char *ids = target_after(replica, "process id '") ?: target_after(replica, "thread id '");
+	if (!report->target)
 		ids = command->pids ?: command->tids;
 	/* A fixture gives a command's user and system time to the nanosecond, and a process's only as shares. */
 	vec_each (event, &replica->events)
@@ -54,7 +54,7 @@ void replica_choose_target(struct replica *replica)
 		replica->target = TARGET_CPUS;
 	} else if (ids && text_to_int(pool_strndup(replica->pool, ids, strcspn(ids, ",")), &id) && id > 0) {
 		replica->target = TARGET_TASKS;
-		replica->spots.at->aggr.id = id;
+		replica->units.at->aggr.id = id;
 	}
 	if (replica->target == TARGET_TASKS && !replica->all_threads && !ids)
 		notes_add(replica->notes, "guessed: the threads are all of one process");
@@ -88,9 +88,9 @@ static uint64_t span_from_run_times(const struct replica *replica)
 	vec_each (row, &replica->report->rows) {
 		const struct name_parts *parts = &replica_event_of(replica, row)->parts;
 		bool may_be_merged = !name_is_generic(parts) && replica->target == TARGET_CPUS && replica->events.n > 1;
-		if (row->run_ns.digits && row->share.digits && !may_be_merged)
-			longest = fmaxl(longest, printed_value(&row->run_ns) * 100 / printed_value(&row->share) /
-							 (row->cpus ?: 1));
+		if (row->run_ns.digits && row->running_percent.digits && !may_be_merged)
+			longest = fmaxl(longest, printed_value(&row->run_ns) * 100 /
+							 printed_value(&row->running_percent) / (row->cpus ?: 1));
 	}
 	return longest < 0x1p62L ? (uint64_t)roundl(longest) : 0;
 }
@@ -147,16 +147,16 @@ bool replica_choose_times(struct replica *replica, struct error *err)
 		return true;
 	}
 	choose_whole_span(replica);
-	bool has_spreads = false;
+	bool has_std_errors = false;
 	vec_each (row, &report->rows)
-		has_spreads |= row->spread.text != NULL;
+		has_std_errors |= row->std_error.text != NULL;
 	if (!report->metric_only)
 		replica->runs = report->runs ?: report->command.runs ?: 1;
-	if (has_spreads && replica->runs == 1) {
+	if (has_std_errors && replica->runs == 1) {
 		replica->runs = 2;
 		notes_add(replica->notes, "guessed: there were 2 runs; the report has spreads but does not say");
 	}
-	if (replica->runs * replica->tracks.n <= MOST_REPLICA_READINGS &&
+	if (replica->runs * replica->all_series.n <= MOST_REPLICA_READINGS &&
 	    replica->periods.at->span_ns <= INT64_MAX / replica->runs)
 		return true;
 	error_set(err, 0, "%s:%u: %u runs are too many or too long: the limit is %d readings and 292 years",

@@ -1,11 +1,13 @@
 #include "lab/import/replica/trial.h"
 
+#include "base/text.h"
+
 #include <inttypes.h>
 
 static const char *spell_key(struct trial *trial, struct trial_key key)
 {
 	buffer_clear(&trial->key);
-	buffer_printf(&trial->key, "%d %" PRIu64 "\n%s\n%s\n%s", key.is_figure, key.stamp_ns, key.aggr,
+	buffer_printf(&trial->key, "%d %" PRIu64 "\n%s\n%s\n%s", key.is_metric, key.stamp_ns, key.aggr,
 		      key.cgroup ?: "", key.name);
 	return buffer_text(&trial->key);
 }
@@ -14,6 +16,40 @@ static bool are_alike(const struct result_row *a, const struct result_row *b)
 {
 	return a->outcome == b->outcome && a->count == b->count && a->scale == b->scale && a->running == b->running &&
 	       a->cpus == b->cpus;
+}
+
+struct trial_key trial_key_of(const struct result_row *row)
+{
+	return (struct trial_key){ row->when == REPORT_INTERVAL ? row->stamp_ns : 0, row->at, row->cgroup, row->name,
+				   row->kind != RESULT_EVENT };
+}
+
+void trial_open_expectation(struct yaml_writer *yaml, struct trial_key key, bool has_intervals, bool has_cgroups)
+{
+	yaml_open_map(yaml, NULL, YAML_FLOW);
+	if (key.stamp_ns)
+		yaml_seconds(yaml, "time", key.stamp_ns);
+	else if (has_intervals)
+		yaml_text(yaml, "time", "summary");
+	yaml_text(yaml, "at", *key.aggr ? key.aggr : NULL);
+	/* An expectation that names no cgroup would select the rows of every cgroup. */
+	yaml_text(yaml, "cgroup", key.cgroup || !has_cgroups ? key.cgroup : "");
+	yaml_text(yaml, key.is_metric ? "metric" : "event", key.name);
+}
+
+void args_add(struct pool *pool, string_vec *args, const char *option, const char *value)
+{
+	vec_add(pool, args, option);
+	if (value)
+		vec_add(pool, args, value);
+}
+
+void args_add_aggregation(struct pool *pool, string_vec *args, enum aggr_mode mode, int cache_level)
+{
+	if (mode == AGGR_CACHE && cache_level)
+		vec_add(pool, args, pool_printf(pool, "--per-cache=L%d", cache_level));
+	else if (mode != AGGR_GLOBAL)
+		vec_add(pool, args, mode == AGGR_CPU ? "-A" : text_concat(pool, "--", aggr_specs[mode].option));
 }
 
 bool trial_run(struct pool *pool, const struct fixture *fixture, const string_vec *args, struct trial *trial,
@@ -25,13 +61,11 @@ bool trial_run(struct pool *pool, const struct fixture *fixture, const string_ve
 		return false;
 	if (result->status)
 		return error_set(err, 0, "%s", text_trim(pool_strdup(pool, result->messages)));
-	trial->disputed = pool_array(pool, result->rows.n, bool);
+	trial->ambiguous = pool_array(pool, result->rows.n, bool);
 	for (size_t i = 0; i < result->rows.n; i++) {
 		const struct result_row *row = &result->rows.at[i];
-		struct trial_key key = { row->when == REPORT_INTERVAL ? row->stamp_ns : 0, row->at, row->cgroup,
-					 row->name, row->kind != RESULT_EVENT };
-		size_t first = map_intern_text(&trial->index, spell_key(trial, key), i);
-		trial->disputed[first] |= !are_alike(&result->rows.at[first], row);
+		size_t first = map_intern_text(&trial->index, spell_key(trial, trial_key_of(row)), i);
+		trial->ambiguous[first] |= !are_alike(&result->rows.at[first], row);
 	}
 	return true;
 }
@@ -39,5 +73,5 @@ bool trial_run(struct pool *pool, const struct fixture *fixture, const string_ve
 const struct result_row *trial_find(struct trial *trial, struct trial_key key)
 {
 	size_t index = map_find_text(&trial->index, spell_key(trial, key));
-	return index == MAP_ABSENT || trial->disputed[index] ? NULL : &trial->result.rows.at[index];
+	return index == MAP_ABSENT || trial->ambiguous[index] ? NULL : &trial->result.rows.at[index];
 }
