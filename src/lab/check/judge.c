@@ -1,7 +1,7 @@
 #include "lab/check/judge.h"
 
-#include "base/map.h"
 #include "lab/check/expectation.h"
+#include "lab/replay/row_index.h"
 #include "output/number.h"
 
 enum { MOST_SHOWN = 8 };
@@ -105,66 +105,51 @@ static void show_what_there_is(const struct expected_row *wanted, const struct r
 			put_got(out, "        ", *row, 0, &n_shown);
 }
 
-/* The rows by place and name, so that a long list of expectations on a long report is not quadratic. */
-struct row_index {
-	struct map lists_by_key;
-	VEC(VEC(uint32_t)) lists;
-	struct buffer key;
+/* The rows that each expectation may select, so that many expectations on a long report do not take quadratic time. */
+struct candidates {
+	struct row_index index;
 	bool *picked;
+	struct buffer scratch;
 };
 
-/* An expectation that leaves out the time or the place asks under a key without it. */
-static void make_key(struct buffer *key, const uint64_t *stamp_ns, const char *at, const char *name)
+static struct row_key key_of(const struct expected_row *wanted)
 {
-	buffer_clear(key);
-	buffer_put_char(key, (char)((stamp_ns ? 1 : 0) + (at ? 2 : 0)));
-	if (stamp_ns)
-		buffer_add(key, stamp_ns, sizeof *stamp_ns);
-	if (at)
-		buffer_add(key, at, strlen(at) + 1);
-	buffer_put(key, name);
+	bool any_time = wanted->when != AT_STAMP;
+	return (struct row_key){ any_time ? 0 : wanted->stamp_ns, wanted->at, .name = wanted->event ?: wanted->metric,
+				 .any_time = any_time };
 }
 
-static size_t list_for(struct row_index *index, const struct expected_row *wanted)
+static struct candidates find_candidates(struct pool *pool, const struct fixture_case *wanted, const struct result *got)
 {
-	make_key(&index->key, wanted->when == AT_STAMP ? &wanted->stamp_ns : NULL, wanted->at,
-		 wanted->event ?: wanted->metric);
-	size_t pos = map_intern(&index->lists_by_key, index->key.data, index->key.length, index->lists.n);
-	if (pos == index->lists.n)
-		vec_add(index->key.pool, &index->lists, { 0 });
-	return pos;
-}
-
-static struct row_index index_rows(struct pool *pool, const struct fixture_case *wanted, const struct result *got)
-{
-	struct row_index index = { .lists_by_key.pool = pool,
-				   .key.pool = pool,
-				   .picked = pool_array(pool, got->rows.n, bool) };
+	struct candidates found = { row_index_new(pool), pool_array(pool, got->rows.n, bool), { .pool = pool } };
 	vec_each (expected, &wanted->expect)
-		list_for(&index, expected);
-	for (uint32_t i = 0; index.lists.n && i < got->rows.n; i++) {
+		row_index_list(&found.index, key_of(expected));
+	for (uint32_t i = 0; wanted->expect.n && i < got->rows.n; i++) {
 		const struct result_row *row = &got->rows.at[i];
+		/* An expectation may leave out the time, the aggregation unit or both. */
 		for (int form = 0; form < 4; form++) {
-			make_key(&index.key, form & 1 ? &row->stamp_ns : NULL, form & 2 ? row->at : NULL, row->name);
-			size_t pos = map_find(&index.lists_by_key, index.key.data, index.key.length);
-			if (pos != MAP_ABSENT)
-				vec_add(pool, &index.lists.at[pos], i);
+			struct row_key key = { form & 1 ? 0 : row->stamp_ns, form & 2 ? NULL : row->at,
+					       .name = row->name, .any_time = form & 1 };
+			row_positions *list = row_index_find(&found.index, key);
+			if (list)
+				vec_add(pool, list, i);
 		}
 	}
-	return index;
+	return found;
 }
 
-static void judge_row(const struct expected_row *wanted, const struct result *got, struct row_index *index,
+static void judge_row(const struct expected_row *wanted, const struct result *got, struct candidates *candidates,
 		      struct buffer *out)
 {
-	size_t list = list_for(index, wanted), n_picked = 0, n_shown = 0;
-	vec_each (pos, &index->lists.at[list]) {
+	const row_positions *list = row_index_list(&candidates->index, key_of(wanted));
+	size_t n_picked = 0, n_shown = 0;
+	vec_each (pos, list) {
 		const struct result_row *row = &got->rows.at[*pos];
 		if (!judge_picks(wanted, row))
 			continue;
 		n_picked++;
-		index->picked[*pos] = true;
-		if (agrees(wanted, row, &index->key))
+		candidates->picked[*pos] = true;
+		if (agrees(wanted, row, &candidates->scratch))
 			continue;
 		if (!n_shown)
 			put_wanted(out, wanted);
@@ -179,11 +164,11 @@ static void judge_row(const struct expected_row *wanted, const struct result *go
 static void judge_rows(struct pool *pool, const struct fixture_case *wanted, const struct result *got,
 		       struct buffer *out)
 {
-	struct row_index index = index_rows(pool, wanted, got);
+	struct candidates candidates = find_candidates(pool, wanted, got);
 	size_t n_shown = 0, n_failed = 0;
 	vec_each (expected, &wanted->expect) {
 		size_t before = out->length;
-		judge_row(expected, got, &index, out);
+		judge_row(expected, got, &candidates, out);
 		n_failed += out->length > before;
 		if (n_failed == 4 * MOST_SHOWN) {
 			buffer_put(out, "the rest is not compared\n");
@@ -191,7 +176,7 @@ static void judge_rows(struct pool *pool, const struct fixture_case *wanted, con
 		}
 	}
 	for (size_t i = 0; wanted->only && i < got->rows.n; i++)
-		if (!index.picked[i] && got->rows.at[i].kind == RESULT_EVENT)
+		if (!candidates.picked[i] && got->rows.at[i].kind == RESULT_EVENT)
 			put_got(out, "not wanted: ", got->rows.at[i], 0, &n_shown);
 }
 

@@ -16,8 +16,8 @@ struct collector {
 static size_t cgroup_of(struct collector *collector, const struct plan *plan, const struct slot *slot)
 {
 	struct excerpt *excerpt = collector->excerpt;
-	bool is_own = slot->target && slot->target->kind == SUBJECT_CGROUP;
-	const char *name = is_own ? slot->target->name : plan_event(plan, slot->event)->cgroup;
+	bool is_own = slot->subject && slot->subject->kind == SUBJECT_CGROUP;
+	const char *name = is_own ? slot->subject->name : plan_event(plan, slot->event)->cgroup;
 	if (!name)
 		return MAP_ABSENT;
 	excerpt->each_cgroup |= is_own;
@@ -30,7 +30,7 @@ static size_t cgroup_of(struct collector *collector, const struct plan *plan, co
 /* A single task that gets no row of its own is replayed as the command. */
 static pid_t thread_of(struct collector *collector, const struct plan *plan, const struct slot *slot)
 {
-	const struct target *thread = slot->target;
+	const struct subject *thread = slot->subject;
 	if (!thread || thread->kind != SUBJECT_THREAD ||
 	    (plan->request.subjects->n == 1 && plan->request.aggregation.kind != AGGR_THREAD && !collector->threads.n))
 		return 0;

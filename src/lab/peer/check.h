@@ -4,7 +4,7 @@
 #include "lab/check/check.h"
 #include "lab/peer/peer.h"
 
-/* As check_case(). Only what perf prints is held against it: not the wording of a message, nor a count's state, nor
+/* As check_case(). perf is judged only by what it prints: not the wording of a message, nor a count's state, nor
  * more decimals than it shows. The failure of a case with a `perf` key is a known fault. */
 struct verdict peer_check_case(struct pool *pool, const struct peer *peer, const struct fixture *fixture,
 			       const struct fixture_case *wanted);

@@ -1,46 +1,32 @@
 #include "lab/peer/diff.h"
 
-#include "base/map.h"
 #include "base/text.h"
+#include "lab/replay/row_index.h"
 #include "output/number.h"
 
-/* Names the rows of one result in turn. The two sides' stamps may differ, so an interval goes by its number. */
-struct keys {
-	struct buffer key;
-	struct map seen;
-	VEC(size_t) times_seen;
+/* Goes through the rows of one result. The two sides' time stamps may differ, so intervals are paired by number. */
+struct cursor {
 	size_t n_intervals;
 	uint64_t stamp_ns;
-	const char *event; /* the last one: a ratio such as K/sec is told apart by it */
+	const char *event; /* the last one, which tells apart ratios of one name, such as K/sec */
 };
 
-static struct keys keys_new(struct pool *pool)
+static struct row_key next_key(struct cursor *cursor, const struct result_row *row)
 {
-	return (struct keys){ .key.pool = pool, .seen.pool = pool, .event = "" };
-}
-
-/* Leaves the row's key in keys->key, and returns a difference that has neither side yet. */
-static struct difference next_key(struct keys *keys, const struct result_row *row)
-{
-	keys->n_intervals += row->when == REPORT_INTERVAL && row->stamp_ns != keys->stamp_ns;
-	keys->stamp_ns = row->stamp_ns;
+	cursor->n_intervals += row->when == REPORT_INTERVAL && row->stamp_ns != cursor->stamp_ns;
+	cursor->stamp_ns = row->stamp_ns;
 	if (row->kind == RESULT_EVENT)
-		keys->event = row->name;
-	size_t interval = row->when == REPORT_INTERVAL ? keys->n_intervals : 0;
+		cursor->event = row->name;
 	bool is_rate = row->kind == RESULT_RATIO && text_ends_with(row->name, "/sec");
-	const char *event = row->kind == RESULT_RATIO ? keys->event : "";
-	struct buffer *key = &keys->key;
-	buffer_clear(key);
-	buffer_printf(key, "%zu\n%s\n%s\n%d\n%s\n%s", interval, row->at, row->cgroup ?: "", row->kind, event,
-		      is_rate ? "/sec" : row->name);
-	size_t pos = map_intern(&keys->seen, key->data, key->length, keys->times_seen.n);
-	if (pos == keys->times_seen.n)
-		vec_add(key->pool, &keys->times_seen, 0);
-	buffer_printf(key, "\n%zu", keys->times_seen.at[pos]++);
-	return (struct difference){ .interval = interval, .event = event };
+	return (struct row_key){ .time = row->when == REPORT_INTERVAL ? cursor->n_intervals : 0,
+				 .aggr = row->at,
+				 .cgroup = row->cgroup,
+				 .name = is_rate ? "/sec" : row->name,
+				 .beside = row->kind == RESULT_RATIO ? cursor->event : NULL,
+				 .is_metric = row->kind != RESULT_EVENT };
 }
 
-/* A figure carries its event's cpus, share and spread, which that row shows. */
+/* A metric has the CPUs, running percentage and standard error of its event, so they are compared only there. */
 static bool rows_agree(const struct result_row *a, const struct result_row *b)
 {
 	bool same_value = a->outcome == b->outcome && a->count == b->count && a->scale == b->scale;
@@ -52,23 +38,25 @@ static bool rows_agree(const struct result_row *a, const struct result_row *b)
 differences diff_rows(struct pool *pool, const struct result *ours, const struct result *theirs)
 {
 	struct pool *scratch = pool_new(pool);
-	struct map by_key = { .pool = scratch };
+	struct row_index index = row_index_new(scratch);
 	struct difference *unpaired = pool_array(scratch, theirs->rows.n, struct difference);
-	struct keys keys = keys_new(scratch);
+	struct cursor cursor = { 0 };
 	for (size_t i = 0; i < theirs->rows.n; i++) {
-		unpaired[i] = next_key(&keys, &theirs->rows.at[i]);
-		unpaired[i].theirs = &theirs->rows.at[i];
-		map_intern(&by_key, keys.key.data, keys.key.length, i);
+		struct row_key key = next_key(&cursor, &theirs->rows.at[i]);
+		unpaired[i] = (struct difference){ NULL, &theirs->rows.at[i], key.time, key.beside };
+		row_index_add(&index, key, i);
 	}
 	differences found = { 0 };
-	keys = keys_new(scratch);
+	cursor = (struct cursor){ 0 };
 	vec_each (row, &ours->rows) {
-		struct difference pair = next_key(&keys, row);
-		pair.ours = row;
-		size_t pos = map_find(&by_key, keys.key.data, keys.key.length);
-		if (pos != MAP_ABSENT) {
-			pair.theirs = unpaired[pos].theirs;
-			unpaired[pos].theirs = NULL;
+		struct row_key key = next_key(&cursor, row);
+		struct difference pair = { row, NULL, key.time, key.beside };
+		row_positions *left = row_index_find(&index, key);
+		if (left && left->n) {
+			struct difference *first = &unpaired[*left->at++];
+			left->n--;
+			pair.theirs = first->theirs;
+			first->theirs = NULL;
 		}
 		if (!pair.theirs || !rows_agree(row, pair.theirs))
 			vec_add(pool, &found, pair);
@@ -80,7 +68,7 @@ differences diff_rows(struct pool *pool, const struct result *ours, const struct
 	return found;
 }
 
-/* The value, and whatever else the other side has otherwise. */
+/* Appends the value, and each other field that differs from the other side's. */
 static void put_side(struct buffer *out, const char *label, const struct result_row *row,
 		     const struct result_row *other)
 {

@@ -1,50 +1,36 @@
 /* Finds the row of the live report that each difference was printed from, and has it explained. */
 #include "lab/peer/diff.h"
 
-#include "base/map.h"
+#include "lab/replay/row_index.h"
 #include "tool/stat/explain_formats.h"
 
 struct explainer {
 	struct report_sink sink;
 	struct pool *pool; /* of the explanations */
 	differences *found;
-	struct map by_key;
-	struct buffer key;
+	struct row_index index; /* of `found` */
 };
-
-struct row_name {
-	uint64_t stamp_ns; /* 0 outside the intervals */
-	const char *at, *cgroup, *event, *name;
-};
-
-static const char *key_of(struct explainer *explainer, struct row_name row)
-{
-	buffer_clear(&explainer->key);
-	buffer_printf(&explainer->key, "%ju\n%s\n%s\n%s\n%s", (uintmax_t)row.stamp_ns, row.at, row.cgroup ?: "",
-		      row.event, row.name);
-	return buffer_text(&explainer->key);
-}
 
 /* The later of `last` and the difference in this row, where either may be NULL. */
-static struct difference *later(struct explainer *explainer, struct difference *last, struct row_name row)
+static struct difference *later(struct explainer *explainer, struct difference *last, struct row_key key)
 {
-	size_t pos = map_find_text(&explainer->by_key, key_of(explainer, row));
-	struct difference *here = pos == MAP_ABSENT ? NULL : &explainer->found->at[pos];
+	const row_positions *list = row_index_find(&explainer->index, key);
+	struct difference *here = list ? &explainer->found->at[list->at[0]] : NULL;
 	return here && (!last || here > last) ? here : last;
 }
 
 static struct difference *last_difference_in(struct explainer *explainer, const struct report *report,
 					     const struct row *row)
 {
-	struct row_name name = { report->kind == REPORT_INTERVAL ? report->stamp_ns : 0, row->aggr->label,
-				 row->series->cgroup, "", row->series->name };
-	struct difference *last = later(explainer, NULL, name);
+	struct row_key key = { report->kind == REPORT_INTERVAL ? report->stamp_ns : 0, row->aggr->label,
+			       row->series->cgroup, row->series->name };
+	struct difference *last = later(explainer, NULL, key);
 	for (const struct metric_value *metric = row->metrics; metric < row->metrics + row->n_metrics; metric++) {
-		name.name = metric->style->name;
-		name.event = "";
-		last = later(explainer, last, name);
-		name.event = row->series->name;
-		last = later(explainer, last, name);
+		key.name = metric->style->name;
+		key.beside = NULL;
+		last = later(explainer, last, key);
+		key.beside = row->series->name;
+		last = later(explainer, last, key);
 	}
 	return last;
 }
@@ -69,11 +55,11 @@ static bool receive(struct report_sink *sink, const struct report *report, struc
 bool diff_explain(struct pool *pool, struct replay_request request, differences *found, struct error *err)
 {
 	struct pool *scratch = pool_new(pool);
-	struct explainer explainer = { { receive }, pool, found, { .pool = scratch }, { .pool = scratch } };
+	struct explainer explainer = { { receive }, pool, found, row_index_new(scratch) };
 	for (size_t i = 0; i < found->n; i++) {
 		const struct result_row *row = found->at[i].ours ?: found->at[i].theirs;
-		struct row_name name = { row->stamp_ns, row->at, row->cgroup, found->at[i].event, row->name };
-		map_intern_text(&explainer.by_key, key_of(&explainer, name), i);
+		struct row_key key = { row->stamp_ns, row->at, row->cgroup, row->name, found->at[i].event };
+		row_index_add(&explainer.index, key, i);
 	}
 	struct result unused;
 	request.also = &explainer.sink;

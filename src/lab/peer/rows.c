@@ -16,7 +16,7 @@ static bool is_ratio(const char *label)
 	return !strchr(label, ' ') && (text_equal(label, "GHz") || text_ends_with(label, "/sec"));
 }
 
-static void add_figure(struct pool *pool, struct result *result, struct result_row row, const char *label,
+static void add_metric(struct pool *pool, struct result *result, struct result_row row, const char *label,
 		       const struct printed *value)
 {
 	/* JSON fills the place of a missing ratio with a zero. */
@@ -66,7 +66,7 @@ static void add_row(struct pool *pool, struct result *result, const struct paste
 		.spread = pasted->std_error.text ? (double)printed_value(&pasted->std_error) : 0,
 	};
 	if (metric_only) {
-		add_figure(pool, result, row, pasted->event, &pasted->value);
+		add_metric(pool, result, row, pasted->event, &pasted->value);
 		return;
 	}
 	row.name = event_name(pool, pasted->event);
@@ -76,7 +76,7 @@ static void add_row(struct pool *pool, struct result *result, const struct paste
 		row.outcome = pasted->state == PASTED_NOT_COUNTED ? RESULT_NOT_COUNTED : RESULT_NOT_SUPPORTED;
 	vec_add(pool, &result->rows, row);
 	vec_each (metric, &pasted->metrics)
-		add_figure(pool, result, row, metric->label, &metric->value);
+		add_metric(pool, result, row, metric->label, &metric->value);
 }
 
 /* The table of --metric-only cannot be told by its looks, so the reader is shown the command line above it. */

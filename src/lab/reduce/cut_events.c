@@ -1,5 +1,5 @@
 /* Takes out events and metrics, and the PMUs, aliases and entries of `counters` that only they needed. */
-#include "lab/reduce/cuts.h"
+#include "lab/reduce/reducer.h"
 
 string_vec cut_split_list(struct pool *pool, const char *list)
 {
@@ -53,7 +53,7 @@ static const char *events_left(struct cutting *cutting, const char *list)
 
 void cut_from_option(struct cutting *cutting, const char *name)
 {
-	struct arguments arguments = specimen_arguments(cutting->pool, &cutting->specimen);
+	struct arguments arguments = testcase_arguments(cutting->pool, &cutting->testcase);
 	vec_each (use, &arguments.uses) {
 		if (!use->value || !text_equal(use->spec->name, name))
 			continue;
@@ -62,7 +62,7 @@ void cut_from_option(struct cutting *cutting, const char *name)
 						       : joined_unless_cut(cutting, &items);
 		use->spec = use->value ? use->spec : NULL;
 	}
-	specimen_set_arguments(cutting->pool, &cutting->specimen, &arguments);
+	testcase_set_arguments(cutting->pool, &cutting->testcase, &arguments);
 }
 
 static void add_name(struct cutting *cutting, struct map *seen, string_vec *names, const char *name)
@@ -74,10 +74,10 @@ static void add_name(struct cutting *cutting, struct map *seen, string_vec *name
 static void list_events(struct cutting *cutting, string_vec *names)
 {
 	struct pool *pool = cutting->pool;
-	struct arguments arguments = specimen_arguments(pool, &cutting->specimen);
+	struct arguments arguments = testcase_arguments(pool, &cutting->testcase);
 	struct map seen = { .pool = pool };
 	vec_each (use, &arguments.uses) {
-		if (!stake_frees_events(cutting->stake) || !use->value ||
+		if (!keep_set_frees_events(cutting->keep) || !use->value ||
 		    (use->spec->letter != 'e' && use->spec->letter != 'M'))
 			continue;
 		string_vec items = cut_split_list(pool, use->value);
@@ -91,8 +91,8 @@ static void list_events(struct cutting *cutting, string_vec *names)
 
 static bool names_events(struct cutting *cutting)
 {
-	return specimen_option(cutting->pool, &cutting->specimen, "event") ||
-	       specimen_option(cutting->pool, &cutting->specimen, "metrics");
+	return testcase_option(cutting->pool, &cutting->testcase, "event") ||
+	       testcase_option(cutting->pool, &cutting->testcase, "metrics");
 }
 
 static void cut_events(struct cutting *cutting)
@@ -101,7 +101,7 @@ static void cut_events(struct cutting *cutting)
 	cut_from_option(cutting, "metrics");
 	/* With none left, the default events would be counted, which are more. */
 	if (!names_events(cutting))
-		specimen_set_option(cutting->pool, &cutting->specimen, "event", "");
+		testcase_set_option(cutting->pool, &cutting->testcase, "event", "");
 }
 
 const struct cutter event_cutter = { list_events, cut_events };
@@ -110,9 +110,9 @@ const struct cutter event_cutter = { list_events, cut_events };
 
 static void list_pmus(struct cutting *cutting, string_vec *names)
 {
-	tree_each_pair (pair, tree_get(cutting->specimen.root, "pmus")) {
-		const struct model_pmu *pmu = model_pmu_named(cutting->stake->model, pair[0]->text);
-		if (pmu && !stake_has_pmu(cutting->stake, pmu))
+	tree_each_pair (pair, tree_get(cutting->testcase.root, "pmus")) {
+		const struct model_pmu *pmu = model_pmu_named(cutting->keep->model, pair[0]->text);
+		if (pmu && !keep_set_has_pmu(cutting->keep, pmu))
 			vec_add(cutting->pool, names, pair[0]->text);
 	}
 }
@@ -127,7 +127,7 @@ static node_ref pmu_entry_left(void *context, UNUSED const char *key, node_ref e
 	struct cutting *cutting = context;
 	node_ref event = tree_get(entry, "event");
 	const struct model_pmu *by_type =
-		model_pmu_of_type(cutting->stake->model, node_number(tree_get(event, "type"), 1, UINT64_MAX));
+		model_pmu_of_type(cutting->keep->model, node_number(tree_get(event, "type"), 1, UINT64_MAX));
 	return cutting_takes(cutting, by_type ? by_type->name
 					      : pool_strndup(cutting->pool, event->text, strcspn(event->text, "/")))
 		       ? NULL
@@ -136,8 +136,8 @@ static node_ref pmu_entry_left(void *context, UNUSED const char *key, node_ref e
 
 static void cut_pmus(struct cutting *cutting)
 {
-	node_ref root = edit_each(cutting->pool, cutting->specimen.root, "pmus", unless_key_is_cut, cutting);
-	cutting->specimen.root = edit_each(cutting->pool, root, "counters", pmu_entry_left, cutting);
+	node_ref root = edit_each(cutting->pool, cutting->testcase.root, "pmus", unless_key_is_cut, cutting);
+	cutting->testcase.root = edit_each(cutting->pool, root, "counters", pmu_entry_left, cutting);
 }
 
 const struct cutter pmu_cutter = { list_pmus, cut_pmus };
@@ -145,8 +145,8 @@ const struct cutter pmu_cutter = { list_pmus, cut_pmus };
 static void list_aliases(struct cutting *cutting, string_vec *names)
 {
 	struct map seen = { .pool = cutting->pool };
-	vec_each (pmu, &cutting->stake->model->pmus)
-		for (size_t i = 0; stake_frees_events(cutting->stake) && i < pmu->aliases.n; i++)
+	vec_each (pmu, &cutting->keep->model->pmus)
+		for (size_t i = 0; keep_set_frees_events(cutting->keep) && i < pmu->aliases.n; i++)
 			add_name(cutting, &seen, names, pool_strdup(cutting->pool, pmu->aliases.at[i].name));
 }
 
@@ -157,12 +157,12 @@ static node_ref pmu_without_aliases(void *context, UNUSED const char *name, node
 
 static void cut_aliases(struct cutting *cutting)
 {
-	cutting->specimen.root = edit_each(cutting->pool, cutting->specimen.root, "pmus", pmu_without_aliases, cutting);
+	cutting->testcase.root = edit_each(cutting->pool, cutting->testcase.root, "pmus", pmu_without_aliases, cutting);
 }
 
 const struct cutter alias_cutter = { list_aliases, cut_aliases };
 
-/* Entries go event by event, so that stake_is_kept() can tell whether the row has lost any. */
+/* Entries go event by event, so that keep_set_is_kept() can tell whether the row has lost any. */
 
 static const char *event_of(struct pool *pool, node_ref entry)
 {
@@ -171,9 +171,9 @@ static const char *event_of(struct pool *pool, node_ref entry)
 
 static void list_entries(struct cutting *cutting, string_vec *names)
 {
-	node_ref entries = tree_get(cutting->specimen.root, "counters");
+	node_ref entries = tree_get(cutting->testcase.root, "counters");
 	struct map seen = { .pool = cutting->pool };
-	for (size_t i = 0; entries && stake_frees_events(cutting->stake) && i < entries->items.n; i++)
+	for (size_t i = 0; entries && keep_set_frees_events(cutting->keep) && i < entries->items.n; i++)
 		add_name(cutting, &seen, names, event_of(cutting->pool, entries->items.at[i]));
 }
 
@@ -184,7 +184,7 @@ static node_ref entry_left(void *context, UNUSED const char *key, node_ref entry
 
 static void cut_entries(struct cutting *cutting)
 {
-	cutting->specimen.root = edit_each(cutting->pool, cutting->specimen.root, "counters", entry_left, cutting);
+	cutting->testcase.root = edit_each(cutting->pool, cutting->testcase.root, "counters", entry_left, cutting);
 }
 
 const struct cutter entry_cutter = { list_entries, cut_entries };
@@ -193,8 +193,8 @@ const struct cutter entry_cutter = { list_entries, cut_entries };
 
 static void list_metrics(struct cutting *cutting, string_vec *names)
 {
-	node_ref metrics = tree_get(cutting->specimen.root, "metrics");
-	for (size_t i = 0; metrics && stake_frees_events(cutting->stake) && i < metrics->items.n; i++)
+	node_ref metrics = tree_get(cutting->testcase.root, "metrics");
+	for (size_t i = 0; metrics && keep_set_frees_events(cutting->keep) && i < metrics->items.n; i++)
 		vec_add(cutting->pool, names, node_text(metrics->items.at[i], "name"));
 }
 
@@ -205,7 +205,7 @@ static node_ref metric_left(void *context, UNUSED const char *key, node_ref metr
 
 static void cut_metrics(struct cutting *cutting)
 {
-	cutting->specimen.root = edit_each(cutting->pool, cutting->specimen.root, "metrics", metric_left, cutting);
+	cutting->testcase.root = edit_each(cutting->pool, cutting->testcase.root, "metrics", metric_left, cutting);
 }
 
 const struct cutter metric_cutter = { list_metrics, cut_metrics };

@@ -1,23 +1,23 @@
-/* Takes out options and a fixture's settings. Any of them may be what a fault overlooks, so they go only where pmulab
- * passes the case, and can tell that its meaning stays. */
-#include "lab/reduce/cuts.h"
+/* Takes out options and a fixture's settings. A fault may be that one of them is ignored, so they are cut only
+ * if pmulab passes the case, and so would notice a change in the right value. */
+#include "lab/reduce/reducer.h"
 
 static void list_options(struct cutting *cutting, string_vec *names)
 {
-	struct arguments arguments = specimen_arguments(cutting->pool, &cutting->specimen);
+	struct arguments arguments = testcase_arguments(cutting->pool, &cutting->testcase);
 	vec_each (use, &arguments.uses)
-		if (cutting->stake->nothing && !strchr("eMa", use->spec->letter ?: '-') &&
+		if (cutting->keep->is_empty && !strchr("eMa", use->spec->letter ?: '-') &&
 		    !text_equal(use->spec->name, "interval-count"))
 			vec_add(cutting->pool, names, use->spec->name);
 }
 
 static void cut_options(struct cutting *cutting)
 {
-	struct arguments arguments = specimen_arguments(cutting->pool, &cutting->specimen);
+	struct arguments arguments = testcase_arguments(cutting->pool, &cutting->testcase);
 	vec_each (use, &arguments.uses)
 		if (cutting_takes(cutting, use->spec->name))
 			use->spec = NULL;
-	specimen_set_arguments(cutting->pool, &cutting->specimen, &arguments);
+	testcase_set_arguments(cutting->pool, &cutting->testcase, &arguments);
 }
 
 const struct cutter option_cutter = { list_options, cut_options };
@@ -27,12 +27,12 @@ static const char *const sections[] = { "seed", "tracepoints", "workload", "hook
 static void list_settings(struct cutting *cutting, string_vec *names)
 {
 	static const char *const shape[] = { "cpus", "sockets", "dies", "cores", "threads" };
-	if (!cutting->stake->nothing)
+	if (!cutting->keep->is_empty)
 		return;
 	array_each (section, sections)
-		if (tree_get(cutting->specimen.root, *section))
+		if (tree_get(cutting->testcase.root, *section))
 			vec_add(cutting->pool, names, *section);
-	tree_each_pair (pair, tree_get(cutting->specimen.root, "machine")) {
+	tree_each_pair (pair, tree_get(cutting->testcase.root, "machine")) {
 		bool is_shape = false;
 		array_each (key, shape)
 			is_shape |= text_equal(*key, pair[0]->text);
@@ -48,11 +48,11 @@ static node_ref setting_left(void *context, const char *key, node_ref value)
 
 static void cut_settings(struct cutting *cutting)
 {
-	node_ref root = edit_each(cutting->pool, cutting->specimen.root, "machine", setting_left, cutting);
+	node_ref root = edit_each(cutting->pool, cutting->testcase.root, "machine", setting_left, cutting);
 	array_each (section, sections)
 		if (cutting_takes(cutting, *section))
 			root = edit_set(cutting->pool, root, *section, NULL);
-	cutting->specimen.root = root;
+	cutting->testcase.root = root;
 }
 
 const struct cutter setting_cutter = { list_settings, cut_settings };

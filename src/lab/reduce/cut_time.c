@@ -1,5 +1,6 @@
 /* Takes out intervals, and the readings and wake-ups that belonged to them. */
-#include "lab/reduce/cuts.h"
+#include "lab/reduce/reducer.h"
+
 #include "output/number.h"
 
 #include <inttypes.h>
@@ -8,7 +9,7 @@ enum { READING_FIELDS = 4 };
 
 static void set_number_option(struct cutting *cutting, const char *name, uint64_t number)
 {
-	specimen_set_option(cutting->pool, &cutting->specimen, name, pool_printf(cutting->pool, "%" PRIu64, number));
+	testcase_set_option(cutting->pool, &cutting->testcase, name, pool_printf(cutting->pool, "%" PRIu64, number));
 }
 
 static uint64_t time_of(node_ref node)
@@ -29,7 +30,7 @@ static node_ref seconds_node(struct pool *pool, uint64_t ns)
 /* How many intervals there are up to the one that the expectation is about, or 0. */
 static size_t intervals_needed(const struct cutting *cutting, const stamp_list *stamps)
 {
-	const struct expected_row *wanted = specimen_expectation(&cutting->specimen);
+	const struct expected_row *wanted = testcase_expectation(&cutting->testcase);
 	size_t n = 0;
 	while (wanted && wanted->when == AT_STAMP && n < stamps->n)
 		if (stamps->at[n++] >= wanted->stamp_ns)
@@ -43,7 +44,7 @@ bool cut_later_intervals(struct cutting *cutting, const stamp_list *stamps)
 	if (!n || n == stamps->n)
 		return false;
 	set_number_option(cutting, "interval-count", n);
-	specimen_set_option(cutting->pool, &cutting->specimen, "summary", NULL);
+	testcase_set_option(cutting->pool, &cutting->testcase, "summary", NULL);
 	return true;
 }
 
@@ -54,7 +55,7 @@ struct shift {
 	bool from_zero;
 };
 
-/* What happened before the new start happens just after it. */
+/* A time before the new start moves to just after it. */
 static node_ref shifted(const struct shift *shift, node_ref mapping, const char *key, uint64_t least)
 {
 	uint64_t time = mapping->kind == TREE_MAPPING ? time_of(tree_get(mapping, key)) : UINT64_MAX;
@@ -120,16 +121,16 @@ bool cut_earlier_intervals(struct cutting *cutting, const stamp_list *stamps, si
 {
 	static const char *const lists[] = { "tasks", "cgroups", "timeline" };
 	struct pool *pool = cutting->pool;
-	struct specimen *specimen = &cutting->specimen;
-	uint64_t period = specimen_option_ns(cutting->pool, &cutting->specimen, "interval-print");
+	struct testcase *testcase = &cutting->testcase;
+	uint64_t period = testcase_option_ns(cutting->pool, &cutting->testcase, "interval-print");
 	size_t needed = intervals_needed(cutting, stamps);
 	if (!n || n >= needed || !period)
 		return false;
 	/* Deadlines stay on the same grid, also where a stall has skipped some. */
 	struct shift shift = { pool, stamps->at[n - 1] / period * period,
-			       specimen_option_ns(cutting->pool, &cutting->specimen, "delay") + stamps->at[n - 1],
+			       testcase_option_ns(cutting->pool, &cutting->testcase, "delay") + stamps->at[n - 1],
 			       from_zero };
-	node_ref root = edit_each(pool, specimen->root, "counters", shifted_entry, &shift),
+	node_ref root = edit_each(pool, testcase->root, "counters", shifted_entry, &shift),
 		 workload = tree_get(root, "workload");
 	array_each (list, lists)
 		root = edit_each(pool, root, *list, shifted_item, &shift);
@@ -137,28 +138,28 @@ bool cut_earlier_intervals(struct cutting *cutting, const stamp_list *stamps, si
 		root = edit_each(pool, root, "workload", shifted_item, &shift);
 	else if (workload && tree_get(workload, "seconds"))
 		root = edit_set(pool, root, "workload", shifted_item(&shift, NULL, workload));
-	else if (specimen_arguments(pool, specimen).operands.n)
+	else if (testcase_arguments(pool, testcase).operands.n)
 		root = edit_set(pool, root, "workload",
 				shifted_item(&shift, NULL,
 					     edit_set(pool, workload ?: edit_emptied(pool, root), "seconds",
 						      edit_scalar(pool, "1"))));
-	specimen->root = edit_set(pool, root, "machine",
+	testcase->root = edit_set(pool, root, "machine",
 				  edit_each(pool, tree_get(root, "machine"), "wakes", shifted_wake, &shift));
-	if (specimen_option(pool, specimen, "interval-count"))
+	if (testcase_option(pool, testcase, "interval-count"))
 		set_number_option(cutting, "interval-count", stamps->n - n);
-	specimen->wanted.expect.at = pool_copy(pool, specimen->wanted.expect.at, 1, sizeof *specimen->wanted.expect.at);
-	specimen->wanted.expect.at->stamp_ns -= shift.ns;
+	testcase->wanted.expect.at = pool_copy(pool, testcase->wanted.expect.at, 1, sizeof *testcase->wanted.expect.at);
+	testcase->wanted.expect.at->stamp_ns -= shift.ns;
 	return true;
 }
 
 bool cut_to_long_intervals(struct cutting *cutting, const stamp_list *stamps, size_t n)
 {
-	const struct expected_row *wanted = specimen_expectation(&cutting->specimen);
-	bool is_counted = specimen_option(cutting->pool, &cutting->specimen, "interval-count");
+	const struct expected_row *wanted = testcase_expectation(&cutting->testcase);
+	bool is_counted = testcase_option(cutting->pool, &cutting->testcase, "interval-count");
 	if (!wanted || wanted->when != AT_SUMMARY || stamps->n <= n || (is_counted && stamps->n % n))
 		return false;
 	set_number_option(cutting, "interval-print",
-			  specimen_option_ns(cutting->pool, &cutting->specimen, "interval-print") / NS_PER_MS *
+			  testcase_option_ns(cutting->pool, &cutting->testcase, "interval-print") / NS_PER_MS *
 				  ((stamps->n + n - 1) / n));
 	if (is_counted)
 		set_number_option(cutting, "interval-count", n);
@@ -172,7 +173,7 @@ struct sieve {
 	bool has_cut;
 };
 
-/* Whether a report comes from the one time on, and before the other. */
+/* Whether a report is made at or after `from`, and before `until`. */
 static bool has_report(const struct sieve *sieve, uint64_t from, uint64_t until)
 {
 	size_t low = 0, high = sieve->stamps->n;
@@ -213,11 +214,11 @@ static node_ref entry_with_seen_readings(void *context, UNUSED const char *key, 
 bool cut_unseen_readings(struct cutting *cutting, const stamp_list *stamps)
 {
 	struct pool *pool = cutting->pool;
-	struct sieve sieve = { pool, stamps, specimen_option_ns(cutting->pool, &cutting->specimen, "delay") };
-	if (!stamps->n || specimen_option(pool, &cutting->specimen, "repeat"))
+	struct sieve sieve = { pool, stamps, testcase_option_ns(cutting->pool, &cutting->testcase, "delay") };
+	if (!stamps->n || testcase_option(pool, &cutting->testcase, "repeat"))
 		return false;
-	node_ref root = edit_each(pool, cutting->specimen.root, "counters", entry_with_seen_readings, &sieve);
-	cutting->specimen.root =
+	node_ref root = edit_each(pool, cutting->testcase.root, "counters", entry_with_seen_readings, &sieve);
+	cutting->testcase.root =
 		edit_set(pool, root, "machine", edit_each(pool, tree_get(root, "machine"), "wakes", seen_wake, &sieve));
 	return sieve.has_cut;
 }

@@ -29,7 +29,7 @@ static bool same_value(const struct result_row *wanted, const struct result_row 
 {
 	if (wanted->kind == RESULT_EVENT && wanted->scale == got->scale)
 		return wanted->count == got->count;
-	/* A figure's last digit may go either way, with the order of its operations. */
+	/* A metric's last digit depends on the order of its operations. */
 	return is_near(value_of(wanted), value_of(got), got->decimals, wanted->kind == RESULT_EVENT ? 0.5L : 1);
 }
 
@@ -52,7 +52,7 @@ static enum symptom event_symptom(const struct result_row *wanted, const struct 
 	return wanted->state && got->state && !text_equal(wanted->state, got->state) ? WRONG_STATE : NO_SYMPTOM;
 }
 
-static size_t count_namesakes(const struct result *result, const struct result_row *metric)
+static size_t count_same_name(const struct result *result, const struct result_row *metric)
 {
 	size_t n = 0;
 	vec_each (row, &result->rows)
@@ -61,13 +61,13 @@ static size_t count_namesakes(const struct result *result, const struct result_r
 	return n;
 }
 
-static enum symptom figure_symptom(const struct difference *pair, const struct result *wanted,
+static enum symptom metric_symptom(const struct difference *pair, const struct result *wanted,
 				   enum comparison comparison)
 {
 	const struct result_row *ours = pair->ours, *theirs = pair->theirs;
 	if (ours && theirs && text_equal(ours->name, theirs->name) && same_value(ours, theirs))
 		return NO_SYMPTOM;
-	if (comparison == COMPARE_PEERS && count_namesakes(wanted, ours ?: theirs) > (ours != NULL))
+	if (comparison == COMPARE_PEERS && count_same_name(wanted, ours ?: theirs) > (ours != NULL))
 		return NO_SYMPTOM;
 	return WRONG_FIGURE;
 }
@@ -94,7 +94,7 @@ struct mismatch mismatch_find(struct pool *pool, const struct result *wanted, co
 	vec_each (pair, &found) {
 		enum symptom symptom = (pair->ours ?: pair->theirs)->kind == RESULT_EVENT
 					       ? event_symptom(pair->ours, pair->theirs)
-					       : figure_symptom(pair, &left, comparison);
+					       : metric_symptom(pair, &left, comparison);
 		if (symptom < worst.symptom)
 			worst = (struct mismatch){ symptom, pair->ours, pair->theirs };
 	}

@@ -32,7 +32,7 @@ struct mismatch {
 enum comparison {
 	COMPARE_COUNTS,  /* event rows alone */
 	COMPARE_PRINTED, /* `got` was read back from the report that `wanted` was printed as */
-	COMPARE_PEERS,   /* both were read from reports. A figure that a case cannot single out is passed over */
+	COMPARE_PEERS,   /* both were read from reports. A metric that a case cannot select is ignored */
 };
 
 /* `cpus` and `state` are compared where both sides have them. */

@@ -1,11 +1,11 @@
-#include "lab/reduce/narrow.h"
+#include "lab/reduce/reducer.h"
 
 #include "lab/check/expectation.h"
 #include "lab/check/judge.h"
 #include "lab/peer/peer.h"
 #include "lab/reduce/mismatch.h"
 
-static bool holds(struct pool *pool, struct expected_row wanted, const struct result_row *row)
+static bool is_met(struct pool *pool, struct expected_row wanted, const struct result_row *row)
 {
 	struct fixture_case alone = { .expect = { &wanted, 1 } };
 	struct result got = { .output = "", .messages = "", .rows = { (struct result_row *)row, 1 } };
@@ -35,25 +35,25 @@ static unsigned faults_of(struct pool *pool, const struct expected_row *wanted, 
 	keys[STATE].state = wanted->state;
 	unsigned faults = 0;
 	for (unsigned key = 0; key < N_KEYS; key++)
-		faults |= holds(pool, keys[key], row) ? 0 : (unsigned)FAULT_VALUE << key;
+		faults |= is_met(pool, keys[key], row) ? 0 : (unsigned)FAULT_VALUE << key;
 	return faults && row->outcome != RESULT_NUMBER ? faults | FAULT_NO_NUMBER : faults;
 }
 
-struct shortfall shortfall_of(struct pool *pool, const struct expected_row *wanted, const struct result *got)
+struct row_failure row_failure_of(struct pool *pool, const struct expected_row *wanted, const struct result *got)
 {
-	struct shortfall shortfall = { 0 };
-	for (size_t i = 0; i < got->rows.n && !shortfall.faults; i++) {
+	struct row_failure failure = { 0 };
+	for (size_t i = 0; i < got->rows.n && !failure.faults; i++) {
 		const struct result_row *row = &got->rows.at[i];
 		if (!judge_picks(wanted, row))
 			continue;
 		struct pool *scratch = pool_new(pool);
-		shortfall.faults = faults_of(scratch, wanted, row);
-		shortfall.row = shortfall.faults || !shortfall.row ? row : shortfall.row;
+		failure.faults = faults_of(scratch, wanted, row);
+		failure.row = failure.faults || !failure.row ? row : failure.row;
 		pool_free(scratch);
 	}
-	if (!shortfall.row && wanted->outcome != EXPECT_ABSENT)
-		shortfall.faults = FAULT_NO_ROW;
-	return shortfall;
+	if (!failure.row && wanted->outcome != EXPECT_ABSENT)
+		failure.faults = FAULT_NO_ROW;
+	return failure;
 }
 
 /* Makes it pick this row alone. "" is the cgroup of an event that has none. */
@@ -74,9 +74,9 @@ static bool from_expect(struct pool *pool, const struct fixture_case *wanted, co
 			struct expected_row *found)
 {
 	vec_each (expected, &wanted->expect) {
-		struct shortfall shortfall = shortfall_of(pool, expected, got);
-		*found = shortfall.row ? pinned(pool, *expected, shortfall.row, got) : *expected;
-		if (shortfall.faults)
+		struct row_failure failure = row_failure_of(pool, expected, got);
+		*found = failure.row ? pinned(pool, *expected, failure.row, got) : *expected;
+		if (failure.faults)
 			return true;
 	}
 	return false;
@@ -121,8 +121,8 @@ static bool from_output(struct pool *pool, const struct fixture_case *wanted, co
 	*found = pinned(pool, expectation_of(pool, row, mismatch.wanted ? keys[mismatch.symptom] : KEY_ABSENT), row,
 			&right);
 	/* Two rows may have one name, a name may be printed with escapes, and a right row may be printed wrongly. */
-	struct shortfall shortfall = shortfall_of(pool, found, got);
-	return !shortfall_of(pool, found, &right).faults && shortfall.faults && (shortfall.row || !mismatch.got);
+	struct row_failure failure = row_failure_of(pool, found, got);
+	return !row_failure_of(pool, found, &right).faults && failure.faults && (failure.row || !mismatch.got);
 }
 
 /* Where only the exit status is wrong, any one row will do to keep the case from being empty. */
@@ -138,16 +138,16 @@ static bool from_status(struct pool *pool, const struct fixture_case *wanted, co
 	struct result right = rows_in(pool, wanted, wanted->output && !wanted->decimal_point ? wanted->output : "");
 	if (right.rows.n)
 		*found = pinned(pool, expectation_of(pool, right.rows.at, 0), right.rows.at, &right);
-	return right.rows.n && !shortfall_of(pool, found, &right).faults;
+	return right.rows.n && !row_failure_of(pool, found, &right).faults;
 }
 
-void narrow(struct pool *pool, struct specimen *specimen, const struct result *got)
+void narrow(struct pool *pool, struct testcase *testcase, const struct result *got)
 {
-	struct fixture_case *wanted = &specimen->wanted;
+	struct fixture_case *wanted = &testcase->wanted;
 	struct expected_row *found = pool_one(pool, struct expected_row);
-	specimen->narrowed = from_expect(pool, wanted, got, found) || from_only(pool, wanted, got, found) ||
+	testcase->narrowed = from_expect(pool, wanted, got, found) || from_only(pool, wanted, got, found) ||
 			     from_output(pool, wanted, got, found) || from_status(pool, wanted, got, found);
-	if (!specimen->narrowed)
+	if (!testcase->narrowed)
 		return;
 	wanted->expect.at = found;
 	wanted->expect.n = 1;

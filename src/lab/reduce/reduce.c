@@ -1,11 +1,9 @@
-#include "lab/reduce/reduce.h"
+#include "lab/reduce/reducer.h"
 
 #include "backend/capture/log.h"
 #include "lab/check/expectation.h"
 #include "lab/peer/check.h"
 #include "lab/reduce/scratch_file.h"
-#include "lab/reduce/search.h"
-#include "lab/reduce/transcript.h"
 
 enum { LARGEST_FIXTURE = 64 << 20 };
 
@@ -56,17 +54,17 @@ static bool leave_capture(struct search *search, const struct fixture *capture, 
 static bool try_case(struct search *search, const struct fixture *fixture, bool *fails, struct error *err)
 {
 	const struct trial_setup *setup = &search->setup;
-	struct specimen *specimen = &search->best;
+	struct testcase *testcase = &search->best;
 	if (setup->peer && fixture->log) {
 		if (!leave_capture(search, fixture, err) || !start_trial(search, NULL, err))
 			return false;
-		narrow(search->pool, specimen, &search->trial->got);
-		*fails = specimen->narrowed;
+		narrow(search->pool, testcase, &search->trial->got);
+		*fails = testcase->narrowed;
 		return !*fails || start_trial(search, NULL, err);
 	}
 	struct pool *scratch = pool_new(search->pool);
-	struct verdict verdict = setup->peer ? peer_check_case(scratch, setup->peer, fixture, &specimen->wanted)
-					     : check_case(scratch, fixture, &specimen->wanted, setup->table_folders);
+	struct verdict verdict = setup->peer ? peer_check_case(scratch, setup->peer, fixture, &testcase->wanted)
+					     : check_case(scratch, fixture, &testcase->wanted, setup->table_folders);
 	if (verdict.kind == VERDICT_BROKEN) {
 		string_vec lines = text_split(scratch, verdict.details, '\n');
 		error_set(err, 0, "%s", lines.at[0]);
@@ -76,16 +74,16 @@ static bool try_case(struct search *search, const struct fixture *fixture, bool 
 	*fails = verdict.kind == VERDICT_FAILED || verdict.kind == VERDICT_KNOWN_FAULT;
 	if (!*fails || !start_trial(search, fixture, err))
 		return !*fails;
-	struct specimen whole = *specimen;
-	narrow(search->pool, specimen, &search->trial->got);
+	struct testcase whole = *testcase;
+	narrow(search->pool, testcase, &search->trial->got);
 	/* What was read from the case's `output` must be true of the rows that print just that. */
-	if (search->trial->pmulab_passes && specimen->narrowed &&
-	    shortfall_of(search->pool, specimen_expectation(specimen), &search->trial->own).faults)
-		*specimen = whole;
+	if (search->trial->pmulab_passes && testcase->narrowed &&
+	    row_failure_of(search->pool, testcase_expectation(testcase), &search->trial->own).faults)
+		*testcase = whole;
 	return (!fixture->log || leave_capture(search, fixture, err)) && start_trial(search, NULL, err);
 }
 
-/* Against a perf, the cases that know of its fault come last. */
+/* With a perf, the cases with a known fault are tried last. */
 static bool find_failing_case(struct search *search, node_ref root, const struct fixture *fixture, struct error *err)
 {
 	for (int is_known = 0; is_known < 2; is_known++)
@@ -95,7 +93,7 @@ static bool find_failing_case(struct search *search, node_ref root, const struct
 				continue;
 			node_ref written = tree_get(root, "cases")->items.at[wanted - fixture->cases.at];
 			search->best =
-				(struct specimen){ edit_set(search->pool, root, "cases", NULL), written, *wanted };
+				(struct testcase){ edit_set(search->pool, root, "cases", NULL), written, *wanted };
 			if (!try_case(search, fixture, &fails, err))
 				return false;
 			if (fails)
@@ -113,26 +111,25 @@ static struct expected_row *own_expectation(struct search *search)
 	return wanted->expect.at;
 }
 
-/* A count holds on to every CPU that it is the sum of. Where it is not what a perf gets wrong, the search goes on
- * without it, and pmulab then gives the count of what is left. */
+/* An expected count needs every CPU that it is the sum of. If the perf gets something else wrong, the search goes on
+ * without the count, and pmulab then gives the count of what is left. */
 static bool search_without_count(struct search *search, struct error *err)
 {
-	const struct expected_row *wanted = specimen_expectation(&search->best);
+	const struct expected_row *wanted = testcase_expectation(&search->best);
 	const struct trial *trial = search->trial;
-	if (!wanted || wanted->outcome != EXPECT_NUMBER || !trial->stake.nothing ||
-	    trial->shortfall.faults & FAULT_VALUE)
+	if (!wanted || wanted->outcome != EXPECT_NUMBER || !trial->keep.is_empty || trial->failure.faults & FAULT_VALUE)
 		return true;
 	own_expectation(search)->outcome = EXPECT_ANY_VALUE;
 	if (!start_trial(search, NULL, err))
 		return false;
 	search_run(search);
 	struct expected_row *completed = own_expectation(search);
-	struct result_row row = *shortfall_of(search->pool, completed, &search->trial->own).row;
+	struct result_row row = *row_failure_of(search->pool, completed, &search->trial->own).row;
 	row.decimals = completed->value.decimals;
 	struct expected_row counted = *completed;
 	counted.value = expectation_of(search->pool, &row, 0).value;
 	counted.outcome = EXPECT_NUMBER;
-	if (counted.value.digits && !shortfall_of(search->pool, &counted, &search->trial->own).faults)
+	if (counted.value.digits && !row_failure_of(search->pool, &counted, &search->trial->own).faults)
 		*completed = counted;
 	return true;
 }
@@ -150,6 +147,6 @@ bool reduce(struct pool *pool, const struct reduce_request *request, struct redu
 	if (!search_without_count(&search, err))
 		return false;
 	*reduction = (struct reduction){ { .pool = pool }, search.best.wanted.name, search_size(&search) };
-	specimen_put(&reduction->text, &search.best);
+	testcase_put(&reduction->text, &search.best);
 	return true;
 }

@@ -1,29 +1,29 @@
-#include "lab/reduce/search.h"
+#include "lab/reduce/reducer.h"
 
-/* When none of so many pieces can go, as with the CPUs of a row that needs them all, smaller ones are not tried. */
+/* If none of this many pieces can be cut, smaller pieces are not tried. A row may need all its CPUs. */
 enum { MOST_PIECES = 128 };
 
 struct reduce_size search_size(const struct search *search)
 {
 	const struct trial *trial = search->trial;
-	return (struct reduce_size){ trial->stake.model->cpus.n, trial->stake.events.n,
+	return (struct reduce_size){ trial->keep.model->cpus.n, trial->keep.events.n,
 				     trial->has_intervals ? trial->stamps.n : 0 };
 }
 
 static struct cutting start_cutting(const struct search *search)
 {
 	struct pool *pool = pool_new(search->pool);
-	return (struct cutting){ pool, search->best, &search->trial->stake, { .pool = pool } };
+	return (struct cutting){ pool, search->best, &search->trial->keep, { .pool = pool } };
 }
 
-/* A fixture that does not load, or cannot be run, is a cut too many like any other. */
+/* A fixture that does not load, or cannot be run, means that the cut is not kept. */
 static bool finish_cutting(struct search *search, struct cutting *cutting, bool has_cut)
 {
 	struct error ignored;
 	struct trial *trial = NULL;
 	if (has_cut) {
 		search->request->progress(search->n_trials++, search_size(search));
-		trial = trial_of(search->pool, &search->setup, &cutting->specimen, NULL, search->trial, &ignored);
+		trial = trial_of(search->pool, &search->setup, &cutting->testcase, NULL, search->trial, &ignored);
 	}
 	if (!trial || !trial_fails_alike(&search->setup, search->trial, trial)) {
 		pool_free(trial ? trial->pool : NULL);
@@ -32,7 +32,7 @@ static bool finish_cutting(struct search *search, struct cutting *cutting, bool 
 	}
 	pool_free(search->trial->pool);
 	search->trial = trial;
-	search->best = cutting->specimen;
+	search->best = cutting->testcase;
 	search->n_kept++;
 	return true;
 }
@@ -74,7 +74,7 @@ static void cut_parts(struct search *search, const struct cutter *cutter)
 		finish_cutting(search, &cutting_, cut(&cutting_, &(search)->trial->stamps, ##__VA_ARGS__)); \
 	})
 
-/* Most faults need one interval, or two; else as many go as can. */
+/* Most faults need one interval, or two; otherwise as many as possible are cut. */
 static void cut_intervals(struct search *search)
 {
 	if (search->trial->has_intervals) {

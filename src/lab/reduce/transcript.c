@@ -1,4 +1,4 @@
-#include "lab/reduce/transcript.h"
+#include "lab/reduce/reducer.h"
 
 #include "backend/capture/log.h"
 #include "engine/session/plan.h"
@@ -10,7 +10,7 @@
 struct scribe {
 	struct report_sink sink;
 	struct pool *pool;
-	struct specimen *specimen;
+	struct testcase *testcase;
 	const struct expected_row *focus;
 	struct buffer text; /* the keys that the fixture gains */
 	struct yaml_writer yaml;
@@ -98,7 +98,7 @@ static void write_counters(struct scribe *scribe, const struct plan *plan)
 	yaml_close(yaml);
 }
 
-static void write_subjects(struct scribe *scribe, const struct plan *plan)
+static void write_targets(struct scribe *scribe, const struct plan *plan)
 {
 	struct yaml_writer *yaml = &scribe->yaml;
 	struct map seen = { .pool = scribe->pool };
@@ -133,7 +133,7 @@ static void add_alias(struct scribe *scribe, const struct event *event)
 	const char *name = pool_strndup(pool, event->name, strcspn(event->name, ":"));
 	if (!event->pmu || event->named || !strchr(name, '.') || strchr(name, '/'))
 		return;
-	node_ref root = scribe->specimen->root, pmus = tree_get(root, "pmus"), pmu = tree_get(pmus, event->pmu->name);
+	node_ref root = scribe->testcase->root, pmus = tree_get(root, "pmus"), pmu = tree_get(pmus, event->pmu->name);
 	node_ref aliases = tree_get(pmu, "events") ?: &no_keys;
 	const char *terms = pool_printf(pool, "config=%#" PRIx64 ",config1=%#" PRIx64, (uint64_t)attr->config,
 					(uint64_t)attr->config1);
@@ -145,7 +145,7 @@ static void add_alias(struct scribe *scribe, const struct event *event)
 	if (event->per_package)
 		alias = edit_set(pool, alias, "per-pkg", edit_scalar(pool, "true"));
 	pmu = edit_set(pool, pmu, "events", edit_set(pool, aliases, name, tree_get(aliases, name) ?: alias));
-	scribe->specimen->root = edit_set(pool, root, "pmus", edit_set(pool, pmus, event->pmu->name, pmu));
+	scribe->testcase->root = edit_set(pool, root, "pmus", edit_set(pool, pmus, event->pmu->name, pmu));
 }
 
 static bool is_in_focus(const struct expected_row *focus, const struct report *report)
@@ -169,14 +169,14 @@ static bool receive(struct report_sink *sink, const struct report *report, UNUSE
 	scribe->end_ns = scribe->delay_ns + report->stamp_ns - scribe->shift_ns;
 	scribe->user_ns = report->user_ns;
 	scribe->system_ns = report->system_ns;
-	write_subjects(scribe, report->plan);
+	write_targets(scribe, report->plan);
 	write_counters(scribe, report->plan);
 	vec_each (event, &report->plan->request.events->events)
 		add_alias(scribe, event);
 	return true;
 }
 
-/* However the captured run ended, now a command does, at the report's time. No deadline wakes it before then. */
+/* The run now ends with a command that exits at the report's time, with no wake-up before then. */
 static void write_ending(struct scribe *scribe, int status)
 {
 	struct yaml_writer *yaml = &scribe->yaml;
@@ -202,46 +202,46 @@ static void write_ending(struct scribe *scribe, int status)
 static void rewrite_case(const struct scribe *scribe)
 {
 	struct pool *pool = scribe->pool;
-	struct specimen *specimen = scribe->specimen;
-	struct fixture_case before = specimen->wanted;
-	specimen_set_option(pool, specimen, "interval-count", NULL);
-	specimen_set_option(pool, specimen, "timeout", NULL);
-	struct arguments arguments = specimen_arguments(pool, specimen);
+	struct testcase *testcase = scribe->testcase;
+	struct fixture_case before = testcase->wanted;
+	testcase_set_option(pool, testcase, "interval-count", NULL);
+	testcase_set_option(pool, testcase, "timeout", NULL);
+	struct arguments arguments = testcase_arguments(pool, testcase);
 	bool has_target = options_last_use(&arguments, "all-cpus") || options_last_use(&arguments, "cpu") ||
 			  options_last_use(&arguments, "pid") || options_last_use(&arguments, "tid");
 	if (!arguments.operands.n && !has_target)
-		vec_add(pool, &specimen->wanted.args, "-a");
+		vec_add(pool, &testcase->wanted.args, "-a");
 	if (!arguments.operands.n)
-		vec_add(pool, &specimen->wanted.args, "true");
-	specimen->wanted.expect = (__typeof__(before.expect)){ 0 };
-	specimen->wanted.only = false;
-	specimen->wanted.output = NULL;
+		vec_add(pool, &testcase->wanted.args, "true");
+	testcase->wanted.expect = (__typeof__(before.expect)){ 0 };
+	testcase->wanted.only = false;
+	testcase->wanted.output = NULL;
 	vec_each (row, &before.expect)
 		if (row->when == scribe->focus->when && row->stamp_ns == scribe->focus->stamp_ns)
-			vec_add(pool, &specimen->wanted.expect, *row)->stamp_ns -= scribe->shift_ns;
+			vec_add(pool, &testcase->wanted.expect, *row)->stamp_ns -= scribe->shift_ns;
 }
 
-bool transcribe(struct pool *pool, const struct fixture *capture, string_vec table_folders, struct specimen *specimen,
+bool transcribe(struct pool *pool, const struct fixture *capture, string_vec table_folders, struct testcase *testcase,
 		struct error *err)
 {
 	struct scribe scribe = { { receive },
 				 pool,
-				 specimen,
-				 specimen->wanted.expect.at,
+				 testcase,
+				 testcase->wanted.expect.at,
 				 { .pool = pool },
 				 { &scribe.text },
-				 specimen_option_ns(pool, specimen, "interval-print"),
-				 specimen_option_ns(pool, specimen, "delay") };
-	struct replay_request request = { capture, specimen->wanted.args, table_folders, .also = &scribe.sink };
+				 testcase_option_ns(pool, testcase, "interval-print"),
+				 testcase_option_ns(pool, testcase, "delay") };
+	struct replay_request request = { capture, testcase->wanted.args, table_folders, .also = &scribe.sink };
 	struct pool *scratch = pool_new(pool);
 	struct result result;
-	request.stamps = check_stamps_needed(scratch, capture, &specimen->wanted);
-	if (specimen->wanted.expect.n && !replay(scratch, &request, &result, err))
+	request.stamps = check_stamps_needed(scratch, capture, &testcase->wanted);
+	if (testcase->wanted.expect.n && !replay(scratch, &request, &result, err))
 		return false;
 	pool_free(scratch);
 	if (!scribe.is_done) {
 		error_set(err, 0, "a capture is reduced to one report, and case '%s' names none that it has",
-			  specimen->wanted.name);
+			  testcase->wanted.name);
 		return error_hint(err,
 				  "give it a row under `expect`, with the `time` of an interval that was captured");
 	}
@@ -249,7 +249,7 @@ bool transcribe(struct pool *pool, const struct fixture *capture, string_vec tab
 	node_ref added = tree_parse(pool, capture->path, scribe.text.data, scribe.text.length, err);
 	if (!added)
 		return false;
-	node_ref root = edit_set(pool, specimen->root, LOG_KEY, NULL);
+	node_ref root = edit_set(pool, testcase->root, LOG_KEY, NULL);
 	tree_each_pair (pair, added) {
 		node_ref value = pair[1]->items.n ? pair[1] : NULL;
 		if (text_equal(pair[0]->text, "wakes"))
@@ -259,7 +259,7 @@ bool transcribe(struct pool *pool, const struct fixture *capture, string_vec tab
 		else
 			root = edit_set(pool, root, pair[0]->text, value);
 	}
-	specimen->root = root;
+	testcase->root = root;
 	rewrite_case(&scribe);
 	return true;
 }

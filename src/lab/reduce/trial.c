@@ -1,4 +1,4 @@
-#include "lab/reduce/trial.h"
+#include "lab/reduce/reducer.h"
 
 #include "base/file.h"
 #include "lab/check/check.h"
@@ -16,13 +16,13 @@ static bool observe(struct report_sink *sink, const struct report *report, struc
 	trial->has_intervals |= report->kind == REPORT_INTERVAL;
 	if (report->kind != REPORT_SUMMARY)
 		vec_add(trial->pool, &trial->stamps, report->stamp_ns);
-	return trial->stake.sink.receive(&trial->stake.sink, report, err);
+	return trial->keep.sink.receive(&trial->keep.sink, report, err);
 }
 
 static bool run_pmulab(struct trial *trial, const struct trial_setup *setup, const struct fixture *fixture,
-		       const struct specimen *specimen, struct error *err)
+		       const struct testcase *testcase, struct error *err)
 {
-	const struct fixture_case *wanted = &specimen->wanted;
+	const struct fixture_case *wanted = &testcase->wanted;
 	struct observer observer = { { observe }, trial };
 	struct replay_request request = {
 		fixture,
@@ -39,57 +39,57 @@ static bool run_pmulab(struct trial *trial, const struct trial_setup *setup, con
 	return true;
 }
 
-static bool run_peer(struct trial *trial, const struct trial_setup *setup, const struct specimen *specimen,
+static bool run_peer(struct trial *trial, const struct trial_setup *setup, const struct testcase *testcase,
 		     struct fixture fixture, struct error *err)
 {
 	struct buffer text = { .pool = trial->pool };
-	specimen_put(&text, specimen);
+	testcase_put(&text, testcase);
 	fixture.path = setup->peer_file;
 	return file_replace(fixture.path, text.data, text.length, err) &&
-	       peer_run(trial->pool, setup->peer, &fixture, specimen->wanted.args, &trial->got, err);
+	       peer_run(trial->pool, setup->peer, &fixture, testcase->wanted.args, &trial->got, err);
 }
 
 static bool is_alike_for_pmulab(const struct trial *earlier, const struct trial *later)
 {
 	return earlier->pmulab_passes == later->pmulab_passes && earlier->has_count == later->has_count &&
-	       stake_is_kept(&earlier->stake, &later->stake);
+	       keep_set_is_kept(&earlier->keep, &later->keep);
 }
 
-static bool run(struct trial *trial, const struct trial_setup *setup, const struct specimen *specimen,
+static bool run(struct trial *trial, const struct trial_setup *setup, const struct testcase *testcase,
 		const struct fixture *fixture, const struct trial *earlier, struct error *err)
 {
-	const struct expected_row *wanted = specimen_expectation(specimen);
-	fixture = fixture ?: fixture_from_tree(trial->pool, setup->path, specimen->root, err);
+	const struct expected_row *wanted = testcase_expectation(testcase);
+	fixture = fixture ?: fixture_from_tree(trial->pool, setup->path, testcase->root, err);
 	if (!fixture)
 		return false;
-	stake_start(&trial->stake, trial->pool, fixture->model, wanted);
-	if (!run_pmulab(trial, setup, fixture, specimen, err))
+	keep_set_start(&trial->keep, trial->pool, fixture->model, wanted);
+	if (!run_pmulab(trial, setup, fixture, testcase, err))
 		return false;
-	const struct result_row *own = wanted ? shortfall_of(trial->pool, wanted, &trial->own).row : NULL;
+	const struct result_row *own = wanted ? row_failure_of(trial->pool, wanted, &trial->own).row : NULL;
 	trial->has_count = own && own->outcome == RESULT_NUMBER && own->count;
-	trial->stake.nothing = setup->peer && trial->pmulab_passes;
+	trial->keep.is_empty = setup->peer && trial->pmulab_passes;
 	bool is_lost = earlier && !is_alike_for_pmulab(earlier, trial);
-	if (setup->peer && !is_lost && !run_peer(trial, setup, specimen, *fixture, err))
+	if (setup->peer && !is_lost && !run_peer(trial, setup, testcase, *fixture, err))
 		return false;
 	if (wanted)
-		trial->shortfall = shortfall_of(trial->pool, wanted, &trial->got);
-	trial->stake.has_row = trial->shortfall.row;
+		trial->failure = row_failure_of(trial->pool, wanted, &trial->got);
+	trial->keep.has_row = trial->failure.row;
 	return true;
 }
 
-struct trial *trial_of(struct pool *parent, const struct trial_setup *setup, const struct specimen *specimen,
+struct trial *trial_of(struct pool *parent, const struct trial_setup *setup, const struct testcase *testcase,
 		       const struct fixture *fixture, const struct trial *earlier, struct error *err)
 {
 	struct pool *pool = pool_new(parent);
 	struct trial *trial = pool_one(pool, struct trial);
 	trial->pool = pool;
-	if (run(trial, setup, specimen, fixture, earlier, err))
+	if (run(trial, setup, testcase, fixture, earlier, err))
 		return trial;
 	pool_free(pool);
 	return NULL;
 }
 
-/* What the expectation sees of the row. */
+/* Compares the fields that the expectation checks. */
 static bool same_row(const struct expected_row *wanted, const struct result_row *a, const struct result_row *b)
 {
 	if (!a || !b)
@@ -102,17 +102,16 @@ static bool same_row(const struct expected_row *wanted, const struct result_row 
 bool trial_fails_alike(const struct trial_setup *setup, const struct trial *earlier, const struct trial *later)
 {
 	const struct result *before = &earlier->got, *now = &later->got;
-	const struct expected_row *wanted = earlier->stake.wanted;
+	const struct expected_row *wanted = earlier->keep.wanted;
 	if (!is_alike_for_pmulab(earlier, later) || before->status != now->status)
 		return false;
-	/* A run that is refused must be refused for the same reason. A perf's words may hold the name of the file. */
+	/* A run that is refused must be refused for the same reason. A perf's message may name the file. */
 	if ((!wanted || (before->status && !before->rows.n)) && !setup->peer &&
 	    !text_equal(before->messages, now->messages))
 		return false;
 	if (!wanted)
 		return text_equal(before->output, now->output);
-	/* While pmulab vouches for the right value, the wrong one may change: twice too much is as wrong as 18 times.
-	 */
-	return earlier->shortfall.faults == later->shortfall.faults &&
-	       (earlier->stake.nothing || same_row(wanted, earlier->shortfall.row, later->shortfall.row));
+	/* While pmulab checks the right value, the wrong one may change: 2 times too much fails as 18 times does. */
+	return earlier->failure.faults == later->failure.faults &&
+	       (earlier->keep.is_empty || same_row(wanted, earlier->failure.row, later->failure.row));
 }

@@ -1,5 +1,7 @@
 #include "lab/import/pasted/names.h"
 
+#include "lab/import/pasted/printed.h"
+
 #include <ctype.h>
 #include <strings.h>
 

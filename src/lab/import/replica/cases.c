@@ -98,12 +98,12 @@ static string_vec write_metrics(struct case_writer *work, const finding_vec *fin
 	return names;
 }
 
-static struct trial_key key_of(const struct pasted_row *row, const char *name, bool is_metric)
+static struct row_key key_of(const struct pasted_row *row, const char *name, bool is_metric)
 {
-	return (struct trial_key){ row->stamp_ns, row->aggr.label, row->cgroup, name, is_metric };
+	return (struct row_key){ row->stamp_ns, row->aggr.label, row->cgroup, name, .is_metric = is_metric };
 }
 
-static void open_expectation(struct case_writer *work, struct trial_key key)
+static void open_expectation(struct case_writer *work, struct row_key key)
 {
 	trial_open_expectation(work->yaml, key, work->replica->interval_ms, work->has_cgroups);
 	work->n_expected++;
@@ -168,7 +168,7 @@ static void expect_row(struct case_writer *work, const struct pasted_row *row)
 		[PASTED_NOT_COUNTED] = "not counted", [PASTED_NOT_SUPPORTED] = "not supported"
 	};
 	const struct report_event *event = replica_event_of(work->replica, row);
-	struct trial_key key = key_of(row, event->shown, false);
+	struct row_key key = key_of(row, event->shown, false);
 	const struct result_row *replayed = trial_find(&work->trial, key);
 	struct printed count = count_as_printed(event, row);
 	const char *value = row->state == PASTED_COUNT ? printed_text(work->pool, &count) : states[row->state];
@@ -195,7 +195,7 @@ static void expect_row(struct case_writer *work, const struct pasted_row *row)
 }
 
 /* A metric that the replay does not have, or has twice, is passed over: its counts are expected all the same. */
-static void expect_metric(struct case_writer *work, struct trial_key key, const char *value, int decimals)
+static void expect_metric(struct case_writer *work, struct row_key key, const char *value, int decimals)
 {
 	const struct result_row *replayed = trial_find(&work->trial, key);
 	if (!text_equal(value, value_as_replayed(work->pool, replayed, decimals)))

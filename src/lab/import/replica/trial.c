@@ -2,33 +2,23 @@
 
 #include "base/text.h"
 
-#include <inttypes.h>
-
-static const char *spell_key(struct trial *trial, struct trial_key key)
-{
-	buffer_clear(&trial->key);
-	buffer_printf(&trial->key, "%d %" PRIu64 "\n%s\n%s\n%s", key.is_metric, key.stamp_ns, key.aggr,
-		      key.cgroup ?: "", key.name);
-	return buffer_text(&trial->key);
-}
-
 static bool are_alike(const struct result_row *a, const struct result_row *b)
 {
 	return a->outcome == b->outcome && a->count == b->count && a->scale == b->scale && a->running == b->running &&
 	       a->cpus == b->cpus;
 }
 
-struct trial_key trial_key_of(const struct result_row *row)
+struct row_key trial_key_of(const struct result_row *row)
 {
-	return (struct trial_key){ row->when == REPORT_INTERVAL ? row->stamp_ns : 0, row->at, row->cgroup, row->name,
-				   row->kind != RESULT_EVENT };
+	return (struct row_key){ row->when == REPORT_INTERVAL ? row->stamp_ns : 0, row->at, row->cgroup, row->name,
+				 .is_metric = row->kind != RESULT_EVENT };
 }
 
-void trial_open_expectation(struct yaml_writer *yaml, struct trial_key key, bool has_intervals, bool has_cgroups)
+void trial_open_expectation(struct yaml_writer *yaml, struct row_key key, bool has_intervals, bool has_cgroups)
 {
 	yaml_open_map(yaml, NULL, YAML_FLOW);
-	if (key.stamp_ns)
-		yaml_seconds(yaml, "time", key.stamp_ns);
+	if (key.time)
+		yaml_seconds(yaml, "time", key.time);
 	else if (has_intervals)
 		yaml_text(yaml, "time", "summary");
 	yaml_text(yaml, "at", *key.aggr ? key.aggr : NULL);
@@ -55,23 +45,23 @@ void args_add_aggregation(struct pool *pool, string_vec *args, enum aggr_mode mo
 bool trial_run(struct pool *pool, const struct fixture *fixture, const string_vec *args, struct trial *trial,
 	       struct error *err)
 {
-	*trial = (struct trial){ .index.pool = pool, .key.pool = pool };
+	*trial = (struct trial){ .index = row_index_new(pool) };
 	const struct result *result = &trial->result;
 	if (!replay(pool, &(struct replay_request){ .fixture = fixture, .args = *args }, &trial->result, err))
 		return false;
 	if (result->status)
 		return error_set(err, 0, "%s", text_trim(pool_strdup(pool, result->messages)));
-	trial->ambiguous = pool_array(pool, result->rows.n, bool);
 	for (size_t i = 0; i < result->rows.n; i++) {
 		const struct result_row *row = &result->rows.at[i];
-		size_t first = map_intern_text(&trial->index, spell_key(trial, trial_key_of(row)), i);
-		trial->ambiguous[first] |= !are_alike(&result->rows.at[first], row);
+		row_positions *list = row_index_list(&trial->index, trial_key_of(row));
+		if (!list->n || !are_alike(&result->rows.at[list->at[0]], row))
+			vec_add(pool, list, (uint32_t)i);
 	}
 	return true;
 }
 
-const struct result_row *trial_find(struct trial *trial, struct trial_key key)
+const struct result_row *trial_find(struct trial *trial, struct row_key key)
 {
-	size_t index = map_find_text(&trial->index, spell_key(trial, key));
-	return index == MAP_ABSENT || trial->ambiguous[index] ? NULL : &trial->result.rows.at[index];
+	const row_positions *list = row_index_find(&trial->index, key);
+	return list && list->n == 1 ? &trial->result.rows.at[list->at[0]] : NULL;
 }

@@ -2,26 +2,18 @@
 #pragma once
 
 #include "backend/fake/fixture/write/draft.h"
-#include "base/map.h"
 #include "lab/replay/replay.h"
+#include "lab/replay/row_index.h"
 
 struct trial {
 	struct result result;
-	struct map index;
-	bool *ambiguous; /* for each row: another row has the same key and another value */
-	struct buffer key;
+	struct row_index index; /* a key has more than one row only if they differ */
 };
 
-/* What picks a row or a metric. `stamp_ns` is 0 outside an interval. */
-struct trial_key {
-	uint64_t stamp_ns;
-	const char *aggr, *cgroup, *name;
-	bool is_metric;
-};
-
-struct trial_key trial_key_of(const struct result_row *row);
+/* The key's time is the time stamp, and 0 outside an interval. */
+struct row_key trial_key_of(const struct result_row *row);
 /* Opens the map of an expectation that selects the row with this key. */
-void trial_open_expectation(struct yaml_writer *yaml, struct trial_key key, bool has_intervals, bool has_cgroups);
+void trial_open_expectation(struct yaml_writer *yaml, struct row_key key, bool has_intervals, bool has_cgroups);
 /* `value` may be NULL. */
 void args_add(struct pool *pool, string_vec *args, const char *option, const char *value);
 /* `cache_level` is 0 for the last. */
@@ -31,4 +23,4 @@ void args_add_aggregation(struct pool *pool, string_vec *args, enum aggr_mode mo
 bool trial_run(struct pool *pool, const struct fixture *fixture, const string_vec *args, struct trial *trial,
 	       struct error *err);
 /* NULL if there is no such row, or there are several that differ. */
-const struct result_row *trial_find(struct trial *trial, struct trial_key key);
+const struct result_row *trial_find(struct trial *trial, struct row_key key);

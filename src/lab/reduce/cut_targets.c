@@ -1,5 +1,5 @@
 /* Takes out CPUs, tasks and cgroups. Those that stay keep their numbers and ids, and so do the labels of rows. */
-#include "lab/reduce/cuts.h"
+#include "lab/reduce/reducer.h"
 
 #include <stdio.h>
 
@@ -43,7 +43,7 @@ static node_ref with_numbers_left(struct cutting *cutting, node_ref mapping, con
 	return edit_set(cutting->pool, mapping, key, left ? edit_scalar(cutting->pool, left) : NULL);
 }
 
-/* An entry with neither `cpu` nor `task` covers everything, so one that loses its last goes. */
+/* An entry with neither `cpu` nor `task` covers everything, so one that loses its last is removed. */
 static node_ref entry_left(struct cutting *cutting, node_ref entry, const char *key)
 {
 	node_ref left = with_numbers_left(cutting, entry, key);
@@ -53,19 +53,19 @@ static node_ref entry_left(struct cutting *cutting, node_ref entry, const char *
 /* An option that would be left with nothing stays as it is, and the trial fails. */
 static void cut_from_number_option(struct cutting *cutting, const char *name)
 {
-	const char *list = specimen_option(cutting->pool, &cutting->specimen, name);
+	const char *list = testcase_option(cutting->pool, &cutting->testcase, name);
 	if (list)
-		specimen_set_option(cutting->pool, &cutting->specimen, name, numbers_left(cutting, list) ?: list);
+		testcase_set_option(cutting->pool, &cutting->testcase, name, numbers_left(cutting, list) ?: list);
 }
 
 /* CPUs */
 
 static void list_cpus(struct cutting *cutting, string_vec *names)
 {
-	cpuset staked = stake_cpus(cutting->pool, cutting->stake);
-	const cpuset *present = &cutting->stake->model->present;
+	cpuset kept = keep_set_cpus(cutting->pool, cutting->keep);
+	const cpuset *present = &cutting->keep->model->present;
 	for (size_t i = present->n; i-- > 0;)
-		if (!cpuset_has(&staked, present->at[i]))
+		if (!cpuset_has(&kept, present->at[i]))
 			vec_add(cutting->pool, names, name_of(cutting->pool, present->at[i].number));
 }
 
@@ -77,7 +77,7 @@ static node_ref with_number(struct pool *pool, node_ref mapping, const char *key
 /* The ids of clusters count up by default, so they are written down where a label has one. */
 static bool needs_cluster_ids(const struct cutting *cutting)
 {
-	const struct expected_row *wanted = specimen_expectation(&cutting->specimen);
+	const struct expected_row *wanted = testcase_expectation(&cutting->testcase);
 	return !wanted || (wanted->at && strstr(wanted->at, "-CLS"));
 }
 
@@ -88,7 +88,7 @@ static node_ref listed_machine(struct cutting *cutting, node_ref machine)
 	static const struct tree_node block_list = { TREE_SEQUENCE }, flow_mapping = { TREE_MAPPING, .is_flow = true };
 	struct pool *pool = cutting->pool;
 	struct tree_node *list = edit_emptied(pool, &block_list), *listed = edit_emptied(pool, machine);
-	vec_each (cpu, &cutting->stake->model->cpus) {
+	vec_each (cpu, &cutting->keep->model->cpus) {
 		if (cutting_takes(cutting, name_of(pool, cpu->cpu.number)))
 			continue;
 		node_ref item = with_number(pool, &flow_mapping, "cpu", cpu->cpu.number);
@@ -112,7 +112,7 @@ static node_ref cpu_left(void *context, UNUSED const char *key, node_ref item)
 		return NULL;
 	if (needs_cluster_ids(cutting) && !tree_get(item, "cluster"))
 		item = with_number(cutting->pool, item, "cluster",
-				   model_cpu(cutting->stake->model, cpu)->id[SHARE_CLUSTER]);
+				   model_cpu(cutting->keep->model, cpu)->id[SHARE_CLUSTER]);
 	return with_numbers_left(cutting, item, "siblings");
 }
 
@@ -123,14 +123,14 @@ static node_ref file_left(void *context, const char *path, node_ref text)
 	return rest && cutting_takes(cutting, pool_strndup(cutting->pool, rest, strcspn(rest, "/"))) ? NULL : text;
 }
 
-/* One that would have no CPU left keeps its list, and the trial fails: without it, it would be another kind of PMU. */
+/* A PMU with no CPU left keeps its list, so the trial fails. Without the list it would be another kind of PMU. */
 static node_ref pmu_left(void *context, UNUSED const char *name, node_ref pmu)
 {
 	node_ref left = with_numbers_left(context, with_numbers_left(context, pmu, "cpumask"), "cpus");
 	return left->items.n == pmu->items.n ? left : pmu;
 }
 
-static node_ref happening_left(void *context, UNUSED const char *key, node_ref happening)
+static node_ref timeline_event_left(void *context, UNUSED const char *key, node_ref happening)
 {
 	node_ref left = with_numbers_left(context, with_numbers_left(context, happening, "offline"), "online");
 	return left->items.n == happening->items.n ? left : NULL;
@@ -145,7 +145,7 @@ static void cut_cpus(struct cutting *cutting)
 {
 	static const struct tree_node no_machine = { TREE_MAPPING };
 	struct pool *pool = cutting->pool;
-	node_ref root = cutting->specimen.root, machine = tree_get(root, "machine") ?: &no_machine;
+	node_ref root = cutting->testcase.root, machine = tree_get(root, "machine") ?: &no_machine;
 	if (!tree_get(machine, "cpus"))
 		machine = listed_machine(cutting, machine);
 	machine = edit_each(pool, machine, "cpus", cpu_left, cutting);
@@ -154,8 +154,8 @@ static void cut_cpus(struct cutting *cutting)
 			edit_set(pool, machine, "cpus", edit_scalar(pool, "none")); /* a machine needs one: refuse it */
 	machine = edit_each(pool, with_numbers_left(cutting, machine, "offline"), "files", file_left, cutting);
 	root = edit_each(pool, edit_set(pool, root, "machine", machine), "pmus", pmu_left, cutting);
-	root = edit_each(pool, root, "timeline", happening_left, cutting);
-	cutting->specimen.root = edit_each(pool, root, "counters", cpu_entry_left, cutting);
+	root = edit_each(pool, root, "timeline", timeline_event_left, cutting);
+	cutting->testcase.root = edit_each(pool, root, "counters", cpu_entry_left, cutting);
 	cut_from_number_option(cutting, "cpu");
 }
 
@@ -165,8 +165,8 @@ const struct cutter cpu_cutter = { list_cpus, cut_cpus };
 
 static void list_tasks(struct cutting *cutting, string_vec *names)
 {
-	vec_each (task, &cutting->stake->model->tasks)
-		if (!stake_has_task(cutting->stake, task->tid))
+	vec_each (task, &cutting->keep->model->tasks)
+		if (!keep_set_has_task(cutting->keep, task->tid))
 			vec_add(cutting->pool, names, name_of(cutting->pool, task->tid));
 }
 
@@ -184,8 +184,8 @@ static node_ref task_entry_left(void *context, UNUSED const char *key, node_ref 
 
 static void cut_tasks(struct cutting *cutting)
 {
-	node_ref root = edit_each(cutting->pool, cutting->specimen.root, "tasks", task_left, cutting);
-	cutting->specimen.root = edit_each(cutting->pool, root, "counters", task_entry_left, cutting);
+	node_ref root = edit_each(cutting->pool, cutting->testcase.root, "tasks", task_left, cutting);
+	cutting->testcase.root = edit_each(cutting->pool, root, "counters", task_entry_left, cutting);
 	cut_from_number_option(cutting, "pid");
 	cut_from_number_option(cutting, "tid");
 }
@@ -201,9 +201,9 @@ static const char *path_of(node_ref cgroup)
 
 static void list_cgroups(struct cutting *cutting, string_vec *names)
 {
-	node_ref cgroups = tree_get(cutting->specimen.root, "cgroups");
+	node_ref cgroups = tree_get(cutting->testcase.root, "cgroups");
 	for (size_t i = 0; cgroups && i < cgroups->items.n; i++)
-		if (!stake_has_cgroup(cutting->stake, path_of(cgroups->items.at[i])))
+		if (!keep_set_has_cgroup(cutting->keep, path_of(cgroups->items.at[i])))
 			vec_add(cutting->pool, names, path_of(cgroups->items.at[i]));
 }
 
@@ -219,8 +219,8 @@ static node_ref cgroup_entry_left(void *context, UNUSED const char *key, node_re
 
 static void cut_cgroups(struct cutting *cutting)
 {
-	node_ref root = edit_each(cutting->pool, cutting->specimen.root, "cgroups", cgroup_left, cutting);
-	cutting->specimen.root = edit_each(cutting->pool, root, "counters", cgroup_entry_left, cutting);
+	node_ref root = edit_each(cutting->pool, cutting->testcase.root, "cgroups", cgroup_left, cutting);
+	cutting->testcase.root = edit_each(cutting->pool, root, "counters", cgroup_entry_left, cutting);
 	cut_from_option(cutting, "for-each-cgroup");
 }
 
