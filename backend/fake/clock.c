@@ -1,18 +1,39 @@
 /* The virtual clock: it jumps to whatever comes next. */
 #include "backend/fake/kernel.h"
 
+static void move_clock(struct kernel *kernel, uint64_t time)
+{
+	if (time <= kernel->now)
+		return;
+	schedule(kernel, (struct span){ kernel->now, time });
+	kernel->now = time;
+}
+
+/* Stops wherever an entry begins or ceases to apply, so that each rate gets its own running time. */
+static void pass_phases(struct kernel *kernel, uint64_t time)
+{
+	const struct fake_model *model = kernel->model;
+	while (kernel->next_phase_change < model->phase_changes.n &&
+	       model->phase_changes.at[kernel->next_phase_change] <= time) {
+		move_clock(kernel, model->phase_changes.at[kernel->next_phase_change++]);
+		vec_each (descriptor, &kernel->descriptors)
+			if (descriptor->counter)
+				choose_entries(kernel, descriptor->counter);
+	}
+	move_clock(kernel, time);
+}
+
 void fake_advance(struct backend *backend, uint64_t time_ns)
 {
 	struct kernel *kernel = kernel_of(backend);
 	const happenings *hotplugs = &kernel->model->hotplugs;
 	while (kernel->next_hotplug < hotplugs->n && hotplugs->at[kernel->next_hotplug].time <= time_ns) {
 		const struct happening *hotplug = &hotplugs->at[kernel->next_hotplug++];
-		kernel->now = hotplug->time;
+		pass_phases(kernel, hotplug->time);
 		vec_each (cpu, &hotplug->cpus)
 			set_cpu_online(kernel, model_cpu(kernel->model, *cpu), hotplug->kind == HAPPEN_ONLINE);
 	}
-	if (time_ns > kernel->now)
-		kernel->now = time_ns;
+	pass_phases(kernel, time_ns);
 }
 
 /* A task that is not there has gone already. */
@@ -65,9 +86,28 @@ static void interrupt(struct kernel *kernel, struct wakeup *out)
 		fake_signal_workload(&kernel->backend, happening->signal);
 }
 
-static uint64_t earlier(uint64_t a, uint64_t b)
+/* When the folder is next removed or made; now, if that has happened and has not been reported. */
+static uint64_t cgroup_change_time(const struct kernel *kernel, const struct watched_cgroup *watched)
 {
-	return a < b ? a : b;
+	if (cgroup_life_at(watched->cgroup, kernel->now) != watched->life)
+		return kernel->now;
+	vec_each (life, &watched->cgroup->lives)
+		if (life->until > kernel->now)
+			return life == watched->life ? life->until : life->from;
+	return NEVER;
+}
+
+/* The watched cgroup that changes first, or NULL. */
+static struct watched_cgroup *next_cgroup_change(const struct kernel *kernel, uint64_t *time)
+{
+	struct watched_cgroup *first = NULL;
+	*time = NEVER;
+	vec_each (watched, &kernel->watched_cgroups)
+		if (cgroup_change_time(kernel, watched) < *time) {
+			*time = cgroup_change_time(kernel, watched);
+			first = watched;
+		}
+	return first;
 }
 
 int fake_watch_cpus(struct backend *backend)
@@ -108,7 +148,10 @@ int fake_wait(struct backend *backend, uint64_t deadline_ns, struct wakeup *out)
 	struct run *run = kernel->run;
 	uint64_t ended = run && run->state == RUN_STARTED ? run->life.until : NEVER;
 	uint64_t gone = tasks_gone_time(kernel), interrupted = interruption_time(kernel);
-	uint64_t last = earlier(earlier(ended, gone), earlier(interrupted, waking_time(kernel, deadline_ns))), first;
+	uint64_t cgroup_changed, first;
+	struct watched_cgroup *watched = next_cgroup_change(kernel, &cgroup_changed);
+	uint64_t last = earlier(earlier(ended, gone), earlier(interrupted, waking_time(kernel, deadline_ns)));
+	last = earlier(last, cgroup_changed);
 	/* A hotplug may change nothing, and is then no cause. */
 	do {
 		first = earlier(last, cpu_change_time(kernel));
@@ -131,6 +174,10 @@ int fake_wait(struct backend *backend, uint64_t deadline_ns, struct wakeup *out)
 	} else if (kernel->next_changed_cpu < kernel->changed_cpus.n) {
 		out->cause = WAKE_CPU_CHANGED;
 		out->cpu = kernel->changed_cpus.at[kernel->next_changed_cpu++];
+	} else if (watched && first == cgroup_changed) {
+		watched->life = cgroup_life_at(watched->cgroup, kernel->now);
+		out->cause = WAKE_CGROUP_CHANGED;
+		out->cgroup = watched->path;
 	}
 	return 0;
 }

@@ -6,7 +6,7 @@ enum { FORMAT_LOST = 1 << 4 }; /* older headers lack it */
 static bool conditions_hold(const struct kernel *kernel, const struct counter *counter, const struct model_entry *entry)
 {
 	const struct run *run = live_run(kernel);
-	return (!entry->filter || text_same(entry->filter, counter->filter)) &&
+	return span_has(entry->when, kernel->now) && (!entry->filter || text_same(entry->filter, counter->filter)) &&
 	       (!entry->command || (run && strstr(run->command, entry->command))) &&
 	       (!entry->run || (run && run->repeat == entry->run));
 }
@@ -55,8 +55,7 @@ bool entry_names_cpu(const struct kernel *kernel, const struct counter *counter,
 	return entry_for_target(kernel, counter, TARGET_CPU, cpu.number, NULL);
 }
 
-/* When there is something for the part to count. */
-static struct span part_life(const struct counter *counter, const struct counter_part *part)
+struct span part_life(const struct counter *counter, const struct counter_part *part)
 {
 	const struct run *run = counter->on_caller ? counter->leader->run : counter->run;
 	struct span life = { 0, NEVER };
@@ -65,13 +64,13 @@ static struct span part_life(const struct counter *counter, const struct counter
 	else if (run)
 		life = run->life;
 	else if (counter->cgroup)
-		life = counter->cgroup->life;
+		life = *counter->cgroup_life;
 	if (counter->frozen < life.until)
 		life.until = counter->frozen;
 	return life;
 }
 
-static struct counter_part *part_at(struct counter *counter, size_t index)
+struct counter_part *part_at(struct counter *counter, size_t index)
 {
 	return index ? &counter->children.at[index - 1] : &counter->own;
 }
@@ -93,6 +92,8 @@ void set_enabled(const struct kernel *kernel, struct counter *counter, bool enab
 	     member = member->next_member)
 		settle(kernel, member);
 	counter->enabled = enabled;
+	for (size_t i = 0; i <= counter->children.n; i++)
+		part_at(counter, i)->in_error &= !enabled;
 }
 
 void join_group(struct counter *counter)
@@ -102,6 +103,8 @@ void join_group(struct counter *counter)
 	counter->previous_member->next_member = counter;
 	leader->previous_member = counter;
 	leader->group_size++;
+	if (pmu_has_counters(counter->pmu))
+		leader->group_pmu = counter->pmu;
 }
 
 void leave_group(struct kernel *kernel, struct counter *counter)
@@ -135,7 +138,8 @@ static struct counter_reading listed_reading(const struct model_entry *entry, ui
 								: (struct counter_reading){ 0 };
 }
 
-/* Tasks run on the first online CPU that their PMU covers, so a counter bound to another sees none of their time. */
+/* Unless the fixture says more, tasks run on the first online CPU that their PMU covers, so a counter bound to another
+ * sees none of their time. */
 static bool never_runs(const struct kernel *kernel, const struct counter *counter)
 {
 	return counter->leader->starved || (counter->kind != TARGET_CPU && !cpu_is_any(counter->cpu) &&
@@ -146,11 +150,16 @@ static bool never_runs(const struct kernel *kernel, const struct counter *counte
 static struct counter_reading rated_reading(const struct kernel *kernel, const struct counter *counter,
 					    const struct counter_part *part)
 {
-	static const struct model_entry uncovered = { .rate = { 0, 1 }, .enabled = { 1, 1 }, .running = { 1, 1 } };
+	const struct model_entry uncovered = { .rate = { counter->other_rate, 1 },
+					       .enabled = { 1, 1 },
+					       .running = { 1, 1 } };
 	const struct model_entry *entry = part->entry ?: &uncovered;
 	const struct perf_event_attr *attr = &counter->attr.base;
-	struct counter_reading reading = { .enabled = share_of(part->on_time, entry->enabled) };
-	reading.running = never_runs(kernel, counter) ? 0 : share_of(reading.enabled, entry->running);
+	struct counter_reading reading = { .enabled = share_of(part->on_time, entry->enabled),
+					   .running = share_of(part->placed_time, entry->enabled) };
+	if (!never_runs(kernel, counter))
+		reading.running +=
+			share_of(share_of(part->on_time - part->scheduled_time, entry->enabled), entry->running);
 	if (!entry->has_rate && attr->type == PERF_TYPE_SOFTWARE && attr->config <= PERF_COUNT_SW_TASK_CLOCK)
 		reading.value = reading.running;
 	else
@@ -198,7 +207,7 @@ void choose_entries(struct kernel *kernel, struct counter *counter)
 		const struct model_entry *entry = find_entry(kernel, counter, part->task);
 		if (part->on_time && (entry != part->entry || (entry && entry->noise > 0))) {
 			add_reading(&part->banked, rated_reading(kernel, counter, part));
-			part->on_time = 0;
+			part->on_time = part->scheduled_time = part->placed_time = 0;
 		}
 		part->entry = entry;
 		if (!entry)
@@ -260,6 +269,15 @@ static void put_readings(const struct kernel *kernel, struct counter *first, siz
 	}
 }
 
+/* A pinned group that found no counter reads 0 bytes. So does a counter whose times we would have to invent. */
+static bool reads_nothing(const struct kernel *kernel, struct counter *counter)
+{
+	for (size_t i = 0; is_cpu_probe(kernel, counter) && i <= counter->children.n; i++)
+		if (part_at(counter, i)->on_time > part_at(counter, i)->scheduled_time)
+			return true;
+	return counter->orphaned || counter->own.in_error;
+}
+
 ssize_t fake_read_counter(struct backend *backend, struct handle handle, void *bytes, size_t size)
 {
 	const struct kernel *kernel = kernel_of(backend);
@@ -270,7 +288,8 @@ ssize_t fake_read_counter(struct backend *backend, struct handle handle, void *b
 	bool as_group = format & PERF_FORMAT_GROUP;
 	struct counter *first = as_group ? descriptor->counter->leader : descriptor->counter;
 	size_t count = 0;
-	int failure = first->orphaned ? READ_EMPTY : 0;
+	settle(kernel, first);
+	int failure = reads_nothing(kernel, first) ? READ_EMPTY : 0;
 	for (struct counter *member = first; member; member = as_group ? member->next_member : NULL, count++) {
 		int own = injected(kernel, member, failures_of(member).read);
 		failure = failure ?: own;

@@ -83,6 +83,7 @@ static const struct file_ops file_ops = {
 	.list_folder = fake_list_folder,
 	.watch_folder = fake_watch_folder,
 	.folders_changed = fake_folders_changed,
+	.watch_cgroup = fake_watch_cgroup,
 	.identify_cpu = identify_cpu,
 };
 
@@ -126,7 +127,9 @@ struct backend *fake_backend_new(struct pool *pool, const struct fake_model *mod
 	kernel->nmi_watchdog = model->nmi_watchdog;
 	kernel->descriptor_limit = model->soft_descriptors;
 	kernel->open_failures = pool_array(pool, model->entries.n, uint64_t);
-	kernel->watched_cgroups = pool_array(pool, model->cgroups.n, bool);
+	kernel->places_tasks = model->places_tasks;
+	kernel->uncovered_index.pool = pool;
+	kernel->watched_folders = pool_array(pool, model->cgroups.n, bool);
 	cpus_boot(kernel);
 	fake_advance(&kernel->backend, 0);
 	return &kernel->backend;

@@ -16,6 +16,27 @@ void fake_advance(struct backend *backend, uint64_t time_ns);
 /* Everything that was passed to reply(). */
 const struct buffer *fake_replies(struct backend *backend);
 
+/* As sched_setaffinity: the task leaves any CPU of its `runs_on` that is not in the set for the first that is. `tid` 0
+ * is the caller, whose later workloads inherit the set. Returns 0, -ESRCH, or -EINVAL if no CPU in it is online. */
+int fake_set_affinity(struct backend *backend, pid_t tid, const cpuset *cpus);
+/* As sched_getcpu. The caller follows the `runs_on` of the workload that has no `command`. */
+struct cpu fake_cpu_of_caller(struct backend *backend);
+
+struct uncovered_event {
+	const char *pmu;
+	uint32_t type; /* as it was opened, like `config` */
+	uint64_t config[4];
+};
+
+typedef VEC(struct uncovered_event) uncovered_events;
+
+/* The hardware events opened so far that count 0 because no entry names them, and their PMU has no `other_rates`.
+ * Each is there once, in the order of opening. */
+const uncovered_events *fake_uncovered_events(struct backend *backend);
+
+/* As list_folder(), but in readdir's order: a process's threads come in the order of their creation. */
+int fake_read_folder(struct backend *backend, const char *path, struct pool *pool, folder_listing *out);
+
 struct fake_path {
 	enum fake_path_kind { FAKE_ABSENT, FAKE_FILE, FAKE_FOLDER, FAKE_LINK } kind;
 	const char *target;    /* of a link, as readlink gives it */

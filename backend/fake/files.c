@@ -173,8 +173,33 @@ int fake_list_folder(struct backend *backend, const char *path, struct pool *poo
 	vec_sort(&lookup.listing, by_name);
 	vec_each (entry, &lookup.listing)
 		if (!result && (!out->n || !text_equal(entry->name, vec_last(out)->name)))
-			vec_add(pool, out, (struct folder_entry){ pool_strdup(pool, entry->name), entry->is_folder });
+			vec_add(pool, out,
+				(struct folder_entry){ pool_strdup(pool, entry->name), entry->is_folder,
+						       entry->serial });
 	pool_free(lookup.pool);
+	return result;
+}
+
+/* The first thread of a process comes before all others. */
+static int by_creation(const void *a, const void *b, void *model)
+{
+	const struct folder_entry *entries[] = { a, b };
+	uint64_t born[2];
+	int tids[2] = { 0 };
+	for (size_t i = 0; i < 2; i++) {
+		const struct model_task *task =
+			text_to_int(entries[i]->name, &tids[i]) ? model_task(model, tids[i]) : NULL;
+		born[i] = task && task->tid != task->pid ? task->life.from + 1 : 0;
+	}
+	return COMPARE(born[0], born[1]) ?: COMPARE(tids[0], tids[1]);
+}
+
+int fake_read_folder(struct backend *backend, const char *path, struct pool *pool, folder_listing *out)
+{
+	int result = fake_list_folder(backend, path, pool, out);
+	string_vec parts = path_parts(pool, path);
+	if (out->n && parts.n == 3 && text_equal(parts.at[0], "proc") && text_equal(parts.at[2], "task"))
+		qsort_r(out->at, out->n, sizeof *out->at, by_creation, (void *)kernel_of(backend)->model);
 	return result;
 }
 
@@ -186,16 +211,16 @@ const struct model_cgroup *cgroup_at(const struct kernel *kernel, const char *pa
 	const struct model_cgroup *cgroup =
 		rest && (!*rest || *rest == '/') ? model_cgroup(kernel->model, rest + (*rest == '/')) : NULL;
 	pool_free(scratch);
-	return cgroup && span_has(cgroup->life, kernel->now) ? cgroup : NULL;
+	return cgroup;
 }
 
 int fake_watch_folder(struct backend *backend, const char *path)
 {
 	struct kernel *kernel = kernel_of(backend);
 	const struct model_cgroup *cgroup = cgroup_at(kernel, path);
-	if (!cgroup)
+	if (!cgroup || !cgroup_life_at(cgroup, kernel->now))
 		return -ENOENT;
-	kernel->watched_cgroups[cgroup - kernel->model->cgroups.at] = true;
+	kernel->watched_folders[cgroup - kernel->model->cgroups.at] = true;
 	return 0;
 }
 
@@ -205,8 +230,27 @@ bool fake_folders_changed(struct backend *backend)
 	struct span since = { kernel->folders_checked + 1, time_plus(kernel->now, 1) };
 	bool changed = false;
 	vec_each (cgroup, &kernel->model->cgroups)
-		changed |= kernel->watched_cgroups[cgroup->parent] &&
-			   (span_has(since, cgroup->life.from) || span_has(since, cgroup->life.until));
+		vec_each (life, &cgroup->lives)
+			changed |= kernel->watched_folders[cgroup->parent] &&
+				   (span_has(since, life->from) || span_has(since, life->until));
 	kernel->folders_checked = kernel->now;
 	return changed;
+}
+
+/* A cgroup that lives only once cannot come back, so there is nothing to wake for. */
+int fake_watch_cgroup(struct backend *backend, const char *path)
+{
+	struct kernel *kernel = kernel_of(backend);
+	const struct model_cgroup *cgroup = cgroup_at(kernel, path);
+	if (!cgroup || cgroup->lives.n < 2)
+		return 0;
+	const struct span *life = cgroup_life_at(cgroup, kernel->now);
+	vec_each (watched, &kernel->watched_cgroups)
+		if (text_equal(watched->path, path)) {
+			watched->life = life;
+			return 0;
+		}
+	vec_add(kernel->pool, &kernel->watched_cgroups,
+		(struct watched_cgroup){ pool_strdup(kernel->pool, path), cgroup, life });
+	return 0;
 }

@@ -1,7 +1,7 @@
 /* kernel.h: the state of one boot of the fake kernel, and what its parts call in each other. Times are in ns. */
 #pragma once
 
-#include "backend/fake/model.h"
+#include "backend/fake/placement.h"
 
 #include <errno.h>
 
@@ -20,6 +20,7 @@ struct run {
 	const char *comm;
 	uint64_t last_id; /* of the counters that were open when it was forked */
 	const struct model_workload *plan;
+	cpuset affinity; /* empty for all CPUs */
 	enum { RUN_HELD, RUN_STARTED, RUN_REAPED } state;
 	struct span life;        /* both NEVER while it is held */
 	uint64_t full_duration;  /* if no signal comes */
@@ -31,15 +32,25 @@ struct counter_part {
 	const struct model_entry *entry; /* or NULL */
 	const struct model_task *task;   /* NULL for a CPU and for the workload's first thread */
 	uint64_t on_time;                /* up to the counter's `settled`, since the entry was chosen */
-	struct counter_reading banked;   /* under the entries of earlier runs */
-	uint64_t zero;                   /* the value at the last reset */
-	double factor;                   /* this run's noise */
+	uint64_t scheduled_time; /* how much of `on_time` the scheduler has followed; `running` applies to the rest */
+	uint64_t placed_time;    /* how much of that it was running */
+	struct counter_reading banked; /* under the entries of earlier runs */
+	uint64_t zero;                 /* the value at the last reset */
+	double factor;                 /* this run's noise */
+
+	/* Of a leader on a scheduled PMU: */
+	uint64_t rank;                              /* orders the groups of a list */
+	uint64_t rotation_clock, rotation_clock_at; /* its list's time since the last tick, and when that was */
+	bool in_error;                              /* it is pinned and found no counter */
 };
 
 struct counter {
 	union counter_attr attr;
 	uint64_t id;
 	const struct model_pmu *pmu;
+	struct event_numbers code; /* after resolve_generic() */
+	struct constraint constraint;
+	uint64_t other_rate;   /* for when no entry covers it */
 	size_t events[2];      /* the two ways in which an entry can name it: from `event_index`, or MAP_ABSENT */
 	enum target_kind kind; /* never TARGET_ALL */
 	bool on_caller;        /* opened on pid 0 */
@@ -47,12 +58,14 @@ struct counter {
 	struct cpu entry_cpu;  /* whose entry it follows */
 	struct cpu *holder;    /* of an uncore counter: its place in the cpumask */
 	const struct model_cgroup *cgroup;
-	const struct run *run; /* that it counts, or NULL */
+	const struct span *cgroup_life; /* the one in which the cgroup was opened */
+	const struct run *run;          /* that it counts, or NULL */
 	char *filter;
 
 	struct counter *leader, *next_member;
-	struct counter *previous_member; /* the leader's is the last of its group */
-	uint32_t group_size;             /* of a leader */
+	struct counter *previous_member;   /* the leader's is the last of its group */
+	const struct model_pmu *group_pmu; /* of a leader: that of the hardware events in its group, or its own */
+	uint32_t group_size;               /* of a leader */
 	bool enabled;
 	bool starved;  /* of a leader: its group never gets the hardware */
 	bool orphaned; /* a top-down metric that has lost its leader */
@@ -66,6 +79,13 @@ struct counter {
 struct descriptor {
 	struct counter *counter;
 	const struct model_cgroup *cgroup;
+	const struct span *cgroup_life;
+};
+
+struct watched_cgroup {
+	const char *path;
+	const struct model_cgroup *cgroup;
+	const struct span *life; /* as last reported, or NULL */
 };
 
 struct kernel {
@@ -90,6 +110,14 @@ struct kernel {
 	struct map breakpoint_index;
 	VEC(uint64_t) breakpoints_used;
 
+	uncovered_events uncovered;
+	struct map uncovered_index;
+
+	bool places_tasks;                 /* as the model's, or an affinity has been set */
+	cpuset affinity, *task_affinities; /* the caller's, and as the model's `tasks` or NULL; empty for all CPUs */
+	uint64_t last_rank;
+	size_t next_phase_change;
+
 	struct run *run; /* the latest, or NULL */
 	struct cpu_times earlier_runs;
 	struct map command_index;
@@ -101,13 +129,26 @@ struct kernel {
 
 	struct map written_index; /* by path */
 	string_vec written;
-	bool *watched_cgroups;
+	bool *watched_folders; /* as the model's `cgroups` */
+	VEC(struct watched_cgroup) watched_cgroups;
 	uint64_t folders_checked;
 };
 
 static inline struct kernel *kernel_of(struct backend *backend)
 {
 	return CONTAINER_OF(backend, struct kernel, backend);
+}
+
+/* Whether the caller lacks a permission that is withheld from this perf_event_paranoid level up. */
+static inline bool is_denied(const struct kernel *kernel, int paranoid_from)
+{
+	return !kernel->model->privileged && kernel->paranoid >= paranoid_from;
+}
+
+/* Whether any entry is about the counter's event, on whatever CPU or task. */
+static inline bool is_named_by_entry(const struct counter *counter)
+{
+	return counter->events[0] != MAP_ABSENT || counter->events[1] != MAP_ABSENT;
 }
 
 /* cpus.c */
@@ -120,6 +161,27 @@ struct cpu *uncore_holder(const struct kernel *kernel, const struct model_pmu *p
 /* The CPU that the fixture lists at that place. */
 struct cpu listed_holder(const struct kernel *kernel, const struct model_pmu *pmu, const struct cpu *holder);
 int set_cpu_online(struct kernel *kernel, const struct model_cpu *cpu, bool online);
+
+/* route.c */
+/* All that decides which CPU a task is on. */
+struct itinerary {
+	const struct route *route;
+	uint64_t start;
+	cpuset affinity;
+};
+
+/* With no task, that of the run's first thread; with no run either, the caller's. */
+struct itinerary itinerary_of(const struct kernel *kernel, const struct model_task *task, const struct run *run);
+/* The task's CPU at that time. *leaves gets the time of its next move. */
+struct cpu itinerary_cpu(const struct kernel *kernel, const struct itinerary *itinerary, uint64_t time,
+			 uint64_t *leaves);
+/* How much of the span the task spends on CPUs where the leader's group can count. */
+uint64_t itinerary_time_on(const struct kernel *kernel, const struct itinerary *itinerary, const struct counter *leader,
+			   struct span span);
+
+/* scheduler.c */
+/* Books `scheduled_time` and `placed_time` for a span in which no call is made and no CPU comes or goes. */
+void schedule(struct kernel *kernel, struct span span);
 
 /* open.c */
 struct descriptor *find_descriptor(const struct kernel *kernel, int fd);
@@ -134,8 +196,15 @@ int pmu_accept(struct kernel *kernel, struct counter *counter, const struct coun
 int pmu_accept_member(const struct counter *counter, const struct counter *leader);
 bool group_starves(const struct kernel *kernel, const struct counter *leader);
 bool is_topdown_metric(const struct counter *counter);
+/* Whether it is the `dummy` event by which a program learns a task's time on one CPU, on a hybrid machine whose PMUs
+ * are not scheduled. Such a fixture says that time only through `runs_on` or an affinity. */
+bool is_cpu_probe(const struct kernel *kernel, const struct counter *counter);
 
 /* counter.c */
+/* Index 0 is its own part, and its children follow. */
+struct counter_part *part_at(struct counter *counter, size_t index);
+/* When there is something for the part to count. */
+struct span part_life(const struct counter *counter, const struct counter_part *part);
 /* The last entry that covers the counter on that task, or with NULL on its own CPU or workload. */
 const struct model_entry *find_entry(const struct kernel *kernel, const struct counter *counter,
 				     const struct model_task *task);
@@ -160,6 +229,8 @@ const struct run *live_run(const struct kernel *kernel);
 struct cpu_times run_times(const struct kernel *kernel);
 struct cpu_times cpu_times_of(const struct kernel *kernel, struct cpu cpu);
 struct cpu_times task_times(const struct kernel *kernel, const struct model_task *task);
+/* Random bits that depend only on the seed and the keys. */
+uint64_t seeded_bits(const struct kernel *kernel, const uint64_t *keys, size_t n_keys);
 /* About 1, with a standard deviation of `noise`. The same for the same seed and keys. */
 double noise_factor(const struct kernel *kernel, double noise, const uint64_t *keys, size_t n_keys);
 int fake_hold_workload(struct backend *backend, const char *const *argv, pid_t *pid);
@@ -180,7 +251,8 @@ int fake_write_file(struct backend *backend, const char *path, const char *text)
 int fake_list_folder(struct backend *backend, const char *path, struct pool *pool, folder_listing *out);
 int fake_watch_folder(struct backend *backend, const char *path);
 bool fake_folders_changed(struct backend *backend);
-/* The cgroup whose folder this is now, or NULL. */
+int fake_watch_cgroup(struct backend *backend, const char *path);
+/* The cgroup that has this folder at any time, or NULL. */
 const struct model_cgroup *cgroup_at(const struct kernel *kernel, const char *path);
 
 static inline uint64_t share_of(uint64_t whole, struct decimal share)
@@ -191,7 +263,7 @@ static inline uint64_t share_of(uint64_t whole, struct decimal share)
 /* How much of the span lies from `from` to `until`. */
 static inline uint64_t span_overlap(struct span span, uint64_t from, uint64_t until)
 {
-	from = span.from > from ? span.from : from;
-	until = span.until < until ? span.until : until;
+	from = later(span.from, from);
+	until = earlier(span.until, until);
 	return until > from ? until - from : 0;
 }

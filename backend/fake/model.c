@@ -37,6 +37,44 @@ const struct model_cgroup *model_cgroup(const struct fake_model *model, const ch
 	return ITEM_OR_NULL(&model->cgroups, map_find_text(&model->cgroup_index, path));
 }
 
+const struct span *cgroup_life_at(const struct model_cgroup *cgroup, uint64_t time)
+{
+	vec_each (life, &cgroup->lives)
+		if (span_has(*life, time))
+			return life;
+	return NULL;
+}
+
+bool resolve_generic(const struct model_pmu *pmu, struct event_numbers *event)
+{
+	if (!is_generic_type(event->type))
+		return true;
+	uint64_t id = event->config[0] & UINT32_MAX;
+	event->config[0] = id | (uint64_t)pmu->type << 32;
+	vec_each (known, &pmu->generics)
+		if (known->generic.type == event->type && known->generic.config[0] == id) {
+			*event = known->code;
+			return known->exists;
+		}
+	return true;
+}
+
+bool pmu_has_counters(const struct model_pmu *pmu)
+{
+	return pmu->type != PERF_TYPE_SOFTWARE && pmu->type != PERF_TYPE_TRACEPOINT &&
+	       pmu->type != PERF_TYPE_BREAKPOINT && pmu->driver != DRIVER_MSR;
+}
+
+bool pmu_covers(const struct model_pmu *pmu, struct cpu cpu)
+{
+	return !pmu->has_cpus || cpu_is_any(cpu) || cpuset_has(&pmu->cpus, cpu);
+}
+
+bool is_amd(const struct fake_model *model)
+{
+	return text_after(model->identity.cpuid, "AuthenticAMD") || text_after(model->identity.cpuid, "HygonGenuine");
+}
+
 string_vec path_parts(struct pool *pool, const char *path)
 {
 	string_vec parts = text_split(pool, path, '/');

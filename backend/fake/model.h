@@ -19,6 +19,16 @@ static inline bool span_has(struct span span, uint64_t time)
 	return span.from <= time && time < span.until;
 }
 
+static inline uint64_t earlier(uint64_t a, uint64_t b)
+{
+	return a < b ? a : b;
+}
+
+static inline uint64_t later(uint64_t a, uint64_t b)
+{
+	return a > b ? a : b;
+}
+
 /* A sum of times that stops at NEVER. */
 static inline uint64_t time_plus(uint64_t a, uint64_t b)
 {
@@ -74,6 +84,21 @@ struct model_alias {
 	bool per_package, snapshot;
 };
 
+/* What a generic event is on one PMU. */
+struct generic_event {
+	struct event_numbers generic, code;
+	bool exists;
+};
+
+enum { MASK_BITS = 64 };
+
+/* Gives counters to the events that equal `event` in the `compared` bits. */
+struct counter_rule {
+	struct event_numbers event;
+	uint64_t compared[4];
+	uint64_t counters; /* a bit for each */
+};
+
 struct model_pmu {
 	const char *name;
 	uint32_t type;
@@ -81,8 +106,14 @@ struct model_pmu {
 	cpuset cpus; /* its `cpus` or its `cpumask` */
 	bool has_domain;
 	enum sharing domain;
-	enum pmu_driver { DRIVER_PLAIN, DRIVER_MSR, DRIVER_ARM, DRIVER_TOPDOWN } driver;
+	enum pmu_driver { DRIVER_PLAIN, DRIVER_MSR, DRIVER_ARM, DRIVER_TOPDOWN, DRIVER_APPLE } driver;
 	uint64_t slots;
+	bool is_scheduled;
+	uint32_t general_counters;
+	uint64_t rotation;
+	VEC(struct counter_rule) fixed_rules, only_on_rules; /* the last that matches applies */
+	VEC(struct generic_event) generics;
+	uint64_t lowest_other_rate, highest_other_rate;
 	VEC(struct model_term) terms;
 	VEC(struct model_alias) aliases;
 	struct map term_index, alias_index;
@@ -96,6 +127,17 @@ struct model_tracepoint {
 	uint64_t id;
 };
 
+struct stay {
+	struct cpu cpu;
+	uint64_t duration;
+};
+
+/* A task's `runs_on`: the stays repeat. There are none if the fixture does not say. */
+struct route {
+	VEC(struct stay) stays;
+	uint64_t period;
+};
+
 /* The pid of a thread of the workload. Its times count from the start of each run. */
 enum { WORKLOAD_PID = 0 };
 
@@ -105,6 +147,7 @@ struct model_task {
 	struct span life;
 	bool foreign; /* another user's */
 	struct decimal user_share, system_share;
+	struct route route;
 	const struct model_task *first_child, *next_sibling; /* the tasks that it creates */
 };
 
@@ -116,8 +159,8 @@ struct model_process {
 };
 
 struct model_cgroup {
-	const char *path, *name; /* the root's are "" */
-	struct span life;
+	const char *path, *name;                  /* the root's are "" */
+	VEC(struct span) lives;                   /* in rising order: it can be removed and made again */
 	size_t parent, first_child, next_sibling; /* the last two are 0 for none */
 };
 
@@ -128,6 +171,7 @@ struct model_workload {
 	struct workload_end end;
 	int exec_error;
 	double noise;
+	struct route route;
 	/* After a signal that can be caught it lives this much longer, then exits or, with -1, dies of the signal. */
 	uint64_t linger;
 	int exit_on_signal;
@@ -166,6 +210,7 @@ struct model_failure {
 struct model_entry {
 	const char *command, *filter; /* conditions, or NULL */
 	uint64_t run;                 /* a condition too: counted from 1, or 0 */
+	struct span when;             /* another condition */
 	bool has_rate, has_readings;
 	struct decimal rate, enabled, running;
 	double noise;
@@ -205,12 +250,15 @@ static inline void overlay_key(struct buffer *key, size_t folder, const char *na
 	buffer_put(key, name);
 }
 
+#define LINUX_VERSION(major, minor) ((major)*1000U + (minor))
+
 struct fake_model {
 	VEC(struct model_cpu) cpus; /* in rising order */
 	cpuset present;
 	VEC(struct model_node) nodes;
 	struct map node_index;
 	struct cpu_identity identity;
+	unsigned kernel_version; /* from LINUX_VERSION() */
 	int paranoid;
 	bool privileged, nmi_watchdog;
 	uint64_t wake_late, soft_descriptors, hard_descriptors, breakpoints, seed;
@@ -224,6 +272,8 @@ struct fake_model {
 	VEC(struct model_pmu) pmus;
 	struct map pmu_by_name, pmu_by_type;
 	VEC(const struct model_pmu *) core_pmus;
+	bool is_hybrid;    /* several core PMUs list their CPUs */
+	bool places_tasks; /* a PMU is scheduled, or a task has a route */
 	VEC(struct model_tracepoint) tracepoints;
 	struct map tracepoint_by_name, tracepoint_by_id;
 
@@ -235,12 +285,14 @@ struct fake_model {
 	VEC(struct model_cgroup) cgroups; /* the first is the root */
 	struct map cgroup_index;
 	VEC(struct model_workload) workloads, hooks;
-	happenings interruptions, hotplugs; /* each by time */
+	const struct model_workload *default_workload; /* the first with no `command` */
+	happenings interruptions, hotplugs;            /* each by time */
 
 	VEC(struct model_entry) entries;
 	struct map event_index, coverage_index;
 	VEC(const struct posting *) postings; /* by `coverage_index` */
 	bool entries_vary_by_run;
+	VEC(uint64_t) phase_changes; /* each `after` and `until` of an entry, in rising order */
 };
 
 /* Each of these gives NULL for what the model lacks. */
@@ -250,6 +302,22 @@ const struct model_pmu *model_pmu_of_type(const struct fake_model *model, uint64
 const struct model_task *model_task(const struct fake_model *model, pid_t tid);
 const struct model_process *model_process(const struct fake_model *model, pid_t pid);
 const struct model_cgroup *model_cgroup(const struct fake_model *model, const char *path);
+
+/* The life in which the cgroup is at that time, or NULL. */
+const struct span *cgroup_life_at(const struct model_cgroup *cgroup, uint64_t time);
+
+static inline bool is_generic_type(uint64_t type)
+{
+	return type == PERF_TYPE_HARDWARE || type == PERF_TYPE_HW_CACHE;
+}
+
+/* Turns a generic event into the code that it stands for on this PMU, or without one into the generic event that names
+ * this PMU. Other events stay as they are. False if the PMU lacks the event. */
+bool resolve_generic(const struct model_pmu *pmu, struct event_numbers *event);
+/* Whether its events compete for hardware counters. */
+bool pmu_has_counters(const struct model_pmu *pmu);
+bool pmu_covers(const struct model_pmu *pmu, struct cpu cpu);
+bool is_amd(const struct fake_model *model);
 
 /* The names in a path, with empty ones and "." dropped and ".." applied. */
 string_vec path_parts(struct pool *pool, const char *path);

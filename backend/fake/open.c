@@ -49,11 +49,6 @@ static int copy_attr(const struct kernel *kernel, struct perf_event_attr *given,
 	return attr->base.read_format & ~(uint64_t)KNOWN_READ_FORMATS ? -EINVAL : 0;
 }
 
-static bool is_denied(const struct kernel *kernel, int paranoid_from)
-{
-	return !kernel->model->privileged && kernel->paranoid >= paranoid_from;
-}
-
 static int find_target(const struct kernel *kernel, struct counter *counter, pid_t pid)
 {
 	const struct run *run = live_run(kernel);
@@ -86,7 +81,8 @@ static int find_cgroup(const struct kernel *kernel, struct counter *counter, int
 	if (!descriptor || !descriptor->cgroup)
 		return -EBADF;
 	counter->cgroup = descriptor->cgroup;
-	return span_has(counter->cgroup->life, kernel->now) ? 0 : -ENOENT;
+	counter->cgroup_life = descriptor->cgroup_life;
+	return span_has(*counter->cgroup_life, kernel->now) ? 0 : -ENOENT;
 }
 
 static int check_target(const struct kernel *kernel, const struct counter *counter)
@@ -154,6 +150,47 @@ static void add_children(struct kernel *kernel, struct counter *counter, const s
 	}
 }
 
+/* Gives the counter its rate from `other_rates`, or notes that the fixture says nothing of its event. */
+static void choose_other_rate(struct kernel *kernel, struct counter *counter)
+{
+	const struct model_pmu *pmu = counter->pmu;
+	const struct perf_event_attr *attr = &counter->attr.base;
+	struct event_numbers code = counter->code;
+	if (pmu->highest_other_rate) {
+		/* The PMU's type is left out, so that an event has the same rate on every box. */
+		bool generic = is_generic_type(code.type);
+		uint64_t keys[] = { generic ? code.type : PERF_TYPE_RAW,
+				    generic ? code.config[0] & UINT32_MAX : code.config[0], code.config[1],
+				    code.config[2], code.config[3] };
+		counter->other_rate =
+			pmu->lowest_other_rate + seeded_bits(kernel, keys, ARRAY_LENGTH(keys)) %
+							 (pmu->highest_other_rate - pmu->lowest_other_rate + 1);
+	} else if ((pmu_has_counters(pmu) || pmu->driver == DRIVER_MSR) && !is_named_by_entry(counter) &&
+		   map_add(&kernel->uncovered_index, &code, sizeof code)) {
+		vec_add(kernel->pool, &kernel->uncovered,
+			(struct uncovered_event){
+				pmu->name,
+				attr->type,
+				{ attr->config, attr->config1, attr->config2, counter->attr.config3 } });
+	}
+}
+
+const uncovered_events *fake_uncovered_events(struct backend *backend)
+{
+	return &kernel_of(backend)->uncovered;
+}
+
+/* Whether a `runs_on` or an affinity may tell the CPU of the counter's task. */
+static bool may_know_cpu(const struct kernel *kernel, const struct counter *counter)
+{
+	struct itinerary itinerary = itinerary_of(kernel, counter->own.task, counter->run);
+	if (counter->on_caller)
+		vec_each (workload, &kernel->model->workloads)
+			if (workload->route.stays.n)
+				return true;
+	return itinerary.route->stays.n || itinerary.affinity.n;
+}
+
 static int install(struct kernel *kernel, const struct counter *draft, struct counter *leader)
 {
 	struct counter *counter = pool_copy(kernel->pool, draft, 1, sizeof *draft);
@@ -164,9 +201,14 @@ static int install(struct kernel *kernel, const struct counter *draft, struct co
 	counter->leader = leader ?: counter;
 	counter->previous_member = counter;
 	counter->group_size = 1;
+	counter->group_pmu = counter->pmu;
 	if (counter->attr.base.inherit && counter->kind != TARGET_CPU)
 		add_children(kernel, counter,
 			     counter->own.task ? counter->own.task->first_child : kernel->model->workload_children);
+	kernel->last_rank++;
+	for (size_t i = 0; i <= counter->children.n; i++)
+		part_at(counter, i)->rank = kernel->last_rank;
+	choose_other_rate(kernel, counter);
 	choose_entries(kernel, counter);
 	if (leader)
 		join_group(counter);
@@ -191,6 +233,8 @@ static int admit(struct kernel *kernel, struct counter *counter, const struct co
 	if (counter->holder && !entry_names_cpu(kernel, counter, counter->entry_cpu))
 		counter->entry_cpu = listed_holder(kernel, counter->pmu, counter->holder);
 	refusal = injected_refusal(kernel, counter) ?: check_target(kernel, counter);
+	if (!refusal && is_cpu_probe(kernel, counter) && !may_know_cpu(kernel, counter))
+		return -EOPNOTSUPP;
 	if (!refusal && leader)
 		refusal = check_group(counter, leader);
 	uint64_t *breakpoints = refusal ? NULL : breakpoints_beside(kernel, counter, true);
@@ -224,7 +268,7 @@ int fake_perf_event_open(struct backend *backend, struct perf_event_attr *attr, 
 		leader = flags & PERF_FLAG_FD_NO_GROUP ? NULL : descriptor->counter;
 	}
 	if (leader && task_has_exited(kernel, leader))
-		return -ENODEV;
+		return kernel->model->kernel_version < LINUX_VERSION(6, 2) ? -EINVAL : -ENODEV;
 	refusal = find_target(kernel, &counter, in_cgroup ? ANY_TASK : pid)
 			  ?: admit(kernel, &counter, leader, in_cgroup ? pid : -1);
 	return refusal ?: install(kernel, &counter, leader);
@@ -254,7 +298,10 @@ int fake_open_cgroup(struct backend *backend, const char *path, struct handle *o
 	const struct model_cgroup *cgroup = cgroup_at(kernel, path);
 	if (!descriptor_is_free(kernel))
 		return to_handle(-EMFILE, out);
-	return to_handle(cgroup ? add_descriptor(kernel, (struct descriptor){ .cgroup = cgroup }) : -ENOENT, out);
+	const struct span *life = cgroup ? cgroup_life_at(cgroup, kernel->now) : NULL;
+	return to_handle(life ? add_descriptor(kernel, (struct descriptor){ .cgroup = cgroup, .cgroup_life = life })
+			      : -ENOENT,
+			 out);
 }
 
 void fake_close(struct backend *backend, struct handle handle)

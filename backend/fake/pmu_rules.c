@@ -9,16 +9,18 @@ enum {
 	TOPDOWN_FIRST_METRIC = 0x8000,
 	TOPDOWN_METRIC_NUMBER = 0x0700,
 	X86_EVENT_AND_UMASK = 0xffff,
+	INTEL_ANY_THREAD = 1 << 21,
 };
 
 static bool is_generic(const struct perf_event_attr *attr)
 {
-	return attr->type == PERF_TYPE_HARDWARE || attr->type == PERF_TYPE_HW_CACHE;
+	return is_generic_type(attr->type);
 }
 
-static bool covers(const struct model_pmu *pmu, struct cpu cpu)
+/* Apple's driver is built on the same code as Arm's own. */
+static bool has_arm_driver(const struct model_pmu *pmu)
 {
-	return !pmu->has_cpus || cpu_is_any(cpu) || cpuset_has(&pmu->cpus, cpu);
+	return pmu->driver == DRIVER_ARM || pmu->driver == DRIVER_APPLE;
 }
 
 static const struct model_pmu *find_pmu(const struct fake_model *model, const struct counter *counter)
@@ -27,36 +29,43 @@ static const struct model_pmu *find_pmu(const struct fake_model *model, const st
 	uint64_t extended_type = is_generic(attr) ? attr->config >> 32 : 0;
 	const struct model_pmu *pmu =
 		model_pmu_of_type(model, is_generic(attr) ? extended_type ?: PERF_TYPE_RAW : attr->type);
+	bool on_arm = pmu && (has_arm_driver(pmu) || text_equal(model->identity.arch, "arm64"));
+	if (extended_type && on_arm && model->kernel_version < LINUX_VERSION(6, 6))
+		return NULL;
 	if (pmu && (pmu->is_core || !is_generic(attr)))
 		return pmu;
 	/* An extended type that names no PMU at all is as good as none. */
 	if ((extended_type && pmu) || (!is_generic(attr) && attr->type != PERF_TYPE_RAW))
 		return NULL;
 	vec_each (core, &model->core_pmus)
-		if (covers(*core, counter->cpu))
+		if (pmu_covers(*core, counter->cpu))
 			return *core;
 	return NULL;
 }
 
-/* An entry names a core PMU's event either for that PMU or for whichever takes it. */
-static void look_up_events(const struct fake_model *model, struct counter *counter)
+/* Sets `code` and `events`. False if the PMU lacks the event. */
+static bool look_up_events(const struct fake_model *model, struct counter *counter)
 {
 	const struct perf_event_attr *attr = &counter->attr.base;
-	struct event_numbers own = { counter->pmu->type,
+	struct event_numbers own = { is_generic(attr) ? attr->type : counter->pmu->type,
 				     { attr->config, attr->config1, attr->config2, counter->attr.config3 } };
 	if (own.type == PERF_TYPE_BREAKPOINT)
 		own.config[2] = 0;
-	struct event_numbers any = own;
-	if (is_generic(attr)) {
-		own.type = any.type = attr->type;
+	if (!resolve_generic(counter->pmu, &own))
+		return false;
+	/* An entry names a core PMU's event either for that PMU or for whichever takes it. */
+	struct event_numbers any = counter->code = own;
+	if (is_generic_type(own.type))
 		any.config[0] &= UINT32_MAX;
-		own.config[0] = any.config[0] | (uint64_t)counter->pmu->type << 32;
-	} else if (counter->pmu->is_core && !model_pmu_of_type(model, PERF_TYPE_RAW)) {
+	else if (counter->pmu->is_core && !model_pmu_of_type(model, PERF_TYPE_RAW))
 		any.type = PERF_TYPE_RAW;
-	}
 	counter->events[0] = map_find(&model->event_index, &own, sizeof own);
 	counter->events[1] =
 		memcmp(&own, &any, sizeof own) ? map_find(&model->event_index, &any, sizeof any) : MAP_ABSENT;
+	/* Of the generic events, s390 has only cycles and instructions. */
+	bool s390_has_it = own.type == PERF_TYPE_HARDWARE && any.config[0] <= PERF_COUNT_HW_INSTRUCTIONS;
+	return !text_equal(counter->pmu->name, "cpum_cf") || !is_generic_type(own.type) || s390_has_it ||
+	       is_named_by_entry(counter);
 }
 
 static bool generic_id_is_valid(const struct fake_model *model, const struct counter *counter)
@@ -71,8 +80,8 @@ static bool generic_id_is_valid(const struct fake_model *model, const struct cou
 	bool read_only = cache == PERF_COUNT_HW_CACHE_ITLB || cache == PERF_COUNT_HW_CACHE_BPU;
 	bool meaningless = (read_only && operation != PERF_COUNT_HW_CACHE_OP_READ) ||
 			   (cache == PERF_COUNT_HW_CACHE_L1I && operation == PERF_COUNT_HW_CACHE_OP_WRITE);
-	bool has_entry = counter->events[0] != MAP_ABSENT || counter->events[1] != MAP_ABSENT;
-	return !meaningless || has_entry || !text_equal(model->identity.arch, "x86");
+	return !meaningless || is_named_by_entry(counter) || !is_generic_type(counter->code.type) ||
+	       !text_equal(model->identity.arch, "x86");
 }
 
 static bool breakpoint_is_valid(const struct perf_event_attr *attr)
@@ -140,28 +149,80 @@ static int move_to_holder(const struct kernel *kernel, struct counter *counter)
 	return 0;
 }
 
+static uint64_t max_precise(const struct model_pmu *pmu)
+{
+	uint64_t level = 3;
+	vec_each (cap, &pmu->caps)
+		if (text_equal(cap->name, "max_precise"))
+			text_to_u64(cap->text, 10, &level);
+	return level;
+}
+
+static int x86_core_refusal(const struct kernel *kernel, const struct counter *counter)
+{
+	const struct perf_event_attr *attr = &counter->attr.base;
+	if (attr->precise_ip > max_precise(counter->pmu))
+		return -EOPNOTSUPP;
+	if (attr->precise_ip && !attr->sample_period)
+		return -EINVAL;
+	/* AnyThread also counts the other thread of the core, and so needs the permission to count a CPU. */
+	if (!is_generic(attr) && attr->config & INTEL_ANY_THREAD && !is_amd(kernel->model) && is_denied(kernel, 1))
+		return -EACCES;
+	/* The driver checks each event on the PMU's first CPU, and takes the lack of one for a lack of memory. */
+	return cpu_is_any(first_online_cpu(kernel, counter->pmu)) && cpu_is_any(counter->cpu) ? -ENOMEM : 0;
+}
+
+static struct constraint counter_constraint(const struct counter *counter)
+{
+	/* All top-down metrics are read from the one fixed counter of `slots`. */
+	if (is_topdown_metric(counter))
+		return (struct constraint){ .kind = NEEDS_NO_COUNTER };
+	if (is_topdown(counter, TOPDOWN_SLOTS, 0))
+		return (struct constraint){ .fixed = UINT64_C(1) << (MASK_BITS - 1), .kind = ON_LISTED_GENERAL };
+	return constraint_of(counter->pmu, &counter->code);
+}
+
+static int scheduled_pmu_refusal(const struct kernel *kernel, struct counter *counter)
+{
+	counter->constraint = counter_constraint(counter);
+	bool on_x86_core = counter->pmu->is_core && text_equal(kernel->model->identity.arch, "x86");
+	int refusal = on_x86_core ? x86_core_refusal(kernel, counter) : 0;
+	return refusal ?: placement_add(&(struct placement){ counter->pmu }, &counter->constraint) ? 0 : -EINVAL;
+}
+
 int pmu_accept(struct kernel *kernel, struct counter *counter, const struct counter *leader)
 {
 	const struct perf_event_attr *attr = &counter->attr.base;
 	const struct model_pmu *pmu = counter->pmu = find_pmu(kernel->model, counter);
-	if (!pmu || !covers(pmu, counter->cpu) || (pmu->type == PERF_TYPE_SOFTWARE && attr->config >= SOFTWARE_EVENTS))
+	if (!pmu || !pmu_covers(pmu, counter->cpu) ||
+	    (pmu->type == PERF_TYPE_SOFTWARE && attr->config >= SOFTWARE_EVENTS))
 		return -ENOENT;
-	look_up_events(kernel->model, counter);
+	if (!look_up_events(kernel->model, counter))
+		return -ENOENT;
 	if (!event_is_valid(kernel->model, counter))
 		return -EINVAL;
 	if (pmu->driver == DRIVER_ARM && attr->exclude_idle)
+		return -EOPNOTSUPP;
+	if (pmu->driver == DRIVER_APPLE && !attr->exclude_guest)
 		return -EOPNOTSUPP;
 	if (!pmu->slots || (is_topdown_metric(counter) && !topdown_metric_is_valid(counter, leader)))
 		return -EINVAL;
 	if ((pmu->is_uncore || pmu->driver == DRIVER_MSR) && excludes_anything(attr))
 		return -EINVAL;
-	return pmu->is_uncore ? move_to_holder(kernel, counter) : 0;
+	int refusal = pmu->is_scheduled ? scheduled_pmu_refusal(kernel, counter) : 0;
+	return refusal ?: pmu->is_uncore ? move_to_holder(kernel, counter) : 0;
 }
 
-static bool is_hardware(const struct model_pmu *pmu)
+bool is_cpu_probe(const struct kernel *kernel, const struct counter *counter)
 {
-	return pmu->type != PERF_TYPE_SOFTWARE && pmu->type != PERF_TYPE_TRACEPOINT &&
-	       pmu->type != PERF_TYPE_BREAKPOINT && pmu->driver != DRIVER_MSR;
+	const struct perf_event_attr *attr = &counter->attr.base;
+	if (!kernel->model->is_hybrid || attr->type != PERF_TYPE_SOFTWARE || attr->config != PERF_COUNT_SW_DUMMY ||
+	    counter->kind == TARGET_CPU || cpu_is_any(counter->cpu) || is_named_by_entry(counter))
+		return false;
+	vec_each (core, &kernel->model->core_pmus)
+		if (!(*core)->is_scheduled && (*core)->cpus.n)
+			return true;
+	return false;
 }
 
 static bool takes_slot(const struct counter *counter)
@@ -172,19 +233,22 @@ static bool takes_slot(const struct counter *counter)
 int pmu_accept_member(const struct counter *counter, const struct counter *leader)
 {
 	const struct model_pmu *pmu = counter->pmu;
-	if (!is_hardware(pmu) && leader->group_size < pmu->slots)
+	if (!pmu_has_counters(pmu) && leader->group_size < pmu->slots)
 		return 0;
 	uint64_t used = takes_slot(counter);
+	struct placement placement = { pmu };
+	bool fits = placement_add(&placement, &counter->constraint);
 	for (const struct counter *member = leader; member; member = member->next_member) {
 		const struct perf_event_attr *attr = &member->attr.base;
-		bool overlooked =
-			pmu->driver == DRIVER_ARM && member == leader && !member->enabled && !attr->enable_on_exec;
-		if (member->pmu == pmu)
-			used += takes_slot(member) && !overlooked;
-		else if (is_hardware(pmu) && is_hardware(member->pmu))
+		bool overlooked = has_arm_driver(pmu) && member == leader && !member->enabled && !attr->enable_on_exec;
+		if (member->pmu != pmu && pmu_has_counters(pmu) && pmu_has_counters(member->pmu))
 			return -EINVAL;
+		if (member->pmu == pmu && !overlooked) {
+			used += takes_slot(member);
+			fits = fits && placement_add(&placement, &member->constraint);
+		}
 	}
-	return used > pmu->slots ? -EINVAL : 0;
+	return fits && used <= pmu->slots ? 0 : -EINVAL;
 }
 
 bool group_starves(const struct kernel *kernel, const struct counter *leader)

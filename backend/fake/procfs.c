@@ -156,6 +156,13 @@ static void put_stat(const struct kernel *kernel, struct buffer *out)
 	buffer_printf(out, "btime %lld\n", (long long)kernel->model->date);
 }
 
+static const char *pmu_flags(const struct fake_model *model)
+{
+	if (!model->core_pmus.n)
+		return " hypervisor";
+	return is_amd(model) ? " aperfmperf perfctr_core" : " aperfmperf arch_perfmon";
+}
+
 static void put_cpuinfo(const struct kernel *kernel, struct buffer *out)
 {
 	const struct cpu_identity *identity = &kernel->model->identity;
@@ -172,6 +179,13 @@ static void put_cpuinfo(const struct kernel *kernel, struct buffer *out)
 		if (cpu->id[SHARE_SOCKET] != NO_ID && cpu->id[SHARE_CORE] != NO_ID)
 			buffer_printf(out, "physical id\t: %d\ncore id\t\t: %d\n", cpu->id[SHARE_SOCKET],
 				      cpu->id[SHARE_CORE]);
+		if (text_equal(identity->arch, "x86"))
+			buffer_printf(out,
+				      "flags\t\t: fpu tsc msr cx8 apic cmov mmx fxsr sse sse2%s syscall nx rdtscp lm "
+				      "constant_tsc nonstop_tsc cpuid%s\n",
+				      cpu->first[SHARE_CORE]->next[SHARE_CORE] ? " ht" : "", pmu_flags(kernel->model));
+		else if (text_equal(identity->arch, "arm64"))
+			buffer_put(out, "Features\t: fp asimd evtstrm crc32 atomics cpuid\n");
 		buffer_put_char(out, '\n');
 	}
 }

@@ -66,6 +66,9 @@ static void describe_pmu(struct place folder, const struct model_pmu *pmu)
 		put_pmu_cpus(folder.lookup->kernel, pmu, out);
 	if (text_equal(pmu->name, "cpu"))
 		view_line(folder, "freeze_on_smi", "0");
+	if (pmu->is_scheduled)
+		view_line(folder, "perf_event_mux_interval_ms", "%" PRIu64,
+			  (pmu->rotation + NS_PER_MS - 1) / NS_PER_MS);
 	if (pmu->identifier)
 		view_line(folder, "identifier", "%s", pmu->identifier);
 	if (pmu->second_name)
@@ -89,14 +92,17 @@ static void describe_cgroup(struct place folder, const struct model_cgroup *cgro
 	view_open(folder, "cgroup.procs");
 	view_open(folder, "cgroup.threads");
 	for (size_t i = view_is_listed(folder) ? cgroup->first_child : 0; i; i = all[i].next_sibling)
-		if (span_has(all[i].life, kernel->now))
+		if (cgroup_life_at(&all[i], kernel->now)) {
 			view_folder(folder, all[i].name);
+			vec_last(&folder.lookup->listing)->serial =
+				(uint64_t)(cgroup_life_at(&all[i], kernel->now) - all[i].lives.at);
+		}
 	if (!view_sought(folder))
 		return;
 	const struct model_cgroup *child =
 		model_cgroup(kernel->model, pool_printf(folder.lookup->pool, "%s%s%s", cgroup->path,
 							*cgroup->path ? "/" : "", view_sought(folder)));
-	if (child && span_has(child->life, kernel->now))
+	if (child && cgroup_life_at(child, kernel->now))
 		describe_cgroup(view_folder(folder, child->name), child);
 }
 

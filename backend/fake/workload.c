@@ -32,13 +32,19 @@ static uint64_t scramble(uint64_t bits)
 	return bits ^ bits >> 31;
 }
 
+uint64_t seeded_bits(const struct kernel *kernel, const uint64_t *keys, size_t n_keys)
+{
+	uint64_t state = scramble(kernel->model->seed);
+	for (size_t i = 0; i < n_keys; i++)
+		state = scramble(state ^ keys[i]);
+	return state;
+}
+
 double noise_factor(const struct kernel *kernel, double noise, const uint64_t *keys, size_t n_keys)
 {
 	if (noise <= 0)
 		return 1;
-	uint64_t state = scramble(kernel->model->seed);
-	for (size_t i = 0; i < n_keys; i++)
-		state = scramble(state ^ keys[i]);
+	uint64_t state = seeded_bits(kernel, keys, n_keys);
 	/* Box and Muller's way from two uniform numbers to a normal one. */
 	double radius = sqrt(-2 * log((double)((state >> 11) + 1) * 0x1p-53));
 	double angle = 2 * M_PI * (double)(scramble(state) >> 11) * 0x1p-53;
@@ -169,6 +175,8 @@ int fake_hold_workload(struct backend *backend, const char *const *argv, pid_t *
 	run->plan = plan_for(kernel, run->command, run->repeat);
 	run->life = (struct span){ NEVER, NEVER };
 	run->last_id = kernel->last_id;
+	vec_each (cpu, &kernel->affinity)
+		vec_add(kernel->pool, &run->affinity, *cpu);
 	kernel->earlier_runs = all_run_times(kernel);
 	kernel->run = run;
 	*pid = run->pid;

@@ -46,6 +46,7 @@ struct expectation_keys expectation_keys_of(const struct expected_row *wanted)
 		{ "event", wanted->event },
 		{ "metric", wanted->metric },
 		{ "value", wanted->outcome == EXPECT_NUMBER ? wanted->value.digits : outcomes[wanted->outcome] },
+		{ "within", wanted->within.digits },
 		{ "cpus", wanted->cpus.digits },
 		{ "running", wanted->running.digits },
 		{ "spread", wanted->spread.digits },

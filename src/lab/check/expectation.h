@@ -15,7 +15,7 @@ struct expected_row expectation_of(struct pool *pool, const struct result_row *r
 struct expectation_keys {
 	struct expectation_key {
 		const char *name, *value; /* NULL for a key that it lacks */
-	} at[10];
+	} at[11];
 };
 
 struct expectation_keys expectation_keys_of(const struct expected_row *wanted);

@@ -4,6 +4,8 @@
 #include "lab/replay/row_index.h"
 #include "output/number.h"
 
+#include <math.h>
+
 enum { MOST_SHOWN = 8 };
 
 static bool has_name(const struct expected_row *wanted, const struct result_row *row)
@@ -34,13 +36,21 @@ static bool number_agrees(struct expected_number wanted, double got, struct buff
 	return !wanted.digits || text_equal(wanted.digits, buffer_text(scratch));
 }
 
+static bool is_within(const struct expected_row *wanted, const struct result_row *row)
+{
+	if (!wanted->within.digits || row->outcome != RESULT_NUMBER)
+		return false;
+	double value = strtod(wanted->value.digits, NULL), percent = strtod(wanted->within.digits, NULL);
+	return fabs((double)row->count * row->scale - value) <= fabs(value) * percent / 100;
+}
+
 static bool value_agrees(const struct expected_row *wanted, const struct result_row *row, struct buffer *scratch)
 {
 	switch (wanted->outcome) {
 	case EXPECT_NUMBER:
 		buffer_clear(scratch);
 		result_put_value(scratch, row, wanted->value.decimals);
-		return text_equal(wanted->value.digits, buffer_text(scratch));
+		return text_equal(wanted->value.digits, buffer_text(scratch)) || is_within(wanted, row);
 	case EXPECT_NOT_COUNTED:
 		return row->outcome == RESULT_NOT_COUNTED;
 	case EXPECT_NOT_SUPPORTED:

@@ -15,6 +15,7 @@ static bool load(struct pool *pool, const char *path, node_ref *root, const stru
 	if (!log_split_file(pool, path, LARGEST_FIXTURE, &text, &log, err))
 		return false;
 	*root = tree_parse(pool, path, buffer_text(&text), text.length, err);
+	*root = *root ? tree_expand(pool, path, *root, err) : NULL;
 	if (!*root)
 		return false;
 	*fixture = log ? fixture_load(pool, path, err) : fixture_from_tree(pool, path, *root, err);
