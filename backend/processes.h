@@ -76,7 +76,7 @@ struct process_ops {
 	int (*start_workload)(struct backend *backend, const char *const *argv, bool silent);
 	int (*signal_workload)(struct backend *backend, int signal);
 	/* Runs a shell command to its end, for --pre and --post. A signal is passed on, and counts as its end. */
-	int (*run_hook)(struct backend *backend, const char *command, struct workload_end *out);
+	int (*run_hook)(struct backend *backend, const char *command, bool silent, struct workload_end *out);
 	void (*sync_files)(struct backend *backend);
 
 	/* May be NULL: call backend_mark(). False only for MARK_RUN, when a recording holds no further run. */

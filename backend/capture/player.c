@@ -232,7 +232,8 @@ static int reply(struct backend *backend UNUSED, const void *bytes UNUSED, size_
 	return 0;
 }
 
-static int run_hook(struct backend *backend UNUSED, const char *command UNUSED, struct workload_end *out)
+static int run_hook(struct backend *backend UNUSED, const char *command UNUSED, bool silent UNUSED,
+		    struct workload_end *out)
 {
 	*out = (struct workload_end){ 0 };
 	return 0;

@@ -258,9 +258,9 @@ static int signal_workload(struct backend *backend, int signal)
 	return PASS_ON(processes, signal_workload, signal);
 }
 
-static int run_hook(struct backend *backend, const char *command, struct workload_end *out)
+static int run_hook(struct backend *backend, const char *command, bool silent, struct workload_end *out)
 {
-	return PASS_ON(processes, run_hook, command, out);
+	return PASS_ON(processes, run_hook, command, silent, out);
 }
 
 static void sync_files(struct backend *backend)

@@ -236,7 +236,7 @@ double noise_factor(const struct kernel *kernel, double noise, const uint64_t *k
 int fake_hold_workload(struct backend *backend, const char *const *argv, pid_t *pid);
 int fake_start_workload(struct backend *backend, const char *const *argv, bool silent);
 int fake_signal_workload(struct backend *backend, int signal);
-int fake_run_hook(struct backend *backend, const char *command, struct workload_end *out);
+int fake_run_hook(struct backend *backend, const char *command, bool silent, struct workload_end *out);
 int fake_read_times(struct backend *backend, struct time_owner owner, struct cpu_times *out);
 
 /* clock.c */

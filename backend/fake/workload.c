@@ -249,7 +249,7 @@ int fake_signal_workload(struct backend *backend, int signal)
 	return 0;
 }
 
-int fake_run_hook(struct backend *backend, const char *command, struct workload_end *out)
+int fake_run_hook(struct backend *backend, const char *command, bool silent UNUSED, struct workload_end *out)
 {
 	struct kernel *kernel = kernel_of(backend);
 	uint64_t duration = 0;

@@ -94,7 +94,7 @@ int real_wait(struct backend *backend, uint64_t deadline_ns, struct wakeup *out)
 int real_hold_workload(struct backend *backend, const char *const *argv, pid_t *pid);
 int real_start_workload(struct backend *backend, const char *const *argv, bool silent);
 int real_signal_workload(struct backend *backend, int signal);
-int real_run_hook(struct backend *backend, const char *command, struct workload_end *out);
+int real_run_hook(struct backend *backend, const char *command, bool silent, struct workload_end *out);
 /* True once the workload has ended: then last_end says how. */
 bool real_reap_workload(struct real *real, int wait_options);
 void real_abandon_workload(struct real *real);

@@ -146,10 +146,10 @@ bool real_reap_workload(struct real *real, int wait_options)
 	return true;
 }
 
-int real_run_hook(struct backend *backend, const char *command, struct workload_end *out)
+int real_run_hook(struct backend *backend, const char *command, bool silent, struct workload_end *out)
 {
 	struct real *real = real_of(backend);
-	int rc = real_start_workload(backend, (const char *const[]){ "/bin/sh", "-c", command, NULL }, false);
+	int rc = real_start_workload(backend, (const char *const[]){ "/bin/sh", "-c", command, NULL }, silent);
 	int received = 0;
 	while (rc == 0 && real->child) {
 		struct wakeup wakeup = { 0 };

@@ -38,7 +38,8 @@ void exports_open(struct exports *exports, struct invocation *invocation, struct
 		request->summary = request->aggregation.with_geometry = true;
 		if (request->target.kind == TARGET_CPUS && request->aggregation.kind == AGGR_GLOBAL &&
 		    request->runs == 1)
-			request->total_by_cpu = &exports->cpu_sink;
+			request->second_sink = &exports->cpu_sink;
+		request->second_aggregation = (struct aggregation){ .kind = AGGR_CPU, .with_geometry = true };
 	}
 }
 

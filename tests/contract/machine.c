@@ -95,9 +95,9 @@ static void exit_status_of_workload_and_hook(struct subject *subject)
 {
 	struct workload_end end = run(subject, failing_command);
 	assert_true(end.exit_code == 7 && end.signal == 0);
-	assert_int_equal(processes_call(subject->backend, run_hook, "exit 7", &end), 0);
+	assert_int_equal(processes_call(subject->backend, run_hook, "exit 7", false, &end), 0);
 	assert_int_equal(end.exit_code, 7);
-	assert_int_equal(processes_call(subject->backend, run_hook, "true", &end), 0);
+	assert_int_equal(processes_call(subject->backend, run_hook, "true", false, &end), 0);
 	assert_int_equal(end.exit_code, 0);
 }
 

@@ -41,7 +41,8 @@ struct shim {
 	X(processes, int, hold_workload, NULL, (, const char *const *argv, pid_t *pid), (, argv, pid))           \
 	X(processes, int, start_workload, NULL, (, const char *const *argv, bool silent), (, argv, silent))      \
 	X(processes, int, signal_workload, NULL, (, int signal), (, signal))                                     \
-	X(processes, int, run_hook, command, (, const char *command, struct workload_end *out), (, command, out))
+	X(processes, int, run_hook, command, (, const char *command, bool silent, struct workload_end *out),     \
+	  (, command, silent, out))
 
 /* Others may copy our table, so it is the backend's address that tells whose operations lie behind it. */
 static struct shim fake, real;

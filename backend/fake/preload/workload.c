@@ -95,7 +95,7 @@ static int wait_status(const struct workload_end *end)
 long workload_run_hook(const char *command)
 {
 	struct workload_end end = { 0 };
-	int result = command ? processes_call(guest_kernel(), run_hook, command, &end) : 0;
+	int result = command ? processes_call(guest_kernel(), run_hook, command, false, &end) : 0;
 	if (result < 0)
 		return result;
 	return command ? wait_status(&end) : 1;

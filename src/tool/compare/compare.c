@@ -1,149 +1,36 @@
 #include "tool/compare/compare.h"
 
 #include "base/words.h"
-#include "engine/event/blind.h"
-#include "output/number.h"
-#include "tool/compare/statistics.h"
+#include "tool/compare/collector.h"
 
 #include <signal.h>
+#include <stdio.h>
 
 /* Without -r. When to stop depends on the clock alone: stopping on what the samples show would bias the verdict. */
 enum { LEAST_ROUNDS = 5, MOST_ROUNDS = 1000, ENOUGH_SECONDS = 3 };
+/* With --max-time. It bounds the memory that the samples of a very short command take. */
+enum { MOST_ADDED_ROUNDS = 100000 };
 
+/* A command that is run. */
 struct contender {
+	size_t command; /* its position in the comparison */
 	struct stat_settings settings;
 	struct stat_job job;
+	const char *prepare; /* or NULL */
 	int failures, first_failure;
-};
-
-/* One value of one run. It becomes a sample unless the run was a warm-up or was interrupted. */
-struct observation {
-	size_t quantity;
-	double value;
 };
 
 struct comparer {
 	struct pool *pool;
 	const struct compare_request *request;
+	const struct stat_context *context;
 	struct comparison *comparison;
-	struct contender *contenders;
-	struct report_sink sink;
-	struct map quantities; /* by name, and by how often the report had that name before */
-	VEC(int) last_report;  /* for each quantity, the last in which it was met */
-	int reports;
-	VEC(struct observation) observations;
-	uint64_t span_ns;
+	struct contender *contenders; /* one for each of the request's commands */
+	struct collector collector;
+	int rounds;
+	uint64_t start_ns; /* of the first round after the warm-up */
 	unsigned short random[3];
 };
-
-static struct quantity *quantity_for(struct comparer *comparer, const char *name, const char *unit, int decimals)
-{
-	struct pool *pool = comparer->pool;
-	struct comparison *comparison = comparer->comparison;
-	size_t pos;
-	for (int repeats = 0;; repeats++) {
-		char *key = pool_printf(pool, "%d %s", repeats, name);
-		pos = map_intern_text(&comparer->quantities, key, comparison->quantities.n);
-		pool_release(key);
-		if (pos == comparison->quantities.n || comparer->last_report.at[pos] != comparer->reports)
-			break;
-	}
-	if (pos == comparison->quantities.n) {
-		vec_add(pool, &comparer->last_report, 0);
-		vec_add(pool, &comparison->quantities,
-			(struct quantity){ pool_strdup(pool, name), pool_strdup(pool, unit), decimals,
-					   .of_command = pool_array(pool, comparison->commands.n, struct samples) });
-	}
-	comparer->last_report.at[pos] = comparer->reports;
-	return &comparison->quantities.at[pos];
-}
-
-static void observe(struct comparer *comparer, const struct quantity *quantity, double value)
-{
-	size_t pos = (size_t)(quantity - comparer->comparison->quantities.at);
-	vec_add(comparer->pool, &comparer->observations, (struct observation){ pos, value });
-}
-
-static void observe_metric(struct comparer *comparer, const struct row *row, const struct metric_value *metric)
-{
-	const struct metric_style *style = metric->style;
-	/* A rate is a count over a time, and both of those are compared already. */
-	if (style->kind == METRIC_RATE || (style->kind != METRIC_EXPRESSION && metric->status))
-		return;
-	char *name = style->kind == METRIC_EXPRESSION
-			     ? pool_strdup(comparer->pool, style->name)
-			     : pool_printf(comparer->pool, "%s: %s", row->series->name, style->name);
-	const struct quantity *quantity =
-		quantity_for(comparer, name, style->kind == METRIC_PERCENT ? "%" : style->unit, style->decimals + 1);
-	pool_release(name);
-	if (!metric->status && !metric->partial)
-		observe(comparer, quantity, metric->value);
-}
-
-static bool receive(struct report_sink *sink, const struct report *report, struct error *err UNUSED)
-{
-	struct comparer *comparer = CONTAINER_OF(sink, struct comparer, sink);
-	comparer->reports++;
-	comparer->span_ns = report->span_ns;
-	for (const struct row *row = report->rows; row < report->rows + report->n_rows; row++) {
-		const struct series *series = row->series;
-		const struct total *total = row->total;
-		struct quantity *quantity =
-			quantity_for(comparer, series->name, series->unit, number_count_decimals(series) ?: 1);
-		quantity->unsupported = total->state == COUNT_UNSUPPORTED;
-		quantity->multiplexed |= total->state == COUNT_SCALED;
-		if (total->state <= COUNT_IDLE && !total->partial)
-			observe(comparer, quantity, (double)total->value * series->scale);
-		for (uint32_t i = 0; i < row->n_metrics; i++)
-			observe_metric(comparer, row, &row->metrics[i]);
-	}
-	return true;
-}
-
-static bool run_one(struct comparer *comparer, size_t command, bool keep, struct error *err)
-{
-	struct contender *contender = &comparer->contenders[command];
-	struct comparison *comparison = comparer->comparison;
-	struct outcome outcome;
-	comparer->observations.n = 0;
-	if (!stat_job_run(&contender->job, &comparer->sink, &outcome, err))
-		return false;
-	if (outcome.detached)
-		comparer->observations.n = 0;
-	observe(comparer, quantity_for(comparer, "wall-time", "msec", 3),
-		(double)comparer->span_ns / (double)NS_PER_MS);
-	observe(comparer, quantity_for(comparer, "peak-memory", "KiB", 0),
-		(double)outcome.workload.peak_memory_bytes / 1024);
-	if (outcome.interrupted)
-		comparison->interrupted_status = outcome.status ?: 128 + SIGINT;
-	if (outcome.interrupted || !keep)
-		return true;
-	if (outcome.status && !contender->failures++)
-		contender->first_failure = outcome.status;
-	vec_each (observation, &comparer->observations) {
-		struct quantity *quantity = &comparison->quantities.at[observation->quantity];
-		struct samples *samples = &quantity->of_command[command];
-		quantity->may_be_negative |= observation->value < 0;
-		vec_add(comparer->pool, &samples->values, observation->value);
-		spread_add(&samples->spread, observation->value);
-	}
-	return true;
-}
-
-/* In a new order each time, so that neither drift nor what ran just before favours a command. */
-static bool run_round(struct comparer *comparer, bool keep, struct error *err)
-{
-	size_t order[COMPARE_MOST_COMMANDS] = { 0 }, n = comparer->comparison->commands.n;
-	for (size_t i = 0; i < n; i++) {
-		size_t other = (size_t)(erand48(comparer->random) * (double)(i + 1));
-		order[i] = order[other];
-		order[other] = i;
-	}
-	for (size_t i = 0; i < n && !comparer->comparison->interrupted_status; i++)
-		if (!run_one(comparer, order[i], keep, err))
-			return false;
-	return true;
-}
 
 static bool needs_shell(const char *line)
 {
@@ -151,131 +38,293 @@ static bool needs_shell(const char *line)
 	return strpbrk(line, "|&;<>()$`*?[~#\n") || line[strcspn(line, "= \t")] == '=';
 }
 
-static bool prepare(struct comparer *comparer, const struct stat_context *context, struct error *err)
+static uint32_t runs_of_stored(const struct stored_command *command)
+{
+	size_t most = 0;
+	vec_each (quantity, &command->quantities)
+		if (quantity->samples.values.n > most)
+			most = quantity->samples.values.n;
+	return (uint32_t)most;
+}
+
+/* Adds a command's baseline to the comparison. The command gets a shell if that had one, to be charged alike. */
+static bool add_stored(struct comparer *comparer, struct compared_command *command, struct error *err)
+{
+	struct comparison *comparison = comparer->comparison;
+	const struct stored_command **stored = &comparer->collector.stored[comparison->commands.n];
+	if (!baseline_find(comparer->request->baseline, command->name, stored, err))
+		return false;
+	command->reference = comparison->commands.n;
+	command->through_shell = (*stored)->through_shell || needs_shell(command->line);
+	if (command->through_shell != (*stored)->through_shell)
+		notes_add(comparer->context->notes, "warning: '%s' needs a shell, which its baseline did not count",
+			  command->name);
+	comparison_add_command(comparer->pool, comparison,
+			       (struct compared_command){ .name = command->name,
+							  .line = (*stored)->line,
+							  .is_stored = true,
+							  .through_shell = (*stored)->through_shell,
+							  .reference = command->reference,
+							  .runs = runs_of_stored(*stored) });
+	return true;
+}
+
+static bool add_commands(struct comparer *comparer, struct error *err)
 {
 	const struct compare_request *request = comparer->request;
-	struct pool *pool = comparer->pool;
 	bool through_shell = false;
 	vec_each (line, &request->commands)
 		through_shell |= needs_shell(*line);
-	if (through_shell)
-		notes_add(context->notes,
+	if (through_shell && !request->baseline)
+		notes_add(comparer->context->notes,
 			  "a command needs a shell, so each is run by sh -c, and the shell is counted too");
 	for (size_t i = 0; i < request->commands.n; i++) {
-		struct contender *contender = &comparer->contenders[i];
-		string_vec words = { 0 };
-		vec_each (option, &request->stat_options)
-			vec_add(pool, &words, *option);
-		vec_add(pool, &words, "--");
-		if (through_shell)
-			words_split(pool, "sh -c", &words, err);
-		size_t before = words.n;
-		if (through_shell)
-			vec_add(pool, &words, request->commands.at[i]);
-		else if (!words_split(pool, request->commands.at[i], &words, err))
-			return error_usage(err, "command %c: %s", command_label(i), err->what);
-		if (words.n == before)
-			return error_usage(err, "command %c is empty", command_label(i));
-		if (!stat_settings_parse(pool, words.at, words.n, &contender->settings, err) ||
-		    !stat_job_prepare(pool, &contender->settings, context, &contender->job, err))
+		struct compared_command command = { .name = compare_name_of(request, i),
+						    .line = request->commands.at[i],
+						    .through_shell = through_shell };
+		if (request->baseline && !add_stored(comparer, &command, err))
 			return false;
-		contender->job.request.silent_command = !request->show_output;
-		contender->job.request.wants_peak_memory = true;
+		comparer->contenders[i].command = comparer->comparison->commands.n;
+		comparison_add_command(comparer->pool, comparer->comparison, command);
 	}
 	return true;
 }
 
-static void warn(struct comparer *comparer, struct notes *notes)
+static void add_options(struct pool *pool, const char *option, const string_vec *values, string_vec *words)
 {
-	struct comparison *comparison = comparer->comparison;
-	for (size_t i = 0; i < comparison->commands.n; i++) {
-		const struct contender *contender = &comparer->contenders[i];
-		string_vec names = { 0 };
-		comparison->failed_runs += contender->failures;
-		if (contender->failures)
-			notes_add(notes,
-				  "%d runs of %c failed, the first with status %d; --show-output shows what they print",
-				  contender->failures, command_label(i), contender->first_failure);
-		vec_each (quantity, &comparison->quantities)
-			if (count_outliers(quantity->of_command[i].values.at, quantity->of_command[i].values.n))
-				vec_add(comparer->pool, &names, quantity->name);
-		if (names.n)
-			notes_add(
-				notes,
-				"%c has outliers in %.600s; they widen the intervals, and a quieter machine has fewer",
-				command_label(i), text_join(comparer->pool, names.at, names.n, ", "));
+	vec_each (value, values) {
+		vec_add(pool, words, option);
+		vec_add(pool, words, *value);
 	}
+}
+
+static bool prepare_job(struct comparer *comparer, size_t pos, struct error *err)
+{
+	const struct compare_request *request = comparer->request;
+	struct contender *contender = &comparer->contenders[pos];
+	const struct compared_command *command = &comparer->comparison->commands.at[contender->command];
+	struct pool *pool = comparer->pool;
+	string_vec words = { 0 };
+	add_options(pool, "-e", &request->choice.events, &words);
+	add_options(pool, "-M", &request->choice.metrics, &words);
+	words_split(pool, command->through_shell ? "-- sh -c" : "--", &words, err);
+	size_t before = words.n;
+	if (command->through_shell)
+		vec_add(pool, &words, command->line);
+	else if (!words_split(pool, command->line, &words, err))
+		return error_usage(err, "command %s: %s", command->label, err->what);
+	if (words.n == before)
+		return error_usage(err, "command %s is empty", command->label);
+	if (!stat_settings_parse(pool, words.at, words.n, &contender->settings, err) ||
+	    !stat_job_prepare(pool, &contender->settings, comparer->context, &contender->job, err))
+		return false;
+	struct run_request *run = &contender->job.request;
+	run->silent_command = !request->show_output;
+	run->wants_peak_memory = true;
+	run->second_aggregation = (struct aggregation){ .hybrid_merge = true };
+	vec_each (event, &contender->job.events.events)
+		if (event_is_hybrid(event))
+			run->second_sink = &comparer->collector.merged_sink;
+	if (request->prepare.n)
+		contender->prepare = request->prepare.at[pos % request->prepare.n];
+	return true;
+}
+
+static bool run_uncounted(const struct comparer *comparer, const char *option, const char *command, struct error *err)
+{
+	bool silent = !comparer->request->show_output;
+	return run_hook(comparer->context->backend, option, command, silent, err) ||
+	       (silent && error_hint(err, "--show-output shows what it prints"));
+}
+
+static bool run_one(struct comparer *comparer, struct contender *contender, bool keep, struct error *err)
+{
+	struct outcome outcome;
+	collector_begin_run(&comparer->collector, &contender->job.events);
+	if (!run_uncounted(comparer, "--prepare", contender->prepare, err) ||
+	    !stat_job_run(&contender->job, &comparer->collector.sink, &outcome, err))
+		return false;
+	collector_end_run(&comparer->collector, !outcome.detached, outcome.workload.peak_memory_bytes);
+	if (outcome.interrupted)
+		comparer->comparison->interrupted_status = outcome.status ?: 128 + SIGINT;
+	if (outcome.interrupted || !keep)
+		return true;
+	collector_keep_run(&comparer->collector, contender->command);
+	if (outcome.status && !contender->failures++)
+		contender->first_failure = outcome.status;
+	comparer->comparison->failed_runs += outcome.status != 0;
+	return true;
+}
+
+/* In a new order each time, so that neither drift nor what ran just before favours a command. */
+static bool run_round(struct comparer *comparer, bool keep, struct error *err)
+{
+	size_t order[COMPARE_MOST_COMMANDS] = { 0 }, n = comparer->request->commands.n;
+	for (size_t i = 0; i < n; i++) {
+		size_t other = (size_t)(erand48(comparer->random) * (double)(i + 1));
+		order[i] = order[other];
+		order[other] = i;
+	}
+	for (size_t i = 0; i < n && !comparer->comparison->interrupted_status; i++)
+		if (!run_one(comparer, &comparer->contenders[order[i]], keep, err))
+			return false;
+	return true;
+}
+
+static double seconds_so_far(const struct comparer *comparer)
+{
+	return (double)(counters_call(comparer->context->backend, now_ns) - comparer->start_ns) / (double)NS_PER_SECOND;
+}
+
+/* `rounds` is 0 while it is not known. */
+static void show_progress(const struct comparer *comparer, const char *stage, int round, int rounds)
+{
+	char line[80];
+	snprintf(line, sizeof line, rounds ? "%s %d of %d" : "%s %d", stage, round, rounds);
+	if (comparer->request->show_progress)
+		comparer->request->show_progress(line);
+}
+
+static bool warm_up(struct comparer *comparer, struct error *err)
+{
+	for (int i = 1; i <= comparer->request->warmups && !comparer->comparison->interrupted_status; i++) {
+		show_progress(comparer, "warm-up", i, comparer->request->warmups);
+		if (!run_round(comparer, false, err))
+			return false;
+	}
+	return true;
+}
+
+static bool has_enough(const struct comparer *comparer)
+{
+	const struct compare_request *request = comparer->request;
+	double enough =
+		request->max_seconds && request->max_seconds < ENOUGH_SECONDS ? request->max_seconds : ENOUGH_SECONDS;
+	if (request->runs)
+		return comparer->rounds == request->runs;
+	return comparer->rounds == MOST_ROUNDS ||
+	       (comparer->rounds >= LEAST_ROUNDS && seconds_so_far(comparer) >= enough);
+}
+
+static bool run_rounds(struct comparer *comparer, struct error *err)
+{
+	const struct compare_request *request = comparer->request;
+	comparer->start_ns = counters_call(comparer->context->backend, now_ns);
+	while (!comparer->comparison->interrupted_status && !has_enough(comparer)) {
+		/* A gate's name is checked as soon as a run has shown what there is, not after all of them. */
+		if (comparer->rounds == 1 &&
+		    !gates_check_names(comparer->pool, &request->gates, comparer->comparison, err))
+			return false;
+		show_progress(comparer, "round", ++comparer->rounds, request->runs);
+		if (!run_round(comparer, true, err))
+			return false;
+	}
+	return true;
+}
+
+static bool may_add_round(const struct comparer *comparer)
+{
+	return !comparer->comparison->interrupted_status && comparer->rounds < MOST_ADDED_ROUNDS &&
+	       seconds_so_far(comparer) < comparer->request->max_seconds;
+}
+
+/* A gate that cannot be judged needs no more rounds. The caller's own gates_judge() reports it. */
+static bool some_gate_is_inconclusive(struct comparer *comparer)
+{
+	enum gate_result worst;
+	struct error unreported;
+	if (gates_judge(comparer->pool, &comparer->request->gates, comparer->comparison, &worst, &unreported))
+		vec_each (judgement, &comparer->comparison->judgements)
+			if (judgement->result == GATE_INCONCLUSIVE)
+				return true;
+	return false;
+}
+
+/* Each look at the gates is another chance of a false alarm. So the rounds double from one look to the next, which
+ * keeps the looks few, and each look asks for more confidence. */
+static bool add_rounds_until_decided(struct comparer *comparer, struct error *err)
+{
+	for (int look = 1;; look++) {
+		comparer->comparison->gate_confidence = confidence_of_look(look);
+		if (!some_gate_is_inconclusive(comparer) || !may_add_round(comparer))
+			return true;
+		for (int next_look = 2 * comparer->rounds; comparer->rounds < next_look && may_add_round(comparer);) {
+			show_progress(comparer, "a gate is not decided: round", ++comparer->rounds, next_look);
+			if (!run_round(comparer, true, err))
+				return false;
+		}
+	}
+}
+
+static bool has_outliers(struct pool *pool, const struct samples *samples)
+{
+	double *sorted =
+		samples->values.n ? pool_copy(pool, samples->values.at, samples->values.n, sizeof *sorted) : NULL;
+	bool found = count_outliers(sorted, samples->values.n) > 0;
+	pool_release(sorted);
+	return found;
+}
+
+static void warn_of_runs(const struct comparer *comparer, const struct contender *contender)
+{
+	const char *label = comparer->comparison->commands.at[contender->command].label;
+	struct notes *notes = comparer->context->notes;
 	string_vec names = { 0 };
-	vec_each (quantity, &comparison->quantities)
-		if (quantity->multiplexed)
+	if (contender->failures)
+		notes_add(notes, "%d runs of %s failed, the first with status %d; --show-output shows what they print",
+			  contender->failures, label, contender->first_failure);
+	vec_each (quantity, &comparer->comparison->quantities)
+		if (has_outliers(comparer->pool, &quantity->of_command[contender->command]))
 			vec_add(comparer->pool, &names, quantity->name);
 	if (names.n)
-		notes_add(notes, "%.600s: multiplexed, so the counts are estimates; compare fewer events at a time",
+		notes_add(notes, "%s has outliers in %.600s; they widen the intervals, and a quieter machine has fewer",
+			  label, text_join(comparer->pool, names.at, names.n, ", "));
+}
+
+static void warn_of_multiplexing(const struct comparer *comparer)
+{
+	string_vec names = { 0 };
+	vec_each (quantity, &comparer->comparison->quantities) {
+		bool multiplexed = false;
+		for (size_t i = 0; i < comparer->comparison->commands.n; i++)
+			multiplexed |= quantity->of_command[i].multiplexed;
+		if (multiplexed)
+			vec_add(comparer->pool, &names, quantity->name);
+	}
+	if (names.n)
+		notes_add(comparer->context->notes,
+			  "%.600s: multiplexed, so the counts are estimates; compare fewer events at a time",
 			  text_join(comparer->pool, names.at, names.n, ", "));
-	if (comparison->interrupted_status)
-		notes_add(notes, "interrupted: the table is of the runs so far");
-}
-
-/* After the runs, since only they tell which events fall back to user mode. */
-static void mark_blind(struct comparer *comparer)
-{
-	vec_each (event, &comparer->contenders[0].job.events.events)
-		if (event_is_blind(event))
-			vec_each (quantity, &comparer->comparison->quantities)
-				quantity->is_blind |= text_equal(quantity->name, event->name);
-}
-
-static bool has_enough(const struct comparer *comparer, uint64_t elapsed_ns)
-{
-	int rounds = comparer->comparison->rounds;
-	if (comparer->request->runs)
-		return rounds == comparer->request->runs;
-	return rounds == MOST_ROUNDS || (rounds >= LEAST_ROUNDS && elapsed_ns >= ENOUGH_SECONDS * NS_PER_SECOND);
 }
 
 bool compare_run(struct pool *pool, const struct compare_request *request, const struct stat_context *context,
 		 struct comparison *comparison, struct error *err)
 {
-	struct backend *backend = context->backend;
-	uint64_t seed = counters_call(backend, now_ns);
+	size_t n_commands = request->commands.n;
+	uint64_t seed = counters_call(context->backend, now_ns);
+	*comparison = (struct comparison){ .gate_confidence = USUAL_CONFIDENCE };
 	struct comparer comparer = {
 		.pool = pool,
 		.request = request,
+		.context = context,
 		.comparison = comparison,
-		.contenders = pool_array(pool, request->commands.n, struct contender),
-		.sink = { receive },
-		.quantities.pool = pool,
+		.contenders = pool_array(pool, n_commands, struct contender),
+		.collector = collector_new(pool, comparison,
+					   pool_array(pool, 2 * n_commands, const struct stored_command *)),
 		.random = { 0x330e, (unsigned short)seed, (unsigned short)(seed >> 16) },
 	};
-	*comparison = (struct comparison){ .commands = request->commands };
-	if (!prepare(&comparer, context, err))
+	if (!add_commands(&comparer, err))
 		return false;
-	for (int i = 0; i < request->warmups && !comparison->interrupted_status; i++)
-		if (!run_round(&comparer, false, err))
+	for (size_t i = 0; i < n_commands; i++)
+		if (!prepare_job(&comparer, i, err))
 			return false;
-	uint64_t start_ns = counters_call(backend, now_ns);
-	while (!comparison->interrupted_status && !has_enough(&comparer, counters_call(backend, now_ns) - start_ns)) {
-		comparison->rounds++;
-		if (request->before_round &&
-		    !request->before_round(request->context, comparison->rounds, request->runs, err))
-			return false;
-		if (!run_round(&comparer, true, err))
-			return false;
-	}
-	mark_blind(&comparer);
-	warn(&comparer, context->notes);
+	if (!run_uncounted(&comparer, "--setup", request->setup, err) || !warm_up(&comparer, err) ||
+	    !run_rounds(&comparer, err) || (request->max_seconds && !add_rounds_until_decided(&comparer, err)))
+		return false;
+	for (size_t i = 0; i < n_commands; i++)
+		warn_of_runs(&comparer, &comparer.contenders[i]);
+	warn_of_multiplexing(&comparer);
+	if (comparison->interrupted_status)
+		notes_add(context->notes, "interrupted: the table is of the runs so far");
 	return true;
-}
-
-const struct quantity *comparison_find(const struct comparison *comparison, const char *name)
-{
-	const struct quantity *fallen_back = NULL;
-	vec_each (quantity, &comparison->quantities) {
-		const char *rest = text_after(quantity->name, name);
-		if (rest && !*rest)
-			return quantity;
-		if (rest && !fallen_back && text_equal(rest, text_ends_with(name, "/") ? "u" : ":u"))
-			fallen_back = quantity;
-	}
-	return fallen_back;
 }

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { SIMPSON_STEPS = 64, BISECTIONS = 40 };
+enum { SIMPSON_STEPS = 64, BISECTIONS = 32, LARGEST_T = 1 << 20 };
 
 double deviation_of(const struct spread *spread)
 {
@@ -20,14 +20,21 @@ static double probability_within(double t, double freedom)
 	return sum * step / 3 * M_2_SQRTPI * exp(lgamma_r((freedom + 1) / 2, &sign) - lgamma_r(freedom / 2, &sign));
 }
 
-double student_95(double freedom)
+double student_t(double freedom, double confidence)
 {
-	double low = 1.95, high = 12.71; /* for infinitely many degrees of freedom, and for 1 */
+	double low = 0, high = 2;
+	while (high < LARGEST_T && probability_within(high, freedom) < confidence)
+		high *= 2;
 	for (int i = 0; i < BISECTIONS; i++) {
 		double middle = (low + high) / 2;
-		*(probability_within(middle, freedom) < 0.95 ? &low : &high) = middle;
+		*(probability_within(middle, freedom) < confidence ? &low : &high) = middle;
 	}
 	return low;
+}
+
+double confidence_of_look(int look)
+{
+	return 1 - (1 - USUAL_CONFIDENCE) / (look * (look + 1.0));
 }
 
 static double square(double x)
@@ -35,35 +42,49 @@ static double square(double x)
 	return x * x;
 }
 
-struct change change_between(const struct spread *baseline, const struct spread *other)
+/* Student's t at Welch's degrees of freedom; 0 if neither set varies. */
+static double welch_t(const struct spread *a, const struct spread *b, double confidence)
 {
-	double a = baseline->mean, b = other->mean;
-	double a_variance = square(spread_error(baseline)), b_variance = square(spread_error(other));
-	double variance = a_variance + b_variance, t_squared = 0;
-	if (variance > 0)
-		t_squared = square(student_95(1 / (square(a_variance / variance) / (baseline->n - 1) +
-						   square(b_variance / variance) / (other->n - 1))));
+	double a_variance = square(spread_error(a)), b_variance = square(spread_error(b));
+	double variance = a_variance + b_variance;
+	if (variance == 0)
+		return 0;
+	return student_t(1 / (square(a_variance / variance) / (a->n - 1) + square(b_variance / variance) / (b->n - 1)),
+			 confidence);
+}
+
+struct change change_between(const struct spread *reference, const struct spread *other, double confidence)
+{
+	double a = reference->mean, b = other->mean;
+	double a_variance = square(spread_error(reference)), b_variance = square(spread_error(other));
+	double t_squared = square(welch_t(reference, other, confidence));
 	struct change change = { .has_percent = a != 0 };
-	if (square(b - a) > t_squared * variance)
+	if (square(b - a) > t_squared * (a_variance + b_variance))
 		change.direction = b > a ? HIGHER : LOWER;
-	if (change.direction == HIGHER)
-		change.low = INFINITY;
 	if (!change.has_percent)
 		return change;
 
-	/* The ratios r for which b - r * a could be 0. A negative baseline turns a rise into a smaller ratio. */
+	/* The ratios r for which b - r * a could be 0. A negative reference turns a rise into a smaller ratio. */
 	double sign = a > 0 ? 100 : -100, lead = square(a) - t_squared * a_variance;
 	change.percent = sign * (b / a - 1);
 	change.has_interval = lead > 0;
-	double root = sqrt(fmax(0, t_squared * (a_variance * square(b) + b_variance * lead)));
 	if (change.has_interval) {
+		double root = sqrt(t_squared * (a_variance * square(b) + b_variance * lead));
 		double middle = sign * (a * b / lead - 1), reach = 100 * root / lead;
 		change.low = middle - reach;
 		change.high = middle + reach;
-	} else if (change.direction == HIGHER && a > 0) {
-		change.low = 100 * ((square(b) - t_squared * b_variance) / (a * b + root) - 1);
 	}
 	return change;
+}
+
+struct interval excess_over(const struct spread *reference, const struct spread *other, double percent,
+			    double confidence)
+{
+	double factor = 1 + (reference->mean < 0 ? -percent : percent) / 100;
+	double excess = other->mean - factor * reference->mean;
+	double reach =
+		welch_t(reference, other, confidence) * hypot(spread_error(other), factor * spread_error(reference));
+	return (struct interval){ excess - reach, excess + reach };
 }
 
 static int by_value(const void *a, const void *b)

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum column { NAME, COMMAND, MEAN, UNIT, SPREAD, CHANGE, INTERVAL, VERDICT, N_COLUMNS };
+enum column { NAME, COMMAND, MEAN, UNIT, SPREAD, CHANGE, INTERVAL, VERDICT, GATE, N_COLUMNS };
 
 static const struct {
 	const char *heading;
@@ -16,10 +16,15 @@ static const struct {
 	{ "change", true },
 	{ "95% interval", true },
 	{ "verdict" },
+	{ "gate" },
 };
 
 static const char *const verdicts[] = {
 	[NO_DIFFERENCE_SHOWN] = "no difference shown", [HIGHER] = "higher", [LOWER] = "lower"
+};
+
+static const char *const gate_results[] = {
+	[GATE_NONE] = "", [GATE_PASSED] = "passed", [GATE_INCONCLUSIVE] = "inconclusive", [GATE_FAILED] = "failed"
 };
 
 struct line {
@@ -27,22 +32,6 @@ struct line {
 };
 
 typedef VEC(struct line) lines;
-
-bool quantity_change(const struct quantity *quantity, size_t command, struct change *change)
-{
-	const struct spread *baseline = &quantity->of_command[0].spread, *other = &quantity->of_command[command].spread;
-	if (!command || baseline->n < 2 || other->n < 2)
-		return false;
-	*change = change_between(baseline, other);
-	if (!quantity->may_be_negative)
-		change->low = fmax(change->low, -100);
-	return true;
-}
-
-static const char *absence_of(const struct quantity *quantity)
-{
-	return quantity->unsupported ? "not supported" : "not counted";
-}
 
 /* Users' text, such that neither a terminal nor Markdown takes any of it for more than text. */
 static const char *escaped(struct pool *pool, const char *text, enum table_format format)
@@ -57,12 +46,14 @@ static const char *escaped(struct pool *pool, const char *text, enum table_forma
 	return buffer_text(&marked);
 }
 
-static struct line line_of(struct pool *pool, const struct quantity *quantity, size_t command, enum table_format format)
+static struct line line_of(struct pool *pool, const struct comparison *comparison, const struct quantity *quantity,
+			   size_t pos, enum table_format format)
 {
-	const struct spread *spread = &quantity->of_command[command].spread;
-	struct line line = { { command ? "" : escaped(pool, quantity->name, format),
-			       pool_printf(pool, "%c", command_label(command)), absence_of(quantity), "", "", "", "",
-			       "" } };
+	const struct compared_command *command = &comparison->commands.at[pos];
+	const struct spread *spread = &quantity->of_command[pos].spread;
+	struct line line = { { pos ? "" : escaped(pool, quantity->name, format), command->label,
+			       quantity_absence(quantity, command), "", "", "", "", "",
+			       gate_results[quantity_gate_result(comparison, quantity, pos)] } };
 	struct change change;
 	if (spread->n) {
 		line.cells[MEAN] = pool_printf(pool, "%.*f", quantity->decimals, spread->mean);
@@ -70,7 +61,7 @@ static struct line line_of(struct pool *pool, const struct quantity *quantity, s
 	}
 	if (spread->n > 1 && spread->mean != 0)
 		line.cells[SPREAD] = pool_printf(pool, "%.2f%%", 100 * deviation_of(spread) / fabs(spread->mean));
-	if (!quantity_change(quantity, command, &change))
+	if (!quantity_change(comparison, quantity, pos, USUAL_CONFIDENCE, &change))
 		return line;
 	if (change.has_percent)
 		line.cells[CHANGE] = pool_printf(pool, "%+.2f%%", change.percent);
@@ -80,15 +71,15 @@ static struct line line_of(struct pool *pool, const struct quantity *quantity, s
 	return line;
 }
 
-static void put_text(const lines *table, struct buffer *out)
+static void put_text(const lines *table, int n_columns, struct buffer *out)
 {
 	int widths[N_COLUMNS] = { 0 };
 	vec_each (line, table)
-		for (int i = 0; i < N_COLUMNS; i++)
+		for (int i = 0; i < n_columns; i++)
 			if ((int)strlen(line->cells[i]) > widths[i])
 				widths[i] = (int)strlen(line->cells[i]);
 	vec_each (line, table) {
-		for (int i = 0; i < N_COLUMNS; i++)
+		for (int i = 0; i < n_columns; i++)
 			buffer_printf(out, "%*s%s", columns[i].to_the_right ? widths[i] : -widths[i], line->cells[i],
 				      i == MEAN ? " " : "  ");
 		while (out->data[out->length - 1] == ' ')
@@ -97,40 +88,51 @@ static void put_text(const lines *table, struct buffer *out)
 	}
 }
 
-static void put_markdown(const lines *table, struct buffer *out)
+static void put_markdown(const lines *table, int n_columns, struct buffer *out)
 {
 	vec_each (line, table) {
-		for (int i = 0; i < N_COLUMNS; i++)
+		for (int i = 0; i < n_columns; i++)
 			buffer_printf(out, "| %s ", line->cells[i]);
 		buffer_put(out, "|\n");
-		for (int i = 0; line == table->at && i < N_COLUMNS; i++)
-			buffer_printf(out, "| ---%s %s", columns[i].to_the_right ? ":" : "", i == VERDICT ? "|\n" : "");
+		for (int i = 0; line == table->at && i < n_columns; i++)
+			buffer_printf(out, "| ---%s %s", columns[i].to_the_right ? ":" : "",
+				      i + 1 == n_columns ? "|\n" : "");
 	}
 }
 
-static void put_json(const struct comparison *comparison, const struct quantity *quantity, size_t command,
+static void put_json(const struct comparison *comparison, const struct quantity *quantity, size_t pos,
 		     struct buffer *out)
 {
-	const struct spread *spread = &quantity->of_command[command].spread;
+	const struct compared_command *command = &comparison->commands.at[pos];
+	const struct spread *spread = &quantity->of_command[pos].spread;
+	enum gate_result gate = quantity_gate_result(comparison, quantity, pos);
 	struct change change;
 	buffer_put(out, "{\"name\" : ");
 	text_put_json(out, quantity->name);
 	buffer_put(out, ", \"unit\" : ");
 	text_put_json(out, quantity->unit);
-	buffer_printf(out, ", \"label\" : \"%c\", \"command\" : ", command_label(command));
-	text_put_json(out, comparison->commands.at[command]);
+	buffer_printf(out, ", \"label\" : \"%s\", \"command\" : ", command->label);
+	text_put_json(out, command->line);
+	if (!text_equal(command->name, command->line)) {
+		buffer_put(out, ", \"command_name\" : ");
+		text_put_json(out, command->name);
+	}
+	if (command->is_stored)
+		buffer_put(out, ", \"baseline\" : true");
 	buffer_printf(out, ", \"runs\" : %u", spread->n);
 	if (spread->n)
 		buffer_printf(out, ", \"mean\" : %.15g, \"stddev\" : %.15g", spread->mean, deviation_of(spread));
 	else
-		buffer_printf(out, ", \"missing\" : \"%s\"", absence_of(quantity));
-	if (quantity_change(quantity, command, &change)) {
+		buffer_printf(out, ", \"missing\" : \"%s\"", quantity_absence(quantity, command));
+	if (quantity_change(comparison, quantity, pos, USUAL_CONFIDENCE, &change)) {
 		if (change.has_percent)
 			buffer_printf(out, ", \"change\" : %.6f", change.percent);
 		if (change.has_interval)
 			buffer_printf(out, ", \"low\" : %.6f, \"high\" : %.6f", change.low, change.high);
 		buffer_printf(out, ", \"verdict\" : \"%s\"", verdicts[change.direction]);
 	}
+	if (gate)
+		buffer_printf(out, ", \"gate\" : \"%s\"", gate_results[gate]);
 	buffer_put(out, "}\n");
 }
 
@@ -150,12 +152,12 @@ void compare_put_table(const struct comparison *comparison, enum table_format fo
 		heading->cells[i] = columns[i].heading;
 	vec_each (quantity, &comparison->quantities)
 		for (size_t i = 0; i < (quantity->unsupported ? 1 : n_commands); i++)
-			vec_add(pool, &table, line_of(pool, quantity, i, format));
-	const struct quantity *wall_time = comparison_find(comparison, "wall-time");
-	for (size_t i = 0; i < n_commands; i++)
-		buffer_printf(out, "%s%c: %s (%u runs)\n", format == TABLE_MARKDOWN ? "- " : "", command_label(i),
-			      escaped(pool, comparison->commands.at[i], format), wall_time->of_command[i].spread.n);
+			vec_add(pool, &table, line_of(pool, comparison, quantity, i, format));
+	vec_each (command, &comparison->commands)
+		buffer_printf(out, "%s%s: %s (%s%u runs)\n", format == TABLE_MARKDOWN ? "- " : "", command->label,
+			      escaped(pool, command->name, format), command->is_stored ? "baseline, " : "",
+			      command->runs);
 	buffer_put_char(out, '\n');
-	(format == TABLE_MARKDOWN ? put_markdown : put_text)(&table, out);
+	(format == TABLE_MARKDOWN ? put_markdown : put_text)(&table, comparison->judgements.n ? N_COLUMNS : GATE, out);
 	pool_free(pool);
 }

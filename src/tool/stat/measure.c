@@ -3,10 +3,10 @@
 #include "engine/session/gaps.h"
 #include "tool/stat/run.h"
 
-static bool run_hook(struct backend *backend, const char *option, const char *command, struct error *err)
+bool run_hook(struct backend *backend, const char *option, const char *command, bool silent, struct error *err)
 {
 	struct workload_end end = { 0 };
-	int rc = command ? processes_call(backend, run_hook, command, &end) : 0;
+	int rc = command ? processes_call(backend, run_hook, command, silent, &end) : 0;
 	if (rc < 0)
 		return error_set(err, -rc, "cannot run the %s command '%s'", option, command);
 	if (end.signal)
@@ -33,7 +33,7 @@ static bool make_run(struct runner *runner, int run, struct outcome *outcome, st
 	const struct run_request *request = runner->request;
 	struct reporter *reporter = &runner->reporter;
 	struct run_end end;
-	if (!run_hook(runner->backend, "--pre", request->pre, err))
+	if (!run_hook(runner->backend, "--pre", request->pre, false, err))
 		return false;
 	if (request->sync)
 		processes_call(runner->backend, sync_files);
@@ -51,7 +51,7 @@ static bool make_run(struct runner *runner, int run, struct outcome *outcome, st
 	/* The hook's exec would start counters that wait for one. With no hook, closing can wait: it may be slow. */
 	if (request->post || request->pre || request->runs != 1)
 		counters_close(runner->counters);
-	return run_hook(runner->backend, "--post", request->post, err);
+	return run_hook(runner->backend, "--post", request->post, false, err);
 }
 
 static bool make_runs(struct runner *runner, struct outcome *outcome, struct error *err)

@@ -15,3 +15,5 @@ struct outcome {
  * groups. If a run cannot be made, the mean of those before it is still reported. */
 bool measure(struct pool *pool, struct machine *machine, const struct run_request *request, struct event_list *events,
 	     struct report_sink *sink, struct outcome *outcome, struct error *err);
+/* Runs the shell command of an option such as --pre, unless it is NULL. It is an error if the command fails. */
+bool run_hook(struct backend *backend, const char *option, const char *command, bool silent, struct error *err);

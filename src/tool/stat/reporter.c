@@ -107,16 +107,16 @@ static void describe_runs(const struct reporter *reporter, struct report *report
 }
 
 /* The same readings through another plan. What is missing from its rows is not the report's, and so is not logged. */
-static bool send_by_cpu(struct reporter *reporter, struct report *report, struct error *err)
+static bool send_second(struct reporter *reporter, struct report *report, struct error *err)
 {
 	struct counters *counters = reporter->counters;
-	struct reporter by_cpu = reporter_new(pool_new(reporter->pool), counters, counters->request->total_by_cpu);
-	struct event_log *logs = pool_copy(by_cpu.pool, counters->logs, counters->events->events.n, sizeof *logs);
+	struct reporter second = reporter_new(pool_new(reporter->pool), counters, counters->request->second_sink);
+	struct event_log *logs = pool_copy(second.pool, counters->logs, counters->events->events.n, sizeof *logs);
 	counters->need_plan = true; /* the slots will point to the other plan's sums */
-	if (!replan(&by_cpu, (struct aggregation){ .kind = AGGR_CPU, .with_geometry = true }, logs, err))
+	if (!replan(&second, counters->request->second_aggregation, logs, err))
 		return false;
-	plan_add_up(by_cpu.plan, WHOLE_RUN);
-	return send(&by_cpu, report, err);
+	plan_add_up(second.plan, WHOLE_RUN);
+	return send(&second, report, err);
 }
 
 bool reporter_total(struct reporter *reporter, struct error *err)
@@ -137,5 +137,5 @@ bool reporter_total(struct reporter *reporter, struct error *err)
 		reporter->counters->logs[i].out_of_step = reporter->counters->logs[i].was_out_of_step;
 	reporter->repeats.n = reporter->last_tallies.n = reporter->spans_ns.n = 0;
 	return send(reporter, &report, err) &&
-	       (!reporter->counters->request->total_by_cpu || send_by_cpu(reporter, &report, err));
+	       (!reporter->counters->request->second_sink || send_second(reporter, &report, err));
 }

@@ -49,8 +49,9 @@ struct run_request {
 	const char *pre, *post; /* or NULL */
 	bool sync;
 	struct control_channel control;
-	struct report_sink *total_by_cpu; /* gets the total of a single run once more, CPU by CPU; or NULL */
-	struct listener *listener;        /* or NULL */
+	struct report_sink *second_sink; /* gets the total of a single run once more, in second_aggregation; or NULL */
+	struct aggregation second_aggregation;
+	struct listener *listener; /* or NULL */
 };
 
 static inline bool request_wants_total(const struct run_request *request)

@@ -339,7 +339,7 @@ static void hooks_take_time_and_replies_are_kept(void **state UNUSED)
 	struct backend *fake = test_fake(
 		"machine: {date: 1970-01-02}\nhooks: [{seconds: 5, signal: KILL}]\ntimeline: [{at: 1, control: x}]");
 	struct workload_end end;
-	assert_int_equal(processes_call(fake, run_hook, "anything", &end), 0);
+	assert_int_equal(processes_call(fake, run_hook, "anything", false, &end), 0);
 	assert_int_equal(end.signal, SIGKILL);
 	assert_int_equal(processes_call(fake, date), 86400 + 5);
 	assert_int_equal(processes_call(fake, open_control, &(struct control_channel){ CONTROL_NONE }), 1);

@@ -1,8 +1,6 @@
 #include "support/fake.h"
 #include "support/run.h"
-#include "tool/compare/table.h"
-
-#include <math.h>
+#include "tool/compare/compare.h"
 
 /* From a printed table of Student's t. */
 static const struct t_row {
@@ -16,7 +14,7 @@ static const struct t_row {
 static void finds_students_t(void **state)
 {
 	const struct t_row *row = *state;
-	assert_float_equal(student_95(row->freedom), row->t, 0.001);
+	assert_float_equal(student_t(row->freedom, 0.95), row->t, 0.001);
 }
 
 static const struct change_row {
@@ -34,9 +32,8 @@ static const struct change_row {
 	  { NO_DIFFERENCE_SHOWN, true, true, 2, -0.484, 4.484 } },
 	{ "no noise at all", { 5, 5, 5 }, { 5, 5, 5 }, { NO_DIFFERENCE_SHOWN, true, true, 0, 0, 0 } },
 	{ "a negative baseline that rises", { -10, -10, -10 }, { -9, -9, -9 }, { HIGHER, true, true, 10, 10, 10 } },
-	{ "a baseline of 0", { 0, 0, 0 }, { 7, 7, 7 }, { HIGHER, false, false, 0, INFINITY } },
-	/* 50 / (1 + 4.303). */
-	{ "a baseline that could be 0", { 0, 0, 3 }, { 50, 50, 50 }, { HIGHER, true, false, 4900, 842.924 } },
+	{ "a baseline of 0", { 0, 0, 0 }, { 7, 7, 7 }, { HIGHER, false, false } },
+	{ "a baseline that could be 0", { 0, 0, 3 }, { 50, 50, 50 }, { HIGHER, true, false, 4900 } },
 };
 
 static void works_out_the_change(void **state)
@@ -47,12 +44,12 @@ static void works_out_the_change(void **state)
 		spread_add(&a, row->a[i]);
 		spread_add(&b, row->b[i]);
 	}
-	struct change got = change_between(&a, &b);
+	struct change got = change_between(&a, &b, 0.95);
 	assert_int_equal(got.direction, row->want.direction);
 	assert_int_equal(got.has_percent, row->want.has_percent);
 	assert_int_equal(got.has_interval, row->want.has_interval);
 	assert_float_equal(got.percent, row->want.percent, 0.001);
-	assert_true(got.low == row->want.low || fabs(got.low - row->want.low) < 0.001);
+	assert_float_equal(got.low, row->want.low, 0.001);
 	assert_float_equal(got.high, row->want.high, 0.001);
 }
 
@@ -70,11 +67,11 @@ static struct change noisy_comparison(int seed, const char *other)
 	assert_ok(fixture, &err);
 	struct stat_context context = { fake_backend_new(pool, fixture->model), &notes };
 	struct compare_request request = { text_split(pool, pool_printf(pool, "./old,%s", other), ','),
-					   text_split(pool, "-e,faults", ','), .runs = 10 };
+					   .choice.events = text_split(pool, "faults", ','), .runs = 10 };
 	struct comparison comparison;
 	struct change change;
 	assert_ok(compare_run(pool, &request, &context, &comparison, &err), &err);
-	assert_true(quantity_change(comparison_find(&comparison, "faults"), 1, &change));
+	assert_true(quantity_change(&comparison, comparison.quantities.at, 1, 0.95, &change));
 	pool_free(pool);
 	return change;
 }
@@ -154,7 +151,7 @@ static const struct scene {
 	{ "a gate on a true 0", "-r 2 -e major-faults:u --fail-above major-faults=1% old new", 0 },
 	{ "no count falls by more than all of it", "-r 4 -e cache-misses new old", 0, "  -100.00% to +" },
 	{ "a gate on nothing", "-e cycles --fail-above cycle=1% old new", 129, "", "did you mean 'cycles'?" },
-	{ "a gate with no percentage", "--fail-above cycles=3 old new", 129, "", "a name and a percentage" },
+	{ "a gate with no limit", "--fail-above cycles old new", 129, "", "a name and a percentage" },
 	{ "a gate on what is not supported", "-r 2 -e bus-cycles --fail-above bus-cycles=1% old new", 255, "",
 	  "not counted" },
 	{ "a gate on a command that lost its counters", "-r 2 -e cycles --fail-above cycles=1% old setuid", 255, "",
