@@ -174,6 +174,22 @@ static void compare_finds_a_tenth_more_faults(void **state UNUSED)
 	assert_ptr_equal(strstr(result.out, "A: "), result.out);
 }
 
+static void a_baseline_gates_later_processes(void **state UNUSED)
+{
+	test_need_own_counters();
+	const char *compare = "pmulab compare -r 3 --name touch", *folder = test_folder();
+	struct shell_result result = test_shell(
+		"%s -e page-faults --save-baseline %s/b.json '" PROGRAMS "touch_pages 2000'", compare, folder);
+	assert_status(result, 0);
+	for (int trial = 0; trial < 40; trial++) {
+		bool grows = trial % 2;
+		result = test_shell("%s --baseline %s/b.json --strict --fail-above faults=2%% '" PROGRAMS
+				    "touch_pages %d'",
+				    compare, folder, grows ? 2200 : 2000);
+		assert_status(result, grows);
+	}
+}
+
 static void hardware_counts_agree_with_perf(void **state UNUSED)
 {
 	const char *options = "-e instructions:u " PROGRAMS "touch_pages 100000";
@@ -204,6 +220,7 @@ int main(void)
 	ADD_TEST(attaches_under_churn);
 	ADD_TEST(followed_threads_add_up);
 	ADD_TEST(compare_finds_a_tenth_more_faults);
+	ADD_TEST(a_baseline_gates_later_processes);
 	ADD_TEST(hardware_counts_agree_with_perf);
 	return run_added_tests("counts");
 }
