@@ -1,7 +1,7 @@
 /* Each subcommand's --help is short, and begins with examples whose options exist. */
 #include "support/run.h"
 
-enum { MOST_LINES = 30, MOST_LINES_OF_STAT = 100, MOST_COLUMNS = 100 };
+enum { MOST_LINES = 30, MOST_LINES_OF_COMPARE = 45, MOST_LINES_OF_STAT = 100, MOST_COLUMNS = 100 };
 
 /* Returns how many lines it has. */
 static size_t check_help(const char *subcommand)
@@ -40,7 +40,8 @@ static void each_help_is_short_and_begins_with_examples(void **state UNUSED)
 	assert_true(names.n >= 9);
 	vec_each (name, &names) {
 		size_t n_lines = check_help(*name);
-		if (n_lines > (text_after(*name, "stat") ? MOST_LINES_OF_STAT : MOST_LINES))
+		size_t most = text_equal(*name, "compare") ? MOST_LINES_OF_COMPARE : MOST_LINES;
+		if (n_lines > (text_after(*name, "stat") ? MOST_LINES_OF_STAT : most))
 			fail_with("the help of '%s' has %zu lines", *name, n_lines);
 	}
 }

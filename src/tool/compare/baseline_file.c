@@ -107,8 +107,8 @@ static bool read_commands(const struct reader *reader, json_object *top, struct 
 
 static bool read_baseline(const struct reader *reader, json_object *top, struct baseline *baseline)
 {
-	json_object *version = member(top, VERSION_KEY, json_type_int),
-		    *machine = member(top, "machine", json_type_object);
+	json_object *version = member(top, VERSION_KEY, json_type_int) ?: member(top, VERSION_KEY, json_type_double);
+	json_object *machine = member(top, "machine", json_type_object);
 	if (!version) {
 		error_set(reader->err, 0, "%s is not a baseline: it has no \"" VERSION_KEY "\" number", reader->path);
 		return error_hint(reader->err, "`pmulab compare --save-baseline` makes one");
