@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/param.h>
 
 /* Sums of 64-bit counts over many CPUs, and products of a count and a time, need more than 64 bits. */
 typedef unsigned __int128 uint128;

@@ -4,6 +4,7 @@
 #include "base/pool.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define VEC(type)                                                  \
 	struct {                                                   \
@@ -24,6 +25,16 @@ void *vec_make_room(struct pool *pool, void *items, size_t *room, size_t wanted,
 		(vec)->at = vec_make_room(pool, (void *)(vec)->at, &(vec)->room, (vec)->n + 1, sizeof added_); \
 		(vec)->at[(vec)->n] = added_;                                                                  \
 		&(vec)->at[(vec)->n++];                                                                        \
+	})
+
+/* Makes `vec` a copy of `original`, in the memory that it has if that is enough. */
+#define vec_assign(pool, vec, original)                                                                                \
+	({                                                                                                             \
+		(vec)->n = (original)->n;                                                                              \
+		if ((vec)->n) {                                                                                        \
+			(vec)->at = vec_make_room(pool, (void *)(vec)->at, &(vec)->room, (vec)->n, sizeof *(vec)->at); \
+			memcpy((vec)->at, (original)->at, (vec)->n * sizeof *(vec)->at);                               \
+		}                                                                                                      \
 	})
 
 /* Declares `item` as a pointer to each element in turn. The vector must not grow meanwhile. */

@@ -30,16 +30,20 @@ void exports_open(struct exports *exports, struct invocation *invocation, struct
 	struct pool *pool = invocation->pool;
 	const struct stat_settings *settings = job->settings;
 	struct run_request *request = &job->request;
-	*exports = (struct exports){ { receive }, { receive_by_cpu }, next, invocation, settings, .text.pool = pool };
+	*exports =
+		(struct exports){ { receive }, { receive_by_cpu }, {}, next, invocation, settings, .text.pool = pool };
 	if (settings->prometheus)
 		exports->prometheus = prometheus_new(pool);
 	if (settings->html) {
 		exports->page = html_new(pool);
 		request->summary = request->aggregation.with_geometry = true;
 		if (request->target.kind == TARGET_CPUS && request->aggregation.kind == AGGR_GLOBAL &&
-		    request->runs == 1)
-			request->second_sink = &exports->cpu_sink;
-		request->second_aggregation = (struct aggregation){ .kind = AGGR_CPU, .with_geometry = true };
+		    request->runs == 1) {
+			struct aggregation by_cpu = { AGGR_CPU, .with_geometry = true,
+						      .no_scale = request->aggregation.no_scale };
+			exports->by_cpu = (struct view){ by_cpu, &exports->cpu_sink, .skips_intervals = true };
+			vec_add(pool, &request->views, &exports->by_cpu);
+		}
 	}
 }
 

@@ -6,6 +6,7 @@
 
 struct exports {
 	struct report_sink sink, cpu_sink;
+	struct view by_cpu;
 	struct report_sink *next; /* gets each report first */
 	struct invocation *invocation;
 	const struct stat_settings *settings;

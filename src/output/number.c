@@ -150,7 +150,7 @@ int number_count_decimals(const struct series *series)
 
 double number_scaled_count(uint128 count, const struct series *series)
 {
-	return count_as_double(count) * series->scale;
+	return (double)count * series->scale;
 }
 
 static bool scale_exactly(uint128 count, double scale, uint128 *product)
@@ -163,7 +163,7 @@ HOT char *number_write_count(char *at, uint128 count, double scale, int decimals
 {
 	uint128 product = count;
 	if (scale != 1 && !scale_exactly(count, scale, &product))
-		return number_write_fixed(at, count_as_double(count) * scale, decimals);
+		return number_write_fixed(at, (double)count * scale, decimals);
 	at = number_write_integer(at, product);
 	if (!decimals)
 		return at;
@@ -176,5 +176,5 @@ double number_share_running(const struct total *total)
 {
 	if (total->running_ns == total->enabled_ns || !total->enabled_ns)
 		return 100;
-	return 100 * count_as_double(total->running_ns) / count_as_double(total->enabled_ns);
+	return 100 * (double)total->running_ns / (double)total->enabled_ns;
 }

@@ -54,6 +54,7 @@ struct aggregation {
 	enum aggr_mode kind;
 	int cache_level; /* 0 for the last */
 	bool hybrid_merge;
+	bool merge_pmus; /* even with AGGR_CPU, where each PMU otherwise has rows of its own */
 	bool percore_show_thread;
 	bool with_geometry;
 	bool hide_zeros; /* as -a --per-thread does */

@@ -8,6 +8,12 @@ struct reading {
 	uint64_t value, enabled_ns, running_ns;
 };
 
+static inline bool reading_fell(struct reading before, struct reading after)
+{
+	return after.value < before.value || after.enabled_ns < before.enabled_ns ||
+	       after.running_ns < before.running_ns;
+}
+
 /* From best to worst. */
 enum count_state {
 	COUNT_EXACT,       /* ran whenever it was enabled */
@@ -38,9 +44,3 @@ struct total {
 	enum count_state state;
 	bool partial; /* it has a value, but some of what belongs in it is unknown */
 };
-
-/* The conversion from 128 bits is a library call, and that from 64 unsigned bits has a branch. */
-static inline double count_as_double(uint128 count)
-{
-	return count <= INT64_MAX ? (double)(int64_t)count : (double)count;
-}

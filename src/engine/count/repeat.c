@@ -40,6 +40,6 @@ void repeat_put_mean(const struct repeat *repeat, struct tally *last_run)
 {
 	last_run->states = repeat->states;
 	last_run->total.value = repeat->spread.n ? repeat->sum / repeat->spread.n : 0;
+	last_run->total.partial = repeat->partial;
 	tally_settle(last_run, UNKNOWN_LEAVES_PARTIAL);
-	last_run->total.partial |= repeat->partial;
 }

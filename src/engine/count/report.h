@@ -11,8 +11,8 @@ struct series {
 	const char *unit;   /* or "" */
 	const char *cgroup; /* or NULL */
 	double scale;       /* what is shown is the count times this */
-	bool snapshot;      /* a level, which is not added up over time */
-	bool percore; /* percore=1 is in force: with -A its places are cores, or CPUs that show their core's sum */
+	bool snapshot;      /* its value is a level, such as a temperature, and is not added up over time */
+	bool percore; /* percore=1 is in force: with -A its rows are for cores, or CPUs that show their core's sum */
 };
 
 enum threshold {
@@ -21,7 +21,7 @@ enum threshold {
 	THRESHOLD_BAD,
 };
 
-/* Why a figure has no value. */
+/* Why a metric has no value. */
 enum metric_status {
 	METRIC_HAS_VALUE,
 	METRIC_NO_PARTNER,    /* a built-in ratio whose other event was not asked for, or that does not apply */
@@ -30,7 +30,7 @@ enum metric_status {
 	METRIC_NOT_A_NUMBER, /* the expression itself gives NaN or an infinity */
 };
 
-/* What a figure is, whatever its value. */
+/* What a ratio or metric is, whatever its value. */
 struct metric_style {
 	enum {
 		METRIC_RATIO,      /* "1.39  insn per cycle", "3.104 GHz" */
@@ -74,22 +74,20 @@ struct run_times {
 	double mean_seconds, error_seconds; /* the error is that of the mean */
 };
 
-struct plan;
-
 struct report {
 	enum report_kind {
 		REPORT_INTERVAL,
 		REPORT_SUMMARY, /* the whole run, after its intervals */
 		REPORT_TOTAL,   /* the whole run, or the mean of the runs */
 	} kind;
-	enum aggr_mode aggr_mode; /* the aggregation mode */
-	const char *target_name;  /* "'system wide'", "'ls -l'", "process id '100'": the text's heading ends with it */
-	bool has_cgroups;         /* some series has one, so every row has the column */
+	enum aggr_mode aggr_mode;
+	const char *target_name; /* "'system wide'", "'ls -l'", "process id '100'": the text's heading ends with it */
+	bool has_cgroups;        /* some series has one, so every row has the column */
 
 	const struct row *rows; /* in the order of printing, hidden ones included */
 	size_t n_rows;
-	/* While this stays the same, so do the rows' number, order, places, series and cpus, and the number of their
-	 * figures. So a writer can prepare its labels once. Never 0. */
+	/* While this stays the same, so do the rows' number, order, units, series and cpus, and the number of their
+	 * metrics. So a writer can prepare its labels once. Never 0. */
 	uint64_t layout;
 
 	uint64_t stamp_ns;          /* from the start of counting to this reading */
@@ -99,7 +97,7 @@ struct report {
 	bool has_workload_times;    /* a single run that counts the command itself */
 	uint64_t user_ns, system_ns;
 
-	const struct plan *plan; /* the readings behind the rows, for those that may see it */
+	const struct report_source *source; /* see engine/rows/reporter.h */
 };
 
 /* Receives each report. Returning false, with *err set, ends the run. */

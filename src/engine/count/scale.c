@@ -2,9 +2,9 @@
 
 static const struct count invalid = { .state = COUNT_INVALID };
 
-HOT struct count count_between(struct reading before, struct reading after)
+struct count count_between(struct reading before, struct reading after)
 {
-	if (after.value < before.value || after.enabled_ns < before.enabled_ns || after.running_ns < before.running_ns)
+	if (reading_fell(before, after))
 		return invalid;
 	uint64_t enabled_ns = after.enabled_ns - before.enabled_ns, running_ns = after.running_ns - before.running_ns;
 	if (!enabled_ns)
@@ -20,15 +20,15 @@ struct count count_of_level(struct reading reading)
 	return reading.value == UINT64_MAX ? invalid : count_between((struct reading){ 0 }, reading);
 }
 
-struct count count_scale(struct count count, uint64_t covered_ns)
+struct count count_scale(struct count count, uint64_t running_ns, uint64_t wanted_ns)
 {
 	if (count.state != COUNT_SCALED)
 		return count;
-	if (covered_ns >= count.enabled_ns) {
+	if (running_ns >= wanted_ns) {
 		count.state = COUNT_EXACT;
 		return count;
 	}
-	uint128 estimate = (uint128)count.value * count.enabled_ns / covered_ns;
+	uint128 estimate = (uint128)count.value * wanted_ns / running_ns;
 	if (estimate > UINT64_MAX)
 		return invalid;
 	count.value = (uint64_t)estimate;

@@ -9,6 +9,6 @@ struct count count_between(struct reading before, struct reading after);
 /* A snapshot event's reading is a level: it is neither subtracted nor scaled. All ones means that there is none. */
 struct count count_of_level(struct reading reading);
 
-/* Estimates the whole enabled time from the `covered_ns` of it that were watched: normally the count's own running
- * time. Invalid if the estimate needs more than 64 bits. A count with no value is returned as it is. */
-struct count count_scale(struct count count, uint64_t covered_ns);
+/* Estimates a multiplexed count for `wanted_ns`, of which `running_ns` were counted. These are normally its own enabled
+ * and running times. Invalid if the estimate needs more than 64 bits. Any other count is returned as it is. */
+struct count count_scale(struct count count, uint64_t running_ns, uint64_t wanted_ns);

@@ -3,6 +3,14 @@
 #define KNOWN (STATE_BIT(COUNT_EXACT) | STATE_BIT(COUNT_SCALED))
 #define UNKNOWN (STATE_BIT(COUNT_STARVED) | STATE_BIT(COUNT_INVALID) | STATE_BIT(COUNT_UNSUPPORTED))
 
+void tally_merge(struct tally *tally, const struct tally *other)
+{
+	tally->total.value += other->total.value;
+	tally->total.enabled_ns += other->total.enabled_ns;
+	tally->total.running_ns += other->total.running_ns;
+	tally->states |= other->states;
+}
+
 /* A row is "not supported" only if all of it is. */
 static enum count_state state_without_value(state_set states)
 {
@@ -13,7 +21,7 @@ static enum count_state state_without_value(state_set states)
 	return states & STATE_BIT(COUNT_STARVED) ? COUNT_STARVED : COUNT_IDLE;
 }
 
-HOT void tally_settle(struct tally *tally, enum unknown_rule rule)
+void tally_settle(struct tally *tally, enum unknown_rule rule)
 {
 	struct total *total = &tally->total;
 	bool has_unknown = tally->states & UNKNOWN;
@@ -24,7 +32,7 @@ HOT void tally_settle(struct tally *tally, enum unknown_rule rule)
 		return;
 	}
 	total->state = tally->states & STATE_BIT(COUNT_SCALED) ? COUNT_SCALED : COUNT_EXACT;
-	total->partial = has_unknown;
+	total->partial |= has_unknown;
 }
 
 static void subtract(uint128 *whole, uint128 parts, uint128 *debt)

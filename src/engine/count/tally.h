@@ -22,13 +22,15 @@ static inline void tally_add(struct tally *tally, struct count count)
 	tally->states |= STATE_BIT(count.state);
 }
 
+void tally_merge(struct tally *tally, const struct tally *other);
+
 /* What a count that is unknown does to a row that also has known ones. An idle count is known: it is 0. */
 enum unknown_rule {
 	UNKNOWN_LEAVES_PARTIAL, /* the whole machine or a process: the sum of the rest, marked */
 	UNKNOWN_SPOILS,         /* a socket, a core and so on, which are there to be compared */
 };
 
-/* Sets the total's state, once everything has been added. */
+/* Sets the total's state, once everything has been added. One that was marked partial stays so. */
 void tally_settle(struct tally *tally, enum unknown_rule rule);
 
 /* Takes a part's total out of the whole's. The two were read a moment apart, so the part can be ahead: what cannot be

@@ -1,5 +1,6 @@
-/* Opening counters, and what gives way when the kernel refuses: the mode, the group, the event or the thread. */
-#include "engine/session/counters.h"
+/* Opens counters. When the kernel refuses one, falls back to user mode, splits its group, or leaves out the event or
+ * the thread. */
+#include "engine/session/internal.h"
 
 #include "engine/event/parse.h"
 #include "engine/machine/cgroup.h"
@@ -13,62 +14,55 @@ enum {
 	PROBE_READS = 100, /* ECHILD passes while a child exits, and lasts if the group is broken */
 };
 
-static struct event_log *log_of(const struct counters *counters, const struct slot *slot)
+static bool is_attached(const struct session *session, const struct counter *counter)
 {
-	return &counters->logs[slot->event.pos];
-}
-
-static bool is_attached(const struct counters *counters, const struct slot *slot)
-{
-	return slot->subject && slot->subject->kind == SUBJECT_THREAD &&
-	       !(counters->start_at_exec && slot->subject->tid == counters->workload);
+	return counter->target && counter->target->kind == THREAD_TARGET &&
+	       !(session->start_at_exec && counter->target->tid == session->workload);
 }
 
 /* Arm's test of whether a group fits overlooks a disabled leader unless an exec would enable it. Asking for that is
  * harmless on a whole CPU, which no exec enables, and on a task that is counted from start to end. */
-static bool should_be_weighed(const struct counters *counters, const struct slot *slot)
+static bool needs_group_validation(const struct session *session, const struct counter *counter)
 {
-	const struct event *event = slot_event(counters, slot);
-	const struct run_request *request = counters->request;
-	return event->group.id && event_is_core(event) &&
-	       (!cpu_is_any(slot->cpu) || (!request->delay_ms && request->control.kind == CONTROL_NONE));
+	const struct event *event = event_of(session, counter);
+	return event->group.id && event_is_core(event) && (!cpu_is_any(counter->cpu) || !session->config.may_pause);
 }
 
-static struct counter_request request_for(const struct counters *counters, const struct slot *slot,
+static struct counter_request request_for(const struct session *session, const struct counter *counter,
 					  struct handle leader)
 {
-	const struct target *target = &counters->request->target;
-	struct counter_request request = { slot_event(counters, slot)->attr, ANY_TASK, slot->cpu, leader, NO_HANDLE };
+	const struct target_spec *spec = &session->config.target;
+	struct counter_request request = { event_of(session, counter)->attr, ANY_TASK, counter->cpu, leader,
+					   NO_HANDLE };
 	struct perf_event_attr *attr = &request.attr.base;
-	bool is_member = handle_is_open(leader), for_task = cpu_is_any(slot->cpu);
+	bool is_member = handle_is_open(leader), for_task = cpu_is_any(counter->cpu);
 	attr->size = sizeof request.attr;
 	attr->read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
-	if (slot->in_group && !is_member)
+	if (counter->in_group && !is_member)
 		attr->read_format |= PERF_FORMAT_GROUP;
-	/* Only the leader waits: a member that is added to a running group, or switched on later, can count too little.
-	 */
+	/* Only the leader starts disabled. A member that is enabled after its leader can count too little. */
 	attr->disabled = !is_member;
-	attr->enable_on_exec = !is_member && (counters->start_at_exec || should_be_weighed(counters, slot));
-	attr->inherit = for_task && (target->follow_threads ? slot->whole_family : !target->no_inherit);
+	attr->enable_on_exec = !is_member && (session->start_at_exec || needs_group_validation(session, counter));
+	attr->inherit = for_task && (spec->follow_threads ? counter->whole_family : !spec->no_inherit);
 	if (is_member)
 		attr->pinned = attr->exclusive = false;
 	if (for_task)
-		request.tid = slot->subject ? slot->subject->tid : counters->workload;
-	if (slot_cgroup(counters, slot))
-		request.cgroup = counters->cgroup.handle;
+		request.tid = counter->target ? counter->target->tid : session->workload;
+	if (cgroup_of(session, counter))
+		request.cgroup = session->cgroup.handle;
 	return request;
 }
 
-static int ask_kernel(struct counters *counters, struct slot *slot, const struct counter_request *request)
+static int ask_kernel(struct session *session, struct counter *counter, const struct counter_request *request)
 {
 	const struct perf_event_attr *attr = &request->attr.base;
-	int rc = counters_call(counters->backend, open_counter, request, &slot->handle);
+	int rc = counters_call(session->backend, open_counter, request, &counter->handle);
 	if (rc < 0)
-		slot->handle = NO_HANDLE;
-	listener_say(counters->request->listener, rc < 0 ? 1 : 2,
+		counter->handle = NO_HANDLE;
+	listener_say(session->config.listener, rc < 0 ? 1 : 2,
 		     "open %s: type %u, config %#llx, config1 %#llx, config2 %#llx, config3 %#" PRIx64
 		     ", precise %u%s%s%s%s%s%s, pid %d, cpu %d, group %d: %s",
-		     slot_event(counters, slot)->unique_name, attr->type, attr->config, attr->config1, attr->config2,
+		     event_of(session, counter)->unique_name, attr->type, attr->config, attr->config1, attr->config2,
 		     request->attr.config3, attr->precise_ip, attr->exclude_user ? ", exclude_user" : "",
 		     attr->exclude_kernel ? ", exclude_kernel" : "", attr->exclude_hv ? ", exclude_hv" : "",
 		     attr->exclude_guest ? ", exclude_guest" : "", attr->exclude_host ? ", exclude_host" : "",
@@ -79,19 +73,19 @@ static int ask_kernel(struct counters *counters, struct slot *slot, const struct
 
 /* Gives up what the user did not ask for, if the kernel then takes the event: the precision of :P, and exclude_guest.
  */
-static int open_yielding(struct counters *counters, struct slot *slot, struct counter_request request)
+static int open_with_fallback(struct session *session, struct counter *counter, struct counter_request request)
 {
-	struct event *event = slot_event(counters, slot);
+	struct event *event = event_of(session, counter);
 	struct perf_event_attr *attr = &request.attr.base;
-	int first = ask_kernel(counters, slot, &request), rc = first;
-	while (refusal_is_unsupported(-rc) && !counters->states[slot->event.pos].has_opened) {
+	int first = ask_kernel(session, counter, &request), rc = first;
+	while (refusal_is_unsupported(-rc) && !session->states[counter->event.pos].has_opened) {
 		if (event->most_precise && attr->precise_ip)
 			attr->precise_ip--;
 		else if (attr->exclude_guest && !event->guest_chosen && rc != -ENOENT)
 			attr->exclude_guest = false;
 		else
 			return first;
-		rc = ask_kernel(counters, slot, &request);
+		rc = ask_kernel(session, counter, &request);
 	}
 	if (rc == 0) {
 		event->attr.base.precise_ip = attr->precise_ip;
@@ -100,370 +94,396 @@ static int open_yielding(struct counters *counters, struct slot *slot, struct co
 	return rc;
 }
 
-static int open_slot(struct counters *counters, struct slot *slot, struct handle leader)
+static int open_counter(struct session *session, struct counter *counter, struct handle leader)
 {
-	struct event *event = slot_event(counters, slot);
-	struct counter_request request = request_for(counters, slot, leader);
-	int rc = open_yielding(counters, slot, request);
-	if (rc != -EACCES || counters->states[slot->event.pos].has_opened || event->modes_chosen ||
-	    event->attr.base.exclude_kernel || refusal_paranoid_level(counters->machine) < 2)
+	struct event *event = event_of(session, counter);
+	struct counter_request request = request_for(session, counter, leader);
+	int rc = open_with_fallback(session, counter, request);
+	if (rc != -EACCES || session->states[counter->event.pos].has_opened || event->modes_chosen ||
+	    event->attr.base.exclude_kernel || refusal_paranoid_level(session->machine) < 2)
 		return rc;
 	request.attr.base.exclude_kernel = request.attr.base.exclude_hv = true;
-	int retried = open_yielding(counters, slot, request);
+	int retried = open_with_fallback(session, counter, request);
 	/* A PMU that cannot tell modes apart refuses the retry as invalid, which would hide the real cause. */
 	bool knows_modes = !event->pmu || event_is_core(event) || event->attr.base.type == PERF_TYPE_SOFTWARE;
 	if (retried < 0 && !refusal_is_unsupported(-retried))
 		return retried;
 	if (retried < 0 && !knows_modes)
 		return rc;
-	event_fall_back_to_user(counters->events->pool, event);
-	counters->need_plan = true;
-	notes_add(counters->machine->notes,
+	event_fall_back_to_user(session->set.events->pool, event);
+	session->set.version++;
+	notes_add(session->machine->notes,
 		  "only user mode is counted (:u), since perf_event_paranoid is %d; `sudo sysctl "
 		  "kernel.perf_event_paranoid=1` allows kernel mode",
-		  refusal_paranoid_level(counters->machine));
+		  refusal_paranoid_level(session->machine));
 	return retried;
 }
 
-static void release_cgroup(struct counters *counters)
+static void release_cgroup(struct session *session)
 {
-	if (handle_is_open(counters->cgroup.handle))
-		counters_call(counters->backend, close, counters->cgroup.handle);
-	counters->cgroup.handle = NO_HANDLE;
+	if (handle_is_open(session->cgroup.handle))
+		counters_call(session->backend, close, session->cgroup.handle);
+	session->cgroup.handle = NO_HANDLE;
 }
 
-static bool use_cgroup(struct counters *counters, const char *name, struct error *err)
+static bool use_cgroup(struct session *session, const char *name, struct error *err)
 {
-	if (!name || (handle_is_open(counters->cgroup.handle) && text_equal(name, counters->cgroup.name)))
+	if (!name || (handle_is_open(session->cgroup.handle) && text_equal(name, session->cgroup.name)))
 		return true;
-	release_cgroup(counters);
-	counters->cgroup.name = name;
+	release_cgroup(session);
+	session->cgroup.name = name;
 	struct handle handle;
-	if (!cgroup_open(counters->machine, name, &handle, err))
+	if (!cgroup_open(session->machine, name, &handle, err))
 		return false;
-	counters->cgroup.handle = handle;
+	session->cgroup.handle = handle;
 	return true;
 }
 
-/* The first slot of a bundle that did not open. `cause` is 0 if it is *err that says why. */
+/* The first counter of an instance that did not open. `cause` is 0 if it is *err that says why. */
 struct refusal {
-	struct slot *slot;
+	struct counter *counter;
 	int cause;
 	bool is_member;
 };
 
-static bool wants_group(const struct counters *counters, const struct bundle *bundle, const struct slot *slot)
+static bool wants_group(const struct session *session, const struct group_instance *instance,
+			const struct counter *counter)
 {
-	const struct event_log *log = log_of(counters, slot);
+	const struct event_log *log = log_of(session, counter);
 	return !log->unsupported && !log->group_broken &&
-	       (bundle->batch->is_shared_read || slot_event(counters, slot)->group.id);
+	       (instance->group->is_shared_read || event_of(session, counter)->group.id);
 }
 
-static struct refusal open_slots(struct counters *counters, struct bundle *bundle, bool singly, struct error *err)
+static struct refusal open_counters(struct session *session, struct group_instance *instance, bool singly,
+				    struct error *err)
 {
 	struct handle leader = NO_HANDLE;
 	size_t n_wanting = 0;
-	bundle_each (slot, counters, bundle)
-		n_wanting += wants_group(counters, bundle, slot);
-	bundle_each (slot, counters, bundle) {
-		const struct event *event = slot_event(counters, slot);
-		if (log_of(counters, slot)->unsupported || log_of(counters, slot)->group_broken) {
-			slot->status = log_of(counters, slot)->unsupported ? SLOT_UNSUPPORTED : SLOT_GROUP_BROKEN;
+	instance_each(counter, session, instance) n_wanting += wants_group(session, instance, counter);
+	instance_each(counter, session, instance)
+	{
+		const struct event *event = event_of(session, counter);
+		if (log_of(session, counter)->unsupported || log_of(session, counter)->group_broken) {
+			state_of(session, counter)->status =
+				log_of(session, counter)->unsupported ? COUNTER_UNSUPPORTED : COUNTER_GROUP_BROKEN;
 			continue;
 		}
-		if (!use_cgroup(counters, slot_cgroup(counters, slot), err))
-			return (struct refusal){ slot, 0, false };
-		slot->in_group = !singly && n_wanting > 1 && wants_group(counters, bundle, slot);
-		int rc = open_slot(counters, slot, slot->in_group ? leader : NO_HANDLE);
+		if (!use_cgroup(session, cgroup_of(session, counter), err))
+			return (struct refusal){ counter, 0, false };
+		counter->in_group = !singly && n_wanting > 1 && wants_group(session, instance, counter);
+		int rc = open_counter(session, counter, counter->in_group ? leader : NO_HANDLE);
 		if (rc < 0)
-			return (struct refusal){ slot, -rc, slot->in_group && handle_is_open(leader) };
-		slot->status = SLOT_OPEN;
-		if (slot->in_group && !bundle->n_grouped++)
-			leader = slot->handle;
-		rc = event->filter ? counters_call(counters->backend, set_filter, slot->handle, event->filter) : 0;
+			return (struct refusal){ counter, -rc, counter->in_group && handle_is_open(leader) };
+		state_of(session, counter)->status = COUNTER_OPEN;
+		if (counter->in_group && !instance->n_grouped++)
+			leader = counter->handle;
+		rc = event->filter ? counters_call(session->backend, set_filter, counter->handle, event->filter) : 0;
 		if (rc < 0) {
 			error_set(err, -rc, "the kernel refuses the filter '%s' on %s", event->filter,
 				  event->unique_name);
 			error_hint(err, "the event's format file in tracefs lists the fields that a filter can test");
-			return (struct refusal){ slot, 0, false };
+			return (struct refusal){ counter, 0, false };
 		}
 	}
 	return (struct refusal){ 0 };
 }
 
 /* A child that was forked between two opens has only part of the group, and no read succeeds while it lives. */
-static struct refusal probe_group(struct counters *counters, struct bundle *bundle)
+static struct refusal probe_group(struct session *session, struct group_instance *instance)
 {
-	struct slot *leader = bundle_slots(counters, bundle);
-	if (bundle->n_grouped < 2 || !is_attached(counters, leader))
+	struct counter *leader = instance_counters(session, instance);
+	if (instance->n_grouped < 2 || !is_attached(session, leader))
 		return (struct refusal){ 0 };
 	while (!leader->in_group)
 		leader++;
-	size_t size = (WORDS_BEFORE_VALUES + bundle->n_grouped) * sizeof *counters->words;
+	size_t size = (WORDS_BEFORE_VALUES + instance->n_grouped) * sizeof *session->words;
 	for (int i = 0; i < PROBE_READS; i++)
-		if (counters_call(counters->backend, read_counter, leader->handle, counters->words, size) != -ECHILD)
+		if (counters_call(session->backend, read_counter, leader->handle, session->words, size) != -ECHILD)
 			return (struct refusal){ 0 };
 	return (struct refusal){ leader, ECHILD, true };
 }
 
-/* Opens the bundle, or leaves it closed and says why. The grouping of software events never is the reason. */
-static struct refusal open_bundle(struct counters *counters, struct bundle *bundle, struct error *err)
+/* Opens the instance, or leaves it closed and says why. Software events that cannot share a group are opened singly. */
+static struct refusal open_instance(struct session *session, struct group_instance *instance, struct error *err)
 {
 	for (int attempt = 1;; attempt++) {
-		bool may_race = is_attached(counters, bundle_slots(counters, bundle));
+		bool may_race = is_attached(session, instance_counters(session, instance));
 		int attempts = may_race ? RACE_ATTEMPTS : 1;
 		bool singly = attempt > attempts,
-		     last = singly || (attempt == attempts && !bundle->batch->is_shared_read);
-		struct refusal refusal = open_slots(counters, bundle, singly, err);
-		if (!refusal.slot && !last)
-			refusal = probe_group(counters, bundle);
-		if (!refusal.slot)
+		     last = singly || (attempt == attempts && !instance->group->is_shared_read);
+		struct refusal refusal = open_counters(session, instance, singly, err);
+		if (!refusal.counter && !last)
+			refusal = probe_group(session, instance);
+		if (!refusal.counter)
 			break;
-		counters_close_bundle(counters, bundle);
+		instance_close(session, instance);
 		if (refusal.is_member && may_race && refusal.cause == ENODEV)
 			refusal.cause = ESRCH; /* the leader's task has exited */
 		bool group_at_fault = refusal.cause == EINVAL || refusal.cause == ECHILD || refusal.cause == E2BIG;
 		if (last || !refusal.is_member || !group_at_fault)
 			return refusal;
 	}
-	bundle_each (slot, counters, bundle)
-		counters->states[slot->event.pos].has_opened |= slot->status == SLOT_OPEN;
+	instance_each(counter, session, instance) session->states[counter->event.pos].has_opened |=
+		state_of(session, counter)->status == COUNTER_OPEN;
 	return (struct refusal){ 0 };
 }
 
 /* The top-down events exist only in a group under `slots`, so those stay together while they can. */
-static void dissolve_group(struct counters *counters, const struct bundle *bundle, const struct slot *refused)
+static void dissolve_group(struct session *session, const struct group_instance *instance,
+			   const struct counter *refused)
 {
-	bool keep_topdown = !event_is_topdown(slot_event(counters, refused));
-	bundle_each (slot, counters, bundle) {
-		struct event *event = slot_event(counters, slot);
+	bool keep_topdown = !event_is_topdown(event_of(session, refused));
+	instance_each(counter, session, instance)
+	{
+		struct event *event = event_of(session, counter);
 		if (!keep_topdown || !event_is_topdown(event))
 			event->group.id = 0;
 	}
 }
 
-/* Changes the events so that the bundle can open. False if nothing would help. */
-static bool give_way(struct counters *counters, const struct bundle *bundle, struct refusal refusal, struct error *err)
+/* Changes the events so that the instance can open. False if nothing would help. */
+static bool handle_open_error(struct session *session, const struct group_instance *instance, struct refusal refusal,
+			      struct error *err)
 {
-	const struct event *event = slot_event(counters, refusal.slot);
-	struct event_log *log = log_of(counters, refusal.slot);
+	const struct event *event = event_of(session, refusal.counter);
+	struct event_log *log = log_of(session, refusal.counter);
 	size_t n_grouped = 0;
-	bundle_each (slot, counters, bundle)
-		n_grouped += slot_event(counters, slot)->group.id && wants_group(counters, bundle, slot);
+	instance_each(counter, session, instance) n_grouped +=
+		event_of(session, counter)->group.id && wants_group(session, instance, counter);
 	bool grouped = event->group.id && n_grouped > 1;
-	counters->need_plan = true;
+	session->set.version++;
 	if (grouped && refusal.is_member && event->weak) {
-		dissolve_group(counters, bundle, refusal.slot);
+		dissolve_group(session, instance, refusal.counter);
 		return true;
 	}
 	if (!refusal_is_unsupported(refusal.cause))
-		return refusal_error(counters, refusal.slot, refusal.cause, err);
+		return refusal_error(session, refusal.counter, refusal.cause, err);
 	log->unsupported = true;
 	log->open_errno = refusal.cause;
 	if (grouped && !refusal.is_member && !event->optional) {
 		error_set(err, 0, "%s is not supported, and it leads a group", event->unique_name);
-		return error_hint(err, "%s", refusal_reason(counters, refusal.slot->event));
+		return error_hint(err, "%s", refusal_reason(session, refusal.counter->event));
 	}
-	bundle_each (slot, counters, bundle)
-		if (grouped && refusal.is_member && slot != refusal.slot && slot_event(counters, slot)->group.id)
-			log_of(counters, slot)->group_broken = true;
+	instance_each(counter, session, instance) if (grouped && refusal.is_member && counter != refusal.counter &&
+						      event_of(session, counter)->group.id) log_of(session, counter)
+		->group_broken = true;
 	return true;
 }
 
-static void fail_bundle(struct counters *counters, const struct bundle *bundle, int cause)
+static void fail_instance(struct session *session, const struct group_instance *instance, int cause)
 {
-	bundle_each (slot, counters, bundle) {
-		slot->status = SLOT_FAILED;
-		log_of(counters, slot)->late_errno = cause;
+	instance_each(counter, session, instance)
+	{
+		state_of(session, counter)->status = COUNTER_FAILED;
+		log_of(session, counter)->late_errno = cause;
 	}
 }
 
-static bool cgroup_was_removed(const struct counters *counters, struct refusal refusal, const struct error *err)
+static bool cgroup_was_removed(const struct session *session, struct refusal refusal, const struct error *err)
 {
-	if (!slot_cgroup(counters, refusal.slot))
+	if (!cgroup_of(session, refusal.counter))
 		return false;
-	return refusal.cause ? refusal.cause == ENOENT && counters->states[refusal.slot->event.pos].has_opened
+	return refusal.cause ? refusal.cause == ENOENT && session->states[refusal.counter->event.pos].has_opened
 			     : err->cause == ENOENT;
 }
 
 /* Deals with a refusal that concerns the thread or cgroup and not the event. */
-static bool lose_subject(struct counters *counters, const struct bundle *bundle, struct refusal refusal,
-			 const struct error *err)
+static bool handle_lost_target(struct session *session, const struct group_instance *instance, struct refusal refusal,
+			       const struct error *err)
 {
-	const struct target *target = &counters->request->target;
-	struct subject *subject = refusal.slot->subject;
-	if (!subject)
+	const struct target_spec *spec = &session->config.target;
+	struct target *target = refusal.counter->target;
+	if (!target)
 		return false;
-	if (target->kind == TARGET_EVERY_THREAD && refusal_is_forbidden(refusal.cause)) {
+	if (spec->kind == TARGET_EVERY_THREAD && refusal_is_forbidden(refusal.cause)) {
 		/* The means of -r go by the rows' positions, so a row that an earlier run had must stay. */
-		if (subject->was_counted) {
-			fail_bundle(counters, bundle, refusal.cause);
+		if (target->was_counted) {
+			fail_instance(session, instance, refusal.cause);
 			return true;
 		}
-		subject->left_out = counters->need_plan = true;
-		notes_add(counters->machine->notes,
-			  "threads that you may not watch are left out; with sudo they count");
+		target->left_out = true;
+		session->set.version++;
+		notes_add(session->machine->notes, "threads that you may not watch are left out; with sudo they count");
 		return true;
 	}
-	if (subject->kind == SUBJECT_THREAD
+	if (target->kind == THREAD_TARGET
 		    ? refusal.cause != ESRCH
-		    : !cgroup_was_removed(counters, refusal, err) || !cgroup_is_pattern(target->each_cgroup))
+		    : !cgroup_was_removed(session, refusal, err) || !cgroup_is_pattern(spec->each_cgroup))
 		return false;
-	subject->vanished = true;
+	target->vanished = true;
 	return true;
 }
 
-static bool has_target(const struct counters *counters, const struct bundle *bundle, const cpuset *online)
+static bool has_target(const struct session *session, const struct group_instance *instance, const cpuset *online)
 {
-	const struct slot *slot = bundle_slots(counters, bundle);
-	if (slot->subject && (slot->subject->gone || slot->subject->left_out))
+	const struct counter *counter = instance_counters(session, instance);
+	if (counter->target && (counter->target->gone || counter->target->left_out))
 		return false;
-	return cpu_is_any(slot->cpu) || event_is_uncore(bundle->batch->anchor) || cpuset_has(online, slot->cpu);
+	return cpu_is_any(counter->cpu) || event_is_uncore(instance->group->anchor) || cpuset_has(online, counter->cpu);
 }
 
-static void open_time(struct counters *counters, struct bundle *bundle)
+static void open_time(struct session *session, struct group_instance *instance)
 {
-	struct slot *slot = bundle_slots(counters, bundle);
-	bool exists = slot_event(counters, slot)->source == SOURCE_DURATION_TIME || !slot_cgroup(counters, slot);
-	slot->status = exists ? SLOT_OPEN : SLOT_UNSUPPORTED;
-	log_of(counters, slot)->unsupported = !exists;
+	struct counter *counter = instance_counters(session, instance);
+	bool exists = event_of(session, counter)->source == SOURCE_DURATION_TIME || !cgroup_of(session, counter);
+	state_of(session, counter)->status = exists ? COUNTER_OPEN : COUNTER_UNSUPPORTED;
+	log_of(session, counter)->unsupported = !exists;
 }
 
-/* *again is set if an event changed that is already open elsewhere. */
-/* Word of a CPU that went offline between two runs is heard only once the next has begun. */
-static bool cpu_has_left(struct counters *counters, const struct bundle *bundle, struct refusal refusal,
+/* If a CPU goes offline between two runs, the hotplug event is read only after the next run has begun. */
+static bool cpu_has_left(struct session *session, const struct group_instance *instance, struct refusal refusal,
 			 const cpuset *online)
 {
 	struct error unused;
 	bool changed;
-	return refusal.cause == ENODEV && counters->has_targets && !cpu_is_any(refusal.slot->cpu) &&
-	       topology_refresh(counters->machine, &changed, &unused) && !has_target(counters, bundle, online);
+	return refusal.cause == ENODEV && session->has_targets && !cpu_is_any(refusal.counter->cpu) &&
+	       topology_refresh(session->machine, &changed, &unused) && !has_target(session, instance, online);
 }
 
-static bool open_all(struct counters *counters, const cpuset *online, bool *again, struct error *err)
+/* *again is set if an event changed that is already open elsewhere. */
+static bool open_all(struct session *session, const cpuset *online, bool *again, struct error *err)
 {
-	vec_each (bundle, &counters->bundles) {
-		bundle_each (slot, counters, bundle) {
-			slot->before = slot->after = slot->carried = (struct reading){ 0 };
-			slot->before_unknown = slot->after_unknown = slot->lost_counts = false;
-			slot->status = SLOT_CLOSED;
+	vec_each (instance, &session->instances) {
+		instance_each(counter, session, instance)
+		{
+			counter->carried = (struct reading){ 0 };
+			*state_of(session, counter) = (struct counter_state){ .status = COUNTER_CLOSED };
 		}
-		if (bundle_is_time(bundle)) {
-			if (has_target(counters, bundle, online))
-				open_time(counters, bundle);
+		if (instance_is_time(instance)) {
+			if (has_target(session, instance, online))
+				open_time(session, instance);
 			continue;
 		}
-		while (has_target(counters, bundle, online)) {
-			struct refusal refusal = open_bundle(counters, bundle, err);
-			if (!refusal.slot || lose_subject(counters, bundle, refusal, err) ||
-			    cpu_has_left(counters, bundle, refusal, online))
+		while (has_target(session, instance, online)) {
+			struct refusal refusal = open_instance(session, instance, err);
+			if (!refusal.counter || handle_lost_target(session, instance, refusal, err) ||
+			    cpu_has_left(session, instance, refusal, online))
 				break;
-			if (!refusal.cause || !give_way(counters, bundle, refusal, err))
+			if (!refusal.cause || !handle_open_error(session, instance, refusal, err))
 				return false;
-			*again |= counters->states[refusal.slot->event.pos].has_opened;
+			*again |= session->states[refusal.counter->event.pos].has_opened;
 		}
 	}
 	return true;
 }
 
-static bool check_someone_is_left(struct counters *counters, struct error *err)
+static bool check_some_target_is_left(struct session *session, struct error *err)
 {
-	const struct target *target = &counters->request->target;
+	const struct target_spec *spec = &session->config.target;
 	bool some_forbidden = false;
-	vec_each (subject, &counters->subjects) {
-		if (!(*subject)->gone && !(*subject)->vanished && !(*subject)->left_out)
+	vec_each (target, &session->set.targets) {
+		if (!(*target)->gone && !(*target)->vanished && !(*target)->left_out)
 			return true;
-		some_forbidden |= (*subject)->left_out;
+		some_forbidden |= (*target)->left_out;
 	}
 	if (some_forbidden) {
 		error_set(err, EACCES, "none of the threads may be watched");
 		return error_hint(err, "perf_event_paranoid is %d; run with sudo",
-				  refusal_paranoid_level(counters->machine));
+				  refusal_paranoid_level(session->machine));
 	}
-	if (!target->ids.n)
+	if (!spec->ids.n)
 		return true;
-	error_set(err, 0, "%s %d has exited", target->kind == TARGET_THREADS ? "thread" : "process", target->ids.at[0]);
+	error_set(err, 0, "%s %d has exited", spec->kind == TARGET_THREADS ? "thread" : "process", spec->ids.at[0]);
 	return error_hint(err, "`ps -eL` lists the processes and their threads");
 }
 
-bool counters_open(struct counters *counters, struct error *err)
+bool session_open(struct session *session, pid_t workload, struct error *err)
 {
-	const cpuset *online = &counters->cpus;
-	bool ok = !counters->cpus.n || topology_online(counters->machine, &online, err);
+	const cpuset *online = &session->set.cpus;
+	session->workload = workload;
+	session->start_at_exec = session->config.target.kind == TARGET_COMMAND && !session->config.starts_disabled;
+	if (!session_find_targets(session, err))
+		return false;
+	session_watch_named_cgroups(session);
+	bool ok = !session->set.cpus.n || topology_online(session->machine, &online, err);
 	for (bool again = true; ok && again;) {
 		again = false;
-		counters_close(counters);
-		ok = open_all(counters, online, &again, err);
+		session_close(session);
+		ok = open_all(session, online, &again, err);
 	}
-	release_cgroup(counters);
-	for (size_t i = 0; i < counters->events->events.n; i++)
-		counters->states[i].on = counters->start_at_exec;
-	/* It is only the exec that is still to come: a thread that is found later has to be switched on by hand. */
-	counters->start_at_exec = false;
-	counters->has_targets = true;
-	return ok && check_someone_is_left(counters, err);
+	release_cgroup(session);
+	for (size_t i = 0; i < session->set.events->events.n; i++)
+		session->states[i] =
+			(struct event_state){ session->states[i].has_opened, .on = session->start_at_exec };
+	session->any_on_time = (struct stopwatch){ 0 };
+	session_update_times(session, 0);
+	session_order(session);
+	/* No exec will enable the counters of a thread that is found later. */
+	session->start_at_exec = false;
+	session->has_targets = true;
+	return ok && check_some_target_is_left(session, err);
 }
 
-void counters_open_late(struct counters *counters, struct bundle *bundle)
+/* For a counter that is opened again: its readings go on from the last good one. */
+static void carry_over(struct session *session, struct counter *counter)
+{
+	struct counter_state *state = state_of(session, counter);
+	counter->carried = state->reading;
+	state->reopened = state->reading.enabled_ns > 0;
+	/* What the old counter did since that reading is lost for good. */
+	if (state->unknown || state->status == COUNTER_FAILED) {
+		counter_state_lose(state);
+		state->breaks++;
+	}
+}
+
+void instance_open_late(struct session *session, struct group_instance *instance)
 {
 	struct error err = { 0 };
-	const struct slot *first = bundle_slots(counters, bundle);
-	if (first->subject && (first->subject->gone || first->subject->left_out))
+	const struct counter *first = instance_counters(session, instance);
+	if (first->target && (first->target->gone || first->target->left_out))
 		return;
-	bundle_each (slot, counters, bundle) {
-		slot->carried = slot->after;
-		/* What the old counter did since it was last read is lost for good. */
-		if (slot->after_unknown || slot->status == SLOT_FAILED)
-			slot->before_unknown = slot->lost_counts = true;
-	}
+	instance_each(counter, session, instance) carry_over(session, counter);
 	struct refusal refusal = { 0 };
-	if (bundle_is_time(bundle))
-		open_time(counters, bundle);
+	if (instance_is_time(instance))
+		open_time(session, instance);
 	else
-		refusal = open_bundle(counters, bundle, &err);
-	release_cgroup(counters);
-	if (!refusal.slot) {
-		refusal = (struct refusal){ bundle_slots(counters, bundle), -counters_start_bundle(counters, bundle),
+		refusal = open_instance(session, instance, &err);
+	release_cgroup(session);
+	if (!refusal.counter) {
+		refusal = (struct refusal){ instance_counters(session, instance), -instance_start(session, instance),
 					    false };
 		if (!refusal.cause)
 			return;
 	}
-	counters_close_bundle(counters, bundle);
+	instance_close(session, instance);
 	/* A CPU that is offline again will say so when it is back. */
-	if (lose_subject(counters, bundle, refusal, &err) || (refusal.cause == ENODEV && !cpu_is_any(first->cpu)))
+	if (handle_lost_target(session, instance, refusal, &err) ||
+	    (refusal.cause == ENODEV && !cpu_is_any(first->cpu)))
 		return;
-	if (cgroup_was_removed(counters, refusal, &err)) {
-		counters_note_cgroup(counters, slot_cgroup(counters, refusal.slot), "was removed during the run");
+	if (cgroup_was_removed(session, refusal, &err)) {
+		session_note_cgroup(session, cgroup_of(session, refusal.counter), "was removed during the run");
 		return;
 	}
-	fail_bundle(counters, bundle, refusal.cause ?: err.cause);
+	fail_instance(session, instance, refusal.cause ?: err.cause);
 }
 
-static bool reopen_alone(struct counters *counters, struct slot *slot)
+static bool reopen_alone(struct session *session, struct counter *counter)
 {
 	struct error unused;
-	if (!use_cgroup(counters, slot_cgroup(counters, slot), &unused) || open_slot(counters, slot, NO_HANDLE) < 0)
+	if (!use_cgroup(session, cgroup_of(session, counter), &unused) || open_counter(session, counter, NO_HANDLE) < 0)
 		return false;
-	size_t size = WORDS_ALONE * sizeof *counters->words;
-	if (counters_call(counters->backend, read_counter, slot->handle, counters->words, size) != (ssize_t)size ||
-	    counters_call(counters->backend, enable, slot->handle) < 0) {
-		counters_call(counters->backend, close, slot->handle);
-		slot->handle = NO_HANDLE;
+	size_t size = WORDS_ALONE * sizeof *session->words;
+	if (counters_call(session->backend, read_counter, counter->handle, session->words, size) != (ssize_t)size ||
+	    counters_call(session->backend, enable, counter->handle) < 0) {
+		counters_call(session->backend, close, counter->handle);
+		counter->handle = NO_HANDLE;
 		return false;
 	}
-	slot->status = SLOT_OPEN;
-	slot->carried = slot->after;
-	slot->before_unknown = slot->lost_counts = true;
+	carry_over(session, counter);
+	state_of(session, counter)->status = COUNTER_OPEN;
 	return true;
 }
 
-/* A task's stay given up: a new counter would miss the children that the old one had. */
-void counters_reopen_given_up(struct counters *counters)
+/* A task's counters are not opened again: a new counter would miss the children that the old one had. */
+void session_reopen_given_up(struct session *session)
 {
-	counters->some_given_up = false;
-	vec_each (bundle, &counters->bundles)
-		bundle_each (slot, counters, bundle)
-			if (slot->status == SLOT_FAILED && bundle->n_grouped && !cpu_is_any(slot->cpu))
-				counters->some_given_up |= !reopen_alone(counters, slot);
-	release_cgroup(counters);
+	if (!session->some_given_up)
+		return;
+	session->some_given_up = false;
+	vec_each (instance, &session->instances)
+		instance_each(counter, session, instance) if (state_of(session, counter)->status == COUNTER_FAILED &&
+							      instance->n_grouped && !cpu_is_any(counter->cpu))
+			session->some_given_up |= !reopen_alone(session, counter);
+	release_cgroup(session);
 }

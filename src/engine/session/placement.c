@@ -79,8 +79,8 @@ static bool serves_one_socket(const struct event_list *list, const struct event 
 	return false;
 }
 
-static bool add_stand_ins(struct domains *domains, struct pool *pool, const cpuset *chosen, bool some_listed_offline,
-			  cpuset *cpus, struct error *err)
+static bool add_substitutes(struct domains *domains, struct pool *pool, const cpuset *chosen, bool some_listed_offline,
+			    cpuset *cpus, struct error *err)
 {
 	vec_each (cpu, chosen) {
 		struct cpu nearest;
@@ -135,7 +135,7 @@ bool placement_of(struct machine *machine, struct pool *pool, const struct event
 	vec_each (cpu, chosen)
 		if (!cpuset_has(&listed, *cpu))
 			vec_add(scratch, &unlisted, *cpu);
-	ok = ok && add_stand_ins(&domains, pool, &unlisted, listed.n < pmu->cpus.n, cpus, err);
+	ok = ok && add_substitutes(&domains, pool, &unlisted, listed.n < pmu->cpus.n, cpus, err);
 	if (ok && !cpus->n && chosen->n && !serves_one_socket(list, event))
 		cpuset_add(pool, cpus, chosen->at[0]);
 	pool_free(scratch);

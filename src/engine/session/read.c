@@ -1,260 +1,185 @@
-/* Switching counters, and reading them. Nothing here allocates once the order is made. */
-#include "engine/session/counters.h"
-
-#include "base/text.h"
+/* Reads the counters into the snapshot. */
+#include "engine/session/internal.h"
 
 #include <errno.h>
 
 /* A group read gives ECHILD while a child is exiting, and that child may have lost its CPU for a time slice. */
 enum { ECHILD_RETRIES = 20000 };
 
-static HOT ssize_t read_words(struct counters *counters, const struct slot *slot, size_t n_words)
+static ssize_t read_words(struct session *session, const struct counter *counter, size_t n_words)
 {
 	ssize_t got;
 	int tries = 0;
 	do
-		got = counters_call(counters->backend, read_counter, slot->handle, counters->words,
-				    n_words * sizeof *counters->words);
+		got = counters_call(session->backend, read_counter, counter->handle, session->words,
+				    n_words * sizeof *session->words);
 	while ((got == -ECHILD || got == -EINTR) && ++tries < ECHILD_RETRIES);
 	return got;
 }
 
-static void take(struct slot *slot, uint64_t value, uint64_t enabled_ns, uint64_t running_ns)
+static void take(struct session *session, const struct counter *counter, uint64_t value, uint64_t enabled_ns,
+		 uint64_t running_ns)
 {
-	slot->after = (struct reading){ slot->carried.value + value, slot->carried.enabled_ns + enabled_ns,
-					slot->carried.running_ns + running_ns };
-	slot->after_unknown = false;
+	struct reading carried = counter->carried;
+	counter_state_update(state_of(session, counter), event_of(session, counter),
+			     (struct reading){ carried.value + value, carried.enabled_ns + enabled_ns,
+					       carried.running_ns + running_ns });
 }
 
 /* `got` is -errno, or the length of a read that was too short. */
-static void lose(struct counters *counters, struct slot *slot, ssize_t got)
+static void lose(struct session *session, struct counter *counter, ssize_t got)
 {
-	slot->after_unknown = true;
-	counters->logs[slot->event.pos].read_errno = got < 0 ? (int)-got : got ? EMSGSIZE : ENODATA;
+	state_of(session, counter)->unknown = true;
+	log_of(session, counter)->read_errno = got < 0 ? (int)-got : got ? EMSGSIZE : ENODATA;
 }
 
-static bool read_alone(struct counters *counters, struct slot *slot)
+static bool read_alone(struct session *session, struct counter *counter)
 {
-	const uint64_t *words = counters->words;
-	ssize_t got = read_words(counters, slot, WORDS_ALONE);
+	const uint64_t *words = session->words;
+	ssize_t got = read_words(session, counter, WORDS_ALONE);
 	if (got == WORDS_ALONE * sizeof *words)
-		take(slot, words[0], words[1], words[2]);
+		take(session, counter, words[0], words[1], words[2]);
 	else
-		lose(counters, slot, got);
-	return !slot->after_unknown;
+		lose(session, counter, got);
+	return !state_of(session, counter)->unknown;
 }
 
 /* How many values a group read gave; 0 if it makes no sense. */
-static uint64_t values_in(const struct counters *counters, ssize_t got)
+static uint64_t values_in(const struct session *session, ssize_t got)
 {
-	size_t n_words = got > 0 ? (size_t)got / sizeof *counters->words : 0;
-	return n_words > WORDS_BEFORE_VALUES && counters->words[0] == n_words - WORDS_BEFORE_VALUES ? counters->words[0]
-												    : 0;
+	size_t n_words = got > 0 ? (size_t)got / sizeof *session->words : 0;
+	return n_words > WORDS_BEFORE_VALUES && session->words[0] == n_words - WORDS_BEFORE_VALUES ? session->words[0]
+												   : 0;
 }
 
 /* A shared read must not let one event's failure spoil the others. Members can be read alone, but the leader only with
  * its group, so a member that cannot be read is given up. */
-static void rescue_shared_read(struct counters *counters, struct bundle *bundle, struct slot *leader)
+static void rescue_shared_read(struct session *session, struct group_instance *instance, struct counter *leader)
 {
-	bundle_each (slot, counters, bundle) {
-		if (slot == leader || !slot->in_group || read_alone(counters, slot))
+	instance_each(counter, session, instance)
+	{
+		if (counter == leader || !counter->in_group || read_alone(session, counter))
 			continue;
-		counters_call(counters->backend, close, slot->handle);
-		slot->handle = NO_HANDLE;
-		slot->status = SLOT_FAILED;
-		slot->in_group = false;
-		bundle->n_grouped--;
-		counters->some_given_up = true;
+		counters_call(session->backend, close, counter->handle);
+		counter->handle = NO_HANDLE;
+		state_of(session, counter)->status = COUNTER_FAILED;
+		counter->in_group = false;
+		instance->n_grouped--;
+		session->some_given_up = true;
 	}
-	ssize_t got = read_words(counters, leader, WORDS_BEFORE_VALUES + bundle->n_grouped);
-	if (values_in(counters, got))
-		take(leader, counters->words[WORDS_BEFORE_VALUES], counters->words[1], counters->words[2]);
+	ssize_t got = read_words(session, leader, WORDS_BEFORE_VALUES + instance->n_grouped);
+	if (values_in(session, got))
+		take(session, leader, session->words[WORDS_BEFORE_VALUES], session->words[1], session->words[2]);
 	else
-		lose(counters, leader, got);
+		lose(session, leader, got);
 }
 
-static void read_group(struct counters *counters, struct bundle *bundle, struct slot *leader)
+static void read_group(struct session *session, struct group_instance *instance, struct counter *leader)
 {
-	const uint64_t *words = counters->words, *value = words + WORDS_BEFORE_VALUES;
-	ssize_t got = read_words(counters, leader, WORDS_BEFORE_VALUES + bundle->n_grouped);
-	uint64_t n_values = values_in(counters, got);
-	if (!n_values && bundle->batch->is_shared_read) {
-		rescue_shared_read(counters, bundle, leader);
+	const uint64_t *words = session->words, *value = words + WORDS_BEFORE_VALUES;
+	ssize_t got = read_words(session, leader, WORDS_BEFORE_VALUES + instance->n_grouped);
+	uint64_t n_values = values_in(session, got);
+	if (!n_values && instance->group->is_shared_read) {
+		rescue_shared_read(session, instance, leader);
 		return;
 	}
-	bundle_each (slot, counters, bundle) {
-		if (!slot->in_group)
+	instance_each(counter, session, instance)
+	{
+		if (!counter->in_group)
 			continue;
 		if (!n_values)
-			lose(counters, slot, got);
-		else if (n_values == bundle->n_grouped || slot == leader)
-			take(slot, *value++, words[1], words[2]);
+			lose(session, counter, got);
+		else if (n_values == instance->n_grouped || counter == leader)
+			take(session, counter, *value++, words[1], words[2]);
 		else /* the group fell apart when its CPU went offline */
-			read_alone(counters, slot);
+			read_alone(session, counter);
 	}
 }
 
-static struct time_owner owner_of(const struct counters *counters, const struct slot *slot)
+static struct time_owner owner_of(const struct session *session, const struct counter *counter)
 {
-	if (!slot->subject)
-		return (struct time_owner){ cpu_is_any(slot->cpu) ? TIMES_OF_WORKLOAD : TIMES_OF_CPU, 0, slot->cpu };
-	if (counters_time_whole_processes(counters))
-		return (struct time_owner){ TIMES_OF_PROCESS, slot->subject->pid, ANY_CPU };
-	return (struct time_owner){ TIMES_OF_THREAD, slot->subject->tid, ANY_CPU };
+	if (!counter->target)
+		return (struct time_owner){ cpu_is_any(counter->cpu) ? TIMES_OF_WORKLOAD : TIMES_OF_CPU, 0,
+					    counter->cpu };
+	if (session_times_whole_processes(session))
+		return (struct time_owner){ TIMES_OF_PROCESS, counter->target->pid, ANY_CPU };
+	return (struct time_owner){ TIMES_OF_THREAD, counter->target->tid, ANY_CPU };
 }
 
-/* With `as_baseline` the slot is to go on from here. Returns 0 or -errno. */
-static int read_time(struct counters *counters, struct slot *slot, bool as_baseline)
+/* Returns 0 or -errno. */
+static int read_time(struct session *session, struct counter *counter, bool as_baseline)
 {
-	enum event_source source = slot_event(counters, slot)->source;
-	uint64_t ns = counters->counted_ns;
+	enum event_source source = event_of(session, counter)->source;
+	uint64_t ns = session->now.counted_ns;
 	if (source != SOURCE_DURATION_TIME) {
-		struct time_owner owner = owner_of(counters, slot);
+		struct time_owner owner = owner_of(session, counter);
 		struct cpu_times times;
 		if (as_baseline && owner.kind == TIMES_OF_WORKLOAD)
-			return 0; /* a command's times are its whole, as in the report's last lines */
-		int rc = counters_call(counters->backend, read_times, owner, &times);
+			return 0; /* a command's times always cover its entire run */
+		int rc = counters_call(session->backend, read_times, owner, &times);
 		if (rc < 0)
 			return rc;
 		ns = source == SOURCE_USER_TIME ? times.user_ns : times.system_ns;
 	}
-	uint64_t offset = slot->after.value - ns; /* wraps, and take() wraps it back */
+	uint64_t offset = state_of(session, counter)->reading.value - ns; /* wraps, and take() wraps it back */
 	if (as_baseline)
-		slot->carried = (struct reading){ offset, offset, offset };
+		counter->carried = (struct reading){ offset, offset, offset };
 	else
-		take(slot, ns, ns, ns);
+		take(session, counter, ns, ns, ns);
 	return 0;
 }
 
-static void update_time(struct counters *counters, struct slot *slot, bool as_baseline)
+void counter_read_time(struct session *session, struct counter *counter, bool as_baseline)
 {
-	int rc = read_time(counters, slot, as_baseline);
+	int rc = read_time(session, counter, as_baseline);
 	if (rc < 0)
-		lose(counters, slot, rc);
+		lose(session, counter, rc);
 	if (rc < 0 && as_baseline)
-		slot->status = SLOT_FAILED;
+		state_of(session, counter)->status = COUNTER_FAILED;
 }
 
 /* duration_time and a command's times are kept whether their events are on or not. */
-static bool time_is_running(const struct counters *counters, const struct slot *slot)
+static bool time_is_running(const struct session *session, const struct counter *counter)
 {
-	return slot->status == SLOT_OPEN &&
-	       (counters->states[slot->event.pos].on || slot_event(counters, slot)->source == SOURCE_DURATION_TIME ||
-		(!slot->subject && cpu_is_any(slot->cpu)));
+	return state_of(session, counter)->status == COUNTER_OPEN &&
+	       (session->states[counter->event.pos].on || event_of(session, counter)->source == SOURCE_DURATION_TIME ||
+		(!counter->target && cpu_is_any(counter->cpu)));
 }
 
-static HOT void read_bundle(struct counters *counters, struct bundle *bundle)
+static void read_instance(struct session *session, struct group_instance *instance)
 {
 	bool group_is_read = false;
-	bundle_each (slot, counters, bundle) {
-		if (slot->in_group && !group_is_read)
-			read_group(counters, bundle, slot);
-		else if (!slot->in_group && slot->status == SLOT_OPEN)
-			read_alone(counters, slot);
-		group_is_read |= slot->in_group;
+	instance_each(counter, session, instance)
+	{
+		if (counter->in_group && !group_is_read)
+			read_group(session, instance, counter);
+		else if (!counter->in_group && state_of(session, counter)->status == COUNTER_OPEN)
+			read_alone(session, counter);
+		group_is_read |= counter->in_group;
 	}
 }
 
-void counters_retire_bundle(struct counters *counters, struct bundle *bundle)
+void instance_retire(struct session *session, struct group_instance *instance)
 {
-	struct slot *slot = bundle_slots(counters, bundle);
-	if (!bundle_is_time(bundle)) {
-		read_bundle(counters, bundle);
-	} else if (time_is_running(counters, slot) && read_time(counters, slot, false) < 0) {
-		counters->logs[slot->event.pos].read_errno = ESRCH;
-		slot->lost_counts = true;
+	struct counter *counter = instance_counters(session, instance);
+	if (!instance_is_time(instance)) {
+		read_instance(session, instance);
+	} else if (time_is_running(session, counter) && read_time(session, counter, false) < 0) {
+		log_of(session, counter)->read_errno = ESRCH;
+		counter_state_lose(state_of(session, counter));
 	}
-	counters_close_bundle(counters, bundle);
+	instance_close(session, instance);
 }
 
-HOT void counters_read(struct counters *counters)
+void session_read(struct session *session, uint64_t now_ns)
 {
-	const uint32_t *order = counters_order(counters);
-	for (size_t i = 0; i < counters->bundles.n; i++) {
-		struct bundle *bundle = &counters->bundles.at[order[i]];
-		if (!bundle_is_time(bundle))
-			read_bundle(counters, bundle);
-		else if (time_is_running(counters, bundle_slots(counters, bundle)))
-			update_time(counters, bundle_slots(counters, bundle), false);
+	session_update_times(session, now_ns);
+	const uint32_t *order = session_order(session);
+	for (size_t i = 0; i < session->instances.n; i++) {
+		struct group_instance *instance = &session->instances.at[order[i]];
+		if (!instance_is_time(instance))
+			read_instance(session, instance);
+		else if (time_is_running(session, instance_counters(session, instance)))
+			counter_read_time(session, instance_counters(session, instance), false);
 	}
-}
-
-HOT void counters_begin_interval(struct counters *counters)
-{
-	vec_each (slot, &counters->slots) {
-		slot->before = slot->after;
-		slot->before_unknown = slot->after_unknown;
-	}
-}
-
-/* Switches those of the bundle's counters whose events are `chosen`. A group follows its leader. */
-static int switch_bundle(struct counters *counters, struct bundle *bundle, bool on, bool only_chosen)
-{
-	bool leader_is_done = false;
-	bundle_each (slot, counters, bundle) {
-		const struct event_state *state = &counters->states[slot->event.pos];
-		bool is_member = slot->in_group && leader_is_done;
-		leader_is_done |= slot->in_group;
-		bool is_on = state->on || slot_event(counters, slot)->source == SOURCE_DURATION_TIME;
-		if (slot->status != SLOT_OPEN || is_member || !(only_chosen ? state->chosen : is_on))
-			continue;
-		int rc = 0;
-		if (!bundle_is_time(bundle))
-			rc = on ? counters_call(counters->backend, enable, slot->handle)
-				: counters_call(counters->backend, disable, slot->handle);
-		else if (!only_chosen || bundle->batch->anchor->source != SOURCE_DURATION_TIME)
-			update_time(counters, slot, on);
-		if (rc < 0)
-			return rc;
-	}
-	return 0;
-}
-
-int counters_start_bundle(struct counters *counters, struct bundle *bundle)
-{
-	return switch_bundle(counters, bundle, true, false);
-}
-
-static bool has_name(const struct event *event, const char *name)
-{
-	return !name || text_equal(event->name, name) || text_equal(event->unique_name, name);
-}
-
-static bool choose(struct counters *counters, const char *name, bool on)
-{
-	bool found = !name;
-	vec_each (batch, &counters->batches) {
-		bool group_is_named = false;
-		vec_each (pos, &batch->events) {
-			const struct event *event = &counters->events->events.at[pos->pos];
-			group_is_named |= event->group.id && has_name(event, name);
-		}
-		vec_each (pos, &batch->events) {
-			const struct event *event = &counters->events->events.at[pos->pos];
-			struct event_state *state = &counters->states[pos->pos];
-			bool named = event->group.id ? group_is_named : has_name(event, name);
-			state->chosen = named && state->on != on;
-			state->on ^= state->chosen;
-			found |= named;
-		}
-	}
-	return found;
-}
-
-bool counters_switch(struct counters *counters, const char *name, bool on, bool *found, struct error *err)
-{
-	const uint32_t *order = counters_order(counters);
-	size_t n = counters->bundles.n, first = 0;
-	/* A whole family is on whenever one of its members is: it starts first, as it stops last. */
-	while (on && first < n && !bundle_slots(counters, &counters->bundles.at[order[first]])->whole_family)
-		first++;
-	*found = choose(counters, name, on);
-	for (size_t i = 0; i < n; i++) {
-		struct bundle *bundle = &counters->bundles.at[order[(first + i) % n]];
-		int rc = switch_bundle(counters, bundle, on, true);
-		if (rc < 0)
-			return error_set(err, -rc, "cannot %s %s", on ? "enable" : "disable",
-					 bundle->batch->anchor->unique_name);
-	}
-	return true;
 }

@@ -1,7 +1,7 @@
 /* refusal.h: why the kernel would not open a counter, and what to do about it. */
 #pragma once
 
-#include "engine/session/counters.h"
+#include "engine/session/session.h"
 
 /* Whether the errno says that this event cannot be counted here, so that the run can go on without it. */
 bool refusal_is_unsupported(int cause);
@@ -11,6 +11,6 @@ bool refusal_is_forbidden(int cause);
 int refusal_paranoid_level(struct machine *machine);
 
 /* Words a refusal that ends the run. Returns false. */
-bool refusal_error(struct counters *counters, const struct slot *slot, int cause, struct error *err);
+bool refusal_error(struct session *session, const struct counter *counter, int cause, struct error *err);
 /* Why an event is not supported, to follow its name. */
-const char *refusal_reason(struct counters *counters, struct event_pos pos);
+const char *refusal_reason(struct session *session, struct event_pos pos);

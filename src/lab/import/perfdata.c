@@ -31,7 +31,7 @@ static struct machine_draft draft_machine(const struct importer *importer)
 	if (!recorded->by_number.n)
 		recorded_machine_cpu(recorded, (struct cpu){ 0 });
 	bool has_topology =
-		importer->run->counts_cpus && !(importer->excerpt.recording->unknown_places & 1U << AGGR_CORE);
+		importer->run->counts_cpus && !(importer->excerpt.recording->unknown_aggrs & 1U << AGGR_CORE);
 	vec_each (each, &recorded->by_number) {
 		const struct recorded_cpu *cpu = *each;
 		if (!cpu)
@@ -180,7 +180,7 @@ static string_vec make_args(const struct importer *importer)
 	args_add_aggregation(pool, &args, how->kind, how->cache_level);
 	add_option(pool, &args, how->hybrid_merge, "--hybrid-merge", NULL);
 	add_option(pool, &args, how->percore_show_thread, "--percore-show-thread", NULL);
-	add_option(pool, &args, run->no_scale, "--no-scale", NULL);
+	add_option(pool, &args, run->aggregation.no_scale, "--no-scale", NULL);
 	add_option(pool, &args, run->interval_ms, "-I", pool_printf(pool, "%u", run->interval_ms));
 	add_option(pool, &args, true, events.n ? "-e" : "-n",
 		   events.n ? text_join(pool, events.at, events.n, ",") : NULL);

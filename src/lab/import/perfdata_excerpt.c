@@ -1,6 +1,5 @@
 #include "lab/import/perfdata.h"
 
-#include "engine/session/plan.h"
 #include "tool/record/playback.h"
 
 enum { MOST_INTERVALS = 100, ENOUGH_READINGS = 20000, MOST_READINGS = 300000 };
@@ -13,11 +12,11 @@ struct collector {
 	size_t n_readings;
 };
 
-static size_t cgroup_of(struct collector *collector, const struct plan *plan, const struct slot *slot)
+static size_t cgroup_of(struct collector *collector, const struct report_source *source, const struct counter *counter)
 {
 	struct excerpt *excerpt = collector->excerpt;
-	bool is_own = slot->subject && slot->subject->kind == SUBJECT_CGROUP;
-	const char *name = is_own ? slot->subject->name : plan_event(plan, slot->event)->cgroup;
+	bool is_own = counter->target && counter->target->kind == CGROUP_TARGET;
+	const char *name = counter_cgroup(source->set, counter);
 	if (!name)
 		return MAP_ABSENT;
 	excerpt->each_cgroup |= is_own;
@@ -28,11 +27,11 @@ static size_t cgroup_of(struct collector *collector, const struct plan *plan, co
 }
 
 /* A single task that gets no row of its own is replayed as the command. */
-static pid_t thread_of(struct collector *collector, const struct plan *plan, const struct slot *slot)
+static pid_t thread_of(struct collector *collector, const struct report_source *source, const struct counter *counter)
 {
-	const struct subject *thread = slot->subject;
-	if (!thread || thread->kind != SUBJECT_THREAD ||
-	    (plan->request.subjects->n == 1 && plan->request.aggregation.kind != AGGR_THREAD && !collector->threads.n))
+	const struct target *thread = counter->target;
+	if (!thread || thread->kind != THREAD_TARGET ||
+	    (source->set->targets.n == 1 && source->aggregation->kind != AGGR_THREAD && !collector->threads.n))
 		return 0;
 	if (map_add(&collector->threads, &thread->tid, sizeof thread->tid))
 		vec_add(collector->pool, &collector->excerpt->threads,
@@ -40,45 +39,47 @@ static pid_t thread_of(struct collector *collector, const struct plan *plan, con
 	return thread->tid;
 }
 
-static void add_reading(struct collector *collector, const struct plan *plan, const struct slot *slot,
+static void add_reading(struct collector *collector, const struct report_source *source, const struct counter *counter,
 			uint64_t stamp_ns)
 {
 	struct excerpt *excerpt = collector->excerpt;
+	const struct counter_state *state = span_end(source->span, counter_pos_of(source->set, counter));
 	struct {
 		size_t cgroup, event;
 		struct cpu cpu;
 		pid_t tid;
-	} key = { cgroup_of(collector, plan, slot), slot->event.pos, slot->cpu, thread_of(collector, plan, slot) };
+	} key = { cgroup_of(collector, source, counter), counter->event.pos, counter->cpu,
+		  thread_of(collector, source, counter) };
 	size_t pos = map_intern(&collector->counters, &key, sizeof key, excerpt->counters.n);
 	if (pos == excerpt->counters.n)
 		vec_add(collector->pool, &excerpt->counters,
-			(struct excerpt_counter){ slot->event, slot->cpu, key.tid,
+			(struct excerpt_counter){ counter->event, counter->cpu, key.tid,
 						  key.cgroup == MAP_ABSENT ? NULL : excerpt->cgroups.at[key.cgroup],
-						  slot->status == SLOT_UNSUPPORTED });
-	struct excerpt_counter *counter = &excerpt->counters.at[pos];
-	if (!slot->after_unknown && (!counter->readings.n || vec_last(&counter->readings)->stamp_ns < stamp_ns))
-		vec_add(collector->pool, &counter->readings, (struct timed_reading){ stamp_ns, slot->after });
+						  state->status == COUNTER_UNSUPPORTED });
+	struct excerpt_counter *kept = &excerpt->counters.at[pos];
+	if (!state->unknown && (!kept->readings.n || vec_last(&kept->readings)->stamp_ns < stamp_ns))
+		vec_add(collector->pool, &kept->readings, (struct timed_reading){ stamp_ns, state->reading });
 }
 
 static bool collect(struct report_sink *sink, const struct report *report, struct error *err)
 {
 	struct collector *collector = CONTAINER_OF(sink, struct collector, sink);
 	struct excerpt *excerpt = collector->excerpt;
-	const struct plan_request *request = &report->plan->request;
+	const struct counter_set *set = report->source->set;
 	uint64_t stamp_ns = report->kind == REPORT_TOTAL ? report->span_ns : report->stamp_ns;
 	if (report->kind == REPORT_SUMMARY || excerpt->stamps_ns.n >= MOST_INTERVALS ||
 	    collector->n_readings >= ENOUGH_READINGS)
 		return true;
-	collector->n_readings += request->slots->n;
+	collector->n_readings += set->counters.n;
 	if (collector->n_readings > MOST_READINGS)
 		return recording_refuse_import(excerpt->recording, err);
-	vec_each (slot, request->slots)
-		if (slot_has_row(slot) && !slot->whole_family)
-			add_reading(collector, report->plan, slot, stamp_ns);
-	vec_each (cpu, request->cpus)
+	vec_each (counter, &set->counters)
+		if (counter_has_row(counter) && !counter->whole_family)
+			add_reading(collector, report->source, counter, stamp_ns);
+	vec_each (cpu, &set->cpus)
 		cpuset_add(collector->pool, &excerpt->cpus, *cpu);
 	vec_add(collector->pool, &excerpt->stamps_ns, stamp_ns);
-	excerpt->aggregation = request->aggregation;
+	excerpt->aggregation = *report->source->aggregation;
 	excerpt->last = excerpt->recording->round;
 	result_add_report(collector->pool, &excerpt->rows, report, false);
 	return true;
@@ -100,7 +101,7 @@ bool excerpt_read(struct pool *pool, struct perfdata_input *input, struct notes 
 	if (recording->n_rounds > excerpt->stamps_ns.n)
 		notes_add(notes, "to stay short, the fixture has only the first %zu of %llu intervals",
 			  excerpt->stamps_ns.n, (unsigned long long)recording->n_rounds);
-	if (recording->run.counts_cpus && recording->unknown_places & 1U << AGGR_CORE)
+	if (recording->run.counts_cpus && recording->unknown_aggrs & 1U << AGGR_CORE)
 		notes_add(notes, "%s does not say where its CPUs are, so each is taken for a core of one socket",
 			  input->name);
 	if (recording->run.events.metrics.n)

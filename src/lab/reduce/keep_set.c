@@ -1,15 +1,15 @@
 #include "lab/reduce/reducer.h"
 
-#include "engine/session/plan.h"
+#include "engine/rows/reporter.h"
 
 static bool take_events(struct report_sink *sink, const struct report *report, UNUSED struct error *err)
 {
 	struct keep_set *keep = CONTAINER_OF(sink, struct keep_set, sink);
-	const struct plan_request *request = &report->plan->request;
+	const struct counter_set *set = report->source->set;
 	const struct expected_row *wanted = keep->wanted;
 	if (keep->events.n)
 		return true;
-	vec_each (event, &request->events->events) {
+	vec_each (event, &set->events->events) {
 		const struct perf_event_attr *attr = &event->attr.base;
 		struct kept_event kept = {
 			.type = attr->type,
@@ -23,8 +23,8 @@ static bool take_events(struct report_sink *sink, const struct report *report, U
 		};
 		keep->knows_events |= vec_add(keep->pool, &keep->events, kept)->feeds_row;
 	}
-	keep->chosen = cpuset_intersect(keep->pool, request->cpus, request->cpus);
-	keep->counts_tasks = !request->cpus->n || !wanted;
+	keep->chosen = cpuset_intersect(keep->pool, &set->cpus, &set->cpus);
+	keep->counts_tasks = !set->cpus.n || !wanted;
 	keep->has_cgroups = report->has_cgroups || !wanted;
 	return true;
 }

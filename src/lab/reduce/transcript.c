@@ -1,7 +1,7 @@
 #include "lab/reduce/reducer.h"
 
 #include "backend/capture/log.h"
-#include "engine/session/plan.h"
+#include "engine/rows/reporter.h"
 #include "lab/check/check.h"
 #include "lab/replay/replay.h"
 
@@ -47,65 +47,64 @@ static void write_reading(struct yaml_writer *yaml, uint64_t time_ns, struct rea
 	yaml_close(yaml);
 }
 
-static void write_failure(struct scribe *scribe, const struct slot *slot, const struct event_log *log)
+static void write_failure(struct scribe *scribe, struct snapshot_span span, struct counter_pos pos,
+			  const struct event_log *log)
 {
+	const struct counter_state *state = span_end(span, pos);
 	struct yaml_writer *yaml = &scribe->yaml;
-	bool failed_before = slot->before_unknown && scribe->has_earlier;
-	if (slot->status != SLOT_UNSUPPORTED && !failed_before && !slot->after_unknown)
+	bool failed_before = span_start_is_unknown(span, pos) && scribe->has_earlier;
+	if (state->status != COUNTER_UNSUPPORTED && !failed_before && !state->unknown)
 		return;
 	yaml_open_map(yaml, "fail", YAML_FLOW);
-	if (slot->status == SLOT_UNSUPPORTED) {
+	if (state->status == COUNTER_UNSUPPORTED) {
 		yaml_text(yaml, "open", strerrorname_np(log->open_errno));
 	} else {
 		yaml_text(yaml, "read", log->read_errno > 0 ? strerrorname_np(log->read_errno) : "empty");
 		yaml_seconds(yaml, "after", failed_before ? scribe->start_ns : scribe->end_ns);
-		if (!slot->after_unknown)
+		if (!state->unknown)
 			yaml_seconds(yaml, "until", scribe->end_ns);
 	}
 	yaml_close(yaml);
 }
 
-static const char *cgroup_of(const struct slot *slot, const struct event *event)
-{
-	return slot->subject && slot->subject->kind == SUBJECT_CGROUP ? slot->subject->name : event->cgroup;
-}
-
-static void write_counters(struct scribe *scribe, const struct plan *plan)
+static void write_counters(struct scribe *scribe, const struct report_source *source)
 {
 	struct yaml_writer *yaml = &scribe->yaml;
 	yaml_open_list(yaml, "counters", YAML_BLOCK);
-	vec_each (slot, plan->request.slots) {
-		const struct event *event = plan_event(plan, slot->event);
-		bool has_pmu = event->pmu || !event_is_core(event) || slot->status != SLOT_UNSUPPORTED;
-		if (event->source != SOURCE_COUNTER || !slot_has_row(slot) || !has_pmu)
+	vec_each (counter, &source->set->counters) {
+		const struct event *event = counter_event(source->set, counter);
+		struct counter_pos pos = counter_pos_of(source->set, counter);
+		const struct counter_state *state = span_end(source->span, pos);
+		bool has_pmu = event->pmu || !event_is_core(event) || state->status != COUNTER_UNSUPPORTED;
+		if (event->source != SOURCE_COUNTER || !counter_has_row(counter) || !has_pmu)
 			continue;
 		yaml_open_map(yaml, NULL, YAML_FLOW);
 		write_event(yaml, event);
-		if (!cpu_is_any(slot->cpu))
-			yaml_u64(yaml, "cpu", (uint64_t)slot->cpu.number);
+		if (!cpu_is_any(counter->cpu))
+			yaml_u64(yaml, "cpu", (uint64_t)counter->cpu.number);
 		else
 			yaml_text(yaml, "task",
-				  slot->subject ? pool_printf(scribe->pool, "%d", slot->subject->tid) : "workload");
-		yaml_text(yaml, "cgroup", cgroup_of(slot, event));
+				  counter->target ? pool_printf(scribe->pool, "%d", counter->target->tid) : "workload");
+		yaml_text(yaml, "cgroup", counter_cgroup(source->set, counter));
 		yaml_open_list(yaml, "readings", YAML_FLOW);
 		if (scribe->has_earlier)
-			write_reading(yaml, scribe->start_ns, slot->before);
-		write_reading(yaml, scribe->end_ns, slot->after);
+			write_reading(yaml, scribe->start_ns, span_start(source->span, pos)->reading);
+		write_reading(yaml, scribe->end_ns, state->reading);
 		yaml_close(yaml);
-		write_failure(scribe, slot, &plan->request.logs[slot->event.pos]);
+		write_failure(scribe, source->span, pos, &source->set->logs[counter->event.pos]);
 		yaml_close(yaml);
 	}
 	yaml_close(yaml);
 }
 
-static void write_targets(struct scribe *scribe, const struct plan *plan)
+static void write_targets(struct scribe *scribe, const struct report_source *source)
 {
 	struct yaml_writer *yaml = &scribe->yaml;
 	struct map seen = { .pool = scribe->pool };
 	yaml_open_list(yaml, "tasks", YAML_BLOCK);
-	vec_each (subject, plan->request.subjects) {
-		const struct subject *thread = *subject;
-		if (thread->kind != SUBJECT_THREAD || thread->left_out ||
+	vec_each (target, &source->set->targets) {
+		const struct target *thread = *target;
+		if (thread->kind != THREAD_TARGET || thread->left_out ||
 		    !map_add(&seen, &thread->tid, sizeof thread->tid))
 			continue;
 		yaml_open_map(yaml, NULL, YAML_FLOW);
@@ -116,8 +115,8 @@ static void write_targets(struct scribe *scribe, const struct plan *plan)
 	}
 	yaml_close(yaml);
 	yaml_open_list(yaml, "cgroups", YAML_BLOCK);
-	vec_each (slot, plan->request.slots) {
-		const char *cgroup = cgroup_of(slot, plan_event(plan, slot->event));
+	vec_each (counter, &source->set->counters) {
+		const char *cgroup = counter_cgroup(source->set, counter);
 		if (cgroup && cgroup[*cgroup == '/'] && map_add(&seen, cgroup, strlen(cgroup) + 1))
 			yaml_text(yaml, NULL, cgroup);
 	}
@@ -169,9 +168,9 @@ static bool receive(struct report_sink *sink, const struct report *report, UNUSE
 	scribe->end_ns = scribe->delay_ns + report->stamp_ns - scribe->shift_ns;
 	scribe->user_ns = report->user_ns;
 	scribe->system_ns = report->system_ns;
-	write_targets(scribe, report->plan);
-	write_counters(scribe, report->plan);
-	vec_each (event, &report->plan->request.events->events)
+	write_targets(scribe, report->source);
+	write_counters(scribe, report->source);
+	vec_each (event, &report->source->set->events->events)
 		add_alias(scribe, event);
 	return true;
 }

@@ -121,10 +121,11 @@ static bool prepare_job(struct comparer *comparer, size_t pos, struct error *err
 	struct run_request *run = &contender->job.request;
 	run->silent_command = !request->show_output;
 	run->wants_peak_memory = true;
-	run->second_aggregation = (struct aggregation){ .hybrid_merge = true };
+	struct view merged = { { .hybrid_merge = true }, &comparer->collector.merged_sink };
 	vec_each (event, &contender->job.events.events)
-		if (event_is_hybrid(event))
-			run->second_sink = &comparer->collector.merged_sink;
+		if (event_is_hybrid(event) && !run->views.n)
+			vec_add(contender->job.pool, &run->views,
+				pool_copy(contender->job.pool, &merged, 1, sizeof merged));
 	if (request->prepare.n)
 		contender->prepare = request->prepare.at[pos % request->prepare.n];
 	return true;

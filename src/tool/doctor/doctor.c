@@ -1,5 +1,6 @@
 #include "tool/doctor/doctor.h"
 
+#include "backend/processes.h"
 #include "engine/event/tables/tables.h"
 #include "engine/machine/cgroup.h"
 #include "engine/machine/topology.h"

@@ -39,6 +39,14 @@ int code_int(struct codec *codec, int number, int least, int most)
 						  (uint64_t)((int64_t)most - least)));
 }
 
+unsigned code_choice(struct codec *codec, unsigned value, const unsigned *choices, size_t n_choices)
+{
+	size_t pos = 0;
+	while (pos + 1 < n_choices && choices[pos] != value)
+		pos++;
+	return choices[code_number(codec, pos, n_choices - 1)];
+}
+
 double code_double(struct codec *codec, double number)
 {
 	union {

@@ -19,12 +19,15 @@ size_t code_length(struct codec *codec, size_t length, size_t most);
 /* The same, where `most` is a stated limit on these things. */
 size_t code_count(struct codec *codec, size_t length, size_t most, const char *things);
 int code_int(struct codec *codec, int number, int least, int most);
+/* A value of an enum is stored as its position in `choices`, so the enum itself is free to change. */
+unsigned code_choice(struct codec *codec, unsigned value, const unsigned *choices, size_t n_choices);
 double code_double(struct codec *codec, double number);
 const char *code_text(struct codec *codec, const char *text);
 const char *code_text_or_null(struct codec *codec, const char *text);
 cpuset code_cpus(struct codec *codec, cpuset cpus);
 
 #define CODE(codec, field, most) ((field) = (__typeof__(field))code_number(codec, field, most))
+#define CODE_CHOICE(codec, field, choices) ((field) = code_choice(codec, field, choices, ARRAY_LENGTH(choices)))
 #define CODE_FLAG(codec, field) ((field) = code_number(codec, field, 1))
 
 static inline bool codec_reads(const struct codec *codec)

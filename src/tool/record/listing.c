@@ -1,7 +1,6 @@
 #include "tool/record/listing.h"
 
 #include "base/text.h"
-#include "engine/session/plan.h"
 #include "tool/record/perf_header.h"
 
 #include <inttypes.h>
@@ -65,41 +64,41 @@ void listing_put_record(struct record record, struct buffer *out)
 	buffer_put_char(out, '\n');
 }
 
-static uint32_t arrival_if(const struct slot *slot, unsigned kind)
+static uint32_t arrival_if(const struct counter *counter, unsigned kind)
 {
-	return slot->subject && slot->subject->kind == kind ? slot->subject->arrival : 0;
+	return counter->target && counter->target->kind == kind ? counter->target->arrival : 0;
 }
 
 static int by_event(const void *a, const void *b)
 {
-	const struct slot *x = *(const struct slot *const *)a, *y = *(const struct slot *const *)b;
-	return COMPARE(arrival_if(x, SUBJECT_CGROUP), arrival_if(y, SUBJECT_CGROUP)) ?: COMPARE(x->event.pos, y->event.pos) ?:
-		COMPARE(arrival_if(x, SUBJECT_THREAD), arrival_if(y, SUBJECT_THREAD)) ?: COMPARE(x, y);
+	const struct counter *x = *(const struct counter *const *)a, *y = *(const struct counter *const *)b;
+	return COMPARE(arrival_if(x, CGROUP_TARGET), arrival_if(y, CGROUP_TARGET)) ?: COMPARE(x->event.pos, y->event.pos) ?:
+		COMPARE(arrival_if(x, THREAD_TARGET), arrival_if(y, THREAD_TARGET)) ?: COMPARE(x, y);
 }
 
-static void sort_slots(struct reading_lister *lister, const struct report *report)
+static void sort_counters(struct reading_lister *lister, const struct report *report)
 {
 	lister->layout = report->layout;
 	lister->order.n = 0;
-	vec_each (slot, report->plan->request.slots)
-		if (slot_has_row(slot))
-			vec_add(lister->pool, &lister->order, slot);
+	vec_each (counter, &report->source->set->counters)
+		if (counter_has_row(counter))
+			vec_add(lister->pool, &lister->order, counter);
 	vec_sort(&lister->order, by_event);
 }
 
-static void put_reading(const struct report *report, const struct slot *slot, struct buffer *out)
+static void put_reading(const struct report *report, const struct counter *counter, struct buffer *out)
 {
-	const struct subject *subject = slot->subject;
-	const struct event *event = plan_event(report->plan, slot->event);
-	const cpuset *cpus = report->plan->request.cpus;
-	const char *cgroup = subject && subject->kind == SUBJECT_CGROUP ? subject->name : event->cgroup;
+	const struct target *target = counter->target;
+	const struct counter_set *set = report->source->set;
+	const struct count *count = &report->source->contributions[counter_pos_of(set, counter).pos].count;
+	const cpuset *cpus = &set->cpus;
+	const char *cgroup = counter_cgroup(set, counter);
 	buffer_printf(out, "%3d %8d %15" PRIu64 " %15" PRIu64 " %15" PRIu64 " %15" PRIu64 " ",
-		      cpu_is_any(slot->cpu) && cpus->n ? cpus->at[0].number : slot->cpu.number,
-		      subject && subject->kind == SUBJECT_THREAD ? subject->tid : -1, slot->count.value,
-		      slot->count.enabled_ns, slot->count.running_ns,
-		      report->kind == REPORT_TOTAL ? report->span_ns : report->stamp_ns);
-	text_put_printable(out, event->unique_name);
-	if (cgroup || slot->whole_family) {
+		      cpu_is_any(counter->cpu) && cpus->n ? cpus->at[0].number : counter->cpu.number,
+		      target && target->kind == THREAD_TARGET ? target->tid : -1, count->value, count->enabled_ns,
+		      count->running_ns, report->kind == REPORT_TOTAL ? report->span_ns : report->stamp_ns);
+	text_put_printable(out, counter_event(set, counter)->unique_name);
+	if (cgroup || counter->whole_family) {
 		buffer_put_char(out, ' ');
 		text_put_printable(out, cgroup ?: "(with its descendants)");
 	}
@@ -113,7 +112,7 @@ void listing_put_readings(struct reading_lister *lister, const struct report *re
 	if (!lister->layout)
 		buffer_put(out, "CPU   THREAD             VAL             ENA             RUN            TIME EVENT\n");
 	if (lister->layout != report->layout)
-		sort_slots(lister, report);
-	vec_each (slot, &lister->order)
-		put_reading(report, *slot, out);
+		sort_counters(lister, report);
+	vec_each (counter, &lister->order)
+		put_reading(report, *counter, out);
 }

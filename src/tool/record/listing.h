@@ -10,7 +10,7 @@ void listing_put_record(struct record record, struct buffer *out);
 struct reading_lister {
 	struct pool *pool;
 	uint64_t layout;
-	VEC(const struct slot *) order;
+	VEC(const struct counter *) order;
 };
 
 /* Appends each counter's scaled count for the report's span, after a heading if it is the first. */

@@ -1,28 +1,26 @@
 /* model.h: what a recording holds, whoever wrote it. */
 #pragma once
 
-#include "engine/session/places.h"
+#include "engine/rows/reporter.h"
 #include "tool/record/format.h"
 #include "tool/record/recorded_machine.h"
 
-enum { RECORDED_SLOT_LIMIT = 1 << 23, RECORDED_PMU_LIMIT = 4096 };
+enum { RECORDED_COUNTER_LIMIT = 1 << 23, RECORDED_PMU_LIMIT = 4096 };
 
 /* What was counted, and how it was shown. */
 struct recorded_run {
-	const char *subject; /* as in a report */
+	const char *target_name; /* as in a report */
 	struct aggregation aggregation;
 	uint32_t interval_ms;
-	bool counts_cpus, hide_zeros, no_scale, summary, metric_only;
+	bool counts_cpus, summary, metric_only;
 	pmu_list pmus; /* those of the events, and every kind of core of a hybrid */
 	struct event_list events;
 };
 
 /* The counters. Threads, cgroups and CPUs come and go, so a recording can have one layout after another. */
 struct recorded_layout {
-	cpuset cpus;
-	subject_list subjects;
-	slot_list slots;
-	VEC(struct cell_key) cells; /* beside the slots: the stat records that feed each. With none, the id is 0 */
+	struct counter_set set;
+	VEC(struct cell_key) cells; /* beside the counters: the stat records that feed each. With none, the id is 0 */
 };
 
 /* One reading of every counter. */

@@ -39,7 +39,7 @@ static void drop_layout(struct own_reader *reader)
 	struct recording *recording = reader->recording;
 	reader->has_layout = false;
 	recording->layout = (struct recorded_layout){ 0 };
-	recording->slots_by_cell = (struct map){ .pool = renew(&recording->layout_pool, recording->pool) };
+	recording->counters_by_cell = (struct map){ .pool = renew(&recording->layout_pool, recording->pool) };
 }
 
 /* Only the events' details may differ from those that came before. */
@@ -53,6 +53,7 @@ static void take_run(struct own_reader *reader, struct codec *codec)
 	code_run(codec, run);
 	if (recording->logs)
 		codec_demand(codec, run->events.events.n == earlier.events.events.n &&
+					    run->events.metrics.n == earlier.events.metrics.n &&
 					    run->counts_cpus == earlier.counts_cpus &&
 					    run->aggregation.kind == earlier.aggregation.kind);
 	else
@@ -68,6 +69,38 @@ static void take_cpus(struct recording *recording, struct codec *codec)
 	}
 }
 
+static void take_layout(struct own_reader *reader, struct codec *codec)
+{
+	struct recording *recording = reader->recording;
+	struct snapshot start = { 0 };
+	drop_layout(reader);
+	codec->pool = recording->layout_pool;
+	recording->layout.set.logs = recording->logs;
+	code_layout(codec, &recording->run, &recording->layout, &start);
+	codec_demand(codec, recording->logs);
+	snapshot_copy(recording->pool, &recording->before, &start);
+	snapshot_copy(recording->pool, &recording->now, &start);
+	pool_release(start.states.at);
+	vec_each (state, &recording->now.states)
+		state->unknown = false;
+	reader->has_layout = true;
+}
+
+static void take_round(struct own_reader *reader, struct codec *codec)
+{
+	struct recording *recording = reader->recording;
+	size_t n_events = recording->run.events.events.n;
+	bool *out_of_step = pool_array(recording->pool, n_events, bool);
+	code_round(codec, &recording->round, n_events, out_of_step);
+	/* It does not say for how long such an event was enabled, and any shorter time has the same effect. */
+	recording->now.on_ns.n = 0;
+	for (size_t i = 0; i < n_events; i++)
+		vec_add(recording->pool, &recording->now.on_ns, out_of_step[i] ? 1 : recording->round.span_ns);
+	pool_release(out_of_step);
+	take_corrections(codec, &recording->layout.set.counters, &recording->before, &recording->now);
+	codec_demand(codec, reader->has_layout);
+}
+
 static bool take_supplement(struct own_reader *reader, unsigned kind, bool *is_round, struct error *err)
 {
 	struct recording *recording = reader->recording;
@@ -78,17 +111,11 @@ static bool take_supplement(struct own_reader *reader, unsigned kind, bool *is_r
 	} else if (kind == SUPPLEMENT_CPUS) {
 		take_cpus(recording, &codec);
 	} else if (kind == SUPPLEMENT_LAYOUT) {
-		drop_layout(reader);
-		codec.pool = recording->layout_pool;
-		code_layout(&codec, &recording->run, &recording->layout, recording->logs);
-		codec_demand(&codec, recording->logs);
-		reader->has_layout = true;
+		take_layout(reader, &codec);
 		if (!codec.in.bad && !recording_use_layout(recording, err))
 			return false;
 	} else if (kind == SUPPLEMENT_ROUND) {
-		code_round(&codec, &recording->round, recording->run.events.events.n, recording->logs);
-		take_corrections(&codec, &recording->layout.slots);
-		codec_demand(&codec, reader->has_layout);
+		take_round(reader, &codec);
 		*is_round = true;
 	} else if (kind == SUPPLEMENT_END && !reader->has_end) {
 		code_notes(&codec, &recording->notes);
@@ -103,9 +130,10 @@ bool own_reader_take(struct own_reader *reader, struct record record, bool *is_r
 	struct recording *recording = reader->recording;
 	if (record.type == RECORD_STAT) {
 		struct stat_body stat = TAKE(&record.body, struct stat_body);
-		struct slot *slot = recording_find_slot(recording, stat.key);
-		if (slot)
-			slot->after = (struct reading){ stat.value, stat.enabled_ns, stat.running_ns };
+		size_t pos = recording_find_counter(recording, stat.key);
+		if (pos != MAP_ABSENT)
+			recording->now.states.at[pos].reading =
+				(struct reading){ stat.value, stat.enabled_ns, stat.running_ns };
 		return !record.body.bad || perfdata_input_damaged(recording->input, "a reading", err);
 	}
 	if (!own_reader_recognises(record))

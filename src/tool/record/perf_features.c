@@ -38,7 +38,7 @@ static struct recorded_cpu *cpu_at(const struct feature_reader *reader, struct c
 
 static void knows(const struct feature_reader *reader, enum aggr_mode kind)
 {
-	reader->recording->unknown_places &= ~(1U << kind);
+	reader->recording->unknown_aggrs &= ~(1U << kind);
 }
 
 static void read_version(struct feature_reader *reader)
@@ -62,7 +62,7 @@ static void read_command_line(struct feature_reader *reader)
 	string_vec words = { 0 };
 	each_item (left, reader)
 		vec_add(reader->pool, &words, take_string(reader));
-	reader->recording->run.subject =
+	reader->recording->run.target_name =
 		pool_printf(reader->pool, "'%s'", text_join(reader->pool, words.at, words.n, " "));
 }
 
@@ -146,7 +146,7 @@ static void read_caches(struct feature_reader *reader)
 			if (holds_data && level >= 1 && level <= RECORDED_CACHE_LEVELS)
 				cpu_at(reader, *cpu)->caches[level - 1] = cpus.at[0].number;
 	}
-	if (!reader->recording->machine.by_number.n || reader->recording->unknown_places & 1U << AGGR_DIE)
+	if (!reader->recording->machine.by_number.n || reader->recording->unknown_aggrs & 1U << AGGR_DIE)
 		return;
 	knows(reader, AGGR_CACHE);
 }

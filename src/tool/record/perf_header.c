@@ -13,7 +13,7 @@ static bool add_event(struct perf_header *header, struct cursor attr, struct cur
 	cursor_copy(&attr, &event.attr, attr.left < sizeof event.attr ? attr.left : sizeof event.attr);
 	struct passed_limit *passed = &header->recording->input->passed;
 	if (!within_limit(passed, list->events.n + 1, EVENT_LIMIT, "events") ||
-	    !within_limit(passed, header->ids.n + ids.left / sizeof(uint64_t), RECORDED_SLOT_LIMIT, "counters"))
+	    !within_limit(passed, header->ids.n + ids.left / sizeof(uint64_t), RECORDED_COUNTER_LIMIT, "counters"))
 		return false;
 	while (ids.left >= sizeof(uint64_t))
 		vec_add(list->pool, &header->ids, TAKE(&ids, uint64_t));
@@ -59,10 +59,10 @@ bool perf_header_begin(struct perf_header *header, struct recording *recording, 
 	*header = (struct perf_header){ recording, .events_by_id.pool = recording->pool,
 					.config.terms = { [CONFIG_MODE] = 1, [CONFIG_SCALE] = 1 } };
 	recording->run = (struct recorded_run){ .events.pool = recording->pool };
-	recording->run.subject =
+	recording->run.target_name =
 		pool_printf(recording->pool, "'%s'", recording->input->is_pipe ? "pipe" : recording->input->name);
 	for (enum aggr_mode kind = 0; kind < N_AGGR_MODES; kind++)
-		recording->unknown_places |= (unsigned)aggr_specs[kind].by_topology << kind;
+		recording->unknown_aggrs |= (unsigned)aggr_specs[kind].by_topology << kind;
 	return recording->input->is_pipe || (read_attrs(header, err) && perf_features_read(header, err));
 }
 
@@ -129,7 +129,7 @@ static bool take_attr(struct perf_header *header, struct cursor body)
 static bool take_listed_cpus(struct perf_header *header, struct cursor *body, cpuset *cpus)
 {
 	return take_cpu_map(header->recording->pool, body, cpus) &&
-	       within_limit(&header->recording->input->passed, header->n_listed_cpus += cpus->n, RECORDED_SLOT_LIMIT,
+	       within_limit(&header->recording->input->passed, header->n_listed_cpus += cpus->n, RECORDED_COUNTER_LIMIT,
 			    "CPUs in all its lists");
 }
 
@@ -271,7 +271,7 @@ void perf_header_finish(struct perf_header *header)
 	run->aggregation.cache_level =
 		terms[CONFIG_CACHE_LEVEL] <= RECORDED_CACHE_LEVELS ? (int)terms[CONFIG_CACHE_LEVEL] : 0;
 	run->interval_ms = (uint32_t)terms[CONFIG_INTERVAL];
-	run->no_scale = !terms[CONFIG_SCALE];
+	run->aggregation.no_scale = !terms[CONFIG_SCALE];
 
 	generic_events known = { 0 };
 	struct map pmus_by_type = { .pool = pool };

@@ -1,12 +1,12 @@
 /* Reads what `perf stat record` wrote. The counters are those that have readings: the first round shows which. */
 #include "tool/record/perf_header.h"
 
-/* Slots for events that were not supported are not paid for with bytes of the file. */
-enum { MOST_MADE_UP_SLOTS = 1 << 20 };
+/* Counters for events that were not supported are not paid for with bytes of the file. */
+enum { MOST_MADE_UP_COUNTERS = 1 << 20 };
 
 struct arrival {
 	struct cell_key key;
-	struct slot_pos slot;
+	struct counter_pos counter;
 };
 
 struct perf_reader {
@@ -14,7 +14,7 @@ struct perf_reader {
 	struct perf_header header;
 	bool has_begun, has_final, is_within_round;
 	VEC(struct stat_body) newcomers; /* of this round */
-	/* In the order in which their records first came, which is not that of the slots. */
+	/* In the order in which their records first came, which is not that of the counters. */
 	VEC(struct arrival) arrivals;
 	size_t next_arrival;
 };
@@ -39,38 +39,39 @@ static void begin(struct perf_reader *reader)
 	struct pool *pool = recording->pool;
 	reader->has_begun = true;
 	perf_header_finish(&reader->header);
-	recording->layout.cpus = reader->header.cpus;
+	recording->layout.set.cpus = reader->header.cpus;
 	vec_each (entry, &reader->header.threads) {
-		struct subject thread = { SUBJECT_THREAD, pool_strndup(pool, entry->comm, sizeof entry->comm),
-					  .tid = (pid_t)entry->tid, .arrival = (uint32_t)recording->layout.subjects.n };
+		struct target thread = { THREAD_TARGET, pool_strndup(pool, entry->comm, sizeof entry->comm),
+					 .tid = (pid_t)entry->tid,
+					 .arrival = (uint32_t)recording->layout.set.targets.n };
 		if (!recording->run.counts_cpus)
-			vec_add(pool, &recording->layout.subjects, pool_copy(pool, &thread, 1, sizeof thread));
+			vec_add(pool, &recording->layout.set.targets, pool_copy(pool, &thread, 1, sizeof thread));
 	}
 }
 
 struct draft {
-	struct slot slot;
+	struct counter counter;
+	struct counter_state before, now;
 	struct cell_key cell;
 	size_t arrival; /* SIZE_MAX if it has no records */
 };
 
 typedef VEC(struct draft) drafts;
 
-/* A plan wants the slots of one CPU together. */
-static int by_place(const void *a, const void *b)
+/* A plan wants the counters of one CPU together. */
+static int by_cpu_and_thread(const void *a, const void *b)
 {
 	const struct draft *x = a, *y = b;
-	return COMPARE(x->slot.cpu.number, y->slot.cpu.number) ?: COMPARE(x->cell.thread, y->cell.thread) ?: COMPARE(x->slot.event.pos, y->slot.event.pos);
+	return COMPARE(x->counter.cpu.number, y->counter.cpu.number) ?: COMPARE(x->cell.thread, y->cell.thread) ?: COMPARE(x->counter.event.pos, y->counter.event.pos);
 }
 
 static struct draft draft_of(const struct perf_reader *reader, size_t event, struct cell_key cell)
 {
-	const subject_list *threads = &reader->recording->layout.subjects;
-	struct slot slot = { .subject = threads->n ? threads->at[cell.thread] : NULL,
-			     .cpu = { cell.cpu },
-			     .event = { (uint32_t)event },
-			     .status = SLOT_OPEN };
-	return (struct draft){ slot, cell, SIZE_MAX };
+	const target_list *threads = &reader->recording->layout.set.targets;
+	struct counter counter = { .target = threads->n ? threads->at[cell.thread] : NULL,
+				   .cpu = { cell.cpu },
+				   .event = { (uint32_t)event } };
+	return (struct draft){ counter, .now.status = COUNTER_OPEN, .cell = cell, .arrival = SIZE_MAX };
 }
 
 static bool draft_newcomers(struct perf_reader *reader, struct pool *pool, drafts *all, struct error *err)
@@ -85,8 +86,8 @@ static bool draft_newcomers(struct perf_reader *reader, struct pool *pool, draft
 			return perfdata_input_damaged(reader->recording->input, "the event, CPU or thread of a reading",
 						      err);
 		struct draft draft = draft_of(reader, event, stat->key);
-		draft.slot.after = (struct reading){ stat->value, stat->enabled_ns, stat->running_ns };
-		draft.slot.before_unknown = reader->recording->n_rounds > 0;
+		draft.now.reading = (struct reading){ stat->value, stat->enabled_ns, stat->running_ns };
+		draft.before.unknown = reader->recording->n_rounds > 0;
 		draft.arrival = all->n;
 		vec_add(pool, all, draft);
 	}
@@ -96,19 +97,19 @@ static bool draft_newcomers(struct perf_reader *reader, struct pool *pool, draft
 static void draft_unsupported(const struct perf_reader *reader, struct pool *pool, drafts *all)
 {
 	struct recording *recording = reader->recording;
-	size_t n_events = recording->run.events.events.n, most = all->n + MOST_MADE_UP_SLOTS;
+	size_t n_events = recording->run.events.events.n, most = all->n + MOST_MADE_UP_COUNTERS;
 	for (size_t i = 0; i < n_events; i++)
 		recording->logs[i].unsupported = true;
 	vec_each (draft, all)
-		recording->logs[draft->slot.event.pos].unsupported = false;
+		recording->logs[draft->counter.event.pos].unsupported = false;
 	for (size_t i = 0; i < n_events; i++) {
-		const cpuset *cpus = &recording->layout.cpus;
-		size_t n = recording->logs[i].unsupported ? cpus->n ?: recording->layout.subjects.n : 0;
+		const cpuset *cpus = &recording->layout.set.cpus;
+		size_t n = recording->logs[i].unsupported ? cpus->n ?: recording->layout.set.targets.n : 0;
 		for (size_t j = 0; j < n && (!j || all->n < most); j++) {
 			struct cell_key cell = { 0, cpus->n ? cpus->at[j].number : ANY_CPU.number,
 						 cpus->n ? 0 : (uint32_t)j };
 			struct draft draft = draft_of(reader, i, cell);
-			draft.slot.status = SLOT_UNSUPPORTED;
+			draft.now.status = COUNTER_UNSUPPORTED;
 			vec_add(pool, all, draft);
 		}
 	}
@@ -120,8 +121,12 @@ static bool lay_out(struct perf_reader *reader, struct error *err)
 	struct recorded_layout *layout = &recording->layout;
 	struct pool *pool = pool_new(recording->pool);
 	drafts all = { 0 };
-	vec_each (arrival, &reader->arrivals)
-		vec_add(pool, &all, (struct draft){ layout->slots.at[arrival->slot.pos], arrival->key, all.n });
+	vec_each (arrival, &reader->arrivals) {
+		size_t pos = arrival->counter.pos;
+		vec_add(pool, &all,
+			(struct draft){ layout->set.counters.at[pos], recording->before.states.at[pos],
+					recording->now.states.at[pos], arrival->key, all.n });
+	}
 	if (!draft_newcomers(reader, pool, &all, err))
 		return false;
 	reader->newcomers.n = 0;
@@ -130,15 +135,17 @@ static bool lay_out(struct perf_reader *reader, struct error *err)
 	draft_unsupported(reader, pool, &all);
 	if (!recording_has_room(recording, all.n, err))
 		return false;
-	vec_sort(&all, by_place);
-	layout->slots.n = layout->cells.n = 0;
+	vec_sort(&all, by_cpu_and_thread);
+	layout->set.counters.n = layout->cells.n = recording->before.states.n = recording->now.states.n = 0;
 	vec_each (draft, &all) {
-		if (draft > all.at && !by_place(draft - 1, draft))
+		if (draft > all.at && !by_cpu_and_thread(draft - 1, draft))
 			return perfdata_input_damaged(recording->input, "a round that reads one counter twice", err);
 		if (draft->arrival != SIZE_MAX)
 			reader->arrivals.at[draft->arrival] =
-				(struct arrival){ draft->cell, { (uint32_t)layout->slots.n } };
-		vec_add(recording->pool, &layout->slots, draft->slot);
+				(struct arrival){ draft->cell, { (uint32_t)layout->set.counters.n } };
+		vec_add(recording->pool, &layout->set.counters, draft->counter);
+		vec_add(recording->pool, &recording->before.states, draft->before);
+		vec_add(recording->pool, &recording->now.states, draft->now);
 		vec_add(recording->pool, &layout->cells, draft->cell);
 	}
 	pool_release(all.at);
@@ -152,8 +159,8 @@ static void begin_round(struct perf_reader *reader)
 {
 	reader->is_within_round = true;
 	reader->next_arrival = 0;
-	vec_each (slot, &reader->recording->layout.slots)
-		slot->after_unknown = true;
+	vec_each (state, &reader->recording->now.states)
+		state->unknown = true;
 }
 
 static bool take_stat(struct perf_reader *reader, struct cursor body, struct error *err)
@@ -163,11 +170,12 @@ static bool take_stat(struct perf_reader *reader, struct cursor body, struct err
 	if (body.bad)
 		return perfdata_input_damaged(recording->input, "a reading", err);
 	if (reader->next_arrival < reader->arrivals.n)
-		recording->next_slot = reader->arrivals.at[reader->next_arrival++].slot.pos;
-	struct slot *slot = recording_find_slot(recording, stat.key);
-	if (slot) {
-		slot->after = (struct reading){ stat.value, stat.enabled_ns, stat.running_ns };
-		slot->after_unknown = false;
+		recording->next_counter = reader->arrivals.at[reader->next_arrival++].counter.pos;
+	size_t pos = recording_find_counter(recording, stat.key);
+	if (pos != MAP_ABSENT) {
+		const struct counter_set *set = &recording->layout.set;
+		counter_state_update(&recording->now.states.at[pos], counter_event(set, &set->counters.at[pos]),
+				     (struct reading){ stat.value, stat.enabled_ns, stat.running_ns });
 		return true;
 	}
 	vec_add(recording->pool, &reader->newcomers, stat);

@@ -6,28 +6,28 @@ enum {
 	LAST_CACHE = RECORDED_CACHE_LEVELS + 1,
 };
 
-static bool is_thread(const struct subject *subject)
+static bool is_thread(const struct target *target)
 {
-	return subject && subject->kind == SUBJECT_THREAD;
+	return target && target->kind == THREAD_TARGET;
 }
 
-static struct view_event_key key_of(const struct slot *slot)
+static struct view_event_key key_of(const struct counter *counter)
 {
-	bool in_cgroup = slot->subject && slot->subject->kind == SUBJECT_CGROUP;
-	return (struct view_event_key){ in_cgroup ? slot->subject->arrival + 1 : 0, slot->event };
+	bool in_cgroup = counter->target && counter->target->kind == CGROUP_TARGET;
+	return (struct view_event_key){ in_cgroup ? counter->target->arrival + 1 : 0, counter->event };
 }
 
 /* For perf even the elapsed time is on a CPU. */
-static struct cpu cpu_of(const struct perf_view *view, const struct slot *slot)
+static struct cpu cpu_of(const struct perf_view *view, const struct counter *counter)
 {
-	return cpu_is_any(slot->cpu) && view->cpus.n ? view->cpus.at[0] : slot->cpu;
+	return cpu_is_any(counter->cpu) && view->cpus.n ? view->cpus.at[0] : counter->cpu;
 }
 
-bool perf_view_wants(const struct perf_view *view, const struct slot *slot)
+bool perf_view_wants(const struct perf_view *view, const struct counter *counter)
 {
-	bool is_counter = view->run->events.events.at[slot->event.pos].source == SOURCE_COUNTER;
-	return !(slot->subject && slot->subject->left_out) &&
-	       (slot->whole_family || !view->has_families || !is_counter);
+	bool is_counter = view->run->events.events.at[counter->event.pos].source == SOURCE_COUNTER;
+	return !(counter->target && counter->target->left_out) &&
+	       (counter->whole_family || !view->has_families || !is_counter);
 }
 
 static int by_key(const void *a, const void *b)
@@ -37,7 +37,7 @@ static int by_key(const void *a, const void *b)
 	return COMPARE(x->cgroup, y->cgroup) ?: COMPARE(x->pos.pos, y->pos.pos);
 }
 
-static void add_thread(struct perf_view *view, const struct subject *thread)
+static void add_thread(struct perf_view *view, const struct target *thread)
 {
 	struct thread_entry entry = { (uint64_t)thread->tid };
 	if (!map_add(&view->threads_by_arrival, &thread->arrival, sizeof thread->arrival))
@@ -47,21 +47,21 @@ static void add_thread(struct perf_view *view, const struct subject *thread)
 	vec_add(view->pool, &view->threads, entry);
 }
 
-static void add_slots(struct perf_view *view, const slot_list *slots)
+static void add_counters(struct perf_view *view, const counter_list *counters)
 {
 	struct map found = { .pool = view->pool };
-	vec_each (slot, slots) {
-		struct view_event_key key = key_of(slot);
-		if (!perf_view_wants(view, slot))
+	vec_each (counter, counters) {
+		struct view_event_key key = key_of(counter);
+		if (!perf_view_wants(view, counter))
 			continue;
 		size_t pos = map_intern(&found, &key, sizeof key, view->events.n);
 		if (pos == view->events.n)
 			vec_add(view->pool, &view->events,
-				(struct view_event){ &view->run->events.events.at[slot->event.pos], .key = key });
+				(struct view_event){ &view->run->events.events.at[counter->event.pos], .key = key });
 		if (view->cpus.n)
-			cpuset_add(view->pool, &view->events.at[pos].cpus, cpu_of(view, slot));
-		if (is_thread(slot->subject))
-			add_thread(view, slot->subject);
+			cpuset_add(view->pool, &view->events.at[pos].cpus, cpu_of(view, counter));
+		if (is_thread(counter->target))
+			add_thread(view, counter->target);
 	}
 }
 
@@ -69,10 +69,10 @@ void perf_view_init(struct perf_view *view, struct pool *pool, const struct reco
 		    const struct recorded_layout *first, const struct recorded_machine *machine)
 {
 	*view = (struct perf_view){ pool, run, machine, .events_by_key.pool = pool, .threads_by_arrival.pool = pool };
-	view->cpus = cpuset_intersect(pool, &first->cpus, &first->cpus);
-	vec_each (slot, &first->slots)
-		view->has_families |= slot->whole_family;
-	add_slots(view, &first->slots);
+	view->cpus = cpuset_intersect(pool, &first->set.cpus, &first->set.cpus);
+	vec_each (counter, &first->set.counters)
+		view->has_families |= counter->whole_family;
+	add_counters(view, &first->set.counters);
 	view->folds_threads = view->threads.n > MOST_THREADS;
 	if (view->folds_threads || !view->threads.n) {
 		view->threads.n = 0;
@@ -92,13 +92,14 @@ void perf_view_init(struct perf_view *view, struct pool *pool, const struct reco
 	}
 }
 
-struct cell_key perf_view_cell(const struct perf_view *view, const struct slot *slot)
+struct cell_key perf_view_cell(const struct perf_view *view, const struct counter *counter)
 {
-	struct view_event_key key = key_of(slot);
-	struct cpu cpu = cpu_of(view, slot);
+	struct view_event_key key = key_of(counter);
+	struct cpu cpu = cpu_of(view, counter);
 	size_t event = map_find(&view->events_by_key, &key, sizeof key), thread = 0;
-	if (is_thread(slot->subject) && !view->folds_threads)
-		thread = map_find(&view->threads_by_arrival, &slot->subject->arrival, sizeof slot->subject->arrival);
+	if (is_thread(counter->target) && !view->folds_threads)
+		thread =
+			map_find(&view->threads_by_arrival, &counter->target->arrival, sizeof counter->target->arrival);
 	if (event == MAP_ABSENT || thread == MAP_ABSENT ||
 	    (view->cpus.n && !cpuset_has(&view->events.at[event].cpus, cpu)))
 		return (struct cell_key){ 0 };
@@ -188,7 +189,7 @@ static void put_config(const struct perf_view *view, bool is_pipe, struct buffer
 	const uint64_t terms[N_CONFIG_TAGS][2] = {
 		{ CONFIG_MODE, mode_of(view, is_pipe) },
 		{ CONFIG_INTERVAL, view->run->interval_ms },
-		{ CONFIG_SCALE, !view->run->no_scale },
+		{ CONFIG_SCALE, !view->run->aggregation.no_scale },
 		{ CONFIG_CACHE_LEVEL, (uint64_t)(view->run->aggregation.cache_level ?: LAST_CACHE) },
 	};
 	size_t start = record_begin(out, RECORD_CONFIG);

@@ -28,10 +28,10 @@ struct perf_view {
 
 void perf_view_init(struct perf_view *view, struct pool *pool, const struct recorded_run *run,
 		    const struct recorded_layout *first, const struct recorded_machine *machine);
-/* Whether perf should see the slot's counts. */
-bool perf_view_wants(const struct perf_view *view, const struct slot *slot);
+/* Whether perf should see the counter's counts. */
+bool perf_view_wants(const struct perf_view *view, const struct counter *counter);
 /* Where it sees them. The id is 0 if its CPU, thread or cgroup came too late. */
-struct cell_key perf_view_cell(const struct perf_view *view, const struct slot *slot);
+struct cell_key perf_view_cell(const struct perf_view *view, const struct counter *counter);
 /* An attr as perf is given it: without config3, for which perf 6.1 would refuse the file. */
 struct view_attr {
 	char bytes[offsetof(union counter_attr, config3)];

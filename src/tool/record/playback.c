@@ -1,6 +1,5 @@
 #include "tool/record/playback.h"
 
-#include "engine/session/plan.h"
 #include "tool/stat/job.h"
 
 struct playback {
@@ -8,17 +7,16 @@ struct playback {
 	struct recording *recording;
 	struct machine *machine;
 	struct aggregation aggregation;
-	bool no_scale;
-	struct plan *plan;
-	uint64_t layout;
-	unsigned *metric_gaps;
+	struct reporter reporter;
+	uint64_t layout; /* that of the last report; 0 before the first */
 
 	/* For a summary, where none was recorded. */
-	bool has_summary, some_gone, has_forgotten;
+	bool has_summary, has_dropped;
+	uint64_t n_arrivals;
 	struct recorded_round whole;
 };
 
-static bool chooses_places(const struct stat_settings *settings)
+static bool chooses_aggregation(const struct stat_settings *settings)
 {
 	array_each (spec, aggr_specs)
 		if (spec->option && stat_was_given(settings, spec->option))
@@ -26,25 +24,25 @@ static bool chooses_places(const struct stat_settings *settings)
 	return stat_was_given(settings, "no-merge");
 }
 
-static bool check_places(const struct recording *recording, enum aggr_mode kind, struct error *err)
+static bool check_aggregation(const struct recording *recording, enum aggr_mode kind, struct error *err)
 {
 	const char *name = recording->input->name;
 	bool has_families = false;
-	vec_each (slot, &recording->layout.slots)
-		has_families |= slot->whole_family;
-	if (kind == recording->run.aggregation.kind && !(recording->unknown_places & 1U << kind))
+	vec_each (counter, &recording->layout.set.counters)
+		has_families |= counter->whole_family;
+	if (kind == recording->run.aggregation.kind && !(recording->unknown_aggrs & 1U << kind))
 		return true;
 	if (has_families)
 		return error_usage(err, "%s was recorded with --follow-threads, and has only rows by thread", name);
 	if (kind == AGGR_GLOBAL)
 		return true;
-	if (kind == AGGR_THREAD ? recording->run.counts_cpus || !recording->layout.subjects.n
+	if (kind == AGGR_THREAD ? recording->run.counts_cpus || !recording->layout.set.targets.n
 				: !recording->run.counts_cpus) {
 		error_usage(err, "--%s: %s does not hold counts by %s", aggr_specs[kind].option, name,
 			    kind == AGGR_THREAD ? "thread" : "CPU");
 		return error_hint(err, "record with %s", kind == AGGR_THREAD ? "-p or -t" : "-a or -C");
 	}
-	if (!(recording->unknown_places & 1U << kind))
+	if (!(recording->unknown_aggrs & 1U << kind))
 		return true;
 	error_set(err, 0, "--%s: %s does not say where its CPUs are", aggr_specs[kind].option, name);
 	return error_hint(err,
@@ -58,10 +56,10 @@ static bool choose_aggregation(struct playback *playback, struct error *err)
 	struct stat_settings settings = *playback->request->settings;
 	struct aggregation *chosen = &playback->aggregation;
 	*chosen = *recorded;
-	if (chooses_places(&settings)) {
+	if (chooses_aggregation(&settings)) {
 		if (!stat_aggregation_of(&settings, playback->request->notes, chosen, err))
 			return false;
-	} else if (recording->unknown_places & 1U << chosen->kind) {
+	} else if (recording->unknown_aggrs & 1U << chosen->kind) {
 		notes_add(playback->request->notes,
 			  "%s was recorded with --%s but does not say where its CPUs are, so each is shown",
 			  recording->input->name, aggr_specs[chosen->kind].option);
@@ -71,7 +69,7 @@ static bool choose_aggregation(struct playback *playback, struct error *err)
 		stat_was_given(&settings, "hybrid-merge") ? settings.hybrid_merge : recorded->hybrid_merge;
 	chosen->percore_show_thread = stat_was_given(&settings, "percore-show-thread") ? settings.percore_show_thread
 										       : recorded->percore_show_thread;
-	return check_places(recording, chosen->kind, err);
+	return check_aggregation(recording, chosen->kind, err);
 }
 
 static bool begin(struct playback *playback, struct error *err)
@@ -82,96 +80,69 @@ static bool begin(struct playback *playback, struct error *err)
 		settings->summary = run->summary;
 	if (!stat_was_given(settings, "metric-only"))
 		settings->metric_only = run->metric_only;
-	playback->no_scale = stat_was_given(settings, "scale") ? !settings->scale : run->no_scale;
 	if (!choose_aggregation(playback, err))
 		return false;
+	playback->aggregation.no_scale =
+		stat_was_given(settings, "scale") ? !settings->scale : run->aggregation.no_scale;
+	playback->aggregation.hide_zeros = run->aggregation.hide_zeros && playback->aggregation.kind == AGGR_THREAD;
+	playback->reporter = reporter_new(playback->recording->pool, playback->machine,
+					  &playback->recording->layout.set, &playback->aggregation);
 	return !settings->metric_only || playback->aggregation.kind != AGGR_THREAD ||
 	       error_usage(err, "--metric-only cannot be used with --per-thread");
 }
 
-static bool replan(struct playback *playback, struct error *err)
+static bool send(struct playback *playback, struct recorded_round round, const struct snapshot *readings,
+		 struct error *err)
 {
 	struct recording *recording = playback->recording;
 	bool changed;
-	if (recording->run.counts_cpus && !topology_refresh(playback->machine, &changed, err))
+	if (playback->layout != recording->n_layouts && recording->run.counts_cpus &&
+	    !topology_refresh(playback->machine, &changed, err))
 		return false;
-	struct plan_request wanted = {
-		.machine = playback->machine,
-		.events = &recording->run.events,
-		.logs = recording->logs,
-		.slots = &recording->layout.slots,
-		.cpus = &recording->layout.cpus,
-		.subjects = &recording->layout.subjects,
-		.aggregation = playback->aggregation,
-		.hide_zeros = recording->run.hide_zeros && playback->aggregation.kind == AGGR_THREAD,
-		.no_scale = playback->no_scale,
-	};
-	struct plan *plan = plan_new(recording->pool, &wanted, playback->plan, err);
-	if (!plan)
-		return false;
-	plan_free(playback->plan);
-	playback->plan = plan;
 	playback->layout = recording->n_layouts;
-	playback->metric_gaps = pool_array(plan->pool, wanted.events->metrics.n, unsigned);
-	return true;
-}
-
-static bool send(struct playback *playback, struct recorded_round round, struct error *err)
-{
-	if ((!playback->plan || playback->layout != playback->recording->n_layouts) && !replan(playback, err))
-		return false;
-	struct plan *plan = playback->plan;
-	plan_add_up(plan, round.kind == REPORT_INTERVAL ? LAST_INTERVAL : WHOLE_RUN);
-	plan_finish_rows(plan, round.span_ns, playback->metric_gaps);
 	struct report report = {
 		.kind = round.kind,
-		.aggr_mode = playback->aggregation.kind,
-		.target_name = playback->request->subject ?: playback->recording->run.subject,
-		.has_cgroups = plan->has_cgroups,
-		.rows = plan->rows.at,
-		.n_rows = plan->rows.n,
-		.layout = playback->layout,
+		.target_name = playback->request->target_name ?: recording->run.target_name,
 		.stamp_ns = round.stamp_ns,
-		.span_ns = round.span_ns,
-		.runs = 1,
 		.has_workload_times = round.has_workload_times,
 		.user_ns = round.user_ns,
 		.system_ns = round.system_ns,
-		.plan = plan,
 	};
-	return playback->request->sink->receive(playback->request->sink, &report, err);
+	struct snapshot_span span = { round.kind == REPORT_INTERVAL ? &recording->before : NULL, readings };
+	return reporter_rows(&playback->reporter, span, &report, err) &&
+	       playback->request->sink->receive(playback->request->sink, &report, err);
 }
 
-/* A run that was to print no summary forgets the threads and cgroups that have gone. In one that is cut short, the
- * slots' last whole readings are `before`. */
+/* The last whole round is in `before`, since the recording may end within a round. */
 static bool send_own_summary(struct playback *playback, struct error *err)
 {
 	struct recording *recording = playback->recording;
 	if (playback->has_summary || recording->round.kind != REPORT_INTERVAL || !playback->request->settings->summary)
 		return true;
-	if (playback->layout != recording->n_layouts || playback->has_forgotten || !recording->layout.slots.n) {
+	if (playback->layout != recording->n_layouts || playback->has_dropped || !recording->layout.set.counters.n) {
 		notes_add(playback->request->notes, "%s does not hold what a summary needs", recording->input->name);
 		return true;
 	}
-	vec_each (slot, &recording->layout.slots) {
-		slot->after = slot->before;
-		slot->after_unknown = slot->before_unknown;
-	}
-	return send(playback, playback->whole, err);
+	struct snapshot *last = &recording->before;
+	for (size_t i = 0; i < last->on_ns.n; i++)
+		last->on_ns.at[i] = playback->reporter.gaps.events[i].out_of_step ? 1 : playback->whole.span_ns;
+	last->counted_ns = playback->whole.span_ns;
+	return send(playback, playback->whole, last, err);
 }
 
 static bool play_round(struct playback *playback, struct error *err)
 {
 	const struct recording *recording = playback->recording;
-	if (!playback->plan && !begin(playback, err))
+	if (!playback->layout && !begin(playback, err))
 		return false;
-	playback->has_forgotten |= playback->layout != recording->n_layouts && playback->some_gone;
-	vec_each (subject, &recording->layout.subjects)
-		playback->some_gone |= (*subject)->gone && !recording->run.summary;
+	vec_each (target, &recording->layout.set.targets)
+		playback->n_arrivals = MAX(playback->n_arrivals, (*target)->arrival + 1ULL);
+	/* A run drops the threads and cgroups that have gone. Only a summary that it recorded has them again. */
+	playback->has_dropped |= recording->layout.set.targets.n < playback->n_arrivals;
 	playback->has_summary |= recording->round.kind == REPORT_SUMMARY;
 	playback->whole = (struct recorded_round){ REPORT_SUMMARY, recording->round.stamp_ns,
 						   playback->whole.span_ns + recording->round.span_ns };
-	return send(playback, recording->round, err);
+	return send(playback, recording->round, &recording->now, err);
 }
 
 /* The run's own notes know the reasons. Returns whether any count was missing or partial. */
@@ -182,13 +153,13 @@ static bool explain_gaps(const struct playback *playback)
 	vec_each (note, &recording->notes)
 		notes_add(playback->request->notes, "%s", *note);
 	for (size_t i = 0; i < recording->run.events.events.n; i++) {
-		const struct event_log *log = &recording->logs[i];
-		const char *words = log->unsupported ? "not supported: it could not be opened where it was recorded"
-				    : log->partial_states
-					    ? "partial: some of its counters never ran, or have no valid reading"
-				    : log->missing_states ? "not counted: a counter never ran, or has no valid reading"
-				    : log->was_idle ? "not counted: its task was idle, or counting was switched off"
-						    : NULL;
+		const struct event_gaps *gaps = &playback->reporter.gaps.events[i];
+		const char *words =
+			recording->logs[i].unsupported ? "not supported: it could not be opened where it was recorded"
+			: gaps->partial_states ? "partial: some of its counters never ran, or have no valid reading"
+			: gaps->missing_states ? "not counted: a counter never ran, or has no valid reading"
+			: gaps->was_idle       ? "not counted: its task was idle, or counting was switched off"
+					       : NULL;
 		incomplete |= words != NULL;
 		if (words && !recording->notes.n)
 			notes_add(playback->request->notes, "%s: %s", recording->run.events.events.at[i].name, words);

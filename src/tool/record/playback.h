@@ -8,7 +8,7 @@ struct playback_request {
 	/* What these do not say is as it was recorded. Once the first round is read, `summary` and `metric_only` are.
 	 */
 	struct stat_settings *settings;
-	const char *subject; /* in place of the recorded one; or NULL */
+	const char *target_name; /* in place of the recorded one; or NULL */
 	struct notes *notes;
 	struct report_sink *sink;
 };

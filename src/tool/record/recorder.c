@@ -2,16 +2,15 @@
 
 #include "base/file.h"
 #include "engine/machine/topology.h"
-#include "engine/session/plan.h"
 #include "tool/record/perf_view.h"
 #include "tool/record/supplement.h"
 
 #include <errno.h>
 #include <unistd.h>
 
-/* A slot, as a reader has it so far. */
+/* A counter, as a reader has it so far. */
 struct track {
-	struct slot_state known;
+	struct stored_state known;
 	struct cell_key cell; /* with an id of 0 if perf does not see it */
 };
 
@@ -94,12 +93,10 @@ struct recorder *recorder_new(const struct stat_job *job, struct error *err)
 	*recorder = (struct recorder){
 		.pool = pool,
 		.job = job,
-		.run = { .subject = request->subject,
+		.run = { .target_name = request->target_name,
 			 .aggregation = request->aggregation,
 			 .interval_ms = (uint32_t)request->interval_ms,
 			 .counts_cpus = request->target.kind == TARGET_CPUS,
-			 .hide_zeros = request->target.kind == TARGET_EVERY_THREAD,
-			 .no_scale = request->no_scale,
 			 .summary = job->settings->summary,
 			 .metric_only = job->style.metric_only },
 		.out.pool = pool,
@@ -159,13 +156,15 @@ static void begin_recording(struct recorder *recorder, const struct recorded_lay
 		  "perf's format has no room for so many threads: from this recording it will read only their sum");
 }
 
-static void track_slots(struct recorder *recorder, struct recorded_layout *layout, struct pool *scratch)
+static void track_counters(struct recorder *recorder, struct recorded_layout *layout, struct snapshot_span span,
+			   struct pool *scratch)
 {
 	recorder->tracks.n = 0;
-	vec_each (slot, &layout->slots) {
-		struct track track = { { slot->before, SLOT_OPEN } };
-		if (perf_view_wants(&recorder->view, slot) && slot->status != SLOT_UNSUPPORTED) {
-			track.cell = perf_view_cell(&recorder->view, slot);
+	vec_each (counter, &layout->set.counters) {
+		struct counter_pos pos = counter_pos_of(&layout->set, counter);
+		struct track track = { stored_state_at_start(span_start(span, pos)->reading) };
+		if (perf_view_wants(&recorder->view, counter) && span_end(span, pos)->status != COUNTER_UNSUPPORTED) {
+			track.cell = perf_view_cell(&recorder->view, counter);
 			if (!track.cell.id)
 				notes_add(
 					recorder->job->machine->notes,
@@ -177,22 +176,23 @@ static void track_slots(struct recorder *recorder, struct recorded_layout *layou
 	}
 }
 
-static bool put_layout(struct recorder *recorder, const struct plan_request *plan, struct error *err)
+static bool put_layout(struct recorder *recorder, const struct report_source *source, struct error *err)
 {
-	struct recorded_layout layout = { *plan->cpus, *plan->subjects, *plan->slots };
-	if (!survey_cpus(recorder, plan->cpus, err))
+	struct recorded_layout layout = { *source->set };
+	struct snapshot start = source->span.from ? *source->span.from : (struct snapshot){ 0 };
+	if (!survey_cpus(recorder, &source->set->cpus, err))
 		return false;
 	struct pool *scratch = pool_new(recorder->pool);
-	recorder->run.events = *plan->events;
+	recorder->run.events = *source->set->events;
 	if (!recorder->layout)
 		begin_recording(recorder, &layout);
 	put_run(recorder, scratch);
 	if (!recorder->layout)
 		perf_view_put_records(&recorder->view, recorder->output.is_pipe, &recorder->out);
 	put_new_cpus(recorder);
-	track_slots(recorder, &layout, scratch);
+	track_counters(recorder, &layout, source->span, scratch);
 	struct codec codec = begin_supplement(recorder, scratch);
-	code_layout(&codec, &recorder->run, &layout, plan->logs);
+	code_layout(&codec, &recorder->run, &layout, &start);
 	supplement_put(&recorder->out, SUPPLEMENT_LAYOUT, &recorder->supplement);
 	pool_free(scratch);
 	return true;
@@ -208,31 +208,33 @@ static void put_stat(struct buffer *out, struct cell_key cell, struct reading re
 	buffer_add(out, &record, sizeof record);
 }
 
-static void put_folded_stats(struct recorder *recorder, const slot_list *slots)
+static void put_folded_stats(struct recorder *recorder, const struct report_source *source)
 {
-	for (size_t i = 0; i < slots->n; i++) {
-		const struct slot *slot = &slots->at[i];
-		if (!recorder->tracks.at[i].cell.id)
+	for (struct counter_pos pos = { 0 }; pos.pos < source->set->counters.n; pos.pos++) {
+		uint64_t id = recorder->tracks.at[pos.pos].cell.id;
+		if (!id)
 			continue;
-		struct reading *sum = &recorder->folded[recorder->tracks.at[i].cell.id - 1];
-		sum->value += slot->after.value - slot->before.value;
-		sum->enabled_ns += slot->after.enabled_ns - slot->before.enabled_ns;
-		sum->running_ns += slot->after.running_ns - slot->before.running_ns;
+		struct reading before = span_start(source->span, pos)->reading,
+			       after = span_end(source->span, pos)->reading;
+		struct reading *sum = &recorder->folded[id - 1];
+		sum->value += after.value - before.value;
+		sum->enabled_ns += after.enabled_ns - before.enabled_ns;
+		sum->running_ns += after.running_ns - before.running_ns;
 	}
 	for (size_t i = 0; i < recorder->view.events.n; i++)
 		put_stat(&recorder->out, (struct cell_key){ i + 1, ANY_CPU.number, 0 }, recorder->folded[i]);
 }
 
-/* perf takes every record at its word, so it gets no value for a read that failed or a package that has been added. */
-static void put_stats(struct recorder *recorder, const slot_list *slots)
+/* perf adds up every record, so it gets 0 for a read that failed, and for a package that another CPU has reported. */
+static void put_stats(struct recorder *recorder, const struct report_source *source)
 {
-	for (size_t i = 0; i < slots->n; i++) {
-		const struct slot *slot = &slots->at[i];
-		struct track *track = &recorder->tracks.at[i];
+	for (struct counter_pos pos = { 0 }; pos.pos < source->set->counters.n; pos.pos++) {
+		const struct counter_state *state = span_end(source->span, pos);
+		struct track *track = &recorder->tracks.at[pos.pos];
 		if (!track->cell.id)
 			continue;
-		track->known.reading = slot->after_unknown ? (struct reading){ 0 } : slot->after;
-		if (slot->duplicate)
+		track->known.reading = state->unknown ? (struct reading){ 0 } : state->reading;
+		if (source->contributions[pos.pos].duplicate)
 			track->known.reading.value = 0;
 		put_stat(&recorder->out, track->cell, track->known.reading);
 	}
@@ -240,20 +242,13 @@ static void put_stats(struct recorder *recorder, const slot_list *slots)
 
 static void put_round_supplement(struct recorder *recorder, const struct report *report)
 {
-	const struct plan_request *plan = &report->plan->request;
+	const struct report_source *source = report->source;
 	struct recorded_round round = { report->kind,    report->stamp_ns, report->span_ns, report->has_workload_times,
 					report->user_ns, report->system_ns };
 	struct codec codec = begin_supplement(recorder, NULL);
-	code_round(&codec, &round, plan->events->events.n, plan->logs);
-	for (struct slot_pos pos = { 0 }; pos.pos < plan->slots->n; pos.pos++) {
-		struct slot_state state = slot_state_of(&plan->slots->at[pos.pos]);
-		struct slot_state *known = &recorder->tracks.at[pos.pos].known;
-		/* A reader works out `before_unknown` anew in each round, and knows nothing of counters opened again.
-		 */
-		if (memcmp(known, &state, sizeof state) != 0 || plan->slots->at[pos.pos].before_unknown)
-			put_correction(&codec, pos, state);
-		*known = state;
-	}
+	code_round(&codec, &round, source->set->events->events.n, source->plan->out_of_step);
+	for (struct counter_pos pos = { 0 }; pos.pos < source->set->counters.n; pos.pos++)
+		put_correction(&codec, source, pos, &recorder->tracks.at[pos.pos].known);
 	end_corrections(&codec);
 	supplement_put(&recorder->out, SUPPLEMENT_ROUND, &recorder->supplement);
 }
@@ -265,7 +260,7 @@ static void put_round(struct recorder *recorder, const struct report *report)
 		put_round_supplement(recorder, report);
 		return;
 	}
-	(recorder->folded ? put_folded_stats : put_stats)(recorder, report->plan->request.slots);
+	(recorder->folded ? put_folded_stats : put_stats)(recorder, report->source);
 	put_round_supplement(recorder, report);
 	size_t start = record_begin(&recorder->out, RECORD_ROUND);
 	PUT(&recorder->out, uint64_t, report->kind == REPORT_TOTAL);
@@ -287,7 +282,7 @@ static bool flush(struct recorder *recorder, struct error *err)
 static bool record(struct recorder *recorder, const struct report *report, struct error *err)
 {
 	bool is_first = !recorder->layout;
-	if (report->layout != recorder->layout && !put_layout(recorder, &report->plan->request, err))
+	if (report->layout != recorder->layout && !put_layout(recorder, report->source, err))
 		return false;
 	recorder->layout = report->layout;
 	put_round(recorder, report);

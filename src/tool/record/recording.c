@@ -13,16 +13,16 @@ static bool layout_is_sound(struct recording *recording)
 	const struct recorded_run *run = &recording->run;
 	const struct recorded_layout *layout = &recording->layout;
 	enum aggr_mode kind = run->aggregation.kind;
-	bool sound =
-		run->counts_cpus ? layout->cpus.n && kind != AGGR_THREAD : kind == AGGR_GLOBAL || kind == AGGR_THREAD;
-	vec_each (cpu, &layout->cpus)
+	bool sound = run->counts_cpus ? layout->set.cpus.n && kind != AGGR_THREAD
+				      : kind == AGGR_GLOBAL || kind == AGGR_THREAD;
+	vec_each (cpu, &layout->set.cpus)
 		recorded_machine_cpu(&recording->machine, *cpu);
-	vec_each (slot, &layout->slots) {
-		if (cpu_is_any(slot->cpu))
+	vec_each (counter, &layout->set.counters) {
+		if (cpu_is_any(counter->cpu))
 			sound &= !run->counts_cpus ||
-				 run->events.events.at[slot->event.pos].source == SOURCE_DURATION_TIME;
+				 run->events.events.at[counter->event.pos].source == SOURCE_DURATION_TIME;
 		else
-			recorded_machine_cpu(&recording->machine, slot->cpu);
+			recorded_machine_cpu(&recording->machine, counter->cpu);
 	}
 	return sound;
 }
@@ -38,22 +38,24 @@ bool recording_has_room(const struct recording *recording, size_t n_counters, st
 {
 	if (recording->import_limit && !recording->n_rounds && n_counters > recording->import_limit)
 		return recording_refuse_import(recording, err);
-	return n_counters <= RECORDED_SLOT_LIMIT || error_limit(err, "%s has more than the limit of %d counters",
-								recording->input->name, RECORDED_SLOT_LIMIT);
+	return n_counters <= RECORDED_COUNTER_LIMIT || error_limit(err, "%s has more than the limit of %d counters",
+								   recording->input->name, RECORDED_COUNTER_LIMIT);
 }
 
 bool recording_use_layout(struct recording *recording, struct error *err)
 {
-	const struct recorded_layout *layout = &recording->layout;
-	if (!recording_has_room(recording, layout->slots.n, err))
+	struct recorded_layout *layout = &recording->layout;
+	if (!recording_has_room(recording, layout->set.counters.n, err))
 		return false;
-	recording->n_layouts++;
-	recording->slots_by_cell = (struct map){ .pool = recording->layout_pool };
+	layout->set.events = &recording->run.events;
+	layout->set.logs = recording->logs;
+	layout->set.version = ++recording->n_layouts;
+	recording->counters_by_cell = (struct map){ .pool = recording->layout_pool };
 	for (size_t i = 0; i < layout->cells.n; i++)
 		if (layout->cells.at[i].id)
-			map_intern(&recording->slots_by_cell, &layout->cells.at[i], sizeof *layout->cells.at, i);
-	vec_each (subject, &layout->subjects)
-		(*subject)->name = (*subject)->name ?: "";
+			map_intern(&recording->counters_by_cell, &layout->cells.at[i], sizeof *layout->cells.at, i);
+	vec_each (target, &layout->set.targets)
+		(*target)->name = (*target)->name ?: "";
 	return layout_is_sound(recording) || perfdata_input_damaged(recording->input, "the list of counters", err);
 }
 
@@ -94,11 +96,8 @@ bool recording_next(struct recording *recording, struct error *err)
 		error_set(err, 0, "%s holds samples, not counts", recording->input->name);
 		return error_hint(err, "`perf report` reads it; counts come from `stat record`");
 	}
-	recording->next_slot = 0;
-	vec_each (slot, &recording->layout.slots) {
-		slot->before = slot->after;
-		slot->before_unknown = slot->after_unknown;
-	}
+	recording->next_counter = 0;
+	snapshot_copy(recording->pool, &recording->before, &recording->now);
 	for (bool is_round = false; !is_round;) {
 		struct record record;
 		if (!perfdata_input_next(recording->input, &record, err))
@@ -108,6 +107,9 @@ bool recording_next(struct recording *recording, struct error *err)
 		if (!take(recording, record, &is_round, err))
 			return false;
 	}
+	/* A recording gives the length of each round, not the time since the start. */
+	recording->before.counted_ns = recording->before.on_ns.n = 0;
+	recording->now.counted_ns = recording->round.span_ns;
 	recording->n_rounds += recording->round.kind != REPORT_SUMMARY;
 	return true;
 }

@@ -15,24 +15,25 @@ struct recording {
 	struct record_observer *observer; /* or NULL */
 	size_t import_limit;              /* on the counters of the first round; or 0 */
 
-	/* These hold from the first round on. The slots have its readings, and those of the round before. */
+	/* These are valid from the first round on. */
 	struct recorded_run run;
 	struct recorded_machine machine;
 	struct recorded_layout layout;
+	struct snapshot before, now; /* the readings of the round before, and of this one */
 	struct event_log *logs;
 	struct recorded_round round;
 	uint64_t n_layouts, n_rounds; /* so far; a summary is no round of its own */
 	bool is_ours;
-	unsigned unknown_places; /* a bit for each `enum place_kind` for which it lacks the topology */
+	unsigned unknown_aggrs; /* a bit for each `enum aggr_mode` for which it lacks the topology */
 
-	/* These hold at the end. */
+	/* These are valid at the end. */
 	bool has_ended, is_cut_short;
 	string_vec notes; /* of the run that was recorded */
 
 	/* For the files of this folder. */
 	struct pool *layout_pool;
-	struct map slots_by_cell;
-	size_t next_slot; /* stat records come in the same order in every round */
+	struct map counters_by_cell;
+	size_t next_counter; /* stat records come in the same order in every round */
 	struct own_reader *own;
 	struct perf_reader *perfs;
 };
@@ -62,15 +63,15 @@ bool recording_has_room(const struct recording *recording, size_t n_counters, st
 /* Checks that a plan can be made for the layout, and indexes its cells. */
 bool recording_use_layout(struct recording *recording, struct error *err);
 
-/* The slot that a stat record feeds, or NULL. */
-static inline struct slot *recording_find_slot(struct recording *recording, struct cell_key key)
+/* The position of the counter that a stat record feeds, or MAP_ABSENT. */
+static inline size_t recording_find_counter(struct recording *recording, struct cell_key key)
 {
 	const struct recorded_layout *layout = &recording->layout;
-	size_t pos = recording->next_slot;
+	size_t pos = recording->next_counter;
 	while (pos < layout->cells.n && !layout->cells.at[pos].id)
 		pos++;
 	if (pos >= layout->cells.n || memcmp(&layout->cells.at[pos], &key, sizeof key) != 0)
-		pos = map_find(&recording->slots_by_cell, &key, sizeof key);
-	recording->next_slot = pos == MAP_ABSENT ? layout->cells.n : pos + 1;
-	return pos == MAP_ABSENT ? NULL : &layout->slots.at[pos];
+		pos = map_find(&recording->counters_by_cell, &key, sizeof key);
+	recording->next_counter = pos == MAP_ABSENT ? layout->cells.n : pos + 1;
+	return pos;
 }

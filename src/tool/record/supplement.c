@@ -3,9 +3,13 @@
 #include <limits.h>
 #include <math.h>
 
-_Static_assert(SOURCE_SYSTEM_TIME == 3 && PMU_OTHER == 2 && SLOT_FAILED == 4 && SUBJECT_CGROUP == 1 &&
-		       REPORT_TOTAL == 2,
-	       "recordings hold these numbers");
+/* Recordings hold positions in these lists, so add only at their ends. */
+static const unsigned pmu_kinds[] = { PMU_CORE, PMU_UNCORE, PMU_OTHER };
+static const unsigned sources[] = { SOURCE_COUNTER, SOURCE_DURATION_TIME, SOURCE_USER_TIME, SOURCE_SYSTEM_TIME };
+static const unsigned target_kinds[] = { THREAD_TARGET, CGROUP_TARGET };
+static const unsigned report_kinds[] = { REPORT_INTERVAL, REPORT_SUMMARY, REPORT_TOTAL };
+static const unsigned statuses[] = { COUNTER_CLOSED, COUNTER_OPEN, COUNTER_UNSUPPORTED, COUNTER_GROUP_BROKEN,
+				     COUNTER_FAILED };
 
 void supplement_put(struct buffer *out, enum supplement_kind kind, const struct buffer *bytes)
 {
@@ -26,7 +30,7 @@ static const struct pmu *code_pmu(struct codec *codec, const struct pmu *given)
 	struct pmu pmu = given ? *given : (struct pmu){ 0 };
 	pmu.name = code_text(codec, pmu.name);
 	CODE(codec, pmu.type, UINT32_MAX);
-	CODE(codec, pmu.kind, PMU_OTHER);
+	CODE_CHOICE(codec, pmu.kind, pmu_kinds);
 	CODE_FLAG(codec, pmu.hybrid);
 	CODE_FLAG(codec, pmu.has_cpus);
 	pmu.cpus = code_cpus(codec, pmu.cpus);
@@ -57,7 +61,7 @@ static void code_event(struct codec *codec, const struct recorded_run *run, stru
 	event->scale = code_double(codec, event->scale);
 	CODE(codec, event->origin.id, UINT32_MAX);
 	CODE(codec, event->group.id, run->events.n_groups);
-	CODE(codec, event->source, SOURCE_SYSTEM_TIME);
+	CODE_CHOICE(codec, event->source, sources);
 	code_attr(codec, &event->attr);
 	CODE_FLAG(codec, event->per_package);
 	CODE_FLAG(codec, event->snapshot);
@@ -84,15 +88,15 @@ void code_run(struct codec *codec, struct recorded_run *run)
 	/* Names that came to nothing and groups that were split leave numbers unused. */
 	enum { MOST_IDS = 16 * EVENT_LIMIT };
 	struct event_list *events = &run->events;
-	run->subject = code_text(codec, run->subject);
+	run->target_name = code_text(codec, run->target_name);
 	run->aggregation.kind = code_aggr_mode(codec, run->aggregation.kind);
 	run->aggregation.cache_level = code_int(codec, run->aggregation.cache_level, 0, RECORDED_CACHE_LEVELS);
 	CODE_FLAG(codec, run->aggregation.hybrid_merge);
 	CODE_FLAG(codec, run->aggregation.percore_show_thread);
 	CODE(codec, run->interval_ms, INT_MAX);
 	CODE_FLAG(codec, run->counts_cpus);
-	CODE_FLAG(codec, run->hide_zeros);
-	CODE_FLAG(codec, run->no_scale);
+	CODE_FLAG(codec, run->aggregation.hide_zeros);
+	CODE_FLAG(codec, run->aggregation.no_scale);
 	CODE_FLAG(codec, run->summary);
 	CODE_FLAG(codec, run->metric_only);
 	codec_each (i, codec, code_count(codec, run->pmus.n, RECORDED_PMU_LIMIT, "PMUs")) {
@@ -125,16 +129,16 @@ void code_cpu(struct codec *codec, struct recorded_cpu *cpu)
 		*cache = code_int(codec, *cache, -1, CPU_LIMIT - 1);
 }
 
-static struct subject *code_subject(struct codec *codec, struct subject *given)
+static struct target *code_target(struct codec *codec, struct target *given)
 {
-	struct subject subject = given ? *given : (struct subject){ 0 };
-	CODE(codec, subject.kind, SUBJECT_CGROUP);
-	subject.name = code_text_or_null(codec, subject.name);
-	subject.pid = code_id(codec, subject.pid);
-	subject.tid = code_id(codec, subject.tid);
-	CODE(codec, subject.arrival, UINT32_MAX);
-	CODE_FLAG(codec, subject.left_out);
-	return given ?: pool_copy(codec->pool, &subject, 1, sizeof subject);
+	struct target target = given ? *given : (struct target){ 0 };
+	CODE_CHOICE(codec, target.kind, target_kinds);
+	target.name = code_text_or_null(codec, target.name);
+	target.pid = code_id(codec, target.pid);
+	target.tid = code_id(codec, target.tid);
+	CODE(codec, target.arrival, UINT32_MAX);
+	CODE_FLAG(codec, target.left_out);
+	return given ?: pool_copy(codec->pool, &target, 1, sizeof target);
 }
 
 static void code_reading(struct codec *codec, struct reading *reading)
@@ -144,63 +148,66 @@ static void code_reading(struct codec *codec, struct reading *reading)
 	CODE(codec, reading->running_ns, UINT64_MAX);
 }
 
-/* `subjects` gives their positions, for writing. */
-static void code_slot(struct codec *codec, const struct recorded_run *run, const struct recorded_layout *layout,
-		      const struct map *subjects, struct slot *slot)
+/* `targets` gives their positions, for writing. */
+static void code_counter(struct codec *codec, const struct recorded_run *run, const struct recorded_layout *layout,
+			 const struct map *targets, struct counter *counter, struct counter_state *start)
 {
-	size_t subject = slot->subject ? map_find(subjects, (void *)&slot->subject, sizeof(void *)) + 1 : 0;
-	CODE(codec, subject, layout->subjects.n);
-	slot->subject = subject ? layout->subjects.at[subject - 1] : NULL;
-	slot->cpu.number = code_int(codec, slot->cpu.number, -1, CPU_LIMIT - 1);
-	CODE(codec, slot->event.pos, UINT32_MAX);
-	CODE_FLAG(codec, slot->whole_family);
-	CODE_FLAG(codec, slot->before_unknown);
-	code_reading(codec, &slot->before);
-	slot->after = slot->before;
-	slot->status = SLOT_OPEN;
-	codec_demand(codec, slot->event.pos < run->events.events.n);
+	size_t target = counter->target ? map_find(targets, (void *)&counter->target, sizeof(void *)) + 1 : 0;
+	CODE(codec, target, layout->set.targets.n);
+	counter->target = target ? layout->set.targets.at[target - 1] : NULL;
+	counter->cpu.number = code_int(codec, counter->cpu.number, -1, CPU_LIMIT - 1);
+	CODE(codec, counter->event.pos, UINT32_MAX);
+	CODE_FLAG(codec, counter->whole_family);
+	CODE_FLAG(codec, start->unknown);
+	code_reading(codec, &start->reading);
+	start->status = COUNTER_OPEN;
+	codec_demand(codec, counter->event.pos < run->events.events.n);
 }
 
 void code_layout(struct codec *codec, const struct recorded_run *run, struct recorded_layout *layout,
-		 struct event_log *logs)
+		 struct snapshot *start)
 {
-	struct map subjects = { .pool = codec->pool };
+	struct event_log *logs = layout->set.logs;
+	struct map targets = { .pool = codec->pool };
 	codec_each (i, codec, run->events.events.n) {
 		CODE_FLAG(codec, logs[i].unsupported);
 		CODE_FLAG(codec, logs[i].group_broken);
 	}
-	layout->cpus = code_cpus(codec, layout->cpus);
-	codec_each (i, codec, code_length(codec, layout->subjects.n, RECORDED_SLOT_LIMIT)) {
-		struct subject *subject = code_subject(codec, codec_item(codec, &layout->subjects, i));
-		map_intern(&subjects, (void *)&subject, sizeof(void *), i);
-		codec_keep(codec, &layout->subjects, subject);
+	layout->set.cpus = code_cpus(codec, layout->set.cpus);
+	codec_each (i, codec, code_length(codec, layout->set.targets.n, RECORDED_COUNTER_LIMIT)) {
+		struct target *target = code_target(codec, codec_item(codec, &layout->set.targets, i));
+		map_intern(&targets, (void *)&target, sizeof(void *), i);
+		codec_keep(codec, &layout->set.targets, target);
 	}
-	codec_each (i, codec, code_count(codec, layout->slots.n, RECORDED_SLOT_LIMIT, "counters")) {
-		struct slot slot = codec_item(codec, &layout->slots, i);
+	codec_each (i, codec, code_count(codec, layout->set.counters.n, RECORDED_COUNTER_LIMIT, "counters")) {
+		struct counter counter = codec_item(codec, &layout->set.counters, i);
 		struct cell_key cell = codec_item(codec, &layout->cells, i);
-		code_slot(codec, run, layout, &subjects, &slot);
+		struct counter_state state =
+			*span_start((struct snapshot_span){ start }, (struct counter_pos){ (uint32_t)i });
+		code_counter(codec, run, layout, &targets, &counter, &state);
 		CODE(codec, cell.id, UINT64_MAX);
 		cell.cpu = code_id(codec, cell.cpu);
 		CODE(codec, cell.thread, UINT32_MAX);
-		codec_keep(codec, &layout->slots, slot);
+		codec_keep(codec, &layout->set.counters, counter);
 		codec_keep(codec, &layout->cells, cell);
+		codec_keep(codec, &start->states, state);
 	}
 }
 
-void code_round(struct codec *codec, struct recorded_round *round, size_t n_events, struct event_log *logs)
+void code_round(struct codec *codec, struct recorded_round *round, size_t n_events, bool *out_of_step)
 {
 	bool any_out_of_step = false;
-	CODE(codec, round->kind, REPORT_TOTAL);
+	CODE_CHOICE(codec, round->kind, report_kinds);
 	CODE(codec, round->stamp_ns, UINT64_MAX);
 	CODE(codec, round->span_ns, UINT64_MAX);
 	CODE_FLAG(codec, round->has_workload_times);
 	CODE(codec, round->user_ns, UINT64_MAX);
 	CODE(codec, round->system_ns, UINT64_MAX);
 	for (size_t i = 0; i < n_events; i++)
-		any_out_of_step |= logs[i].out_of_step;
+		any_out_of_step |= out_of_step[i];
 	CODE_FLAG(codec, any_out_of_step);
 	for (size_t i = 0; i < n_events; i++)
-		logs[i].out_of_step = any_out_of_step && code_number(codec, logs[i].out_of_step, 1);
+		out_of_step[i] = any_out_of_step && code_number(codec, out_of_step[i], 1);
 }
 
 void code_notes(struct codec *codec, string_vec *notes)
@@ -211,20 +218,44 @@ void code_notes(struct codec *codec, string_vec *notes)
 	}
 }
 
-enum { STATUS_BITS = 7, UNKNOWN = 8, LOST_COUNTS = 16, GONE = 32, VANISHED = 64, REOPENED = 128, START_UNKNOWN = 256 };
+enum {
+	STATUS_BITS = 7,
+	UNKNOWN = 8,
+	LOST_IN_RUN = 16,
+	GONE = 32,
+	VANISHED = 64,
+	REOPENED = 128,
+	/* These two apply to one round only. */
+	START_UNKNOWN = 256,
+	LOST_IN_ROUND = 512,
+};
 
-struct slot_state slot_state_of(const struct slot *slot)
+static uint64_t flags_of_status(enum counter_status status)
 {
-	const struct subject *subject = slot->subject;
-	return (struct slot_state){ slot->after,
-				    (uint64_t)(slot->status | slot->after_unknown * UNKNOWN |
-					       slot->before_unknown * START_UNKNOWN | slot->lost_counts * LOST_COUNTS |
-					       (slot->carried.enabled_ns ? REOPENED : 0) |
-					       (subject ? subject->gone * GONE | subject->vanished * VANISHED : 0)) };
+	uint64_t pos = 0;
+	while (statuses[pos] != status)
+		pos++;
+	return pos;
 }
 
-void put_correction(struct codec *codec, struct slot_pos pos, struct slot_state state)
+struct stored_state stored_state_at_start(struct reading reading)
 {
+	return (struct stored_state){ reading, flags_of_status(COUNTER_OPEN) };
+}
+
+void put_correction(struct codec *codec, const struct report_source *source, struct counter_pos pos,
+		    struct stored_state *known)
+{
+	const struct target *target = source->set->counters.at[pos.pos].target;
+	const struct counter_state *end = span_end(source->span, pos);
+	int flags = end->unknown * UNKNOWN | (end->losses ? LOST_IN_RUN : 0) | end->reopened * REOPENED |
+		    (target ? target->gone * GONE | target->vanished * VANISHED : 0) |
+		    span_start_is_unknown(source->span, pos) * START_UNKNOWN |
+		    (span_start(source->span, pos)->losses != end->losses) * LOST_IN_ROUND;
+	struct stored_state state = { end->reading, flags_of_status(end->status) | (uint64_t)flags };
+	if (!memcmp(known, &state, sizeof state) && !(flags & (START_UNKNOWN | LOST_IN_ROUND)))
+		return;
+	*known = state;
 	code_number(codec, pos.pos + 1, UINT64_MAX);
 	code_number(codec, state.flags, UINT64_MAX);
 	code_reading(codec, &state.reading);
@@ -235,21 +266,23 @@ void end_corrections(struct codec *codec)
 	code_number(codec, 0, 0);
 }
 
-void take_corrections(struct codec *codec, slot_list *slots)
+void take_corrections(struct codec *codec, const counter_list *counters, struct snapshot *before, struct snapshot *now)
 {
-	for (size_t number; (number = code_number(codec, 0, slots->n));) {
-		struct slot *slot = &slots->at[number - 1];
-		uint64_t flags = code_number(codec, 0, UINT64_MAX);
-		code_reading(codec, &slot->after);
-		codec_demand(codec, (flags & STATUS_BITS) <= SLOT_FAILED);
-		slot->status = flags & STATUS_BITS;
-		slot->after_unknown = flags & UNKNOWN;
-		slot->before_unknown |= (flags & START_UNKNOWN) != 0;
-		slot->lost_counts = flags & LOST_COUNTS;
-		slot->carried.enabled_ns = flags & REOPENED; /* a plan asks only whether it is 0 */
-		if (slot->subject) {
-			slot->subject->gone = flags & GONE;
-			slot->subject->vanished = flags & VANISHED;
+	for (size_t number; (number = code_number(codec, 0, counters->n));) {
+		const struct counter *counter = &counters->at[number - 1];
+		struct counter_state *start = &before->states.at[number - 1], *end = &now->states.at[number - 1];
+		uint64_t flags = code_number(codec, 0, UINT64_MAX), status = flags & STATUS_BITS;
+		code_reading(codec, &end->reading);
+		codec_demand(codec, status < ARRAY_LENGTH(statuses));
+		end->status = (enum counter_status)statuses[status % ARRAY_LENGTH(statuses)];
+		end->unknown = flags & UNKNOWN;
+		end->reopened = flags & REOPENED;
+		end->losses = (flags & LOST_IN_RUN) != 0;
+		start->losses = flags & LOST_IN_ROUND ? 0 : end->losses;
+		start->unknown |= (flags & START_UNKNOWN) != 0;
+		if (counter->target) {
+			counter->target->gone = flags & GONE;
+			counter->target->vanished = flags & VANISHED;
 		}
 	}
 }

@@ -36,19 +36,24 @@ void supplement_put(struct buffer *out, enum supplement_kind kind, const struct 
 void code_run(struct codec *codec, struct recorded_run *run);
 void code_metrics(struct codec *codec, struct event_list *events);
 void code_cpu(struct codec *codec, struct recorded_cpu *cpu);
-/* `logs` has one for each event. */
+/* `start` has the readings from which the layout's first round begins. */
 void code_layout(struct codec *codec, const struct recorded_run *run, struct recorded_layout *layout,
-		 struct event_log *logs);
-void code_round(struct codec *codec, struct recorded_round *round, size_t n_events, struct event_log *logs);
+		 struct snapshot *start);
+/* `out_of_step` has one for each event. */
+void code_round(struct codec *codec, struct recorded_round *round, size_t n_events, bool *out_of_step);
 void code_notes(struct codec *codec, string_vec *notes);
 
-/* What a slot has come to. A round ends with a correction for each slot that its stat records leave otherwise. */
-struct slot_state {
+/* A counter's state as it is stored. A round ends with a correction for each counter whose state the reader would
+ * otherwise get wrong from the stat records and the round before. */
+struct stored_state {
 	struct reading reading;
 	uint64_t flags;
 };
 
-struct slot_state slot_state_of(const struct slot *slot);
-void put_correction(struct codec *codec, struct slot_pos pos, struct slot_state state);
+/* What a reader assumes of each counter of a new layout. */
+struct stored_state stored_state_at_start(struct reading reading);
+/* Writes a correction if the counter's state is not *known, and updates *known. */
+void put_correction(struct codec *codec, const struct report_source *source, struct counter_pos pos,
+		    struct stored_state *known);
 void end_corrections(struct codec *codec);
-void take_corrections(struct codec *codec, slot_list *slots);
+void take_corrections(struct codec *codec, const counter_list *counters, struct snapshot *before, struct snapshot *now);

@@ -4,11 +4,12 @@
  * This asks the kernel nothing, and also finds such a program behind `env` or in a script. */
 #pragma once
 
-#include "engine/session/counters.h"
+#include "tool/stat/request.h"
 
 /* How much of the command's life the counters were switched on for. */
 enum coverage { COVERS_PART, COVERS_START, COVERS_ALL };
 
 /* For the last readings of a run that counted a command. Adds a note, and returns true, if they miss most of `times`.
  */
-bool detachment_noted(const struct counters *counters, enum coverage coverage, struct cpu_times times);
+bool detachment_noted(const struct session *session, const struct run_request *request, struct notes *notes,
+		      enum coverage coverage, struct cpu_times times);

@@ -11,7 +11,7 @@ static bool name_matches(const char *name, const char *filter, bool exactly)
 static bool row_matches(const struct row *row, const char *filter, bool exactly)
 {
 	for (uint32_t i = 0; i < row->n_metrics; i++)
-		if (trail_shows_figure(&row->metrics[i]) && name_matches(row->metrics[i].style->name, filter, exactly))
+		if (trail_shows_metric(&row->metrics[i]) && name_matches(row->metrics[i].style->name, filter, exactly))
 			return true;
 	return name_matches(row->aggr->label, filter, exactly) || name_matches(row->series->name, filter, exactly) ||
 	       name_matches(row->series->cgroup, filter, exactly);

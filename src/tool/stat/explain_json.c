@@ -25,25 +25,25 @@ static void put_reading(struct buffer *out, const char *key, struct reading read
 
 static void put_step(struct buffer *out, const struct step *step)
 {
-	const struct slot *slot = step->slot;
+	const struct counter *counter = step->counter;
 	buffer_put(out, "{\"pmu\" : ");
 	text_put_json(out, step->pmu);
-	if (!cpu_is_any(slot->cpu))
-		buffer_printf(out, ", \"cpu\" : %d", slot->cpu.number);
-	if (slot->subject && slot->subject->kind == SUBJECT_THREAD)
-		buffer_printf(out, ", \"tid\" : %d", slot->subject->tid);
+	if (!cpu_is_any(counter->cpu))
+		buffer_printf(out, ", \"cpu\" : %d", counter->cpu.number);
+	if (counter->target && counter->target->kind == THREAD_TARGET)
+		buffer_printf(out, ", \"tid\" : %d", counter->target->tid);
 	if (step->has_reading)
 		put_reading(out, "raw", step->after);
-	if (step->has_start && !slot->before_unknown)
+	if (step->has_start && !step->start_is_unknown)
 		put_reading(out, "before", step->before);
 	if (step->has_delta)
 		put_reading(out, "delta", step->delta);
 	put_text(out, "state", count_state_name(step->count.state));
-	if (step->covered_ns)
-		put_integer(out, "scaled-from", step->covered_ns);
+	if (step->scaled_from_ns)
+		put_integer(out, "scaled-from", step->scaled_from_ns);
 	if (step->added)
 		put_integer(out, "adds", step->count.value);
-	put_text(out, "reason", step->fate);
+	put_text(out, "reason", step->reason);
 	buffer_put_char(out, '}');
 }
 
@@ -56,7 +56,7 @@ static void put_formula(struct buffer *out, const char *key, const struct trail 
 	pool_release(formula.data);
 }
 
-static void put_figure(struct buffer *out, const struct trail *trail, const struct metric_value *metric)
+static void put_metric(struct buffer *out, const struct trail *trail, const struct metric_value *metric)
 {
 	buffer_put(out, "{\"name\" : ");
 	text_put_json(out, metric->style->name);
@@ -109,10 +109,10 @@ void explain_row_as_json(const struct trail *trail, const struct row *row, struc
 	}
 	buffer_put(out, "], \"metrics\" : [");
 	for (uint32_t i = 0, n_shown = 0; i < row->n_metrics; i++) {
-		if (!trail_shows_figure(&row->metrics[i]))
+		if (!trail_shows_metric(&row->metrics[i]))
 			continue;
 		buffer_put(out, n_shown++ ? ", " : "");
-		put_figure(out, trail, &row->metrics[i]);
+		put_metric(out, trail, &row->metrics[i]);
 	}
 	buffer_put(out, "]}\n");
 }

@@ -62,30 +62,30 @@ static void put_reading(struct page *page, const char *label, struct reading rea
 static void put_step(struct page *page, const struct step *step)
 {
 	struct buffer *line = &page->line;
-	const struct slot *slot = step->slot;
+	const struct counter *counter = step->counter;
 	buffer_printf(line, "  %s", step->pmu);
-	if (!cpu_is_any(slot->cpu))
-		buffer_printf(line, " on CPU %d", slot->cpu.number);
-	else if (slot->subject && slot->subject->kind == SUBJECT_THREAD)
-		buffer_printf(line, " for thread %d%s", slot->subject->tid,
-			      slot->whole_family ? " and its descendants" : "");
+	if (!cpu_is_any(counter->cpu))
+		buffer_printf(line, " on CPU %d", counter->cpu.number);
+	else if (counter->target && counter->target->kind == THREAD_TARGET)
+		buffer_printf(line, " for thread %d%s", counter->target->tid,
+			      counter->whole_family ? " and its descendants" : "");
 	else if (step->event->source != SOURCE_DURATION_TIME)
 		buffer_put(line, " for the command");
 	end_line(page);
 	if (step->has_reading)
 		put_reading(page, "read", step->after);
-	if (step->has_reading && step->has_start && !slot->before_unknown)
+	if (step->has_reading && step->has_start && !step->start_is_unknown)
 		put_reading(page, "before", step->before);
 	if (step->has_delta && step->has_start)
 		put_reading(page, "delta", step->delta);
 	if (!step->added)
 		buffer_put(line, "    left out");
-	else if (step->covered_ns)
+	else if (step->scaled_from_ns)
 		buffer_printf(line, "    adds    %" PRIu64 " * %" PRIu64 " / %" PRIu64 " = %" PRIu64, step->delta.value,
-			      step->count.enabled_ns, step->covered_ns, step->count.value);
+			      step->scaled_to_ns, step->scaled_from_ns, step->count.value);
 	else
 		buffer_printf(line, "    adds    %" PRIu64, step->count.value);
-	buffer_printf(line, ": %s", step->fate);
+	buffer_printf(line, ": %s", step->reason);
 	end_line(page);
 }
 
@@ -108,7 +108,7 @@ static void put_total(struct page *page, const struct trail *trail, const struct
 	end_line(page);
 }
 
-static void put_figure(struct page *page, const struct trail *trail, const struct metric_value *metric)
+static void put_metric(struct page *page, const struct trail *trail, const struct metric_value *metric)
 {
 	struct buffer *line = &page->line;
 	buffer_printf(line, "  %s = ", metric->style->name);
@@ -138,8 +138,8 @@ void explain_row_as_text(const struct trail *trail, const struct row *row, const
 	}
 	put_total(&page, trail, row);
 	for (uint32_t i = 0; i < row->n_metrics; i++)
-		if (trail_shows_figure(&row->metrics[i]))
-			put_figure(&page, trail, &row->metrics[i]);
+		if (trail_shows_metric(&row->metrics[i]))
+			put_metric(&page, trail, &row->metrics[i]);
 	if (!*line_start)
 		end_line(&page);
 	pool_release(page.line.data);

@@ -89,22 +89,22 @@ static bool parse_ids(struct pool *pool, const char *option, const char *text, i
 static bool choose_tasks(struct stat_job *job, struct error *err)
 {
 	const struct stat_settings *settings = job->settings;
-	struct target *target = &job->request.target;
+	struct target_spec *spec = &job->request.target;
 	const char *option = settings->pids ? "-p" : "-t", *ids = settings->pids ?: settings->tids;
 	if (settings->pids && settings->tids)
 		notes_add(job->machine->notes, "-t is ignored beside -p");
 	if (settings->all_cpus || settings->cpus)
 		notes_add(job->machine->notes, "%s is ignored beside %s", settings->cpus ? "-C" : "-a", option);
-	target->kind = settings->pids ? TARGET_PROCESSES : TARGET_THREADS;
-	job->request.subject = pool_printf(job->pool, "%s id '%s'", settings->pids ? "process" : "thread", ids);
-	return parse_ids(job->pool, option, ids, &target->ids, err);
+	spec->kind = settings->pids ? TARGET_PROCESSES : TARGET_THREADS;
+	job->request.target_name = pool_printf(job->pool, "%s id '%s'", settings->pids ? "process" : "thread", ids);
+	return parse_ids(job->pool, option, ids, &spec->ids, err);
 }
 
 static void choose_all_cpus(struct stat_job *job)
 {
 	bool by_thread = job->request.aggregation.kind == AGGR_THREAD;
 	job->request.target.kind = by_thread ? TARGET_EVERY_THREAD : TARGET_CPUS;
-	job->request.subject = "'system wide'";
+	job->request.target_name = "'system wide'";
 }
 
 static bool choose_some_cpus(struct stat_job *job, struct error *err)
@@ -117,7 +117,7 @@ static bool choose_some_cpus(struct stat_job *job, struct error *err)
 	}
 	job->request.target.kind = TARGET_CPUS;
 	job->request.target.cpus = cpus;
-	job->request.subject =
+	job->request.target_name =
 		settings->all_cpus ? "'system wide'" : pool_printf(job->pool, "'CPU(s) %s'", settings->cpus);
 	return cpus->n || error_usage(err, "-C needs at least one CPU");
 }
@@ -126,10 +126,10 @@ static bool choose_target(struct stat_job *job, struct error *err)
 {
 	const struct stat_settings *settings = job->settings;
 	const string_vec *words = &settings->arguments.operands;
-	job->request.target = (struct target){ .kind = TARGET_COMMAND,
-					       .each_cgroup = settings->each_cgroup,
-					       .no_inherit = settings->no_inherit,
-					       .follow_threads = settings->follow_threads };
+	job->request.target = (struct target_spec){ .kind = TARGET_COMMAND,
+						    .each_cgroup = settings->each_cgroup,
+						    .no_inherit = settings->no_inherit,
+						    .follow_threads = settings->follow_threads };
 	if (settings->pids || settings->tids)
 		return choose_tasks(job, err);
 	if (settings->cpus)
@@ -137,7 +137,8 @@ static bool choose_target(struct stat_job *job, struct error *err)
 	if (settings->all_cpus || !settings->command)
 		choose_all_cpus(job);
 	else
-		job->request.subject = text_concat(job->pool, "'", text_join(job->pool, words->at, words->n, " "), "'");
+		job->request.target_name =
+			text_concat(job->pool, "'", text_join(job->pool, words->at, words->n, " "), "'");
 	return true;
 }
 
@@ -151,15 +152,15 @@ static bool only_cpus_can_count(const struct event_list *events)
 
 static bool check_rows_fit_target(const struct stat_job *job, struct error *err)
 {
-	const struct target *target = &job->request.target;
+	const struct target_spec *spec = &job->request.target;
 	enum aggr_mode aggrs = job->request.aggregation.kind;
-	bool has_cgroups = target->each_cgroup || stat_was_given(job->settings, "cgroup");
+	bool has_cgroups = spec->each_cgroup || stat_was_given(job->settings, "cgroup");
 	if (aggrs == AGGR_THREAD) {
-		if (target->kind == TARGET_CPUS || (target->kind == TARGET_COMMAND && !target->follow_threads)) {
+		if (spec->kind == TARGET_CPUS || (spec->kind == TARGET_COMMAND && !spec->follow_threads)) {
 			error_usage(err, "--per-thread needs -p, -t or -a, and no -C");
 			return error_hint(err, "--follow-threads gives a command's threads their rows");
 		}
-	} else if (target->kind != TARGET_CPUS && (aggrs != AGGR_GLOBAL || has_cgroups)) {
+	} else if (spec->kind != TARGET_CPUS && (aggrs != AGGR_GLOBAL || has_cgroups)) {
 		error_usage(err, "%s only available in system-wide mode",
 			    has_cgroups ? "cgroups are" : "rows by CPU, core, socket and the like are");
 		return error_hint(err, "give -a or -C, and no -p or -t");
@@ -212,7 +213,6 @@ bool stat_job_prepare(struct pool *pool, const struct stat_settings *settings, c
 			     .timeout_ms = settings->timeout_ms,
 			     .summary = settings->summary,
 			     .runs = settings->interval_ms && settings->runs > 1 ? 1 : settings->runs,
-			     .no_scale = !settings->scale,
 			     .pre = settings->pre,
 			     .post = settings->post,
 			     .sync = settings->sync,
@@ -226,6 +226,8 @@ bool stat_job_prepare(struct pool *pool, const struct stat_settings *settings, c
 		return false;
 	if (request->target.kind == TARGET_COMMAND && !settings->follow_threads && only_cpus_can_count(&job->events))
 		choose_all_cpus(job);
+	request->aggregation.no_scale = !settings->scale;
+	request->aggregation.hide_zeros = request->target.kind == TARGET_EVERY_THREAD;
 	return check_rows_fit_target(job, err);
 }
 

@@ -1,6 +1,5 @@
 #include "tool/stat/measure.h"
 
-#include "engine/session/gaps.h"
 #include "tool/stat/run.h"
 
 bool run_hook(struct backend *backend, const char *option, const char *command, bool silent, struct error *err)
@@ -17,7 +16,7 @@ bool run_hook(struct backend *backend, const char *option, const char *command, 
 
 static void note_status(struct runner *runner, int run, const struct run_end *end, struct outcome *outcome)
 {
-	struct notes *notes = runner->counters->machine->notes;
+	struct notes *notes = runner->notes;
 	const struct run_request *request = runner->request;
 	if (outcome->status || !end->status)
 		return;
@@ -31,7 +30,7 @@ static void note_status(struct runner *runner, int run, const struct run_end *en
 static bool make_run(struct runner *runner, int run, struct outcome *outcome, struct error *err)
 {
 	const struct run_request *request = runner->request;
-	struct reporter *reporter = &runner->reporter;
+	struct reporting *reporting = &runner->reporting;
 	struct run_end end;
 	if (!run_hook(runner->backend, "--pre", request->pre, false, err))
 		return false;
@@ -41,16 +40,18 @@ static bool make_run(struct runner *runner, int run, struct outcome *outcome, st
 		return false;
 	note_status(runner, run, &end, outcome);
 	if (end.totals.has_workload_times)
-		outcome->detached |= detachment_noted(runner->counters, end.coverage, end.workload.times);
+		outcome->detached |=
+			detachment_noted(runner->session, request, runner->notes, end.coverage, end.workload.times);
 	outcome->workload = end.workload;
 	outcome->interrupted = end.interrupted;
-	if (end.interrupted && reporter->spans_ns.n)
-		notes_add(runner->counters->machine->notes, "run %d was cut short, and is left out of the mean", run);
-	else if (request_wants_total(request) && !reporter_add_run(reporter, end.totals, err))
+	if (end.interrupted && reporting->has_runs)
+		notes_add(runner->notes, "run %d was cut short, and is left out of the mean", run);
+	else if (request_wants_total(request) &&
+		 !reporting_add_run(reporting, session_snapshot(runner->session), end.totals, err))
 		return false;
 	/* The hook's exec would start counters that wait for one. With no hook, closing can wait: it may be slow. */
 	if (request->post || request->pre || request->runs != 1)
-		counters_close(runner->counters);
+		session_close(runner->session);
 	return run_hook(runner->backend, "--post", request->post, false, err);
 }
 
@@ -63,7 +64,7 @@ static bool make_runs(struct runner *runner, struct outcome *outcome, struct err
 			return error_set(err, 0, "nothing in the fixture would ever end the runs of -r 0");
 		if (!make_run(runner, run, outcome, err))
 			return false;
-		if (forever && request_wants_total(request) && !reporter_total(&runner->reporter, err))
+		if (forever && request_wants_total(request) && !reporting_total(&runner->reporting, err))
 			return false;
 		if (run == request->runs && !forever)
 			break;
@@ -71,16 +72,17 @@ static bool make_runs(struct runner *runner, struct outcome *outcome, struct err
 	return true;
 }
 
-static bool prepare_backend(struct runner *runner, struct notes *notes, struct error *err)
+static bool prepare_backend(struct runner *runner, uint64_t *descriptor_limit, struct error *err)
 {
 	struct backend *backend = runner->backend;
 	int rc = processes_call(backend, catch_signals);
 	if (rc < 0)
 		return error_set(err, -rc, "cannot catch signals");
-	processes_call(backend, raise_descriptor_limit);
+	*descriptor_limit = processes_call(backend, raise_descriptor_limit);
 	rc = runner->request->target.kind == TARGET_CPUS ? processes_call(backend, watch_cpus) : 0;
 	if (rc < 0)
-		notes_add(notes, "a CPU that goes offline would not be counted again: no word of it can be had (%s)",
+		notes_add(runner->notes,
+			  "a CPU that goes offline would not be counted again: no word of it can be had (%s)",
 			  strerror(-rc));
 	rc = processes_call(backend, open_control, &runner->request->control);
 	runner->controlled = rc > 0;
@@ -93,21 +95,34 @@ static bool prepare_backend(struct runner *runner, struct notes *notes, struct e
 bool measure(struct pool *pool, struct machine *machine, const struct run_request *request, struct event_list *events,
 	     struct report_sink *sink, struct outcome *outcome, struct error *err)
 {
-	struct runner runner = { .request = request, .backend = machine->backend, .control.pending.pool = pool };
+	struct runner runner = { request, pool, machine->backend, machine->notes, .control.pending.pool = pool };
 	*outcome = (struct outcome){ 0 };
-	if (!prepare_backend(&runner, machine->notes, err))
+	uint64_t descriptor_limit = 0;
+	if (!prepare_backend(&runner, &descriptor_limit, err))
 		return false;
-	runner.counters = counters_new(pool, machine, request, events, runner.controlled);
-	runner.reporter = reporter_new(pool, runner.counters, sink);
-	runner.board = switchboard_new(pool, runner.counters);
+	struct session_config config = {
+		.target = request->target,
+		.command_name = request->command ? request->command[0] : NULL,
+		.by_thread = request->aggregation.kind == AGGR_THREAD,
+		.names_threads = request->names_threads,
+		.starts_disabled = request->delay_ms != 0,
+		.may_pause = request->delay_ms || request->control.kind != CONTROL_NONE,
+		.switches_by_name = runner.controlled,
+		.repeats = request->runs != 1,
+		.most_counters = request->most_counters,
+		.descriptor_limit = descriptor_limit,
+		.listener = request->listener,
+	};
+	runner.session = session_new(pool, machine, events, &config);
+	runner.reporting = reporting_new(pool, machine, request, session_set(runner.session), sink);
 
 	struct error later;
 	bool ok = make_runs(&runner, outcome, err);
-	if (runner.reporter.spans_ns.n)
-		ok &= reporter_total(&runner.reporter, ok ? err : &later);
-	outcome->incomplete =
-		runner.reporter.has_reported && gaps_explain(runner.counters, runner.reporter.metric_gaps);
+	if (runner.reporting.has_runs)
+		ok &= reporting_total(&runner.reporting, ok ? err : &later);
+	outcome->incomplete = runner.reporting.has_reported &&
+			      session_explain_gaps(runner.session, reporting_gaps(&runner.reporting));
 	outcome->incomplete |= outcome->detached;
-	counters_close(runner.counters);
+	session_close(runner.session);
 	return ok;
 }

@@ -15,7 +15,7 @@ bool renderer_shows(const struct renderer *renderer, const struct report *report
 	return !renderer->settings->quiet && (report->kind != REPORT_SUMMARY || renderer->settings->summary);
 }
 
-HOT void renderer_put_report(struct renderer *renderer, const struct report *report, struct buffer *out)
+void renderer_put_report(struct renderer *renderer, const struct report *report, struct buffer *out)
 {
 	const char *filter = renderer->settings->explain;
 	if (!renderer_shows(renderer, report))

@@ -4,8 +4,8 @@
 #include <signal.h>
 
 enum {
-	THREAD_LOOK_MS = 20,
-	CGROUP_LOOK_MS = 100,
+	THREAD_RESCAN_MS = 20,
+	CGROUP_RESCAN_MS = 100,
 	SIGNAL_STATUS = 128,
 };
 
@@ -18,7 +18,7 @@ struct run {
 	uint64_t start_ns; /* of the stamps */
 	uint64_t read_ns;  /* of the last reading */
 	/* Absolute, so that lateness does not build up. NO_DEADLINE for what is not to come. */
-	uint64_t delay_due, tick_due, timeout_due, look_due;
+	uint64_t delay_due, tick_due, timeout_due, rescan_due;
 	int intervals;
 	bool counting; /* until the last reading */
 	bool workload_lives, we_stopped_workload;
@@ -29,14 +29,9 @@ static uint64_t after_ms(uint64_t from_ns, int ms)
 	return ms > 0 ? from_ns + (uint64_t)ms * NS_PER_MS : NO_DEADLINE;
 }
 
-static uint64_t earlier(uint64_t a, uint64_t b)
-{
-	return a < b ? a : b;
-}
-
 static bool switch_all(struct run *run, bool on, uint64_t *now_ns, struct error *err)
 {
-	return switchboard_switch(&run->runner->board, NULL, on, now_ns, err);
+	return session_enable(run->runner->session, NULL, on, now_ns, err);
 }
 
 static void start_clocks(struct run *run, uint64_t now_ns)
@@ -47,43 +42,40 @@ static void start_clocks(struct run *run, uint64_t now_ns)
 	run->timeout_due = after_ms(now_ns, run->request->timeout_ms);
 }
 
-/* A tick looks too. So a look that would come shortly before one is left to it, and cannot make it late. */
-static void plan_next_look(struct run *run, uint64_t now_ns)
+/* Each tick also rescans. A rescan that is due just before a tick is left to it, so that it cannot make the tick late.
+ */
+static void schedule_rescan(struct run *run, uint64_t now_ns)
 {
-	int period_ms = run->request->target.follow_threads ? THREAD_LOOK_MS : CGROUP_LOOK_MS;
-	if (!counters_expect_newcomers(run->runner->counters))
+	int period_ms = run->request->target.follow_threads ? THREAD_RESCAN_MS : CGROUP_RESCAN_MS;
+	if (!session_needs_rescans(run->runner->session))
 		return;
-	run->look_due = after_ms(now_ns, period_ms);
-	if (after_ms(run->look_due, period_ms) > run->tick_due)
-		run->look_due = run->tick_due;
+	run->rescan_due = after_ms(now_ns, period_ms);
+	if (after_ms(run->rescan_due, period_ms) > run->tick_due)
+		run->rescan_due = run->tick_due;
 }
 
-/* Counters on ourselves, which the command inherits and its exec starts, need no handshake and add the least to its
- * counts. Any other way to count a command needs its process first. So does its peak memory: a command that is started
- * from within ours would be charged with that. */
-static bool prepare_workload(struct run *run, struct error *err)
+/* The cheapest way to count a command is to open counters on ourselves, which it inherits and its exec enables. Any
+ * other way needs its process first. So does its peak memory, which would otherwise include ours. */
+static bool prepare_workload(struct run *run, pid_t *workload, struct error *err)
 {
 	const struct run_request *request = run->request;
-	const struct target *target = &request->target;
-	struct counters *counters = run->runner->counters;
-	bool is_target = target->kind == TARGET_COMMAND;
+	const struct target_spec *spec = &request->target;
+	bool is_target = spec->kind == TARGET_COMMAND;
 	bool needs_own_counters =
-		request->delay_ms || run->runner->controlled || target->no_inherit || target->follow_threads;
-	counters->workload = OWN_TASK;
-	counters->start_at_exec = is_target && !request->delay_ms;
+		request->delay_ms || run->runner->controlled || spec->no_inherit || spec->follow_threads;
 	if (!request->wants_peak_memory && !(is_target && needs_own_counters))
 		return true;
-	int rc = processes_call(run->backend, hold_workload, request->command, &counters->workload);
+	int rc = processes_call(run->backend, hold_workload, request->command, workload);
 	return rc == 0 || error_set(err, -rc, "cannot make a process for '%s'", request->command[0]);
 }
 
 static bool watch_tasks(struct run *run, struct error *err)
 {
-	const struct target *target = &run->request->target;
-	for (size_t i = 0; !run->request->command && i < target->ids.n; i++) {
-		int rc = processes_call(run->backend, watch_task, target->ids.at[i], target->kind == TARGET_PROCESSES);
+	const struct target_spec *spec = &run->request->target;
+	for (size_t i = 0; !run->request->command && i < spec->ids.n; i++) {
+		int rc = processes_call(run->backend, watch_task, spec->ids.at[i], spec->kind == TARGET_PROCESSES);
 		if (rc < 0)
-			return error_set(err, -rc, "cannot wait for %d to exit", target->ids.at[i]);
+			return error_set(err, -rc, "cannot wait for %d to exit", spec->ids.at[i]);
 	}
 	return true;
 }
@@ -100,18 +92,21 @@ static bool start_workload(struct run *run, struct error *err)
 	       error_hint(err, "check its name and PATH; a pipeline or a shell builtin needs sh -c '...'");
 }
 
+static void begin_interval(struct runner *runner)
+{
+	snapshot_copy(runner->pool, &runner->interval_start, session_snapshot(runner->session));
+}
+
 static bool start(struct run *run, struct error *err)
 {
 	struct runner *runner = run->runner;
 	uint64_t now_ns;
-	if (!prepare_workload(run, err) || !counters_find_targets(runner->counters, err))
+	pid_t workload = OWN_TASK;
+	if (!prepare_workload(run, &workload, err) || !session_open(runner->session, workload, err) ||
+	    !watch_tasks(run, err) || !reporting_prepare(&runner->reporting, err))
 		return false;
-	counters_watch_named_cgroups(runner->counters);
-	if (!counters_open(runner->counters, err) || !watch_tasks(run, err) ||
-	    !reporter_prepare(&runner->reporter, err))
-		return false;
-	counters_order(runner->counters);
-	switchboard_reset(&runner->board);
+	if (run->request->interval_ms)
+		begin_interval(runner);
 	if (run->request->delay_ms) {
 		listener_say(run->request->listener, 0, "Events disabled");
 		now_ns = counters_call(run->backend, now_ns);
@@ -123,35 +118,28 @@ static bool start(struct run *run, struct error *err)
 		run->delay_due = after_ms(now_ns, run->request->delay_ms);
 		run->tick_due = run->timeout_due = NO_DEADLINE;
 	}
-	plan_next_look(run, now_ns);
+	schedule_rescan(run, now_ns);
 	run->counting = true;
 	return start_workload(run, err);
-}
-
-static void tell_time(struct run *run, uint64_t now_ns)
-{
-	run->runner->counters->counted_ns = switchboard_counted_ns(&run->runner->board, now_ns);
 }
 
 static void read_all(struct run *run, uint64_t now_ns)
 {
 	run->read_ns = now_ns;
 	backend_mark(run->backend, MARK_READ);
-	tell_time(run, now_ns);
-	counters_read(run->runner->counters);
+	session_read(run->runner->session, now_ns);
 }
 
-static HOT bool report_interval(struct run *run, uint64_t now_ns, struct error *err)
+static bool report_interval(struct run *run, uint64_t now_ns, struct error *err)
 {
 	struct runner *runner = run->runner;
 	read_all(run, now_ns);
 	run->intervals++;
-	uint64_t span_ns = switchboard_span(&runner->board, now_ns, true);
-	if (!reporter_interval(&runner->reporter, now_ns - run->start_ns, span_ns, err))
+	struct snapshot_span span = { &runner->interval_start, session_snapshot(runner->session) };
+	if (!reporting_interval(&runner->reporting, span, now_ns - run->start_ns, err))
 		return false;
-	counters_begin_interval(runner->counters);
-	if (runner->counters->some_gone && !request_wants_total(run->request))
-		counters_forget_gone(runner->counters);
+	session_drop_gone(runner->session, request_wants_total(run->request));
+	begin_interval(runner);
 	return true;
 }
 
@@ -161,9 +149,9 @@ static void end_counting(struct run *run)
 	run->counting = false;
 	if (run->workload_lives && run->end->coverage == COVERS_ALL)
 		run->end->coverage = COVERS_START;
-	run->delay_due = run->tick_due = run->timeout_due = run->look_due = NO_DEADLINE;
+	run->delay_due = run->tick_due = run->timeout_due = run->rescan_due = NO_DEADLINE;
 	run->end->totals.stamp_ns = run->read_ns - run->start_ns;
-	run->end->totals.span_ns = switchboard_span(&run->runner->board, run->read_ns, false);
+	session_restore_gone(run->runner->session);
 }
 
 static bool take_last_reading(struct run *run, struct error *err)
@@ -198,8 +186,7 @@ static bool stop(struct run *run, struct error *err)
 
 static bool tick(struct run *run, uint64_t now_ns, struct error *err)
 {
-	if (run->runner->counters->some_given_up)
-		counters_reopen_given_up(run->runner->counters);
+	session_reopen_given_up(run->runner->session);
 	if (!report_interval(run, now_ns, err))
 		return false;
 	if (run->intervals == run->request->interval_count) {
@@ -227,11 +214,14 @@ static bool on_deadline(struct run *run, uint64_t deadline_ns, struct error *err
 	now_ns = counters_call(run->backend, now_ns);
 	if (deadline_ns == run->tick_due && !tick(run, now_ns, err))
 		return false;
-	if (run->look_due == NO_DEADLINE)
+	if (run->rescan_due == NO_DEADLINE)
 		return true;
-	plan_next_look(run, now_ns);
-	tell_time(run, now_ns);
-	return counters_look_around(run->runner->counters, err);
+	schedule_rescan(run, now_ns);
+	/* With -I, a target that has gone must wait for its last interval. With -r, the means go by the rows'
+	 * positions. */
+	if (!run->request->interval_ms && run->request->runs == 1)
+		session_drop_gone(run->runner->session, true);
+	return session_rescan_targets(run->runner->session, now_ns, err);
 }
 
 /* A command may want to clean up, and is counted until it has. */
@@ -257,11 +247,11 @@ static bool on_workload_end(struct run *run, struct workload_end workload, struc
 
 static void list_events(const struct run *run)
 {
-	vec_each (event, &run->runner->counters->events->events)
+	vec_each (event, &session_set(run->runner->session)->events->events)
 		listener_say(run->request->listener, 0, "%s", event->unique_name);
 }
 
-static bool obey(struct run *run, struct control_command command, struct error *err)
+static bool run_control_command(struct run *run, struct control_command command, struct error *err)
 {
 	struct listener *listener = run->request->listener;
 	bool on = command.verb == CONTROL_ENABLE;
@@ -273,7 +263,7 @@ static bool obey(struct run *run, struct control_command command, struct error *
 			run->end->coverage = COVERS_PART;
 		if (!command.argument)
 			listener_say(listener, 0, "Events %s", on ? "enabled" : "disabled");
-		return !run->counting || switchboard_switch(&run->runner->board, command.argument, on, &now_ns, err);
+		return !run->counting || session_enable(run->runner->session, command.argument, on, &now_ns, err);
 	case CONTROL_STOP:
 		run->end->interrupted = true;
 		return stop(run, err);
@@ -293,12 +283,11 @@ static bool on_control(struct run *run, const struct wakeup *wakeup, struct erro
 	struct control_reader *reader = &run->runner->control;
 	control_feed(reader, wakeup->control, wakeup->control_length, wakeup->control_length == sizeof wakeup->control);
 	for (struct control_command command; control_next(reader, &command);) {
-		if (!obey(run, command, err))
+		if (!run_control_command(run, command, err))
 			return false;
 		int rc = processes_call(run->backend, reply, CONTROL_ACK, sizeof CONTROL_ACK);
 		if (rc < 0)
-			notes_add(run->runner->counters->machine->notes, "cannot answer a control command: %s",
-				  strerror(-rc));
+			notes_add(run->runner->notes, "cannot answer a control command: %s", strerror(-rc));
 	}
 	return true;
 }
@@ -315,11 +304,11 @@ static bool on_wakeup(struct run *run, const struct wakeup *wakeup, uint64_t dea
 	case WAKE_CONTROL:
 		return on_control(run, wakeup, err);
 	case WAKE_CPU_CHANGED:
-		return !run->counting || (counters_follow_hotplug(run->runner->counters, wakeup->cpu, err) &&
-					  reporter_prepare(&run->runner->reporter, err));
+		return !run->counting || (session_follow_hotplug(run->runner->session, wakeup->cpu, err) &&
+					  reporting_prepare(&run->runner->reporting, err));
 	case WAKE_CGROUP_CHANGED:
 		if (run->counting)
-			counters_follow_cgroup(run->runner->counters, wakeup->cgroup);
+			session_follow_cgroup(run->runner->session, wakeup->cgroup);
 		return true;
 	case WAKE_REPLAY_ENDED:
 		run->workload_lives = false;
@@ -345,21 +334,20 @@ static bool can_end(const struct run *run)
 	       processes_call(run->backend, may_interrupt);
 }
 
-HOT bool run_once(struct runner *runner, struct run_end *end, struct error *err)
+bool run_once(struct runner *runner, struct run_end *end, struct error *err)
 {
 	struct run run = {
 		.runner = runner,
 		.request = runner->request,
 		.backend = runner->backend,
 		.end = end,
-		.look_due = NO_DEADLINE,
+		.rescan_due = NO_DEADLINE,
 	};
 	*end = (struct run_end){ .coverage = runner->request->delay_ms ? COVERS_PART : COVERS_ALL };
 	if (!start(&run, err))
 		return false;
 	while (run.counting || run.workload_lives) {
-		uint64_t deadline_ns =
-			earlier(earlier(run.delay_due, run.tick_due), earlier(run.timeout_due, run.look_due));
+		uint64_t deadline_ns = MIN(MIN(run.delay_due, run.tick_due), MIN(run.timeout_due, run.rescan_due));
 		struct wakeup wakeup;
 		int rc = can_end(&run) ? processes_call(run.backend, wait, deadline_ns, &wakeup) : -EDEADLK;
 		if (rc < 0)

@@ -1,18 +1,19 @@
 /* run.h: one run, from opening the counters to their last reading: the delay, the intervals, and every way to end. */
 #pragma once
 
-#include "engine/session/switchboard.h"
 #include "tool/stat/control.h"
 #include "tool/stat/detachment.h"
-#include "tool/stat/reporter.h"
+#include "tool/stat/reporting.h"
 
 /* What stays the same from run to run. */
 struct runner {
 	const struct run_request *request;
+	struct pool *pool;
 	struct backend *backend;
-	struct counters *counters;
-	struct reporter reporter;
-	struct switchboard board;
+	struct notes *notes;
+	struct session *session;
+	struct reporting reporting;
+	struct snapshot interval_start;
 	struct control_reader control;
 	bool controlled;
 };
@@ -25,5 +26,5 @@ struct run_end {
 	struct workload_end workload;
 };
 
-/* Reports the intervals, and leaves the counters open with their last readings in the slots. */
+/* Reports the intervals, and leaves the counters open with their last readings in the session's snapshot. */
 bool run_once(struct runner *runner, struct run_end *end, struct error *err);

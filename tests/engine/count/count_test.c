@@ -28,7 +28,7 @@ static void scales_as_listed(void **state)
 {
 	const struct scale_row *row = *state;
 	struct count count = count_between(row->before, row->after);
-	count = count_scale(count, count.running_ns);
+	count = count_scale(count, count.running_ns, count.enabled_ns);
 	assert_string_equal(count_state_name(count.state), count_state_name(row->state));
 	assert_int_equal(count.value, row->value);
 }

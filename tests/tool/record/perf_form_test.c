@@ -300,7 +300,7 @@ static void put_cpu_maps(struct buffer *out)
 static void put_own_pmus(struct buffer *out)
 {
 	struct buffer bytes = { .pool = out->pool };
-	struct recorded_run run = { .subject = "" };
+	struct recorded_run run = { .target_name = "" };
 	for (size_t i = 0; i <= 4096; i++)
 		vec_add(out->pool, &run.pmus, pool_one(out->pool, struct pmu));
 	code_run(&(struct codec){ .out = &bytes }, &run);

@@ -1,11 +1,13 @@
-/* From slots to sums, and from sums to rows. */
-#include "engine/session/builder.h"
+/* From counters to sums, and from sums to rows. */
+#include "engine/rows/builder.h"
 
 #include "base/text.h"
 
 static bool merges(const struct aggregation *aggregation, const struct event *event)
 {
-	return aggregation->kind != AGGR_CPU && (aggregation->hybrid_merge || !event_is_hybrid(event));
+	if (aggregation->kind == AGGR_CPU && !aggregation->merge_pmus)
+		return false;
+	return aggregation->hybrid_merge || !event_is_hybrid(event);
 }
 
 static bool same_series(const struct event *a, const struct event *b)
@@ -16,72 +18,73 @@ static bool same_series(const struct event *a, const struct event *b)
 
 static void merge_events(struct builder *builder)
 {
-	const struct plan_request *request = &builder->plan->request;
+	const struct plan *plan = builder->plan;
 	struct map first_of_origin = { .pool = builder->scratch };
-	builder->merged_into = pool_array(builder->scratch, request->events->events.n, struct event_pos);
-	for (uint32_t pos = 0; pos < request->events->events.n; pos++) {
-		const struct event *event = &request->events->events.at[pos];
+	builder->merged_into = pool_array(builder->scratch, plan->set->events->events.n, struct event_pos);
+	for (uint32_t pos = 0; pos < plan->set->events->events.n; pos++) {
+		const struct event *event = &plan->set->events->events.at[pos];
 		size_t first = pos;
-		if (merges(&request->aggregation, event))
+		if (merges(&plan->aggregation, event))
 			first = map_intern(&first_of_origin, &event->origin, sizeof event->origin, pos);
 		builder->merged_into[pos].pos =
-			same_series(event, &request->events->events.at[first]) ? (uint32_t)first : pos;
+			same_series(event, &plan->set->events->events.at[first]) ? (uint32_t)first : pos;
 	}
 }
 
 bool builder_is_percore(const struct builder *builder, const struct event *event)
 {
-	return event->percore && builder->plan->request.aggregation.kind == AGGR_CPU;
+	return event->percore && builder->plan->aggregation.kind == AGGR_CPU;
 }
 
-static bool make_places(struct builder *builder, struct error *err)
+static bool make_aggrs(struct builder *builder, struct error *err)
 {
-	const struct plan_request *request = &builder->plan->request;
+	const struct plan *plan = builder->plan;
 	struct aggr_map *aggrs = &builder->plan->aggrs;
 	struct aggr_pos unused;
-	if (request->aggregation.kind == AGGR_GLOBAL) {
-		places_whole(aggrs);
-	} else if (request->aggregation.kind == AGGR_PORT) {
-		vec_each (event, &request->events->events)
-			places_of_port(aggrs, event->port);
-	} else if (request->aggregation.kind == AGGR_THREAD) {
-		vec_each (thread, request->subjects)
+	if (plan->aggregation.kind == AGGR_GLOBAL) {
+		aggr_map_global(aggrs);
+	} else if (plan->aggregation.kind == AGGR_PORT) {
+		vec_each (event, &plan->set->events->events)
+			aggr_map_of_port(aggrs, event->port);
+	} else if (plan->aggregation.kind == AGGR_THREAD) {
+		vec_each (thread, &plan->set->targets)
 			if (!(*thread)->left_out)
-				places_of_thread(aggrs, *thread);
+				aggr_map_of_thread(aggrs, *thread);
 		if (!aggrs->entries.n)
-			places_of_thread(aggrs, NULL);
+			aggr_map_of_thread(aggrs, NULL);
 	} else {
-		vec_each (cpu, request->cpus)
-			if (!places_of_cpu(aggrs, request->aggregation.kind, *cpu, &unused, err))
+		vec_each (cpu, &plan->set->cpus)
+			if (!aggr_map_of_cpu(aggrs, plan->aggregation.kind, *cpu, &unused, err))
 				return false;
 	}
-	builder->first_place = places_rank(aggrs);
+	builder->first_aggr = aggr_map_rank(aggrs);
 	return true;
 }
 
-static bool place_of_slot(struct builder *builder, const struct slot *slot, struct aggr_pos *aggr, struct error *err)
+static bool aggr_of_counter(struct builder *builder, const struct counter *counter, struct aggr_pos *aggr,
+			    struct error *err)
 {
 	struct plan *plan = builder->plan;
-	const struct event *event = plan_event(plan, slot->event);
-	enum aggr_mode kind = plan->request.aggregation.kind;
-	*aggr = builder->first_place;
+	const struct event *event = plan_event(plan, counter->event);
+	enum aggr_mode kind = plan->aggregation.kind;
+	*aggr = builder->first_aggr;
 	if (kind == AGGR_GLOBAL || event->source == SOURCE_DURATION_TIME)
 		return true;
 	if (kind == AGGR_PORT) {
-		*aggr = places_of_port(&plan->aggrs, event->port);
+		*aggr = aggr_map_of_port(&plan->aggrs, event->port);
 		return true;
 	}
 	if (kind != AGGR_THREAD)
-		return places_of_cpu(&plan->aggrs, builder_is_percore(builder, event) ? AGGR_CORE : kind, slot->cpu,
-				     aggr, err);
-	*aggr = places_of_thread(&plan->aggrs, slot->whole_family ? NULL : slot->subject);
+		return aggr_map_of_cpu(&plan->aggrs, builder_is_percore(builder, event) ? AGGR_CORE : kind,
+				       counter->cpu, aggr, err);
+	*aggr = aggr_map_of_thread(&plan->aggrs, counter->whole_family ? NULL : counter->target);
 	return true;
 }
 
 bool builder_find_sum(const struct builder *builder, struct sum_key key, struct sum_pos *pos)
 {
 	if (plan_event(builder->plan, key.event)->source == SOURCE_DURATION_TIME)
-		key.aggr = builder->first_place;
+		key.aggr = builder->first_aggr;
 	size_t found = map_find(&builder->sums, &key, sizeof key);
 	pos->pos = (uint32_t)found;
 	return found != MAP_ABSENT;
@@ -102,7 +105,7 @@ static const struct series *series_of(struct builder *builder, struct series_cac
 	const struct event *event = plan_event(plan, key.event);
 	struct series *series = pool_one(plan->pool, struct series);
 	*series = (struct series){
-		.name = merges(&plan->request.aggregation, event) ? event->name : event->unique_name,
+		.name = merges(&plan->aggregation, event) ? event->name : event->unique_name,
 		.unit = event->unit,
 		.cgroup = key.cgroup ? key.cgroup->name : event->cgroup,
 		.scale = event->scale,
@@ -114,26 +117,25 @@ static const struct series *series_of(struct builder *builder, struct series_cac
 	return series;
 }
 
-static void add_sum(struct builder *builder, struct series_cache *cache, struct sum_key key, const struct slot *slot)
+static void add_sum(struct builder *builder, struct series_cache *cache, struct sum_key key,
+		    const struct counter *counter)
 {
 	struct plan *plan = builder->plan;
-	enum aggr_mode kind = places_at(&plan->aggrs, key.aggr)->aggr.kind;
+	enum aggr_mode kind = aggr_map_at(&plan->aggrs, key.aggr)->aggr.kind;
 	const struct event *event = plan_event(plan, key.event);
 	bool is_time = event->source != SOURCE_COUNTER;
 	vec_add(plan->pool, &plan->sums,
 		(struct sum){
 			.series = series_of(builder, cache, key),
 			.cgroup = key.cgroup,
-			.thread = kind == AGGR_THREAD && !slot->whole_family ? slot->subject : NULL,
+			.thread = kind == AGGR_THREAD && !counter->whole_family ? counter->target : NULL,
 			.event = key.event,
 			.aggr = key.aggr,
-			.unknown_rule = aggr_specs[kind].by_topology || slot->whole_family ? UNKNOWN_SPOILS
-											   : UNKNOWN_LEAVES_PARTIAL,
+			.unknown_rule = aggr_specs[kind].by_topology || counter->whole_family ? UNKNOWN_SPOILS
+											      : UNKNOWN_LEAVES_PARTIAL,
 			.cpus = is_time,
 			.is_time = is_time,
-			.is_unlisted = event->unlisted,
-			.is_scaled_in_ratios = event->scale != 1 &&
-					       role_of(event->attr.base.type, event->attr.base.config) != ROLE_CLOCK,
+			.is_clock = !is_time && role_of(event->attr.base.type, event->attr.base.config) == ROLE_CLOCK,
 		});
 }
 
@@ -141,52 +143,60 @@ static bool assign_sums(struct builder *builder, struct error *err)
 {
 	struct plan *plan = builder->plan;
 	struct series_cache cache = { .by_key.pool = builder->scratch };
-	vec_each (slot, plan->request.slots) {
-		if (!slot_has_row(slot))
+	/* With --follow-threads a thread is counted twice: alone, and with its family. */
+	bool families_only = false;
+	vec_each (counter, &plan->set->counters)
+		families_only |= counter->whole_family && plan->aggregation.kind != AGGR_THREAD;
+	vec_each (counter, &plan->set->counters) {
+		if (!counter_has_row(counter) || (families_only && !counter->whole_family &&
+						  plan_event(plan, counter->event)->source == SOURCE_COUNTER))
 			continue;
-		bool in_cgroup = slot->subject && slot->subject->kind == SUBJECT_CGROUP;
-		struct sum_key key = { in_cgroup ? slot->subject : NULL, builder->merged_into[slot->event.pos], { 0 } };
-		if (!place_of_slot(builder, slot, &key.aggr, err))
+		bool in_cgroup = counter->target && counter->target->kind == CGROUP_TARGET;
+		struct sum_key key = { in_cgroup ? counter->target : NULL,
+				       builder->merged_into[counter->event.pos],
+				       { 0 } };
+		if (!aggr_of_counter(builder, counter, &key.aggr, err))
 			return false;
-		slot->sum.pos = (uint32_t)map_intern(&builder->sums, &key, sizeof key, plan->sums.n);
-		slot->is_snapshot = plan_event(plan, slot->event)->snapshot;
-		if (slot->sum.pos == plan->sums.n)
-			add_sum(builder, &cache, key, slot);
+		struct sum_pos sum = { (uint32_t)map_intern(&builder->sums, &key, sizeof key, plan->sums.n) };
+		*builder_contribution(builder, counter) = (struct contribution){ sum, .has_sum = true };
+		if (sum.pos == plan->sums.n)
+			add_sum(builder, &cache, key, counter);
 	}
 	return true;
 }
 
-/* A package's slots are one reading, so within a sum only the first of them brings a CPU. */
+/* A package's counters are one reading, so within a sum only the first of them brings a CPU. */
 static bool *find_repeated_packages(struct builder *builder)
 {
 	const struct plan *plan = builder->plan;
-	bool *repeated = pool_array(builder->scratch, plan->request.slots->n, bool);
-	const struct kin **last_kin = pool_array(builder->scratch, plan->sums.n, const struct kin *);
-	vec_each (kin, &plan->kins) {
-		for (uint32_t i = 0; i < kin->slots.n; i++) {
-			struct slot_pos pos = plan->kin_slots.at[kin->slots.first + i];
-			struct sum_pos sum = plan->request.slots->at[pos.pos].sum;
-			repeated[pos.pos] = last_kin[sum.pos] == kin;
-			last_kin[sum.pos] = kin;
+	bool *repeated = pool_array(builder->scratch, plan->set->counters.n, bool);
+	const struct related_set **last = pool_array(builder->scratch, plan->sums.n, const struct related_set *);
+	vec_each (related, &plan->related_sets) {
+		related_each(pos, plan, related)
+		{
+			struct sum_pos sum = plan->contributions[pos->pos].sum;
+			repeated[pos->pos] = last[sum.pos] == related;
+			last[sum.pos] = related;
 		}
 	}
 	return repeated;
 }
 
-/* The slots of one CPU are neighbours within a sum's, so a change of CPU is a new one. */
+/* Among a sum's counters those of one CPU are neighbours, so each change of CPU is one more. */
 static void count_cpus(struct builder *builder)
 {
 	struct plan *plan = builder->plan;
 	const bool *repeated = find_repeated_packages(builder);
 	struct cpu *last_cpu = pool_array(builder->scratch, plan->sums.n, struct cpu);
-	vec_each (slot, plan->request.slots) {
-		const struct event_log *log = &plan->request.logs[slot->event.pos];
-		if (!slot_has_row(slot) || cpu_is_any(slot->cpu) || log->unsupported || log->group_broken ||
-		    repeated[slot - plan->request.slots->at] || plan_event(plan, slot->event)->source != SOURCE_COUNTER)
+	vec_each (counter, &plan->set->counters) {
+		const struct event_log *log = &plan->set->logs[counter->event.pos];
+		const struct contribution *part = builder_contribution(builder, counter);
+		if (!part->has_sum || cpu_is_any(counter->cpu) || log->unsupported || log->group_broken ||
+		    repeated[part - plan->contributions] || plan_event(plan, counter->event)->source != SOURCE_COUNTER)
 			continue;
-		struct sum *sum = &plan->sums.at[slot->sum.pos];
-		sum->cpus += !sum->cpus || !cpu_equal(last_cpu[slot->sum.pos], slot->cpu);
-		last_cpu[slot->sum.pos] = slot->cpu;
+		struct sum *sum = &plan->sums.at[part->sum.pos];
+		sum->cpus += !sum->cpus || !cpu_equal(last_cpu[part->sum.pos], counter->cpu);
+		last_cpu[part->sum.pos] = counter->cpu;
 	}
 }
 
@@ -195,10 +205,11 @@ static void count_sources(struct builder *builder)
 {
 	struct plan *plan = builder->plan;
 	struct map pairs = { .pool = builder->scratch };
-	vec_each (slot, plan->request.slots) {
-		uint32_t pair[] = { slot->sum.pos, slot->event.pos };
-		if (slot_has_row(slot) && map_add(&pairs, pair, sizeof pair))
-			plan->sums.at[slot->sum.pos].sources++;
+	vec_each (counter, &plan->set->counters) {
+		const struct contribution *part = builder_contribution(builder, counter);
+		uint32_t pair[] = { part->sum.pos, counter->event.pos };
+		if (part->has_sum && map_add(&pairs, pair, sizeof pair))
+			plan->sums.at[part->sum.pos].sources++;
 	}
 }
 
@@ -206,7 +217,7 @@ static void find_remainders(struct builder *builder, const struct plan *earlier)
 {
 	struct plan *plan = builder->plan;
 	vec_each (whole, &plan->sums) {
-		const struct aggr_id *aggr = &places_at(&plan->aggrs, whole->aggr)->aggr;
+		const struct aggr_id *aggr = &aggr_map_at(&plan->aggrs, whole->aggr)->aggr;
 		if (aggr->kind != AGGR_THREAD || whole->thread ||
 		    plan_event(plan, whole->event)->source != SOURCE_COUNTER)
 			continue;
@@ -241,8 +252,8 @@ static void draft_row(struct builder *builder, row_drafts *drafts, struct sum_po
 {
 	const struct plan *plan = builder->plan;
 	const struct sum *sum = &plan->sums.at[pos.pos];
-	uint32_t cgroup = sum->cgroup ? sum->cgroup->arrival : 0, rank = places_at(&plan->aggrs, aggr)->rank;
-	if (aggr_specs[plan->request.aggregation.kind].by_topology)
+	uint32_t cgroup = sum->cgroup ? sum->cgroup->arrival : 0, rank = aggr_map_at(&plan->aggrs, aggr)->rank;
+	if (aggr_specs[plan->aggregation.kind].by_topology)
 		vec_add(builder->scratch, drafts, (struct row_draft){ { cgroup, rank, sum->event.pos }, pos, aggr });
 	else
 		vec_add(builder->scratch, drafts, (struct row_draft){ { cgroup, sum->event.pos, rank }, pos, aggr });
@@ -252,20 +263,22 @@ static void draft_row(struct builder *builder, row_drafts *drafts, struct sum_po
 static void draft_rows(struct builder *builder, row_drafts *drafts)
 {
 	struct plan *plan = builder->plan;
-	bool on_each_thread = plan->request.aggregation.percore_show_thread;
+	bool on_each_thread = plan->aggregation.percore_show_thread;
 	for (struct sum_pos pos = { 0 }; pos.pos < plan->sums.n; pos.pos++)
 		if (!on_each_thread || !plan->sums.at[pos.pos].series->percore)
 			draft_row(builder, drafts, pos, plan->sums.at[pos.pos].aggr);
-	vec_each (slot, plan->request.slots)
-		if (on_each_thread && slot_has_row(slot) && plan->sums.at[slot->sum.pos].series->percore)
-			draft_row(builder, drafts, slot->sum, places_find_cpu(&plan->aggrs, slot->cpu));
+	vec_each (counter, &plan->set->counters) {
+		const struct contribution *part = builder_contribution(builder, counter);
+		if (on_each_thread && part->has_sum && plan->sums.at[part->sum.pos].series->percore)
+			draft_row(builder, drafts, part->sum, aggr_map_find_cpu(&plan->aggrs, counter->cpu));
+	}
 }
 
 static void make_rows(struct builder *builder)
 {
 	struct plan *plan = builder->plan;
 	row_drafts drafts = { 0 };
-	places_rank(&plan->aggrs);
+	aggr_map_rank(&plan->aggrs);
 	draft_rows(builder, &drafts);
 	vec_sort(&drafts, by_order);
 	plan->row_sums = pool_array(plan->pool, drafts.n, struct sum_pos);
@@ -276,7 +289,7 @@ static void make_rows(struct builder *builder)
 		const struct sum *sum = &plan->sums.at[draft->sum.pos];
 		plan->row_sums[plan->rows.n] = draft->sum;
 		vec_add(plan->pool, &plan->rows,
-			(struct row){ .aggr = &places_at(&plan->aggrs, draft->aggr)->aggr,
+			(struct row){ .aggr = &aggr_map_at(&plan->aggrs, draft->aggr)->aggr,
 				      .series = sum->series,
 				      .total = &sum->tally.total,
 				      .cpus = sum->cpus });
@@ -286,31 +299,32 @@ static void make_rows(struct builder *builder)
 static bool build(struct builder *builder, const struct plan *earlier, struct error *err)
 {
 	merge_events(builder);
-	if (!make_places(builder, err) || !assign_sums(builder, err) || !builder_link_kin(builder, err))
+	if (!make_aggrs(builder, err) || !assign_sums(builder, err) || !builder_relate_counters(builder, err))
 		return false;
 	count_cpus(builder);
-	if (builder->plan->request.events->metrics.n)
+	if (builder->plan->set->events->metrics.n)
 		count_sources(builder);
 	find_remainders(builder, earlier);
 	make_rows(builder);
-	builder_bind_figures(builder);
+	builder_bind_metrics(builder);
 	return true;
 }
 
-struct plan *plan_new(struct pool *parent, const struct plan_request *request, const struct plan *earlier,
-		      struct error *err)
+struct plan *plan_new(struct pool *parent, struct machine *machine, const struct counter_set *set,
+		      const struct aggregation *aggregation, const struct plan *earlier, struct error *err)
 {
 	struct pool *pool = pool_new(parent), *scratch = pool_new(pool);
 	struct plan *plan = pool_one(pool, struct plan);
-	plan->pool = pool;
-	plan->request = *request;
-	plan->aggrs = places_new(pool, request->machine, &plan->request.aggregation);
+	*plan = (struct plan){
+		.pool = pool,
+		.machine = machine,
+		.set = set,
+		.aggregation = *aggregation,
+		.aggrs = aggr_map_new(pool, machine, &plan->aggregation),
+		.contributions = pool_array(pool, set->counters.n, struct contribution),
+		.out_of_step = pool_array(pool, set->events->events.n, bool),
+	};
 	bool ok = build(&(struct builder){ .plan = plan, .scratch = scratch, .sums.pool = scratch }, earlier, err);
 	pool_free(ok ? scratch : pool);
 	return ok ? plan : NULL;
-}
-
-void plan_free(struct plan *plan)
-{
-	pool_free(plan ? plan->pool : NULL);
 }

@@ -1,16 +1,16 @@
-/* Finds the slots that must be judged together: those of one package, and those of one task on a hybrid. */
-#include "engine/session/builder.h"
+/* Finds the counters whose counts depend on each other: per-pkg sets and hybrid sets. */
+#include "engine/rows/builder.h"
 
-struct kin_key {
-	const struct subject *subject;
+struct set_key {
+	const struct target *target;
 	uint32_t event; /* for a hybrid, the first of its counterparts */
 	uint32_t whole_family;
 	int socket, die;
 };
 
 struct member {
-	uint32_t kin;
-	struct slot_pos slot;
+	uint32_t set;
+	struct counter_pos counter;
 };
 
 /* What an event counts, apart from the kind of core that it counts it on. */
@@ -31,11 +31,11 @@ static struct meaning meaning_of(const struct event *event)
 	};
 }
 
-/* For each hybrid event, the first of those that count the same on the other kinds of core: the events that one name
- * gave, or else equal ones that were named one by one, the first of each kind together, then the second, and so on. */
+/* For each hybrid event, the first of the events that count the same thing on any kind of core. The events that one
+ * name expands to belong together. Equal events that were named kind by kind are paired in the order of naming. */
 static uint32_t *find_counterparts(struct builder *builder)
 {
-	const struct event_list *list = builder->plan->request.events;
+	const struct event_list *list = builder->plan->set->events;
 	uint32_t *first = pool_array(builder->scratch, list->events.n, uint32_t);
 	uint32_t *kinds_named = pool_array(builder->scratch, list->n_origins, uint32_t);
 	struct map firsts = { .pool = builder->scratch }, taken = { .pool = builder->scratch };
@@ -60,63 +60,65 @@ static uint32_t *find_counterparts(struct builder *builder)
 	return first;
 }
 
-static enum kinship kinship_of(const struct slot *slot, const struct event *event)
+static enum relation relation_of(const struct counter *counter, const struct event *event)
 {
-	if (!slot_has_row(slot))
-		return KIN_NONE;
-	if (cpu_is_any(slot->cpu))
-		return event_is_hybrid(event) && !event->snapshot ? KIN_HYBRID : KIN_NONE;
-	return event->per_package ? KIN_PACKAGE : KIN_NONE;
+	if (cpu_is_any(counter->cpu))
+		return event_is_hybrid(event) && !event->snapshot ? SAME_TASK : UNRELATED;
+	return event->per_package ? SAME_PACKAGE : UNRELATED;
 }
 
-static int by_kin(const void *a, const void *b)
+static int by_set(const void *a, const void *b)
 {
 	const struct member *x = a, *y = b;
-	return COMPARE(x->kin, y->kin) ?: COMPARE(x->slot.pos, y->slot.pos);
+	return COMPARE(x->set, y->set) ?: COMPARE(x->counter.pos, y->counter.pos);
 }
 
 static bool mark_complete_hybrids(struct plan *plan, struct error *err)
 {
 	const pmu_list *cores;
-	vec_each (kin, &plan->kins) {
-		if (plan->request.slots->at[plan->kin_slots.at[kin->slots.first].pos].kinship != KIN_HYBRID)
+	vec_each (related, &plan->related_sets) {
+		if (related->relation != SAME_TASK)
 			continue;
-		if (!pmu_cores(plan->request.machine, &cores, err))
+		if (!pmu_cores(plan->machine, &cores, err))
 			return false;
 		size_t kinds = 0;
 		vec_each (core, cores)
 			kinds += (*core)->cpus.n > 0;
-		kin->all_kinds = kin->slots.n >= kinds;
+		related->all_kinds = related->counters.n >= kinds;
 	}
 	return true;
 }
 
-bool builder_link_kin(struct builder *builder, struct error *err)
+bool builder_relate_counters(struct builder *builder, struct error *err)
 {
 	struct plan *plan = builder->plan;
 	const uint32_t *counterparts = find_counterparts(builder);
-	struct map kins = { .pool = builder->scratch };
+	struct map sets = { .pool = builder->scratch };
 	VEC(struct member) members = { 0 };
-	for (struct slot_pos pos = { 0 }; pos.pos < plan->request.slots->n; pos.pos++) {
-		struct slot *slot = &plan->request.slots->at[pos.pos];
-		slot->kinship = kinship_of(slot, plan_event(plan, slot->event));
-		if (slot->kinship == KIN_NONE)
+	vec_each (counter, &plan->set->counters) {
+		struct contribution *part = builder_contribution(builder, counter);
+		if (part->has_sum)
+			part->relation = relation_of(counter, plan_event(plan, counter->event));
+		if (part->relation == UNRELATED)
 			continue;
 		struct location die = { 0 };
-		if (slot->kinship == KIN_PACKAGE &&
-		    !topology_locate(plan->request.machine, slot->cpu, LEVEL_DIE, 0, &die, err))
+		if (part->relation == SAME_PACKAGE &&
+		    !topology_locate(plan->machine, counter->cpu, LEVEL_DIE, 0, &die, err))
 			return false;
-		uint32_t event = slot->kinship == KIN_HYBRID ? counterparts[slot->event.pos] : slot->event.pos;
-		struct kin_key key = { slot->subject, event, slot->whole_family, die.socket, die.die };
+		uint32_t event = part->relation == SAME_TASK ? counterparts[counter->event.pos] : counter->event.pos;
+		struct set_key key = { counter->target, event, counter->whole_family, die.socket, die.die };
 		vec_add(builder->scratch, &members,
-			(struct member){ (uint32_t)map_intern(&kins, &key, sizeof key, kins.n), pos });
+			(struct member){ (uint32_t)map_intern(&sets, &key, sizeof key, sets.n),
+					 counter_pos_of(plan->set, counter) });
 	}
-	vec_sort(&members, by_kin);
+	vec_sort(&members, by_set);
 	vec_each (member, &members) {
-		if (member->kin == plan->kins.n)
-			vec_add(plan->pool, &plan->kins, (struct kin){ .slots.first = (uint32_t)plan->kin_slots.n });
-		vec_last(&plan->kins)->slots.n++;
-		vec_add(plan->pool, &plan->kin_slots, member->slot);
+		if (member->set == plan->related_sets.n)
+			vec_add(plan->pool, &plan->related_sets,
+				(struct related_set){ plan->contributions[member->counter.pos].relation,
+						      { (uint32_t)plan->related_counters.n } });
+		vec_last(&plan->related_sets)->counters.n++;
+		vec_add(plan->pool, &plan->related_counters, member->counter);
 	}
 	return mark_complete_hybrids(plan, err);
 }

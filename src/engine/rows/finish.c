@@ -1,24 +1,24 @@
 /* From sums to finished rows. No search and no allocation. */
-#include "engine/session/plan.h"
+#include "engine/rows/plan.h"
 
-static const struct sum *operand_sum(const struct plan *plan, struct span_of operand, uint32_t i)
+static const struct sum *operand_sum(const struct plan *plan, struct slice operand, uint32_t i)
 {
 	return &plan->sums.at[plan->operand_sums.at[operand.first + i].pos];
 }
 
-static inline struct metric_input input_of_sum(const struct plan *plan, const struct sum *sum)
+static struct metric_input input_of_sum(const struct plan *plan, const struct sum *sum)
 {
 	const struct total *total = &sum->tally.total;
 	return (struct metric_input){
-		.value = count_as_double(total->value),
-		.state = plan->request.logs[sum->event.pos].out_of_step ? COUNT_INVALID : total->state,
+		.value = (double)total->value,
+		.state = plan->out_of_step[sum->event.pos] ? COUNT_INVALID : total->state,
 		.partial = total->partial,
 		.sources = sum->sources,
 	};
 }
 
 /* A metric takes counts raw, but times in seconds. */
-static struct metric_input metric_input_of(const struct plan *plan, struct span_of operand)
+static struct metric_input metric_input_of(const struct plan *plan, struct slice operand)
 {
 	struct metric_input input = { .state = operand.n ? COUNT_IDLE : COUNT_INVALID };
 	for (uint32_t i = 0; i < operand.n; i++) {
@@ -34,15 +34,15 @@ static struct metric_input metric_input_of(const struct plan *plan, struct span_
 	return input;
 }
 
-/* Each operand of a ratio is one sum. */
-static inline size_t load_ratio_inputs(const struct plan *plan, const struct binding *binding, uint64_t span_ns)
+/* Each operand of a ratio is one sum. It takes counts as they are shown, but clocks in nanoseconds. */
+static size_t load_ratio_inputs(const struct plan *plan, const struct binding *binding, uint64_t span_ns)
 {
 	size_t n = 0;
 	for (; n < binding->operands.n; n++) {
 		const struct sum *sum = operand_sum(plan, plan->operands.at[binding->operands.first + n], 0);
 		plan->inputs[n] = input_of_sum(plan, sum);
-		if (sum->is_scaled_in_ratios)
-			plan->inputs[n].value *= plan_event(plan, sum->event)->scale;
+		if (!sum->is_clock)
+			plan->inputs[n].value *= sum->series->scale;
 	}
 	if (binding->ratio->form == OWN_OVER_ELAPSED)
 		plan->inputs[n++] = (struct metric_input){ .value = (double)span_ns, .state = COUNT_EXACT };
@@ -61,32 +61,31 @@ size_t plan_load_inputs(const struct plan *plan, const struct binding *binding, 
 static bool has_nothing_to_show(const struct plan *plan, const struct sum *sum, bool shows_metric)
 {
 	const struct total *total = &sum->tally.total;
-	const struct subject *subject = sum->thread ?: sum->cgroup;
-	if (!sum->tally.states) /* another CPU spoke for its package */
+	const struct target *target = sum->thread ?: sum->cgroup;
+	if (!sum->tally.states) /* another CPU reported its package */
 		return true;
-	if (!total->running_ns && !total->value && total->state <= COUNT_IDLE && subject &&
-	    (subject->gone || subject->vanished))
+	if (!total->running_ns && !total->value && total->state <= COUNT_IDLE && target &&
+	    (target->gone || target->vanished))
 		return true;
-	if (sum->is_unlisted && !shows_metric)
+	if (plan_event(plan, sum->event)->unlisted && !shows_metric)
 		return true;
-	if (total->value || !(sum->is_time || plan->request.hide_zeros))
+	if (total->value || !(sum->is_time || plan->aggregation.hide_zeros))
 		return false;
-	return plan->request.hide_zeros || (count_has_value(total->state) && !shows_metric);
+	return plan->aggregation.hide_zeros || (count_has_value(total->state) && !shows_metric);
 }
 
-static void log_gap(const struct plan *plan, const struct sum *sum, bool hidden)
+static void note_gap(struct event_gaps *gaps, const struct sum *sum, bool hidden)
 {
-	struct event_log *log = &plan->request.logs[sum->event.pos];
 	const struct total *total = &sum->tally.total;
 	if (total->partial)
-		log->partial_states |= sum->tally.states;
+		gaps->partial_states |= sum->tally.states;
 	else if (total->state > COUNT_IDLE)
-		log->missing_states |= sum->tally.states;
+		gaps->missing_states |= sum->tally.states;
 	else if (total->state == COUNT_IDLE && !hidden)
-		log->was_idle = true;
+		gaps->was_idle = true;
 }
 
-HOT void plan_finish_rows(struct plan *plan, uint64_t span_ns, unsigned *metric_gaps)
+void plan_finish_rows(struct plan *plan, uint64_t span_ns, struct gaps gaps)
 {
 	const struct binding *binding = plan->bindings.at;
 	for (size_t i = 0; i < plan->rows.n; i++) {
@@ -94,7 +93,7 @@ HOT void plan_finish_rows(struct plan *plan, uint64_t span_ns, unsigned *metric_
 		const struct sum *sum = &plan->sums.at[plan->row_sums[i].pos];
 		row->hidden = has_nothing_to_show(plan, sum, row->n_metrics && binding[row->n_metrics - 1].metric);
 		row->spread = sum->spread;
-		log_gap(plan, sum, row->hidden);
+		note_gap(&gaps.events[sum->event.pos], sum, row->hidden);
 		for (struct metric_value *metric = row->metrics; metric < row->metrics + row->n_metrics;
 		     metric++, binding++) {
 			if (binding->ratio) {
@@ -105,7 +104,7 @@ HOT void plan_finish_rows(struct plan *plan, uint64_t span_ns, unsigned *metric_
 			plan_load_inputs(plan, binding, span_ns);
 			metric_evaluate(binding->metric->metric, plan->inputs, metric);
 			if (!row->hidden)
-				metric_gaps[binding->metric - plan->request.events->metrics.at] |= 1U << metric->status;
+				gaps.metrics[binding->metric - plan->set->events->metrics.at] |= 1U << metric->status;
 		}
 	}
 }

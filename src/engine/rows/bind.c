@@ -1,5 +1,5 @@
-/* Binds each row's ratios and metrics to the sums of its own place, cgroup and PMU. */
-#include "engine/session/builder.h"
+/* Binds each row's ratios and metrics to the sums of its own aggregation unit, cgroup and PMU. */
+#include "engine/rows/builder.h"
 
 #include "base/text.h"
 
@@ -47,7 +47,7 @@ static bool covers_same_cores(const struct binder *binder, const struct event *a
 	if (kind_of_core(a) != kind_of_core(b))
 		return false;
 	int balance = 0;
-	for (size_t pos = 0; event_is_hybrid(a) && pos < plan->request.events->events.n; pos++) {
+	for (size_t pos = 0; event_is_hybrid(a) && pos < plan->set->events->events.n; pos++) {
 		const struct event *first = plan_event(plan, binder->builder->merged_into[pos]);
 		balance += (first == a) - (first == b);
 	}
@@ -79,7 +79,7 @@ static struct partners find_partners(const struct binder *binder, const struct e
 static void index_events(struct binder *binder)
 {
 	struct pool *scratch = binder->builder->scratch;
-	const struct event_list *list = binder->builder->plan->request.events;
+	const struct event_list *list = binder->builder->plan->set->events;
 	binder->by_origin = pool_array(scratch, list->n_origins, event_positions);
 	binder->metrics_by_origin = pool_array(scratch, list->n_origins, metric_uses);
 	binder->group_sizes = pool_array(scratch, list->n_groups + 1, uint32_t);
@@ -104,7 +104,7 @@ static void index_events(struct binder *binder)
 
 static void begin_operand(struct plan *plan)
 {
-	vec_add(plan->pool, &plan->operands, (struct span_of){ (uint32_t)plan->operand_sums.n, 0 });
+	vec_add(plan->pool, &plan->operands, (struct slice){ (uint32_t)plan->operand_sums.n, 0 });
 	vec_last(&plan->bindings)->operands.n++;
 }
 
@@ -155,10 +155,10 @@ static void bind_input(struct binder *binder, const struct row *row, const struc
 		if (has_own_pmu && event->pmu != own_pmu)
 			continue;
 		enum aggr_mode kind = builder_is_percore(binder->builder, event) ? AGGR_CORE : row->aggr->kind;
-		struct error unplaced = { 0 }; /* then no sum was made there either */
-		bool placed = plan->request.aggregation.kind != AGGR_CPU ||
-			      places_of_cpu(&plan->aggrs, kind, row->aggr->cpu, &key.aggr, &unplaced);
-		if (placed && builder_find_sum(binder->builder, key, &found))
+		struct error ignored = { 0 }; /* then no sum was made there either */
+		bool located = plan->aggregation.kind != AGGR_CPU ||
+			       aggr_map_of_cpu(&plan->aggrs, kind, row->aggr->cpu, &key.aggr, &ignored);
+		if (located && builder_find_sum(binder->builder, key, &found))
 			add_to_operand(plan, found);
 	}
 }
@@ -181,7 +181,7 @@ static void bind_row(struct binder *binder, struct row *row, struct sum_pos own)
 	row->n_metrics = (uint32_t)(plan->bindings.n - first);
 }
 
-void builder_bind_figures(struct builder *builder)
+void builder_bind_metrics(struct builder *builder)
 {
 	struct plan *plan = builder->plan;
 	struct binder binder = { .builder = builder };
@@ -190,7 +190,7 @@ void builder_bind_figures(struct builder *builder)
 		bind_row(&binder, &plan->rows.at[i], plan->row_sums[i]);
 
 	size_t most_inputs = 1 + MOST_PARTNERS;
-	vec_each (use, &plan->request.events->metrics)
+	vec_each (use, &plan->set->events->metrics)
 		if (use->metric->n_inputs > most_inputs)
 			most_inputs = use->metric->n_inputs;
 	plan->inputs = pool_array(plan->pool, most_inputs, struct metric_input);

@@ -1,8 +1,8 @@
 /* Placement and planning, where no command line can make them meet a failure: each read of the machine fails in turn.
  */
 #include "engine/event/parse.h"
+#include "engine/rows/reporter.h"
 #include "engine/session/placement.h"
-#include "engine/session/plan.h"
 #include "support/fake.h"
 
 #include <errno.h>
@@ -15,7 +15,7 @@ static const struct layout {
 	const char *name, *fixture, *events;
 	const char *cpus; /* NULL for a task */
 	struct aggregation aggregation;
-	const char *rows; /* "place:figures" for each */
+	const char *rows; /* "place:metrics" for each */
 	bool on_port, with_metric;
 } layouts[] = {
 	{ "CPUs stand in for those of the cpumask", SERVER, "box/event=1/", "1,3", { AGGR_CPU }, "CPU1:0 CPU3:0" },
@@ -79,38 +79,30 @@ static struct event_list *events_of(const char *fixture, const char *text)
 	return list;
 }
 
-/* With no slots yet. */
-static struct plan_request request_for(struct machine *machine, const struct event_list *events,
-				       struct aggregation aggregation)
+/* With no counters yet. */
+static struct counter_set *set_of(struct event_list *events)
 {
-	struct pool *pool = test_pool();
-	return (struct plan_request){ .machine = machine,
-				      .events = events,
-				      .logs = pool_array(pool, events->events.n, struct event_log),
-				      .slots = pool_one(pool, slot_list),
-				      .cpus = pool_one(pool, cpuset),
-				      .subjects = pool_one(pool, subject_list),
-				      .aggregation = aggregation };
+	struct counter_set set = { events, pool_array(test_pool(), events->events.n, struct event_log) };
+	return pool_copy(test_pool(), &set, 1, sizeof set);
 }
 
-static struct plan *place_and_plan(const struct layout *layout, const struct event_list *events, int good_reads,
+static struct plan *place_and_plan(const struct layout *layout, struct event_list *events, int good_reads,
 				   struct error *err)
 {
 	struct pool *pool = test_pool();
-	struct plan_request request = request_for(machine_of(layout->fixture, good_reads), events, layout->aggregation);
-	cpuset *chosen = pool_one(pool, cpuset);
-	assert_ok(!layout->cpus || cpuset_parse(pool, layout->cpus, chosen, err), err);
-	request.cpus = chosen;
+	struct machine *machine = machine_of(layout->fixture, good_reads);
+	struct counter_set *set = set_of(events);
+	assert_ok(!layout->cpus || cpuset_parse(pool, layout->cpus, &set->cpus, err), err);
 	for (struct event_pos pos = { 0 }; pos.pos < events->events.n; pos.pos++) {
 		cpuset cpus = { 0 };
 		if (!layout->cpus)
 			vec_add(pool, &cpus, ANY_CPU);
-		else if (!placement_of(request.machine, pool, events, &events->events.at[pos.pos], chosen, &cpus, err))
+		else if (!placement_of(machine, pool, events, &events->events.at[pos.pos], &set->cpus, &cpus, err))
 			return NULL;
 		vec_each (cpu, &cpus)
-			vec_add(pool, request.slots, (struct slot){ .cpu = *cpu, .event = pos });
+			vec_add(pool, &set->counters, (struct counter){ .cpu = *cpu, .event = pos });
 	}
-	return plan_new(pool, &request, NULL, err);
+	return plan_new(pool, machine, set, &layout->aggregation, NULL, err);
 }
 
 static void a_failed_read_is_an_error_and_never_another_layout(void **state)
@@ -137,23 +129,25 @@ static void a_failed_read_is_an_error_and_never_another_layout(void **state)
 	assert_string_equal(buffer_text(&rows), layout->rows);
 }
 
-static struct plan *finished_plan(struct plan_request request, struct reading reading)
+/* The row of one counter that has read 7. */
+static const struct row *only_row(struct event_list *events, enum aggr_mode mode)
 {
+	struct counter_set *set = set_of(events);
+	struct snapshot now = { .counted_ns = NS_PER_SECOND };
+	vec_add(test_pool(), &set->counters, (struct counter){ .cpu = ANY_CPU });
+	vec_add(test_pool(), &now.states, (struct counter_state){ { 7, 7, 7 }, .status = COUNTER_OPEN });
+	struct aggregation aggregation = { mode };
+	struct reporter reporter = reporter_new(test_pool(), machine_of(SERVER, -1), set, &aggregation);
+	struct report report;
 	struct error err;
-	vec_add(test_pool(), request.slots, (struct slot){ .after = reading, .cpu = ANY_CPU, .status = SLOT_OPEN });
-	struct plan *plan = plan_new(test_pool(), &request, NULL, &err);
-	assert_ok(plan, &err);
-	plan_add_up(plan, WHOLE_RUN);
-	plan_finish_rows(plan, NS_PER_SECOND, NULL);
-	assert_int_equal(plan->rows.n, 1);
-	return plan;
+	assert_ok(reporter_rows(&reporter, (struct snapshot_span){ NULL, &now }, &report, &err), &err);
+	assert_int_equal(report.n_rows, 1);
+	return report.rows;
 }
 
 static void the_time_has_a_row_though_no_thread_has(void **state UNUSED)
 {
-	const struct event_list *events = events_of(SERVER, "duration_time");
-	struct plan_request request = request_for(machine_of(SERVER, -1), events, (struct aggregation){ AGGR_THREAD });
-	const struct row *row = finished_plan(request, (struct reading){ 7, 7, 7 })->rows.at;
+	const struct row *row = only_row(events_of(SERVER, "duration_time"), AGGR_THREAD);
 	assert_string_equal(row->aggr->label, "(other)-0");
 	assert_int_equal(row->total->value, 7);
 }
@@ -163,9 +157,7 @@ static void an_unlisted_event_without_a_metric_has_no_row(void **state UNUSED)
 	struct event_list *events = events_of(SERVER, "cycles");
 	for (int unlisted = 0; unlisted < 2; unlisted++) {
 		events->events.at[0].unlisted = unlisted;
-		struct plan_request request =
-			request_for(machine_of(SERVER, -1), events, (struct aggregation){ AGGR_GLOBAL });
-		assert_int_equal(finished_plan(request, (struct reading){ 7, 7, 7 })->rows.at->hidden, unlisted);
+		assert_int_equal(only_row(events, AGGR_GLOBAL)->hidden, unlisted);
 	}
 }
 

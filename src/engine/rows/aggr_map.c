@@ -1,4 +1,4 @@
-#include "engine/session/places.h"
+#include "engine/rows/aggr_map.h"
 
 #include <limits.h>
 
@@ -21,12 +21,12 @@ static const char *label_of(struct pool *pool, struct aggr_key key)
 	return buffer_text(&label);
 }
 
-struct aggr_map places_new(struct pool *pool, struct machine *machine, const struct aggregation *aggregation)
+struct aggr_map aggr_map_new(struct pool *pool, struct machine *machine, const struct aggregation *aggregation)
 {
 	return (struct aggr_map){ .pool = pool, .machine = machine, .aggregation = aggregation, .by_key.pool = pool };
 }
 
-/* Returns the place if it is new, for the caller to describe. */
+/* Returns the unit if it is new, for the caller to describe. */
 static struct aggr_id *intern(struct aggr_map *aggrs, struct aggr_key key, struct aggr_pos *pos)
 {
 	pos->pos = (uint32_t)map_intern(&aggrs->by_key, &key, sizeof key, aggrs->entries.n);
@@ -38,14 +38,15 @@ static struct aggr_id *intern(struct aggr_map *aggrs, struct aggr_key key, struc
 	return &entry->aggr;
 }
 
-struct aggr_pos places_whole(struct aggr_map *aggrs)
+struct aggr_pos aggr_map_global(struct aggr_map *aggrs)
 {
 	struct aggr_pos pos;
 	intern(aggrs, (struct aggr_key){ .kind = AGGR_GLOBAL }, &pos);
 	return pos;
 }
 
-bool places_of_cpu(struct aggr_map *aggrs, enum aggr_mode kind, struct cpu cpu, struct aggr_pos *pos, struct error *err)
+bool aggr_map_of_cpu(struct aggr_map *aggrs, enum aggr_mode kind, struct cpu cpu, struct aggr_pos *pos,
+		     struct error *err)
 {
 	struct aggr_key key = { kind, { .id = cpu.number } };
 	if (kind != AGGR_CPU && !topology_locate(aggrs->machine, cpu, aggr_specs[kind].level,
@@ -70,15 +71,15 @@ bool places_of_cpu(struct aggr_map *aggrs, enum aggr_mode kind, struct cpu cpu, 
 	return true;
 }
 
-struct aggr_pos places_find_cpu(const struct aggr_map *aggrs, struct cpu cpu)
+struct aggr_pos aggr_map_find_cpu(const struct aggr_map *aggrs, struct cpu cpu)
 {
 	struct aggr_key key = { AGGR_CPU, { .id = cpu.number } };
 	return (struct aggr_pos){ (uint32_t)map_find(&aggrs->by_key, &key, sizeof key) };
 }
 
-struct aggr_pos places_of_thread(struct aggr_map *aggrs, const struct subject *thread)
+struct aggr_pos aggr_map_of_thread(struct aggr_map *aggrs, const struct target *thread)
 {
-	static const struct subject others = { .name = "(other)", .pid = INT_MAX };
+	static const struct target others = { .name = "(other)", .pid = INT_MAX };
 	thread = thread ?: &others;
 	/* Processes come by rising pid, and their threads likewise. The kernel may give an id out again. */
 	struct location order = { .socket = thread->pid, .die = thread->tid, .id = (int)thread->arrival };
@@ -92,7 +93,7 @@ struct aggr_pos places_of_thread(struct aggr_map *aggrs, const struct subject *t
 	return pos;
 }
 
-struct aggr_pos places_of_port(struct aggr_map *aggrs, const struct root_port *port)
+struct aggr_pos aggr_map_of_port(struct aggr_map *aggrs, const struct root_port *port)
 {
 	struct aggr_pos pos;
 	struct aggr_id *aggr = intern(aggrs, (struct aggr_key){ AGGR_PORT, { .id = port->turn } }, &pos);
@@ -109,14 +110,14 @@ static int by_key(const void *a, const void *b)
 		COMPARE(x->location.id, y->location.id);
 }
 
-struct aggr_pos places_rank(struct aggr_map *aggrs)
+struct aggr_pos aggr_map_rank(struct aggr_map *aggrs)
 {
 	size_t n = aggrs->entries.n;
 	struct aggr_entry **sorted = pool_copy(aggrs->pool, aggrs->entries.at, n, sizeof *sorted);
 	qsort(sorted, n, sizeof *sorted, by_key);
 	for (uint32_t rank = 0; rank < n; rank++)
 		sorted[rank]->rank = rank;
-	/* The only places of another kind are the cores of percore events, which sort after the CPUs. */
+	/* The only units of another kind are the cores of percore events, which sort after the CPUs. */
 	struct aggr_pos first = { (uint32_t)map_find(&aggrs->by_key, &sorted[0]->key, sizeof sorted[0]->key) };
 	pool_release(sorted);
 	return first;

@@ -1,4 +1,4 @@
-#include "tool/stat/request.h"
+#include "engine/session/listener.h"
 
 #include <stdarg.h>
 #include <stdio.h>

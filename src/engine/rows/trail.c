@@ -1,29 +1,21 @@
-#include "tool/stat/trail.h"
+#include "engine/rows/trail.h"
 
 struct trail trail_new(struct pool *pool, const struct report *report)
 {
-	const struct plan *plan = report->plan;
-	const slot_list *slots = plan->request.slots;
-	struct trail trail = {
-		.report = report,
-		.plan = plan,
-		.first_of_sum = pool_array(pool, plan->sums.n + 2, uint32_t),
-		.slots = pool_array(pool, slots->n, const struct slot *),
-		.kin_of_slot = pool_array(pool, slots->n, const struct kin *),
-	};
+	const struct plan *plan = report->source->plan;
+	size_t n = plan->set->counters.n;
+	struct trail trail = { report, plan, pool_array(pool, plan->sums.n + 2, uint32_t),
+			       pool_array(pool, n, struct counter_pos) };
 	/* A counting sort by sum. Filling in moves each start to where the one before it belongs. */
 	uint32_t *next = trail.first_of_sum + 1;
-	vec_each (slot, slots)
-		if (slot_has_row(slot))
-			next[slot->sum.pos + 1]++;
+	for (size_t i = 0; i < n; i++)
+		if (plan->contributions[i].has_sum)
+			next[plan->contributions[i].sum.pos + 1]++;
 	for (size_t i = 0; i < plan->sums.n; i++)
 		next[i + 1] += next[i];
-	vec_each (slot, slots)
-		if (slot_has_row(slot))
-			trail.slots[next[slot->sum.pos]++] = slot;
-	vec_each (kin, &plan->kins)
-		for (uint32_t i = 0; i < kin->slots.n; i++)
-			trail.kin_of_slot[plan->kin_slots.at[kin->slots.first + i].pos] = kin;
+	for (struct counter_pos pos = { 0 }; pos.pos < n; pos.pos++)
+		if (plan->contributions[pos.pos].has_sum)
+			trail.counters[next[plan->contributions[pos.pos].sum.pos]++] = pos;
 	return trail;
 }
 
@@ -56,31 +48,30 @@ static const char *pmu_name(const struct event *event)
 	return event->attr.base.type == PERF_TYPE_BREAKPOINT ? "breakpoint" : "software";
 }
 
-static const char *why_invalid(const struct step *step)
+static const char *why_invalid(const struct step *step, enum counter_status status)
 {
-	const struct slot *slot = step->slot;
-	if (slot->status == SLOT_GROUP_BROKEN)
+	if (status == COUNTER_GROUP_BROKEN)
 		return "another member of its group is not supported, so it was not opened";
 	if (!step->has_reading)
 		return "it could not be read";
-	if (step->has_start && slot->before_unknown)
+	if (step->start_is_unknown)
 		return "the read before this one failed, so its start is unknown";
 	if (step->event->snapshot)
 		return "the sensor gave no valid level";
 	return step->has_delta ? "its estimate does not fit 64 bits" : "it went backwards";
 }
 
-static const char *fate_of(const struct trail *trail, const struct step *step, const struct kin *kin)
+static const char *reason_of(const struct trail *trail, const struct step *step, struct counter_pos pos)
 {
-	const struct slot *slot = step->slot;
-	bool is_hybrid = slot->kinship == KIN_HYBRID;
-	if (slot->duplicate)
+	const struct contribution *part = &trail->plan->contributions[pos.pos];
+	bool is_hybrid = part->relation == SAME_TASK;
+	if (part->duplicate)
 		return "a per-pkg event counts once, and another CPU speaks for this package";
 	switch (step->count.state) {
 	case COUNT_UNSUPPORTED:
 		return "the kernel would not open it";
 	case COUNT_INVALID:
-		return why_invalid(step);
+		return why_invalid(step, span_end(trail->report->source->span, pos)->status);
 	case COUNT_STARVED:
 		return "it was enabled but never ran, so its count is unknown";
 	case COUNT_IDLE:
@@ -93,9 +84,9 @@ static const char *fate_of(const struct trail *trail, const struct step *step, c
 	default:
 		if (step->event->snapshot)
 			return "a level, which is neither subtracted nor scaled";
-		if (trail->plan->request.no_scale)
+		if (trail->plan->aggregation.no_scale)
 			return "not scaled, because of --no-scale";
-		if (is_hybrid && !kin->covered_ns)
+		if (is_hybrid && !part->scaled_from_ns)
 			return "not scaled: without every kind of core, time on the others looks like multiplexing";
 		return is_hybrid ? "scaled by the running time of all kinds of core together"
 				 : "scaled by its own times";
@@ -104,24 +95,27 @@ static const char *fate_of(const struct trail *trail, const struct step *step, c
 
 struct step trail_step(const struct trail *trail, const struct row *row, size_t i)
 {
-	const struct slot *slot = trail->slots[trail->first_of_sum[sum_pos_of(trail, row).pos] + i];
-	const struct kin *kin = trail->kin_of_slot[slot - trail->plan->request.slots->at];
-	struct step step = { .slot = slot, .event = plan_event(trail->plan, slot->event), .count = slot->count };
+	struct counter_pos pos = trail->counters[trail->first_of_sum[sum_pos_of(trail, row).pos] + i];
+	const struct contribution *part = &trail->plan->contributions[pos.pos];
+	struct snapshot_span span = trail->report->source->span;
+	const struct counter_state *end = span_end(span, pos);
+	struct step step = { .counter = &trail->plan->set->counters.at[pos.pos],
+			     .has_reading = end->status <= COUNTER_OPEN && !end->unknown,
+			     .after = end->reading,
+			     .count = part->count,
+			     .scaled_from_ns = part->scaled_from_ns,
+			     .scaled_to_ns = part->scaled_to_ns,
+			     .added = !part->duplicate && part->count.state <= COUNT_IDLE };
+	step.event = plan_event(trail->plan, step.counter->event);
 	step.pmu = pmu_name(step.event);
-	step.has_reading = slot->status <= SLOT_OPEN && !slot->after_unknown;
-	step.has_start = trail->report->kind == REPORT_INTERVAL && !step.event->snapshot;
-	step.before = step.has_start ? slot->before : (struct reading){ 0 };
-	step.after = slot->after;
-	step.has_delta = step.has_reading && !(step.has_start && slot->before_unknown) &&
-			 step.after.value >= step.before.value && step.after.enabled_ns >= step.before.enabled_ns &&
-			 step.after.running_ns >= step.before.running_ns;
+	step.has_start = span.from && !step.event->snapshot;
+	step.start_is_unknown = step.has_start && span_start_is_unknown(span, pos);
+	step.before = step.has_start ? span_start(span, pos)->reading : (struct reading){ 0 };
+	step.has_delta = step.has_reading && !step.start_is_unknown && !reading_fell(step.before, step.after);
 	step.delta =
 		(struct reading){ step.after.value - step.before.value, step.after.enabled_ns - step.before.enabled_ns,
 				  step.after.running_ns - step.before.running_ns };
-	step.added = !slot->duplicate && step.count.state <= COUNT_IDLE;
-	if (step.added && step.count.state == COUNT_SCALED && !step.event->snapshot && !trail->plan->request.no_scale)
-		step.covered_ns = slot->kinship == KIN_HYBRID ? kin->covered_ns : step.count.running_ns;
-	step.fate = fate_of(trail, &step, kin);
+	step.reason = reason_of(trail, &step, pos);
 	return step;
 }
 
@@ -168,7 +162,7 @@ const char *trail_state(const struct total *total)
 	return total->partial ? "partial" : count_state_name(total->state);
 }
 
-bool trail_shows_figure(const struct metric_value *metric)
+bool trail_shows_metric(const struct metric_value *metric)
 {
 	return !metric->status || metric->style->kind == METRIC_EXPRESSION;
 }

@@ -1,0 +1,116 @@
+/* Enables and disables counters, and keeps the time for which they have been enabled. */
+#include "engine/session/internal.h"
+
+#include "base/text.h"
+
+static uint64_t stopwatch_read(const struct stopwatch *watch, uint64_t now_ns)
+{
+	return watch->total_ns + (watch->running ? now_ns - watch->since_ns : 0);
+}
+
+static void stopwatch_set(struct stopwatch *watch, bool running, uint64_t now_ns)
+{
+	*watch = (struct stopwatch){ stopwatch_read(watch, now_ns), now_ns, running };
+}
+
+void session_update_times(struct session *session, uint64_t now_ns)
+{
+	session->now.counted_ns = stopwatch_read(&session->any_on_time, now_ns);
+	for (size_t i = 0; i < session->now.on_ns.n; i++)
+		session->now.on_ns.at[i] = stopwatch_read(&session->states[i].on_time, now_ns);
+}
+
+/* Switches those of the instance's counters whose events are changing, or else on. A group follows its leader. */
+static int switch_instance(struct session *session, struct group_instance *instance, bool on, bool only_changing)
+{
+	bool leader_is_done = false;
+	instance_each(counter, session, instance)
+	{
+		const struct event_state *state = &session->states[counter->event.pos];
+		bool is_member = counter->in_group && leader_is_done;
+		leader_is_done |= counter->in_group;
+		bool is_on = state->on || event_of(session, counter)->source == SOURCE_DURATION_TIME;
+		if (state_of(session, counter)->status != COUNTER_OPEN || is_member ||
+		    !(only_changing ? state->changing : is_on))
+			continue;
+		int rc = 0;
+		if (!instance_is_time(instance))
+			rc = on ? counters_call(session->backend, enable, counter->handle)
+				: counters_call(session->backend, disable, counter->handle);
+		else if (!only_changing || instance->group->anchor->source != SOURCE_DURATION_TIME)
+			counter_read_time(session, counter, on);
+		if (rc < 0)
+			return rc;
+	}
+	return 0;
+}
+
+int instance_start(struct session *session, struct group_instance *instance)
+{
+	return switch_instance(session, instance, true, false);
+}
+
+static bool has_name(const struct event *event, const char *name)
+{
+	return !name || text_equal(event->name, name) || text_equal(event->unique_name, name);
+}
+
+/* Marks the events that are to change. False if none has the name. */
+static bool choose_events(struct session *session, const char *name, bool on)
+{
+	bool found = !name;
+	vec_each (group, &session->groups) {
+		bool group_is_named = false;
+		vec_each (pos, &group->events) {
+			const struct event *event = &session->set.events->events.at[pos->pos];
+			group_is_named |= event->group.id && has_name(event, name);
+		}
+		vec_each (pos, &group->events) {
+			const struct event *event = &session->set.events->events.at[pos->pos];
+			struct event_state *state = &session->states[pos->pos];
+			bool named = event->group.id ? group_is_named : has_name(event, name);
+			state->changing = named && state->on != on;
+			state->on ^= state->changing;
+			found |= named;
+		}
+	}
+	return found;
+}
+
+static bool switch_changing(struct session *session, bool on, struct error *err)
+{
+	const uint32_t *order = session_order(session);
+	size_t n = session->instances.n, first = 0;
+	/* A family must be counted whenever one of its threads is, so it is enabled first and disabled last. */
+	while (on && first < n && !instance_counters(session, &session->instances.at[order[first]])->whole_family)
+		first++;
+	for (size_t i = 0; i < n; i++) {
+		struct group_instance *instance = &session->instances.at[order[(first + i) % n]];
+		int rc = switch_instance(session, instance, on, true);
+		if (rc < 0)
+			return error_set(err, -rc, "cannot %s %s", on ? "enable" : "disable",
+					 instance->group->anchor->unique_name);
+	}
+	return true;
+}
+
+bool session_enable(struct session *session, const char *name, bool on, uint64_t *now_ns, struct error *err)
+{
+	bool found = choose_events(session, name, on), any_on = !name && on;
+	if (on)
+		*now_ns = counters_call(session->backend, now_ns);
+	if (!switch_changing(session, on, err))
+		return false;
+	if (!on)
+		*now_ns = counters_call(session->backend, now_ns);
+	if (!found) {
+		listener_say(session->config.listener, 0, "no event is named '%s'", name);
+		return true;
+	}
+	for (size_t i = 0; i < session->set.events->events.n; i++) {
+		stopwatch_set(&session->states[i].on_time, session->states[i].on, *now_ns);
+		any_on |= session->states[i].on;
+	}
+	stopwatch_set(&session->any_on_time, any_on, *now_ns);
+	return true;
+}

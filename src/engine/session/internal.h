@@ -1,0 +1,168 @@
+/* internal.h: what the files of a session share. */
+#pragma once
+
+#include "engine/session/session.h"
+
+/* The events that are opened together: a group that was asked for, the software events, or one event alone. */
+struct group {
+	VEC(struct event_pos) events;
+	const struct event *anchor; /* the one that decides on which CPUs they are opened */
+	bool is_shared_read;        /* they are grouped only to save reads, which must not change any result */
+	cpuset cpus;
+};
+
+/* A group on one CPU, one thread, or one cgroup and CPU. Its counters are neighbours, and one read serves them all. */
+struct group_instance {
+	const struct group *group;
+	struct counter_pos first;
+	uint32_t n_grouped; /* how many values a read of its leader gives; 0 if the kernel has them singly */
+};
+
+struct stopwatch {
+	uint64_t total_ns, since_ns;
+	bool running;
+};
+
+struct event_state {
+	bool has_opened; /* somewhere, so its attr is settled */
+	bool on;
+	bool changing; /* in the call of session_enable() that is under way */
+	struct stopwatch on_time;
+};
+
+struct named_cgroup {
+	const char *name; /* the very pointer that counter_cgroup() gives */
+	const char *path;
+};
+
+struct session {
+	struct pool *pool;
+	struct machine *machine;
+	struct backend *backend;
+	struct session_config config;
+	struct counter_set set;
+	struct snapshot now;
+	struct event_state *states;
+	struct stopwatch any_on_time;
+
+	VEC(struct group) groups;
+	VEC(struct group_instance) instances;
+	uint32_t *order; /* of the instances, for enabling and reading; NULL when it is out of date */
+	uint64_t *words; /* room for the largest group's read */
+	bool some_given_up;
+
+	bool has_targets;   /* it has been opened before */
+	pid_t workload;     /* OWN_TASK, or the held process */
+	bool start_at_exec; /* the workload's exec enables the counters that are being opened */
+	uint32_t arrivals;  /* how many targets there have been */
+	pid_t newest_id;    /* when the threads were last listed */
+	bool some_gone;
+	struct archive *archive; /* or NULL */
+	VEC(struct named_cgroup) named_cgroups;
+	struct {
+		const char *name;
+		struct handle handle;
+	} cgroup; /* the one that was opened last */
+};
+
+/* session.c */
+
+/* Whether so many more counters are within the limit. Ask before making many: millions take seconds. */
+bool session_has_room(const struct session *session, size_t n_more, struct error *err);
+/* Both add a closed instance. Only the second looks at the limit. */
+void session_append(struct session *session, const struct group *group, struct target *target, struct cpu cpu,
+		    bool whole_family);
+bool session_add(struct session *session, const struct group *group, struct target *target, struct cpu cpu,
+		 bool whole_family, struct error *err);
+void session_counters_changed(struct session *session);
+/* The instances CPU by CPU. Whole families come last, so that they are never read before their members. */
+const uint32_t *session_order(struct session *session);
+void instance_close(struct session *session, struct group_instance *instance);
+
+/* targets.c, threads.c and named_cgroups.c */
+
+/* Makes counters for the CPUs, threads and cgroups that there are now. */
+bool session_find_targets(struct session *session, struct error *err);
+bool session_find_threads(struct session *session, bool at_start, struct pool *scratch, struct error *err);
+struct target *session_add_target(struct session *session, struct target target);
+/* Adds the one counter of duration_time, or that of a cgroup. */
+bool session_add_duration(struct session *session, struct target *cgroup, struct error *err);
+/* Marks every target as not yet seen, and indexes the cgroups by name or the living threads by id. */
+struct map session_begin_listing(struct session *session, struct pool *pool);
+/* Takes the last readings of the targets that the listing did not have. */
+void session_retire_unseen(struct session *session);
+bool session_add_thread_counters(struct session *session, struct target *thread, bool with_family, bool with_times,
+				 struct error *err);
+/* Asks to be woken when a cgroup that was given by name is removed or made. */
+void session_watch_named_cgroups(struct session *session);
+/* Notes that the cgroup `what`. If there are many, it is not named, or their notes would bury the others. */
+void session_note_cgroup(struct session *session, const char *name, const char *what);
+
+/* archive.c */
+
+/* The cgroup of this name that was dropped and kept, now back among the targets and without counters; or NULL. */
+struct target *archive_revive_cgroup(struct session *session, const char *name);
+
+/* open.c, read.c and enable.c */
+
+/* Opens one during a run, enabled if its events are. Its readings go on from where they were. A failure is logged. */
+void instance_open_late(struct session *session, struct group_instance *instance);
+/* Takes its last reading, and closes it. */
+void instance_retire(struct session *session, struct group_instance *instance);
+/* Enables those of its events that are on. Returns 0 or -errno. */
+int instance_start(struct session *session, struct group_instance *instance);
+/* Reads duration_time, user_time or system_time. With `as_baseline`, the counter goes on from the present time. */
+void counter_read_time(struct session *session, struct counter *counter, bool as_baseline);
+/* Brings the snapshot's counted_ns and on_ns up to `now_ns`. */
+void session_update_times(struct session *session, uint64_t now_ns);
+
+static inline struct counter *instance_counters(const struct session *session, const struct group_instance *instance)
+{
+	return &session->set.counters.at[instance->first.pos];
+}
+
+/* Declares `counter` as a pointer to each counter of an instance in turn. */
+#define instance_each(counter, session, instance)                               \
+	for (struct counter * (counter) = instance_counters(session, instance), \
+			      *end_ = (counter) + (instance)->group->events.n;  \
+	     (counter) < end_; (counter)++)
+
+static inline bool group_is_duration(const struct group *group)
+{
+	return group->anchor->source == SOURCE_DURATION_TIME;
+}
+
+static inline bool instance_is_time(const struct group_instance *instance)
+{
+	return instance->group->anchor->source != SOURCE_COUNTER;
+}
+
+static inline struct counter_state *state_of(const struct session *session, const struct counter *counter)
+{
+	return &session->now.states.at[counter_pos_of(&session->set, counter).pos];
+}
+
+static inline struct event *event_of(const struct session *session, const struct counter *counter)
+{
+	return counter_event(&session->set, counter);
+}
+
+static inline struct event_log *log_of(const struct session *session, const struct counter *counter)
+{
+	return &session->set.logs[counter->event.pos];
+}
+
+static inline const char *cgroup_of(const struct session *session, const struct counter *counter)
+{
+	return counter_cgroup(&session->set, counter);
+}
+
+/* Whether user_time and system_time have one counter for each process, which also covers threads that come and go. */
+static inline bool session_times_whole_processes(const struct session *session)
+{
+	const struct session_config *config = &session->config;
+	return config->target.kind == TARGET_PROCESSES && !config->target.no_inherit && !config->by_thread;
+}
+
+/* The words of a read: value, enabled and running for one counter; number, enabled, running and values for a group. */
+enum { WORDS_ALONE = 3, WORDS_BEFORE_VALUES = 3 };
