@@ -26,6 +26,11 @@ static bool failed(const struct result *result)
 	return result->status != 0 && result->rows.n == 0;
 }
 
+static bool has_unread_lines(const struct result *result)
+{
+	return strstr(result->messages, UNREAD_LINE ":");
+}
+
 static void put_ending(struct buffer *out, const char *label, const struct result *result)
 {
 	buffer_printf(out, "%s%d\n", label, result->status);
@@ -59,6 +64,13 @@ static bool compare(struct invocation *invocation, const struct replay_request *
 	if (found.n && !diff_explain(invocation->pool, *request, &found, err))
 		return false;
 	size_t n_rows = ours->rows.n;
+	if (!found.n && ours->status == theirs->status &&
+	    (!n_rows || has_unread_lines(ours) || has_unread_lines(theirs))) {
+		error_set(err, 0,
+			  n_rows ? "some rows could not be read, so the reports may differ"
+				 : "neither report has a row that could be read, so nothing was compared");
+		return error_hint(err, "add -j, since JSON can be read whatever the names are");
+	}
 	vec_each (difference, &found) {
 		n_rows += !difference->ours;
 		diff_put(&text, difference);

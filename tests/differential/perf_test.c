@@ -158,8 +158,18 @@ static void diff_explains_a_ratio_and_notes_what_it_cannot_read(void **state UNU
 	assert_contains(got.err, "from perf, the report:3:");
 }
 
+static void diff_fails_on_a_row_that_it_cannot_read(void **state UNUSED)
+{
+	const char *perf = stand_in("0,,cs,1,100.00,,\\n5 5 5 cycles\\n");
+	const char *fixture = test_write(test_folder(), "empty.yaml", "pmulab: 1\n");
+	struct shell_result got = test_shell("pmulab diff --with %s %s -- -x, -e cs true", perf, fixture);
+	assert_contains(got.err, "some rows could not be read");
+	assert_status(got, 255);
+}
+
 static const struct perf_row diff_refusals[] = {
 	{ "both refuse the event", DIFF "-e nonsense true", "  pmulab: 129\n    unknown event 'nonsense'", 129 },
+	{ "no row to compare", "pmulab diff --with perf vm-no-pmu -- -n true 2>&1", "nothing was compared", 255 },
 	{ "an option of ours", DIFF "--strict true 2>&1", "perf has no --strict", 129 },
 	{ "a hook", DIFF "--pre true true 2>&1", "--pre is refused", 129 },
 	{ "no --with", "pmulab diff " MACHINE " -- true 2>&1", "diff needs --with PERF", 129 },
@@ -185,6 +195,7 @@ int main(void)
 	ADD_TEST(diff_finds_nothing_where_they_agree);
 	ADD_TEST(diff_explains_each_row_that_differs);
 	ADD_TEST(diff_explains_a_ratio_and_notes_what_it_cannot_read);
+	ADD_TEST(diff_fails_on_a_row_that_it_cannot_read);
 	ADD_TABLE(diff_refuses, diff_refusals);
 	return run_added_tests("perf");
 }

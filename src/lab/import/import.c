@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 #include "base/text.h"
-
 #include "lab/import/replica/replica.h"
 
 #include <errno.h>
@@ -38,16 +37,16 @@ static bool import_pasted(const struct import_request *request, const char *byte
 			  request->name, reports.n, report_lines(pool, &reports));
 
 	finding_vec own = { 0 };
+	struct complaints complaints = { pool, request->name };
 	for (size_t i = 0; i < reports.n; i++) {
 		if (request->report && i != wanted)
 			continue;
-		finding_vec findings = audit_report(pool, &reports.at[i]);
-		vec_each (finding, &findings)
-			if (!finding->follows)
-				vec_add(pool, &result->findings, finding_describe(pool, request->name, finding));
+		audit_wrapped_counts(&reports.at[i], &complaints);
+		finding_vec findings = audit_report(pool, &reports.at[i], &complaints);
 		if (i == wanted)
 			own = findings;
 	}
+	result->findings = complaints_lines(&complaints);
 	struct replica replica = { pool, request->notes, request->name, &reports.at[wanted] };
 	if (!replica_plan(&replica, err) || !replica_write(&replica, &own, &result->fixture, &result->args, err))
 		return false;

@@ -15,7 +15,7 @@ struct import_result {
 	struct buffer fixture;
 	const char *contents; /* "6 rows of 3 events" */
 	const char *args;     /* of its first case */
-	string_vec findings;  /* a line for each printed metric that the printed counts do not give */
+	string_vec findings;  /* what is wrong with the report's numbers */
 };
 
 /* `input` is a file, a folder with a sysfs tree, or "-" for standard input. It sets the request's name. */

@@ -93,7 +93,7 @@ void peer_read_rows(struct pool *pool, string_vec args, struct result *result)
 {
 	struct pool *scratch = pool_new(pool);
 	const char *printed = with_command(scratch, args, result->output);
-	struct pasted_text text = { UNREAD_LINE, printed, strlen(printed), '.' };
+	struct pasted_text text = { UNREAD_LINE, printed, strlen(printed), '.', .is_direct = true };
 	struct buffer messages = { .pool = pool };
 	struct notes notes = { .pool = scratch };
 	pasted_reports reports = { 0 };

@@ -128,6 +128,66 @@ static void imports_sample(void **state)
 	assert_contains(squeezed(run_on(got.fixture, row->args ?: got.result.args).output), row->printed);
 }
 
+/* %1$zu is the line's number. */
+static const struct prefix_row {
+	const char *name, *format;
+} prefix_rows[] = {
+	{ "a time in brackets", "[2031-07-09T23:59:%1$02zu.500Z] " },
+	{ "a time of day", "08:15:%1$02zu  " },
+	{ "a journal", "Jul 09 23:59:%1$02zu db-7 perf[4711]: " },
+	{ "a logger", "2031-07-09 23:59:%1$02zu,250 INFO  runner.py:88 - " },
+	{ "the time since boot", "[%1$5zu.000123] " },
+	{ "seconds since 1970", "19412345%1$02zu.123456789 " },
+	{ "a job and its step", "bench\tRun it\t2031-07-09T23:59:%1$02zu.1234567Z " },
+	{ "a container's build", "#14 %1$zu.250 " },
+	{ "a host", "node07: " },
+	{ "a container", "bench_1  | " },
+	{ "a rank", "[1,0]<stderr>:" },
+	{ "grep", "logs/run.txt:%1$zu:" },
+	{ "line numbers", "%1$6zu\t" },
+	{ "added lines", "+" },
+	{ "removed lines", "-" },
+	{ "a quoted diff", "> +" },
+	{ "a shell comment", "# " },
+	{ "a C comment", " * " },
+	{ "a C++ comment", "// " },
+	{ "a Lisp comment", ";; " },
+	{ "an arrow", "\u2502 \u2192 " },
+};
+
+static const char *with_prefix(const char *text, const char *format)
+{
+	struct buffer out = { .pool = test_pool() };
+	string_vec lines = text_split(test_pool(), text, '\n');
+	for (size_t i = 0; i + 1 < lines.n; i++) {
+		buffer_printf(&out, format, i + 1);
+		buffer_printf(&out, "%s\n", lines.at[i]);
+	}
+	return buffer_text(&out);
+}
+
+static const char *outcome_of(const char *text)
+{
+	struct notes notes = { .pool = test_pool() };
+	struct import_result result;
+	struct error err;
+	if (!import_bytes(&(struct import_request){ test_pool(), &notes, "in" }, text, strlen(text), &result, &err))
+		return pool_strdup(test_pool(), err.what);
+	return text_concat(test_pool(), lines_of(&notes.lines), lines_of(&result.findings),
+			   buffer_text(&result.fixture));
+}
+
+static void a_prefix_changes_nothing(void **state)
+{
+	const struct prefix_row *prefix = *state;
+	for (size_t i = 0; i < ARRAY_LENGTH(sample_rows); i += test_stride()) {
+		const char *plain = test_read(pool_printf(test_pool(), SAMPLES "%s", sample_rows[i].name));
+		const char *outcome = outcome_of(with_prefix(plain, prefix->format));
+		if (!text_equal(outcome, outcome_of(plain)))
+			fail_with("%s gives:\n%.300s", sample_rows[i].name, outcome);
+	}
+}
+
 static const struct text_row {
 	const char *name, *text;
 	const char *said;    /* by a note or the error */
@@ -165,6 +225,18 @@ static const struct text_row {
 	  "stand-in", "comm: \"a: [b\\n\"" },
 	{ "a negative metric", "$ perf stat --topdown\n %  tma_a  %  tma_b\n -3.5  4.5", "replays as 0, not -3.5",
 	  "value: 4.5" },
+	{ "an excerpt that starts and ends within an event",
+	  "2.000000000,CPU1,3,,cs,9,100.00\n2.000000000,CPU0,4,,faults,9,100.00", "",
+	  "at: CPU0, event: faults, value: 4" },
+	{ "a wrapped count, and the one after it",
+	  "1.000000000 900 cycles\n2.000000000 18446744073709551516 cycles\n3.000000000 70 cycles", "",
+	  "{time: 2, event: cycles, value: not counted}\n      - {time: 3, event: cycles, value: 70}" },
+	{ "a wrapped count with nothing before it", "18446744073709551616 cycles\n5 cs", "",
+	  "cycles, value: not counted" },
+	{ "a wrapped clock", "18446744073709.55 msec task-clock\n5 cs", "", "task-clock, value: not counted" },
+	{ "a difference is noted once",
+	  "1.000000000 1 cycles (25.00%)\n2.000000000 1 cycles (25.00%)\n3.000000000 1 cycles (25.00%)",
+	  "2 more numbers replay otherwise", "value: 1}" },
 	{ "a count of over 64 bits", "36893488147419103232  cycles", "no row comes out as it was printed", NULL },
 	{ "too many CPUs", "S0 65536 1 cs\nS1 65536 1 cs", "more CPUs than the limit of 65536", NULL },
 	{ "too many runs", " Performance counter stats for 'x' (2000000000 runs):\n1  cs", "runs are too many", NULL },
@@ -192,6 +264,26 @@ static void a_long_report_has_a_short_case(void **state UNUSED)
 	struct imported got = import_text(buffer_text(&text));
 	assert_int_equal(got.fixture->cases.at->expect.n, 5000);
 	assert_contains(squeezed(run_on(got.fixture, got.result.args).output), "5010.000000000 5010 cs");
+}
+
+static void an_hour_of_a_large_machine_is_taken(void **state UNUSED)
+{
+	struct buffer text = { .pool = test_pool() };
+	if (test_stride() > 1)
+		skip();
+	for (int second = 1; second <= 3600; second++)
+		for (int row = 0; row < 6; row++)
+			buffer_printf(&text, "%d.000000000,S%d,192,%d,,r%d,192000000000,100.00,,\n", second, row / 3,
+				      second * 1001, 1 + row % 3);
+	struct notes notes = { .pool = test_pool() };
+	struct import_result result;
+	struct error err;
+	assert_ok(import_bytes(&(struct import_request){ test_pool(), &notes, "in" }, text.data, text.length, &result,
+			       &err),
+		  &err);
+	assert_contains(lines_of(&notes.lines), "has all 3600 intervals, but its case checks only the first 434");
+	assert_contains(result.args, "--interval-count 3600");
+	assert_contains(buffer_text(&result.fixture), "- [3600, ");
 }
 
 static void too_many_events_are_refused(void **state UNUSED)
@@ -452,8 +544,10 @@ static bool add_round_trips(struct pool *pool, void *status, struct error *err)
 int main(void)
 {
 	ADD_TABLE(imports_sample, sample_rows);
+	ADD_TABLE(a_prefix_changes_nothing, prefix_rows);
 	ADD_TABLE(imports_text, text_rows);
 	ADD_TEST(a_long_report_has_a_short_case);
+	ADD_TEST(an_hour_of_a_large_machine_is_taken);
 	ADD_TEST(too_many_events_are_refused);
 	ADD_TEST(too_many_lines_are_refused);
 	ADD_TEST(only_the_chosen_report_has_limits);

@@ -214,6 +214,59 @@ static const struct read_row {
 	  "in:3: this looks like a row" },
 	{ "a remark is no cgroup", HEADING "1  cycles\n2  faults  wrong", "1 cycles;", "in:4: this looks like a row" },
 	{ "JSON cut short", "1  cycles\n\n{\"counter-value\" : \"5.0", "1 cycles;", "in:3: this looks like a row" },
+	{ "only five such lines are named", HEADING "1  cs\n2x  cs\n3x  cs\n4x  cs\n5x  cs\n6x  cs\n7x  cs\n8x  cs",
+	  "1 cs;", "in: 2 more lines were not understood" },
+	{ "vendor events above the time", "5  a.b\n6  a.c\n\n0.5 seconds time elapsed", "5 a.b; 6 a.c; elapsed=0.5" },
+	{ "a vendor event above a generic one", "5  a.b\n6  cycles", "5 a.b; 6 cycles;" },
+	{ "terms with spaces", HEADING "5      cpu/event = 0x3c/u   (50.00%)", "5 cpu/event = 0x3c/u share=50.00;" },
+	{ "squeezed cgroups", "Performance counter stats for 'system wide':\n5 cycles web\n6 cycles /",
+	  "5 cycles in=web; 6 cycles in=/;" },
+	{ "squeezed cgroups with no heading", "5 cycles a/b\n6 cycles user.slice",
+	  "5 cycles in=a/b; 6 cycles in=user.slice;" },
+	{ "other escape sequences", "\033]0;a title\a\033[?25l5  cycles\033(B\033[m\033=", "5 cycles;" },
+	{ "empty rows of --metric-only",
+	  "$ perf stat --metric-only\n1.000000000 CPU0 1.5\n1.000000000\n1.000000000 CPU2 2.5",
+	  "t=1000000000 @CPU0 1.5 column 1; t=1000000000 @CPU2 2.5 column 1;" },
+
+	{ "a spreadsheet drops zeros", "50,msec,task-clock,50000000,100,1,CPUs utilized\n6,,cs,50000000,100,12,/sec",
+	  "50 [msec] task-clock run=50000000 share=100 #1 CPUs utilized; 6 cs run=50000000 share=100 #12 /sec;" },
+	{ "numbers that another program wrote anew", "S0,2.0,1.234E+03,,cs,9.0,1.0000E+02,1e-06,GHz",
+	  "@S0 x2 1234 cs run=9.0 share=100.00 #0.000001 GHz;" },
+	{ "an exponent that hides digits", "2.4E+09,,cycles,9,100", NULL, "a spreadsheet has rounded" },
+	{ "and those of time stamps", "1,25,,cs,9,100,,\n2.0012,26,,cs,9,100,,",
+	  "t=1000000000 25 cs run=9 share=100; t=2001200000 26 cs run=9 share=100;" },
+	{ "a JSON array in one line",
+	  "{\"rows\":[{\"counter-value\":\"5\",\"event\":\"a{\\\"\"},{\"counter-value\":\"6\",\"event\":\"cs\"}]}",
+	  "5 a{\"; 6 cs;" },
+	{ "text with no line breaks", "Performance counter stats for 'x': 5 cycles 0.5 seconds time elapsed", NULL,
+	  "in:1: the line breaks are missing" },
+	{ "rows with no line breaks", "6 instructions # 1.50 insn per cycle 4 cycles", NULL,
+	  "the line breaks are missing" },
+	{ "CSV with no line breaks", "1  cs\n5,,cs,9,100.00,, 6,,faults,9,100.00,,", "1 cs;",
+	  "in:2: the line breaks are missing" },
+	{ "a sentence with two counts", "I saw 5 cycles and 6 instructions\n1  cs", "1 cs;" },
+
+	{ "perf 2.6",
+	  "20.000000  task-clock-msecs  # 0.500 CPUs\n3  CPU-migrations  (scaled from 40.00%)\n7  raw 0x1a8",
+	  "20.000000 [msec] task-clock #0.500 CPUs utilized; 3 cpu-migrations share=40.00; 7 r1a8;" },
+	{ "the CSV of perf 3.2", "20.000000,task-clock\n5,cycles", "20.000000 [msec] task-clock; 5 cycles;" },
+	{ "simpleperf",
+	  "Performance counter statistics:\n 30.500000(ms)  task-clock  # 0.5 cpus used (100%)\nTotal test time: 0.061 "
+	  "seconds.",
+	  "30.500000 [msec] task-clock share=100 #0.5 CPUs utilized; elapsed=0.061" },
+
+	{ "hosts whose lines are mixed", "ant: 1,,cs\nbee: 2,,cs\nant: 3,,faults\nbee: 4,,faults",
+	  "1 cs; 3 faults; | 2 cs; 4 faults;" },
+	{ "hosts in turn", "10:00:01 n1: 1,,cs\n10:00:02 n1: 3,,faults\n10:00:02 n2: 2,,cs\n10:00:03 n2: 4,,faults",
+	  "1 cs; 3 faults; | 2 cs; 4 faults;" },
+	{ "a prefix on one report of two", "ci: 1  cs\nci: 2  faults\n" HEADING "3  cs", "1 cs; 2 faults; | 3 cs;" },
+	{ "a prefix before a thread", "10:00:01 Web Content-7,5,,cs\n10:00:01 GC-8,6,,cs",
+	  "@Web Content-7 5 cs; @GC-8 6 cs;" },
+	{ "a thread with a colon", HEADING "tmux: server-7  5  cs\ntmux: client-8  6  cs",
+	  "@tmux: server-7 5 cs; @tmux: client-8 6 cs;" },
+	{ "a sentence that ends like a row", "Before: 5 cycles\n" HEADING "1  cs", "1 cs;" },
+	{ "a minus sign is no prefix", "1,,cs,9,100\n-5,,faults,9,100", "1 cs run=9 share=100;",
+	  "in:2: this looks like a row" },
 	{ "nothing", "", NULL, "holds no rows" },
 };
 
@@ -302,6 +355,10 @@ static const struct audit_row {
 	  "100 instructions\n # 0.20 stalled cycles per insn\n20 stalled-cycles-frontend\n30 stalled-cycles-backend",
 	  "0.30" },
 	{ "a percentage", "400 branches\n10 branch-misses # 2.00% of all branches", "2.50" },
+	{ "a multiplexed hidden divisor", "100 cycles (50.00%)\n100 instructions # 1.3 instructions insn_per_cycle",
+	  "" },
+	{ "a hidden divisor that ran all the time", "100 cycles\n100 instructions # 1.3 instructions insn_per_cycle",
+	  "1.0" },
 	{ "IPC and CPI", "300 INST_RETIRED.ANY # 1.5 IPC\n200 cpu_clk_unhalted.thread # 1.50 CPI", "ok 0.67" },
 	{ "bandwidth in cache lines",
 	  "2.000000000 S0 1 30000000 UNC_M_CAS_COUNT.RD # 0.00 DRAM_BW_Use\n2.000000000 S0 1 10000000 "
@@ -318,11 +375,43 @@ static void audits(void **state)
 	struct outcome outcome = read_text(row->text, 0);
 	assert_string_equal(outcome.said, "");
 	assert_int_equal(outcome.reports.n, 1);
-	finding_vec findings = audit_report(test_pool(), outcome.reports.at);
+	finding_vec findings = audit_report(test_pool(), outcome.reports.at, &(struct complaints){ test_pool(), "in" });
 	string_vec verdicts = { 0 };
 	vec_each (finding, &findings)
 		vec_add(test_pool(), &verdicts, finding->follows ? "ok" : finding->right);
 	assert_string_equal(text_join(test_pool(), verdicts.at, verdicts.n, " "), row->verdicts);
+}
+
+static const struct complaint_row {
+	const char *name, *text, *said;
+} complaint_rows[] = {
+	{ "a fault in many rows is said once",
+	  "CPU0 4 cycles\nCPU1 4 cycles\nCPU2 4 cycles\nCPU0 4 instructions # 2.00 insn per cycle\n"
+	  "CPU1 4 instructions # 2.00 insn per cycle\nCPU2 4 instructions # 3.00 insn per cycle",
+	  "in:4: \"insn per cycle\" of instructions on CPU0 does not follow from the counts: it should be 1.00, not "
+	  "2.00; "
+	  "likewise in 2 more rows, up to line 6" },
+	{ "too many cycles", "1.00 msec task-clock\n50000000 cycles",
+	  "in:2: cycles is impossible: no core runs at 50 GHz" },
+	{ "a fast core", "1.00 msec task-clock\n6000000 cycles", "" },
+	{ "too many misses", "7 branches\n8 branch-misses",
+	  "in:2: branch-misses is impossible: misses cannot exceed branches, of which there are 7" },
+	{ "every branch missed", "7 branches\n7 branch-misses", "" },
+	{ "wrapped energy", "4294967295.99 Joules power/energy-pkg/",
+	  "in:1: power/energy-pkg/ is 4294967295.99, a raw count just below 2^64: the counter went backwards, so the "
+	  "case expects 'not counted' there" },
+	{ "a count that is only large", "9223372036854775808 cycles", "" },
+};
+
+static void complains(void **state)
+{
+	const struct complaint_row *row = *state;
+	struct pasted_report *report = read_text(row->text, 0).reports.at;
+	struct complaints complaints = { test_pool(), "in" };
+	audit_wrapped_counts(report, &complaints);
+	audit_report(test_pool(), report, &complaints);
+	string_vec lines = complaints_lines(&complaints);
+	assert_string_equal(text_join(test_pool(), lines.at, lines.n, "\n"), row->said);
 }
 
 int main(void)
@@ -331,5 +420,6 @@ int main(void)
 	ADD_TEST(reads_the_command);
 	ADD_TABLE(guesses_the_interval, interval_rows);
 	ADD_TABLE(audits, audit_rows);
+	ADD_TABLE(complains, complaint_rows);
 	return run_added_tests("pasted reports");
 }

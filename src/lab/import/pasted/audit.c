@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum { CACHE_LINE_BYTES = 64, MOST_CANDIDATES = 8 };
+enum { CACHE_LINE_BYTES = 64, MOST_CANDIDATES = 8, MOST_GHZ = 10 };
 
 #define BYTES_PER_MIB 1048576.0L
 
@@ -21,6 +21,7 @@ struct candidates {
 
 struct audit {
 	struct pool *pool;
+	struct complaints *complaints;
 	const struct period *period;
 	struct candidates spans;
 	long double interval_seconds; /* as it was asked for; 0 outside an interval */
@@ -118,6 +119,62 @@ static bool can_give(const struct pasted_metric *metric, double factor, struct r
 				    factor * (dividend.high + addend.high) / divisor.low >= shown - slack);
 }
 
+/* Says that `subject`, in this row, `is_wrong` in some way. Complaints about one event with one `kind` are repeats. */
+static void complain(struct complaints *complaints, struct pool *scratch, const struct pasted_row *row, uint32_t line,
+		     const char *subject, const char *is_wrong, const char *kind)
+{
+	complaints->by_kind.pool = complaints->pool;
+	size_t pos = map_intern_text(&complaints->by_kind, text_concat(scratch, row->event, "\n", kind),
+				     complaints->kinds.n);
+	if (pos == complaints->kinds.n)
+		vec_add(complaints->pool, &complaints->kinds, (struct complaint){ 0 });
+	struct complaint *complaint = &complaints->kinds.at[pos];
+	complaint->last_line = line;
+	if (complaint->n_rows++ >= ARRAY_LENGTH(complaint->lines))
+		return;
+	struct buffer text = { .pool = complaints->pool };
+	buffer_printf(&text, "%s:%u: %s", complaints->name, line, subject);
+	if (*row->aggr.label)
+		buffer_printf(&text, " on %s", row->aggr.label);
+	if (row->cgroup)
+		buffer_printf(&text, " in %s", row->cgroup);
+	if (row->stamp_ns)
+		buffer_printf(&text, " at %" PRIu64 ".%09" PRIu64 " s", row->stamp_ns / NS_PER_SECOND,
+			      row->stamp_ns % NS_PER_SECOND);
+	buffer_printf(&text, " %s", is_wrong);
+	complaint->lines[complaint->n_rows - 1] = buffer_text(&text);
+}
+
+static void complain_of_metric(const struct audit *audit, const struct finding *finding, bool by_asked_interval)
+{
+	struct pool *pool = audit->pool;
+	const struct pasted_metric *metric = finding->metric;
+	const char *cause =
+		by_asked_interval ? " (perf divides by the interval asked for, not by the time that passed)" : "";
+	complain(audit->complaints, pool, finding->row, metric->line,
+		 finding->formula->is_metric ? metric->label
+					     : pool_printf(pool, "\"%s\" of %s", metric->label, finding->row->event),
+		 pool_printf(pool, "does not follow from the counts: it should be %s, not %s%s", finding->right,
+			     printed_text(pool, &metric->value), cause),
+		 text_concat(pool, text_ends_with(metric->label, "/sec") ? "/sec" : metric->label, cause));
+}
+
+static long double running_percent_of(const struct pasted_row *row)
+{
+	return row && row->running_percent.text ? printed_value(&row->running_percent) : 100;
+}
+
+/* The divisor of such a metric is another counter than the printed one. It has nearly the same count, unless one of
+ * them was multiplexed. */
+static bool hidden_divisor_may_give(const struct pasted_metric *metric, double factor, struct range dividend,
+				    struct range divisor)
+{
+	divisor.low *= 0.99L;
+	divisor.high *= 1.01L;
+	return running_percent_of(dividend.row) < 100 || running_percent_of(divisor.row) < 100 ||
+	       can_give(metric, factor, dividend, (struct range){ 0 }, divisor);
+}
+
 static void audit_metric(const struct audit *audit, const struct pasted_row *row, const struct pasted_metric *metric,
 			 struct pool *pool, finding_vec *findings)
 {
@@ -135,6 +192,9 @@ static void audit_metric(const struct audit *audit, const struct pasted_row *row
 			for (size_t k = 0; k < divisors.n; k++)
 				follows |= can_give(metric, formula->factor, dividends.at[i], addends.at[j],
 						    divisors.at[k]);
+	if (!follows && formula->hides_inputs &&
+	    hidden_divisor_may_give(metric, formula->factor, *dividends.at, *divisors.at))
+		return;
 	long double right = follows ? printed_value(&metric->value)
 				    : formula->factor * (dividends.at->value + addends.at->value) / divisors.at->value;
 	long double asked = audit->interval_seconds;
@@ -142,8 +202,41 @@ static void audit_metric(const struct audit *audit, const struct pasted_row *row
 				 can_give(metric, formula->factor, *dividends.at, *addends.at,
 					  (struct range){ asked, asked, asked, NULL });
 	vec_add(pool, findings,
-		(struct finding){ follows, by_asked_interval, row, metric, formula, dividends.at->row, addends.at->row,
-				  divisors.at->row, pool_printf(pool, "%.*Lf", metric->value.decimals, right) });
+		(struct finding){ follows, row, metric, formula, dividends.at->row, addends.at->row, divisors.at->row,
+				  pool_printf(pool, "%.*Lf", metric->value.decimals, right) });
+	if (!follows)
+		complain_of_metric(audit, vec_last(findings), by_asked_interval);
+}
+
+/* The highest value of any of the rows, or 0. */
+static long double highest(struct candidates candidates)
+{
+	long double high = 0;
+	for (size_t i = 0; i < candidates.n; i++)
+		high = fmaxl(high, candidates.at[i].high);
+	return high;
+}
+
+/* Counts can agree with their ratios and still be ones that no CPU gives. */
+static void audit_count(const struct audit *audit, const struct pasted_row *row)
+{
+	struct pool *pool = audit->pool;
+	enum quantity quantity = quantity_of(name_split(pool, row->event).body);
+	struct range own;
+	if ((quantity != QUANTITY_CYCLES && quantity != QUANTITY_BRANCH_MISSES) ||
+	    !range_of(audit, row, quantity, &own))
+		return;
+	struct candidates bounds =
+		rows_of(audit, row, quantity == QUANTITY_CYCLES ? QUANTITY_CLOCK : QUANTITY_BRANCHES);
+	long double bound = highest(bounds) * (quantity == QUANTITY_CYCLES ? MOST_GHZ * 1e9L : 1);
+	if (!bounds.n || bounds.at->value <= 0 || own.low <= bound)
+		return;
+	const char *why = quantity == QUANTITY_CYCLES
+				  ? pool_printf(pool, "no core runs at %.0Lf GHz", own.value / bounds.at->value / 1e9L)
+				  : pool_printf(pool, "misses cannot exceed branches, of which there are %.0Lf",
+						bounds.at->value);
+	complain(audit->complaints, pool, row, row->line, row->event, text_concat(pool, "is impossible: ", why),
+		 "impossible");
 }
 
 /* The elapsed time and duration_time can differ a little, and a metric may have used either. */
@@ -159,45 +252,75 @@ static struct candidates spans_of(const struct pasted_report *report, const stru
 	return spans;
 }
 
-finding_vec audit_report(struct pool *pool, const struct pasted_report *report)
+finding_vec audit_report(struct pool *pool, const struct pasted_report *report, struct complaints *complaints)
 {
 	finding_vec findings = { 0 };
 	period_vec periods = periods_of(pool, report);
 	uint32_t interval_ms = interval_ms_of(report, &periods);
 	vec_each (period, &periods) {
 		struct pool *scratch = pool_new(pool);
-		struct audit audit = { .pool = scratch, .period = period, .index.pool = scratch };
+		struct audit audit = {
+			.pool = scratch, .complaints = complaints, .period = period, .index.pool = scratch
+		};
 		audit.are_means = report->runs > 1 || period->rows->std_error.text;
 		audit.spans = spans_of(report, period);
 		audit.interval_seconds = period->stamp_ns ? interval_ms / 1e3L : 0;
 		index_inputs(&audit);
-		for (const struct pasted_row *row = period->rows; row < period->rows + period->n_rows; row++)
+		for (const struct pasted_row *row = period->rows; row < period->rows + period->n_rows; row++) {
+			audit_count(&audit, row);
 			vec_each (metric, &row->metrics)
 				audit_metric(&audit, row, metric, pool, &findings);
+		}
 		pool_free(scratch);
 	}
 	return findings;
 }
 
-const char *finding_describe(struct pool *pool, const char *name, const struct finding *finding)
+/* How many raw counts make one printed unit. */
+static long double counts_per_unit(struct pool *pool, const struct pasted_row *row)
 {
-	const struct pasted_row *row = finding->row;
-	struct buffer text = { .pool = pool };
-	buffer_printf(&text, "%s:%u: ", name, finding->metric->line);
-	if (finding->formula->is_metric)
-		buffer_put(&text, finding->metric->label);
-	else
-		buffer_printf(&text, "\"%s\" of %s", finding->metric->label, row->event);
-	if (*row->aggr.label)
-		buffer_printf(&text, " on %s", row->aggr.label);
-	if (row->cgroup)
-		buffer_printf(&text, " in %s", row->cgroup);
-	if (row->stamp_ns)
-		buffer_printf(&text, " at %" PRIu64 ".%09" PRIu64 " s", row->stamp_ns / NS_PER_SECOND,
-			      row->stamp_ns % NS_PER_SECOND);
-	buffer_printf(&text, " does not follow from the counts: it should be %s, not %s", finding->right,
-		      printed_text(pool, &finding->metric->value));
-	if (finding->by_asked_interval)
-		buffer_put(&text, " (perf divides by the interval asked for, not by the time that passed)");
-	return buffer_text(&text);
+	if (text_equal(row->unit, "MiB"))
+		return BYTES_PER_MIB / CACHE_LINE_BYTES;
+	if (text_equal(row->unit, "Joules"))
+		return 0x1p32L;
+	return name_split(pool, row->event).kind == NAME_CLOCK ? (long double)power_of_ten(clock_decimals(row)) : 1;
+}
+
+void audit_wrapped_counts(struct pasted_report *report, struct complaints *complaints)
+{
+	vec_each (row, &report->rows) {
+		if (report->metric_only || row->state != PASTED_COUNT || printed_value(&row->value) < 0x1p31L)
+			continue;
+		struct pool *scratch = pool_new(complaints->pool);
+		long double unit = counts_per_unit(scratch, row), below = 0x1p64L - printed_value(&row->value) * unit;
+		/* perf rounds such a count to a double, which may be 2^64 itself. */
+		if (below >= -unit * printed_rounding(&row->value) && below < 0x1p56L) {
+			complain(complaints, scratch, row, row->line, row->event,
+				 pool_printf(scratch,
+					     "is %s, a raw count just below 2^64: the counter went backwards, so the "
+					     "case expects "
+					     "'not counted' there",
+					     printed_text(scratch, &row->value)),
+				 "wrapped");
+			row->went_back_by = below < 1 ? 1 : (uint64_t)below;
+			row->state = PASTED_NOT_COUNTED;
+		}
+		pool_free(scratch);
+	}
+}
+
+string_vec complaints_lines(const struct complaints *complaints)
+{
+	struct pool *pool = complaints->pool;
+	string_vec lines = { 0 };
+	vec_each (kind, &complaints->kinds) {
+		if (kind->n_rows > ARRAY_LENGTH(kind->lines))
+			vec_add(pool, &lines,
+				pool_printf(pool, "%s; likewise in %zu more rows, up to line %u", kind->lines[0],
+					    kind->n_rows - 1, kind->last_line));
+		else
+			for (size_t i = 0; i < kind->n_rows; i++)
+				vec_add(pool, &lines, kind->lines[i]);
+	}
+	return lines;
 }

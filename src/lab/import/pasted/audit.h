@@ -6,8 +6,7 @@
 
 /* A printed metric, and whether the printed counts give it. */
 struct finding {
-	bool follows;           /* from some counts that would be printed as these were */
-	bool by_asked_interval; /* it would follow if the interval had been exactly as long as -I says */
+	bool follows; /* from some counts that would be printed as these were */
 	const struct pasted_row *row;
 	const struct pasted_metric *metric;
 	const struct known_formula *formula;
@@ -17,9 +16,27 @@ struct finding {
 
 typedef VEC(struct finding) finding_vec;
 
-/* A metric whose formula is not known, or whose inputs are not printed, is passed over. */
-finding_vec audit_report(struct pool *pool, const struct pasted_report *report);
-/* For one that does not follow: one line, which starts with "name:line:". */
-const char *finding_describe(struct pool *pool, const char *name, const struct finding *finding);
+/* One kind of fault, and the first rows that have it. */
+struct complaint {
+	const char *lines[2];
+	size_t n_rows;
+	uint32_t last_line;
+};
+
+/* What is wrong with a text's reports. Start one as `{ pool, name }`. */
+struct complaints {
+	struct pool *pool;
+	const char *name; /* of the text */
+	struct map by_kind;
+	VEC(struct complaint) kinds;
+};
+
+/* A count just below 2^64 is a negative difference. Each such row becomes one that is not counted. */
+void audit_wrapped_counts(struct pasted_report *report, struct complaints *complaints);
+/* Checks the metrics, and that the counts are possible. A metric whose formula is not known, or whose inputs are not
+ * printed, is passed over. */
+finding_vec audit_report(struct pool *pool, const struct pasted_report *report, struct complaints *complaints);
+/* Lines that start with "name:line:". What is wrong in more than two rows is said once, with their number. */
+string_vec complaints_lines(const struct complaints *complaints);
 /* What the raw count of this row must be multiplied by to be the formula's quantity. */
 double quantity_per_count(enum quantity quantity);

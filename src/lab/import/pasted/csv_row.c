@@ -53,9 +53,10 @@ static bool take_times(struct fields fields, struct pasted_row *row)
 	take_std_error(&fields, row);
 	if (n_left(&fields) < 2 || !printed_read_grouped(*fields.at++, &row->run_ns) || !printed_is_whole(&row->run_ns))
 		return false;
-	if (is_cut_number(&fields, "") && strlen(fields.at[1]) != 2)
-		return false;
-	if (!printed_read_plain(take_number_text(&fields, ""), &row->running_percent) ||
+	/* A spreadsheet drops the zeros of 100.00, so in "100,12,/sec" the 12 is a metric. */
+	bool is_cut = is_cut_number(&fields, "") && strlen(fields.at[1]) == 2 &&
+		      (n_left(&fields) == 2 || strchr("-" DIGITS, *fields.at[2]));
+	if (!printed_read_plain(is_cut ? take_number_text(&fields, "") : *fields.at++, &row->running_percent) ||
 	    row->running_percent.negative || printed_value(&row->running_percent) > 101)
 		return false;
 	take_std_error(&fields, row);
@@ -86,15 +87,19 @@ static size_t event_length(const struct fields *fields)
 static bool take_count_and_rest(struct fields fields, struct parsed_line *line)
 {
 	struct pasted_row row = line->row;
-	if (n_left(&fields) < 3)
+	if (n_left(&fields) < 2)
 		return false;
+	bool is_cut = is_cut_number(&fields, "");
 	if (field_state(*fields.at, &row))
 		fields.at++;
 	else if (!printed_read_grouped(take_number_text(&fields, ""), &row.value))
 		return false;
-	if (n_left(&fields) < 2 || isdigit((unsigned char)**fields.at))
+	if (!n_left(&fields) || isdigit((unsigned char)**fields.at))
 		return false;
-	row.unit = *fields.at++;
+	/* Before perf 3.14 a row had no unit, and ended with the event. */
+	if (n_left(&fields) == 1 && name_split(fields.pool, *fields.at).kind > NAME_HARDWARE)
+		return false;
+	row.unit = n_left(&fields) > 1 ? *fields.at++ : "";
 	size_t length = event_length(&fields);
 	row.event = text_join(fields.pool, fields.at, length, fields.separator);
 	fields.at += length;
@@ -113,6 +118,9 @@ static bool take_count_and_rest(struct fields fields, struct parsed_line *line)
 		if (!take_times(fields, &row))
 			return false;
 	}
+	/* A decimal comma would be in the running percentage too. */
+	if (is_cut && row.running_percent.text && row.running_percent.point != ',')
+		return false;
 	line->row = row;
 	return true;
 }
@@ -147,16 +155,10 @@ static bool take_metric_line(struct fields fields, struct parsed_line *line)
 	return true;
 }
 
-static bool parse_with(struct pool *pool, const char *text, const char *separator, bool metrics_too,
-		       struct parsed_line *line)
+static bool take_row(struct fields fields, bool metrics_too, bool is_percore, struct parsed_line *line)
 {
-	if (!strstr(text, separator))
-		return false;
-	*line = (struct parsed_line){ .format = PASTED_CSV, .row.aggr.label = "" };
-	memcpy(line->separator, separator, strlen(separator));
-	string_vec all = fields_of(pool, text, separator);
-	struct fields fields = { pool, separator, all.at, all.at + all.n };
-	fields.at += field_stamp(*fields.at, &line->row.stamp_ns) || text_equal(*fields.at, "summary");
+	struct pool *pool = fields.pool;
+	const char *separator = fields.separator;
 	bool has_aggr = n_left(&fields) && field_aggr(pool, *fields.at, &line->row.aggr);
 	fields.at += has_aggr;
 
@@ -165,7 +167,7 @@ static bool parse_with(struct pool *pool, const char *text, const char *separato
 			return true;
 		line->row.has_cpus = false;
 	}
-	if ((!aggr_has_cpus(&line->row.aggr) || strstr(text, "percore")) && take_count_and_rest(fields, line))
+	if ((!aggr_has_cpus(&line->row.aggr) || is_percore) && take_count_and_rest(fields, line))
 		return true;
 	for (size_t n = 1; !has_aggr && n < n_left(&fields) && n <= 8; n++) {
 		struct parsed_line tried = *line;
@@ -176,6 +178,29 @@ static bool parse_with(struct pool *pool, const char *text, const char *separato
 		}
 	}
 	return metrics_too && take_metric_line(fields, line);
+}
+
+static bool parse_with(struct pool *pool, const char *text, const char *separator, bool metrics_too,
+		       struct parsed_line *line)
+{
+	if (!strstr(text, separator))
+		return false;
+	*line = (struct parsed_line){ .format = PASTED_CSV, .row.aggr.label = "" };
+	memcpy(line->separator, separator, strlen(separator));
+	string_vec all = fields_of(pool, text, separator);
+	struct fields fields = { pool, separator, all.at, all.at + all.n };
+	fields.at += field_stamp(*fields.at, &line->row.stamp_ns) || text_equal(*fields.at, "summary");
+	bool is_percore = strstr(text, "percore");
+	struct parsed_line stamped = *line;
+	if (take_row(fields, metrics_too, is_percore, line))
+		return true;
+	/* A spreadsheet drops the zeros at the end of a time stamp too. */
+	struct printed seconds;
+	if (fields.at > all.at || isspace((unsigned char)*separator) || !printed_read_plain(*fields.at++, &seconds) ||
+	    !seconds.digits || !printed_in_units(&seconds, 9, &stamped.row.stamp_ns))
+		return false;
+	*line = stamped;
+	return take_row(fields, false, is_percore, line) && line->row.running_percent.text;
 }
 
 /* If `mark` is the point of a running percentage, the separator is what stands between that and the run time. */

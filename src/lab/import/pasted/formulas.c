@@ -46,16 +46,16 @@ static const struct known_formula formulas[] = {
 	{ "memory_bandwidth_write", METRIC(1e-6, BYTES_WRITTEN, NONE, SECONDS) },
 
 	/* Since 6.19 the ratios are metrics. */
-	{ "CPUs_utilized", METRIC(1, CLOCK, NONE, SECONDS) },
-	{ "cs_per_second", METRIC(1, OWN, NONE, CLOCK) },
-	{ "migrations_per_second", METRIC(1, OWN, NONE, CLOCK) },
-	{ "page_faults_per_second", METRIC(1, OWN, NONE, CLOCK) },
-	{ "cycles_frequency", METRIC(1e-9, CYCLES, NONE, CLOCK) },
-	{ "branch_frequency", METRIC(1e-6, BRANCHES, NONE, CLOCK) },
-	{ "insn_per_cycle", METRIC(1, INSTRUCTIONS, NONE, CYCLES) },
-	{ "branch_miss_rate", METRIC(100, BRANCH_MISSES, NONE, BRANCHES) },
-	{ "l1d_miss_rate", METRIC(100, L1D_MISSES, NONE, L1D_LOADS) },
-	{ "llc_miss_rate", METRIC(100, LLC_MISSES, NONE, LLC_LOADS) },
+	{ "CPUs_utilized", METRIC(1, CLOCK, NONE, SECONDS), true },
+	{ "cs_per_second", METRIC(1, OWN, NONE, CLOCK), true },
+	{ "migrations_per_second", METRIC(1, OWN, NONE, CLOCK), true },
+	{ "page_faults_per_second", METRIC(1, OWN, NONE, CLOCK), true },
+	{ "cycles_frequency", METRIC(1e-9, CYCLES, NONE, CLOCK), true },
+	{ "branch_frequency", METRIC(1e-6, BRANCHES, NONE, CLOCK), true },
+	{ "insn_per_cycle", METRIC(1, INSTRUCTIONS, NONE, CYCLES), true },
+	{ "branch_miss_rate", METRIC(100, BRANCH_MISSES, NONE, BRANCHES), true },
+	{ "l1d_miss_rate", METRIC(100, L1D_MISSES, NONE, L1D_LOADS), true },
+	{ "llc_miss_rate", METRIC(100, LLC_MISSES, NONE, LLC_LOADS), true },
 };
 
 static const char *const event_names[N_QUANTITIES] = {

@@ -84,9 +84,11 @@ bool frame_command(struct pool *pool, const char *text, struct pasted_command *c
 bool frame_heading(struct pool *pool, const char *text, struct pasted_report *report)
 {
 	const char *start = strstr(text, REPORT_HEADING);
-	if (!start)
+	const char *rest = start ? start + strlen(REPORT_HEADING) : "";
+	rest = text_after(rest, "s for") ?: text_after(rest, "istics:");
+	if (!rest)
 		return false;
-	char *target = text_trim(pool_strdup(pool, start + strlen(REPORT_HEADING)));
+	char *target = text_trim(pool_strdup(pool, rest));
 	char *quote = strrchr(target, '\''), *bracket = strrchr(target, '(');
 	if (bracket && (!quote || bracket > quote) && strstr(bracket, " runs)"))
 		report->runs = small_number(pool_strndup(pool, bracket + 1, strcspn(bracket + 1, " ")));
@@ -112,6 +114,9 @@ bool frame_footer(struct pool *pool, const char *text, struct pasted_report *rep
 		return false;
 	word_vec words = words_of(pool, text);
 	struct printed seconds;
+	/* This is simpleperf's. */
+	if (text_after(text, "Total test time:") && words.n > 3)
+		return read_seconds(&words.at[3], &report->elapsed);
 	if (words.n < 2 || !read_seconds(words.at, &seconds))
 		return false;
 	const char *second = words.at[1].text;

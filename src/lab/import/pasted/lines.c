@@ -1,4 +1,4 @@
-/* Undoes what mail, browsers and terminals do to a text: quote marks, colours, odd spaces, line ends. */
+/* Undoes what mail, browsers and terminals do to a text: markup, colours, odd spaces, line ends. */
 #include "lab/import/pasted/reader.h"
 
 #include <ctype.h>
@@ -17,13 +17,19 @@ static const struct replacement {
 	/* clang-format on */
 };
 
-/* The length of the terminal's escape sequence at `text`, or 0. */
+/* The length of the terminal's escape sequence at `text`, or 0. The forms are those of ECMA-48. */
 static size_t escape_length(const char *text)
 {
-	if (!text_after(text, "\033["))
+	if (*text != '\033')
 		return 0;
-	size_t length = 2 + strspn(text + 2, "0123456789;?");
-	return length + (isalpha((unsigned char)text[length]) != 0);
+	if (text[1] == ']') {
+		size_t length = 2 + strcspn(text + 2, "\a\033");
+		return length + (text[length] == '\a');
+	}
+	size_t length = text[1] == '[' ? 2 : 1;
+	while (text[length] >= ' ' && text[length] <= (text[1] == '[' ? '?' : '/'))
+		length++;
+	return length + (text[length] > '/' && text[length] <= '~');
 }
 
 /* Appends one character or its replacement, and returns how many bytes that took. */
@@ -97,26 +103,14 @@ static bool split_lines(struct pool *pool, const char *text, pasted_lines *lines
 	return true;
 }
 
-/* The length of the time stamp that a build service puts before each line of its log, or 0. */
-static size_t log_stamp_length(const char *text)
+char *skip_opening_marks(char *text)
 {
-	size_t length = strspn(text, "0123456789-T:.");
-	return length >= 19 && text[4] == '-' && text[10] == 'T' && text[length] == 'Z' ? length + 1 : 0;
-}
-
-/* Skips the marks of quoted mail and of a comment in a program, and the terminal's echo of Ctrl-C. */
-static char *skip_quote_marks(char *text)
-{
-	for (text += log_stamp_length(text);;) {
+	for (;;) {
 		char *mark = text + strspn(text, " \t");
-		if (*mark == '>' || *mark == '`' || (*mark && strchr("|*", *mark) && strchr(" \t", mark[1])))
-			text = mark + 1;
-		else if (text_after(mark, "//") || text_after(mark, "/*") || text_after(mark, "^C"))
-			text = mark + 2;
-		else if (text_after(mark, "<pre>"))
-			text = mark + 5;
-		else
+		char *rest = (char *)(text_after(mark, ">") ?: text_after(mark, "`") ?: text_after(mark, "^C") ?: text_after(mark, "<pre>"));
+		if (!rest)
 			return text;
+		text = rest;
 	}
 }
 
@@ -147,20 +141,42 @@ static void cut_closing_marks(char *text)
 	text[length] = '\0';
 }
 
-/* A '#' can start a prompt, a heading or a ratio, so it is a comment's mark only if the report's heading has one. */
-static void uncomment(pasted_lines *lines)
+/* The next brace that opens an object and is not in a string, or NULL. */
+static char *next_object(char *text)
 {
-	bool commented = false;
-	vec_each (line, lines) {
-		char *mark = line->text + strspn(line->text, " \t");
-		if (*mark != '#') {
-			commented &= !*mark;
-			continue;
-		}
-		commented |= text_after(mark + 1 + strspn(mark + 1, " \t"), REPORT_HEADING) != NULL;
-		if (commented)
-			line->text = mark + 1;
+	bool quoted = false;
+	for (; *text; text++) {
+		if (*text == '{' && !quoted)
+			return text;
+		quoted ^= *text == '"';
+		text += quoted && *text == '\\' && text[1];
 	}
+	return NULL;
+}
+
+/* Gives each object of a JSON array a line of its own. */
+static bool split_json_objects(struct pool *pool, pasted_lines *lines)
+{
+	pasted_lines split = { 0 };
+	size_t n_added = 0;
+	vec_each (line, lines) {
+		const char *first = strstr(line->text, "\"counter-value\"");
+		bool has_several = strstr(line->text, "[{\"") || (first && strstr(first + 1, "\"counter-value\""));
+		struct pasted_line piece = *line;
+		char *start = line->text;
+		for (char *next = start; has_several && (next = next_object(next)); start = next++, piece.piece++) {
+			if (++n_added > PASTED_ROW_LIMIT)
+				return false;
+			piece.width = 0;
+			/* What comes before the first object is a bracket or a prefix. */
+			piece.text = pool_strndup(pool, start, piece.piece ? (size_t)(next - start) : 0);
+			vec_add(pool, &split, piece);
+		}
+		piece.text = start;
+		vec_add(pool, &split, piece);
+	}
+	*lines = split;
+	return true;
 }
 
 bool lines_clean(struct pool *pool, const char *text, pasted_lines *lines)
@@ -180,10 +196,9 @@ bool lines_clean(struct pool *pool, const char *text, pasted_lines *lines)
 		memcpy(line->text, buffer_text(&clean), clean.length + 1);
 		line->width = clean.length;
 		erase_table_rules(line->text);
-		line->text = skip_quote_marks(line->text);
+		line->text = skip_opening_marks(line->text);
 		join_state_words(line->text);
 		cut_closing_marks(line->text);
 	}
-	uncomment(lines);
-	return true;
+	return split_json_objects(pool, lines);
 }

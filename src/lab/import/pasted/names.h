@@ -68,7 +68,8 @@ struct known_formula {
 	const char *label;
 	double factor;
 	enum quantity dividend, addend, divisor;
-	bool is_metric; /* -M finds it by its label; the others come with their events */
+	bool is_metric;    /* -M finds it by its label; the others come with their events */
+	bool hides_inputs; /* perf counts its events in a group of their own, and prints only the first of each name */
 };
 
 /* `label` may start with a metric's unit. NULL if it is not known. */

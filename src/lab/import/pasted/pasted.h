@@ -36,7 +36,8 @@ struct pasted_row {
 
 	enum { PASTED_COUNT, PASTED_NOT_COUNTED, PASTED_NOT_SUPPORTED } state;
 	struct printed value;
-	const char *unit; /* or "" */
+	uint64_t went_back_by; /* audit_wrapped_counts() has found that the counter went backwards, or 0 */
+	const char *unit;      /* or "" */
 	const char *event;
 	const char *cgroup; /* or NULL */
 	struct printed run_ns, running_percent, std_error;
@@ -72,6 +73,7 @@ struct pasted_text {
 	const char *bytes;
 	size_t length;
 	char decimal_point; /* '.' or ',', or 0 to go by the text */
+	bool is_direct;     /* it comes straight from the program, so its lines have no prefixes and are whole */
 };
 
 /* Finds at least one report, each with a row, or fails. Lines that look like rows and are not understood are noted. */

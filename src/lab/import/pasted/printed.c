@@ -1,5 +1,7 @@
 #include "lab/import/pasted/printed.h"
 
+#include "base/text.h"
+
 #include <ctype.h>
 #include <math.h>
 #include <string.h>
@@ -34,12 +36,33 @@ static bool gather(const char *text, const char *point, struct printed *number)
 	return true;
 }
 
+/* Other programs write 0.000001 as 1e-06. But 2.4E+09 has lost digits, and is not taken. */
+static bool read_with_exponent(const char *text, struct printed *number)
+{
+	const char *mark = text + (*text == '-') + strspn(text + (*text == '-'), DIGITS);
+	const char *letter = *mark == '.' ? mark + 1 + strspn(mark + 1, DIGITS) : mark;
+	char mantissa[MOST_DIGITS + 3] = "";
+	struct printed read;
+	int exponent;
+	if (tolower((unsigned char)*letter) != 'e' || letter - text >= (ptrdiff_t)sizeof mantissa ||
+	    !text_to_int(letter + 1 + (letter[1] == '+'), &exponent))
+		return false;
+	memcpy(mantissa, text, (size_t)(letter - text));
+	if (!gather(mantissa, *mark == '.' ? mantissa + (mark - text) : NULL, &read) || exponent > read.decimals ||
+	    exponent < read.decimals - MOST_DECIMALS)
+		return false;
+	*number = (struct printed){ text, read.digits, read.decimals - exponent, read.negative, read.point };
+	return true;
+}
+
 bool printed_read_plain(const char *text, struct printed *number)
 {
 	const char *whole = text + (*text == '-');
 	const char *mark = whole + strspn(whole, DIGITS);
 	if (mark == whole)
 		return false;
+	if (strpbrk(mark, "eE"))
+		return read_with_exponent(text, number);
 	if (!*mark)
 		return gather(text, NULL, number);
 	return strchr(".,", *mark) && mark[1] && !mark[1 + strspn(mark + 1, DIGITS)] && gather(text, mark, number);
@@ -64,7 +87,7 @@ static const char *skip_groups(const char *text)
 bool printed_read_grouped(const char *text, struct printed *number)
 {
 	const char *end = skip_groups(text), *separator = text + strspn(text, DIGITS);
-	if (end == text)
+	if (end == text || strpbrk(end, "eE"))
 		return *text != '-' && printed_read_plain(text, number);
 	if (*end) {
 		struct printed fraction;

@@ -3,7 +3,7 @@
 
 #include <ctype.h>
 
-enum { MOST_QUOTED = 100 };
+enum { MOST_QUOTED = 100, MOST_LINES_NAMED = 5 };
 
 struct reader {
 	struct pool *pool, *scratch;
@@ -12,6 +12,9 @@ struct reader {
 	pasted_reports *reports;
 	size_t n_rows;
 	VEC(struct pasted_line) doubtful_lines; /* weak rows outside any report */
+	size_t n_doubtful_above;                /* how many of them stand right above the current line */
+	size_t n_not_understood;
+	uint32_t run_on_line, source; /* the first line that has lost its line breaks; the last line's source */
 	struct map known_strings;
 	string_vec strings;
 
@@ -41,6 +44,12 @@ static struct printed keep_number(struct reader *reader, struct printed number)
 
 static void note_not_understood(struct reader *reader, const struct pasted_line *line)
 {
+	if (strstr(line->text, "E+"))
+		notes_add(reader->notes,
+			  "%s: a spreadsheet has rounded some numbers, as in 2.4E+09; use the file that perf wrote",
+			  reader->text->name);
+	if (++reader->n_not_understood > MOST_LINES_NAMED)
+		return;
 	word_vec words = words_of(reader->scratch, line->text);
 	struct buffer quote = { .pool = reader->scratch };
 	vec_each (word, &words)
@@ -114,6 +123,9 @@ static void add_row(struct reader *reader, const struct pasted_row *row, uint32_
 static void take_rows(struct reader *reader, const struct parsed_line *line, uint32_t number)
 {
 	struct pasted_report *report = &reader->report;
+	/* --metric-only prints a bare time stamp for a CPU or socket that has no metric. */
+	if (line->kind == LINE_COLUMNS && !line->row.metrics.n && line->row.aggr.kind == AGGR_GLOBAL)
+		return;
 	if (report->rows.n ? !belongs_to_report(reader, line) : reader->after_footer)
 		end_report(reader);
 	if (!report->line)
@@ -173,12 +185,16 @@ static bool take_columns(struct reader *reader, const struct pasted_line *line)
 	return true;
 }
 
+static bool counts_cpus(const char *target)
+{
+	return text_after(target, "'system wide") || text_after(target, "'CPU");
+}
+
 /* Only CPU-wide counts have cgroups. In other rows a word after the event is a remark, or the row is damaged. */
 static bool can_have_cgroup(const struct reader *reader, const struct pasted_row *row)
 {
 	const char *target = reader->after_footer ? NULL : reader->report.target;
-	if (row->aggr.kind == AGGR_THREAD ||
-	    (target && !text_after(target, "'system wide") && !text_after(target, "'CPU")))
+	if (row->aggr.kind == AGGR_THREAD || (target && !counts_cpus(target)))
 		return false;
 	for (const char *c = row->cgroup; *c; c += text_utf8_length(c))
 		if (!text_utf8_length(c) || (isascii(*c) && !isalnum(*c) && !strchr("/._-:@\\+= ", *c)))
@@ -187,9 +203,38 @@ static bool can_have_cgroup(const struct reader *reader, const struct pasted_row
 	return !strstr(path, "/./") && !strstr(path, "/../");
 }
 
+/* Takes the doubtful lines from `first` on as rows, or only notes them. */
+static void settle_doubtful_lines(struct reader *reader, size_t first, bool are_rows)
+{
+	struct pool *outer = reader->scratch;
+	for (size_t i = first; i < reader->doubtful_lines.n; i++) {
+		const struct pasted_line *line = &reader->doubtful_lines.at[i];
+		struct parsed_line parsed;
+		reader->scratch = pool_new(reader->pool);
+		line_parse(reader->scratch, text_trim(line->text), &(struct line_context){ .in_report = true },
+			   &parsed);
+		if (are_rows && parsed.kind == LINE_ROW)
+			take_rows(reader, &parsed, line->number);
+		else if (parsed.kind == LINE_ROW)
+			note_not_understood(reader, line);
+		pool_free(reader->scratch);
+	}
+	reader->scratch = outer;
+	reader->doubtful_lines.n = first;
+	reader->n_doubtful_above = 0;
+}
+
+/* A row or the elapsed time shows that the doubtful lines right above it are rows. */
+static void take_doubtful_lines_above(struct reader *reader)
+{
+	settle_doubtful_lines(reader, reader->doubtful_lines.n - reader->n_doubtful_above, true);
+}
+
 static bool take_parsed(struct reader *reader, const struct pasted_line *line, const char *text)
 {
-	struct line_context context = { in_report(reader), *reader->separator ? reader->separator : NULL };
+	struct line_context context = { in_report(reader), *reader->separator ? reader->separator : NULL,
+					in_report(reader) && !reader->after_prose &&
+						counts_cpus(reader->report.target ?: "") };
 	struct parsed_line parsed;
 	if (reader->report.metric_only && take_columns(reader, line))
 		return true;
@@ -206,10 +251,15 @@ static bool take_parsed(struct reader *reader, const struct pasted_line *line, c
 			       ? report->command.metric_only || report->metric_only || formula_is_mentioned(text) ||
 					 parsed.row.stamp_ns || parsed.row.aggr.kind != AGGR_GLOBAL
 			       : context.in_report && (!report->rows.n || report->format == PASTED_TEXT);
-	if (parsed.weak && !awaited)
+	if (parsed.weak && !awaited) {
 		vec_add(reader->pool, &reader->doubtful_lines, *line);
-	else
-		take_rows(reader, &parsed, line->number);
+		reader->n_doubtful_above++;
+		return true;
+	}
+	if (parsed.format == PASTED_TEXT)
+		take_doubtful_lines_above(reader);
+	reader->n_doubtful_above = 0;
+	take_rows(reader, &parsed, line->number);
 	return true;
 }
 
@@ -217,6 +267,7 @@ static bool take_frame(struct reader *reader, const struct pasted_line *line, co
 {
 	struct pasted_report *report = &reader->report, heading = { 0 };
 	if (frame_heading(reader->pool, text, &heading)) {
+		reader->n_doubtful_above = 0;
 		bool heads_summary = report->rows.n && vec_last(&report->rows)->stamp_ns && !report->target;
 		if (!heads_summary) {
 			end_report(reader);
@@ -227,7 +278,9 @@ static bool take_frame(struct reader *reader, const struct pasted_line *line, co
 		reader->last_prose = "";
 		return true;
 	}
-	if (frame_footer(reader->pool, text, report)) {
+	if (frame_footer(reader->scratch, text, &heading)) {
+		take_doubtful_lines_above(reader);
+		frame_footer(reader->pool, text, report);
 		reader->after_footer = true;
 		return true;
 	}
@@ -235,6 +288,7 @@ static bool take_frame(struct reader *reader, const struct pasted_line *line, co
 	bool has_options;
 	if (!frame_command(reader->pool, text, &command, &has_options))
 		return false;
+	reader->n_doubtful_above = 0;
 	if (has_options || strchr("$#%", *text)) {
 		end_report(reader);
 		report->command = command;
@@ -286,9 +340,25 @@ static bool looks_like_row(struct reader *reader, const char *text)
 	return false;
 }
 
+/* Tells rows that have lost their line breaks from a sentence that has several counts in it. */
+static bool is_run_on(struct reader *reader, const char *text)
+{
+	struct parsed_line parsed;
+	return strstr(text, REPORT_HEADING) || strchr(text, '#') || strstr(text, ",,") ||
+	       strstr(text, "seconds time elapsed") ||
+	       line_parse(reader->scratch, text, &(struct line_context){ 0 }, &parsed);
+}
+
 static void take_line(struct reader *reader, const struct pasted_line *line)
 {
 	const char *text = text_trim(pool_strdup(reader->scratch, line->text));
+	if (line->source != reader->source)
+		end_report(reader);
+	reader->source = line->source;
+	if (!reader->text->is_direct && line_has_lost_breaks(reader->scratch, text) && is_run_on(reader, text)) {
+		reader->run_on_line = reader->run_on_line ?: line->number;
+		return;
+	}
 	if (*text && (take_frame(reader, line, text) || take_parsed(reader, line, text)))
 		return;
 	bool names_columns = reader->report.command.metric_only && formula_is_mentioned(text);
@@ -298,29 +368,12 @@ static void take_line(struct reader *reader, const struct pasted_line *line)
 	}
 	reader->after_break = true;
 	reader->after_prose |= *text != '\0';
+	if (*text)
+		reader->n_doubtful_above = 0;
 	if (text_after(text, "# started on"))
 		end_report(reader);
 	else if (*text && (!reader->report.metric_only || *text == '#' || reader->after_footer))
 		reader->last_prose = line->text;
-}
-
-/* Rows with no heading and no event that we know may be a program's output, so they count only if they are all there
- * is. */
-static void take_doubtful_lines(struct reader *reader)
-{
-	bool needed = !reader->reports->n;
-	vec_each (line, &reader->doubtful_lines) {
-		struct parsed_line parsed;
-		reader->scratch = pool_new(reader->pool);
-		line_parse(reader->scratch, text_trim(line->text), &(struct line_context){ .in_report = true },
-			   &parsed);
-		if (needed && parsed.kind == LINE_ROW)
-			take_rows(reader, &parsed, line->number);
-		else if (parsed.kind == LINE_ROW)
-			note_not_understood(reader, line);
-		pool_free(reader->scratch);
-	}
-	end_report(reader);
 }
 
 static bool refuse_as_too_long(const struct pasted_text *text, const char *what, struct error *err)
@@ -339,6 +392,8 @@ bool pasted_read(struct pool *pool, const struct pasted_text *text, pasted_repor
 	pasted_lines lines;
 	if (!lines_clean(pool, pool_strndup(pool, text->bytes, text->length), &lines))
 		return refuse_as_too_long(text, "lines", err);
+	if (!text->is_direct)
+		lines_strip_prefixes(pool, &lines);
 	struct unwrapper unwrapper = unwrapper_new(pool, &lines);
 	struct reader reader = { .pool = pool,
 				 .text = text,
@@ -354,7 +409,22 @@ bool pasted_read(struct pool *pool, const struct pasted_text *text, pasted_repor
 		pool_free(reader.scratch);
 	}
 	end_report(&reader);
-	take_doubtful_lines(&reader);
+	/* Rows with no heading and no event that we know may be a program's output. They count if there are no others.
+	 */
+	settle_doubtful_lines(&reader, 0, !reports->n);
+	end_report(&reader);
+	if (reader.n_not_understood > MOST_LINES_NAMED)
+		notes_add(notes, "%s: %zu more lines were not understood and are left out", text->name,
+			  reader.n_not_understood - MOST_LINES_NAMED);
+	if (reader.run_on_line && !reports->n) {
+		error_set(err, 0, "%s:%u: the line breaks are missing between the rows", text->name,
+			  reader.run_on_line);
+		return error_hint(
+			err, "copy the report from the page's source or the original mail, or put each row on a line");
+	}
+	if (reader.run_on_line)
+		notes_add(notes, "%s:%u: the line breaks are missing between these rows, so they are left out",
+			  text->name, reader.run_on_line);
 	if (!reports->n) {
 		error_set(err, 0, "%s holds no rows of perf stat", text->name);
 		return error_hint(err, "paste its text, CSV or JSON as it was printed; it goes to standard error, so "

@@ -8,6 +8,8 @@ struct pasted_line {
 	uint32_t number; /* in the text as it was given, from 1 */
 	size_t width;    /* before the quote marks were taken off */
 	char *text;      /* spaces at both ends are kept */
+	uint32_t piece;  /* a line with several JSON objects is split into pieces, which have one number */
+	uint32_t source; /* lines that differ in this came from different hosts */
 };
 
 typedef VEC(struct pasted_line) pasted_lines;
@@ -16,10 +18,16 @@ typedef VEC(struct pasted_line) pasted_lines;
 #define NOT_COUNTED "<not_counted>"
 #define NOT_SUPPORTED "<not_supported>"
 
-#define REPORT_HEADING "Performance counter stats for"
+/* perf goes on with "s for", and simpleperf with "istics". */
+#define REPORT_HEADING "Performance counter stat"
 
 /* False if there are more than PASTED_ROW_LIMIT lines that are not empty. */
 bool lines_clean(struct pool *pool, const char *text, pasted_lines *lines);
+/* Skips marks that come on some lines only, or a varying number of times, and so are no prefix: those of quoted mail
+ * and of code, and the terminal's echo of Ctrl-C. */
+char *skip_opening_marks(char *text);
+/* Also brings together the lines of each host, if those of several are mixed. */
+void lines_strip_prefixes(struct pool *parent, pasted_lines *lines);
 
 struct unwrapper {
 	struct pool *pool;
@@ -60,6 +68,7 @@ struct parsed_line {
 struct line_context {
 	bool in_report;        /* after a heading or a row */
 	const char *separator; /* of the CSV rows above, or NULL */
+	bool counts_cpus;      /* the heading says so, and rows may therefore have cgroups */
 };
 
 /* Tries each format. `text` is trimmed. */
@@ -99,6 +108,9 @@ bool aggr_has_cpus(const struct pasted_aggr *aggr);
 bool field_state(const char *text, struct pasted_row *row);
 /* Adds a metric to the row, unless it has no label or its value is not a number. */
 void row_add_metric(struct pool *pool, struct pasted_row *row, const char *value, const char *label);
+
+/* Whether several rows, or a heading and a row, stand in this one line. */
+bool line_has_lost_breaks(struct pool *pool, const char *text);
 
 /* Takes the decimal point from --decimal-point, the report's other numbers or the other reports, in that order. If
  * none shows it, 1,234 is read as a whole count with a note, or is an error where it could be a fraction. */

@@ -17,12 +17,64 @@ static bool may_be_row(const char *text)
 	return false;
 }
 
+/* Gives the names and labels of perf 2.6, and of simpleperf, today's spelling. */
+static void modernize(struct pasted_row *row, enum pasted_format format)
+{
+	static const struct {
+		const char *old, *today;
+	} events[] = { { "task-clock-msecs", "task-clock" },
+		       { "cpu-clock-msecs", "cpu-clock" },
+		       { "CPU-migrations", "cpu-migrations" } },
+	  labels[] = { { "CPUs", "CPUs utilized" }, { "cpus used", "CPUs utilized" } };
+	array_each (name, events)
+		if (text_equal(row->event, name->old))
+			row->event = name->today;
+	/* A clock was in milliseconds with six decimals, and had no unit. JSON gives nanoseconds six decimals too. */
+	if (!*row->unit && row->value.decimals == 6 && format != PASTED_JSON &&
+	    (text_after(row->event, "task-clock") || text_after(row->event, "cpu-clock")))
+		row->unit = "msec";
+	vec_each (metric, &row->metrics) {
+		array_each (label, labels)
+			if (text_equal(metric->label, label->old))
+				metric->label = label->today;
+	}
+}
+
 bool line_parse(struct pool *pool, const char *text, const struct line_context *context, struct parsed_line *line)
 {
 	if (strnlen(text, LONGEST_ROW) == LONGEST_ROW || !may_be_row(text))
 		return false;
-	return json_line_parse(pool, text, line) || csv_line_parse(pool, text, context, line) ||
-	       text_line_parse(pool, text, context, line);
+	if (!json_line_parse(pool, text, line) && !csv_line_parse(pool, text, context, line) &&
+	    !text_line_parse(pool, text, context, line))
+		return false;
+	if (line->kind == LINE_ROW)
+		modernize(&line->row, line->format);
+	return true;
+}
+
+bool line_has_lost_breaks(struct pool *pool, const char *text)
+{
+	const char *heading = strstr(text, REPORT_HEADING), *rows = heading ? strstr(heading, "':") : text;
+	if (!rows || strchr(text, '{'))
+		return false;
+	char *spaced = pool_strndup(pool, rows, LONGEST_ROW);
+	for (char *c = spaced; (c = strpbrk(c, ",;"));)
+		*c = ' ';
+	word_vec words = words_of(pool, spaced);
+	size_t n_rows = heading != NULL;
+	for (size_t i = 1; i < words.n; i++) {
+		const char *before = words.at[i - 1].text, *word = words.at[i].text;
+		if (!isalpha((unsigned char)*word) ||
+		    !(is_made_of(before, DIGITS) || word_in(before, "msec MiB ns " NOT_COUNTED " " NOT_SUPPORTED)))
+			continue;
+		/* "instructions insn_per_cycle" is a unit and a metric. */
+		bool is_unit = i + 1 < words.n && isalpha((unsigned char)*words.at[i + 1].text) &&
+			       strchr(words.at[i + 1].text, '_');
+		struct name_parts parts = name_split(pool, word);
+		n_rows += !is_unit &&
+			  (name_is_generic(&parts) || parts.pmu || (parts.kind == NAME_ALIAS && strchr(word, '.')));
+	}
+	return n_rows > 1;
 }
 
 word_vec words_of(struct pool *pool, const char *text)
@@ -129,8 +181,10 @@ bool field_thread(const char *text, struct pasted_aggr *aggr)
 
 bool field_cpus(const char *text, struct pasted_row *row)
 {
+	struct printed number;
 	uint64_t cpus;
-	if (!text_to_u64(text, 10, &cpus) || cpus > CPU_LIMIT)
+	if (!printed_read_plain(text, &number) || number.decimals > 1 || !printed_is_whole(&number) ||
+	    !printed_in_units(&number, 0, &cpus) || cpus > CPU_LIMIT)
 		return false;
 	row->has_cpus = true;
 	row->cpus = (uint32_t)cpus;

@@ -12,10 +12,12 @@ struct cursor {
 	const struct word *at, *end;
 };
 
-/* Reads "(66.67%)", "[66.67%]" or "( +- 0.12% )" at `open`. Returns what follows, or NULL. */
+/* Reads "(66.67%)", "[66.67%]", "(scaled from 66.67%)" or "( +- 0.12% )" at `open`. Returns what follows, or NULL. */
 static char *read_bracket(struct pool *pool, char *open, struct pasted_row *row)
 {
 	char *number = open + 1 + strspn(open + 1, " \t");
+	if (text_after(number, "scaled from"))
+		number += strcspn(number, DIGITS);
 	bool is_std_error = text_after(number, "+-");
 	if (is_std_error)
 		number += 2 + strspn(number + 2, " \t");
@@ -77,6 +79,9 @@ static bool take_count(struct cursor *cursor, struct pasted_row *row)
 	if (is_made_of(text, DIGITS))
 		for (; cursor->at < cursor->end && is_group_of_three(cursor->at); cursor->at++)
 			text = pool_printf(cursor->pool, "%s %s", text, cursor->at->text);
+	/* simpleperf puts this after a clock, whose decimals tell its unit as well. */
+	if (text_ends_with(text, "(ms)"))
+		text = pool_strndup(cursor->pool, text, strlen(text) - strlen("(ms)"));
 	return printed_read_grouped(text, &row->value);
 }
 
@@ -92,6 +97,24 @@ static bool starts_with_unit(const struct cursor *cursor)
 	       name_looks_like_event(cursor->pool, first[1].text);
 }
 
+/* The terms of an event may have been typed with spaces, and old versions print r1a8 as "raw 0x1a8". */
+static const char *take_name(struct cursor *cursor, const char *name)
+{
+	if (text_equal(name, "raw") && cursor->at < cursor->end && text_after(cursor->at->text, "0x"))
+		return text_concat(cursor->pool, "r", cursor->at++->text + 2);
+	const char *slash = strchr(name, '/'), *whole = name;
+	if (!slash || strchr(slash + 1, '/') || text_after(name, "mem:"))
+		return name;
+	for (const struct word *word = cursor->at; word < cursor->end; word++) {
+		whole = pool_printf(cursor->pool, "%s%*s%s", whole, (int)word->gap, "", word->text);
+		if (strchr(word->text, '/')) {
+			cursor->at = word + 1;
+			return whole;
+		}
+	}
+	return name;
+}
+
 static bool take_event(struct cursor *cursor, const struct line_context *context, struct parsed_line *line)
 {
 	struct pasted_row *row = &line->row;
@@ -102,7 +125,7 @@ static bool take_event(struct cursor *cursor, const struct line_context *context
 	if (word_in(name->text, known_units) || strchr("(<#%+=", *name->text) ||
 	    !name->text[strspn(name->text, "0123456789.,'%-")])
 		return false;
-	row->event = name->text;
+	row->event = take_name(cursor, name->text);
 	if (cursor->at < cursor->end && *cursor->at->text == '[' && text_ends_with(cursor->at->text, "]"))
 		row->event = pool_printf(cursor->pool, "%s %s", name->text, cursor->at++->text);
 	if (cursor->at < cursor->end && text_equal(cursor->at->text, "(msec)")) {
@@ -119,7 +142,10 @@ static bool take_event(struct cursor *cursor, const struct line_context *context
 		      row->state != PASTED_COUNT || (row->aggr.kind != AGGR_GLOBAL && row->aggr.kind != AGGR_THREAD);
 	struct name_parts parts = name_split(cursor->pool, row->event);
 	line->weak = !marked && !name_is_generic(&parts) && !parts.pmu;
-	if (cursor->at < cursor->end || (row->cgroup && !in_columns && !marked))
+	/* Where runs of spaces were squeezed, a cgroup looks like the next word of a sentence. */
+	const char *mark = row->cgroup ? strpbrk(row->cgroup, "/.") : NULL;
+	bool is_cgroup = in_columns || marked || context->counts_cpus || (mark && (*mark == '/' || mark[1]));
+	if (cursor->at < cursor->end || (row->cgroup && !is_cgroup))
 		return false;
 	return name_looks_like_event(cursor->pool, row->event) || (in_columns && (marked || context->in_report));
 }

@@ -5,6 +5,17 @@ static const char *counted(struct pool *pool, size_t n, const char *noun)
 	return pool_printf(pool, "%zu %s%s", n, noun, n == 1 ? "" : "s");
 }
 
+static void choose_periods_in_case(struct replica *replica)
+{
+	size_t n_counters =
+		replica->events.n * (replica->target == TARGET_CPUS ? replica->machine.cpus.n : replica->units.n);
+	size_t most = MOST_READS_IN_CASE / n_counters ?: 1;
+	replica->n_in_case = replica->n_counted > most ? most : replica->periods.n;
+	if (replica->n_counted > most)
+		notes_add(replica->notes, "the fixture has all %zu intervals, but its case checks only the first %zu",
+			  replica->n_counted, most);
+}
+
 bool replica_plan(struct replica *replica, struct error *err)
 {
 	if (!replica_index(replica, err))
@@ -17,6 +28,7 @@ bool replica_plan(struct replica *replica, struct error *err)
 		return false;
 	if (replica->target == TARGET_CPUS && replica->events.n * replica->machine.cpus.n > MOST_REPLICA_COUNTERS)
 		return replica_refuse(replica, replica->report->line, "counters", MOST_REPLICA_COUNTERS, err);
+	choose_periods_in_case(replica);
 	return replica_resolve_events(replica, err);
 }
 

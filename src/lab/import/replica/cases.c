@@ -14,7 +14,8 @@ struct case_writer {
 	struct pool *pool;
 	struct yaml_writer *yaml;
 	struct trial trial;
-	size_t n_expected, n_differences;
+	size_t n_expected, n_not_noted;
+	struct map noted; /* each kind of difference is noted once for each event */
 	bool has_cgroups;
 };
 
@@ -115,7 +116,10 @@ static bool agrees(struct case_writer *work, const struct pasted_row *row, const
 {
 	if (text_equal(printed, replayed))
 		return true;
-	if (work->n_differences++ < MOST_DIFFERENCES_NOTED)
+	const char *kind = text_concat(work->pool, what, " ", row->event);
+	if (work->noted.n == MOST_DIFFERENCES_NOTED || !map_add(&work->noted, kind, strlen(kind)))
+		work->n_not_noted++;
+	else
 		notes_add(work->replica->notes,
 			  "%s:%u: the %s of %s replays as %s, not %s, and is left out of the case", work->replica->name,
 			  row->line, what, row->event, replayed, printed);
@@ -173,7 +177,7 @@ static void expect_row(struct case_writer *work, const struct pasted_row *row)
 	struct printed count = count_as_printed(event, row);
 	const char *value = row->state == PASTED_COUNT ? printed_text(work->pool, &count) : states[row->state];
 	/* Some versions print an empty row where a PMU has no CPU, and for duration_time after the first unit. */
-	if (!replayed && (row->state != PASTED_COUNT || !count.digits))
+	if (!replayed && !row->went_back_by && (row->state != PASTED_COUNT || !count.digits))
 		return;
 	const char *got = value_as_replayed(work->pool, replayed, count.decimals);
 	if (!text_equal(value, got) && is_sum_of_rounded(work->replica, row, &count, replayed))
@@ -210,7 +214,8 @@ enum case_kind { CASE_COUNTS, CASE_METRICS, CASE_COLUMNS };
 static void expect_all(struct case_writer *work, enum case_kind kind, const finding_vec *findings)
 {
 	const struct replica *replica = work->replica;
-	vec_each (row, &replica->report->rows) {
+	const struct period *last = &replica->periods.at[replica->n_in_case - 1];
+	for (const struct pasted_row *row = replica->report->rows.at; row < last->rows + last->n_rows; row++) {
 		struct pool *lasting = work->pool;
 		size_t length_before = work->yaml->out->length;
 		work->pool = pool_new(lasting);
@@ -266,13 +271,15 @@ static string_vec selection_of(const struct case_writer *work, enum case_kind ki
 	return words;
 }
 
-/* Gives its args, or NULL and *err if it would not run or would expect nothing. Then nothing is written. */
+/* Gives the args that replay the whole report, or NULL and *err if it would not run or would expect nothing. Then
+ * nothing is written. */
 static const char *write_case(struct case_writer *work, const struct fixture *fixture, enum case_kind kind,
 			      const string_vec *metrics, const finding_vec *findings, struct error *err)
 {
 	struct yaml_writer *yaml = work->yaml, before = *yaml;
 	size_t length_before = yaml->out->length;
-	string_vec selection = selection_of(work, kind, metrics), args = replica_args(work->replica, &selection);
+	string_vec selection = selection_of(work, kind, metrics),
+		   args = replica_args(work->replica, &selection, work->replica->n_in_case);
 	const char *line = words_quote(work->pool, args.at, args.n);
 	if (!trial_run(work->pool, fixture, &args, &work->trial, err))
 		return NULL;
@@ -285,8 +292,10 @@ static const char *write_case(struct case_writer *work, const struct fixture *fi
 	expect_all(work, kind, findings);
 	yaml_close(yaml);
 	yaml_close(yaml);
-	if (work->n_expected)
-		return line;
+	if (work->n_expected) {
+		args = replica_args(work->replica, &selection, work->replica->periods.n);
+		return words_quote(work->pool, args.at, args.n);
+	}
 	*yaml = before;
 	yaml->out->length = length_before;
 	error_set(err, 0, "no row comes out as it was printed");
@@ -296,7 +305,9 @@ static const char *write_case(struct case_writer *work, const struct fixture *fi
 bool replica_write_cases(const struct replica *replica, const finding_vec *findings, struct yaml_writer *yaml,
 			 const char **args, struct error *err)
 {
-	struct case_writer work = { .replica = replica, .pool = replica->pool, .yaml = yaml };
+	struct case_writer work = {
+		.replica = replica, .pool = replica->pool, .yaml = yaml, .noted.pool = replica->pool
+	};
 	vec_each (event, &replica->events)
 		work.has_cgroups |= event->first->cgroup != NULL;
 	string_vec metrics = write_metrics(&work, findings);
@@ -314,9 +325,9 @@ bool replica_write_cases(const struct replica *replica, const finding_vec *findi
 	if (metrics.n && !metric_only && !write_case(&work, fixture, CASE_METRICS, &metrics, findings, err))
 		notes_add(replica->notes, "the report's metrics get no case: %s", err->what);
 	yaml_close(yaml);
-	if (work.n_differences > MOST_DIFFERENCES_NOTED)
+	if (work.n_not_noted)
 		notes_add(replica->notes,
 			  "%zu more numbers replay otherwise than they were printed, and are left out of the case",
-			  work.n_differences - MOST_DIFFERENCES_NOTED);
+			  work.n_not_noted);
 	return true;
 }

@@ -263,6 +263,13 @@ static bool is_unsupported(const struct replica *replica, const struct row_serie
 	return false;
 }
 
+/* The first CPU's count goes back, but not below 0. If it is 0 so far, the counter does not run instead. */
+static struct split going_back(const struct pasted_row *row, uint64_t so_far, uint64_t span_ns)
+{
+	uint64_t back = so_far < row->went_back_by ? so_far : row->went_back_by;
+	return (struct split){ { -back, span_ns, back ? span_ns : 0 }, { 0, span_ns, span_ns } };
+}
+
 static void write_series(const struct writer *writer, struct pool *pool, const struct row_series *series)
 {
 	const struct replica *replica = writer->replica;
@@ -280,9 +287,14 @@ static void write_series(const struct writer *writer, struct pool *pool, const s
 	size_t n_steps = replica->runs * replica->n_counted, n_cpus = cpus.n ?: 1;
 	struct reading *first = pool_array(pool, n_steps, struct reading),
 		       *others = pool_array(pool, n_steps, struct reading);
+	uint64_t so_far = 0;
 	for (size_t i = 0; i < n_steps; i++) {
 		struct goal goal = goal_of(writer, series, i / replica->runs, (uint32_t)(i % replica->runs), n_cpus);
 		struct split split = split_over_cpus(&goal, n_cpus, replica->report->command.no_scale);
+		const struct pasted_row *row = series->rows[i / replica->runs];
+		if (row && row->went_back_by)
+			split = going_back(row, so_far, replica->periods.at[i / replica->runs].span_ns);
+		so_far = replica->runs == 1 ? so_far + split.first.value : 0;
 		first[i] = split.first;
 		others[i] = split.others;
 	}

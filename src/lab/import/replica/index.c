@@ -172,6 +172,15 @@ bool replica_index(struct replica *replica, struct error *err)
 		}
 		pool_free(indexer.repeats.pool);
 	}
+	/* An excerpt may begin or end in the middle of an event's rows. */
+	vec_each (series, &replica->all_series) {
+		struct report_event *event = &replica->events.at[series->event];
+		event->has_gaps |= event->n_series < replica->units.n &&
+				   (event->parts.kind == NAME_SOFTWARE || event->parts.kind == NAME_CLOCK ||
+				    event->parts.kind == NAME_TRACEPOINT);
+		for (size_t i = 0; i < replica->periods.n; i++)
+			event->has_gaps |= !series->rows[i];
+	}
 	choose_scales(replica);
 	return true;
 }

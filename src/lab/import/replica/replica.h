@@ -10,6 +10,7 @@ enum {
 	MOST_REPLICA_EVENTS = 4096,
 	MOST_REPLICA_READINGS = 750000,
 	MOST_REPLICA_COUNTERS = 1500000,
+	MOST_READS_IN_CASE = 500000, /* well within what `check` allows a case */
 };
 
 #define NO_PMU SIZE_MAX
@@ -28,7 +29,7 @@ struct report_event {
 	struct name_parts parts;
 	size_t n_series;
 	uint64_t digest; /* a hash of all its counts */
-	bool has_gaps;   /* some row is not counted, or not all the time */
+	bool has_gaps;   /* some row is missing, not counted, or not all the time */
 
 	int decimals;           /* the most that any of its counts needs */
 	const char *scale_text; /* NULL if a count is shown as it is */
@@ -61,6 +62,7 @@ struct replica {
 
 	period_vec periods;
 	size_t n_counted; /* the periods less the summary */
+	size_t n_in_case; /* the periods that a case replays: all, or the first intervals of a long report */
 	uint32_t interval_ms, runs;
 	uint64_t lead_in_ns; /* the time before the first interval, if the start of the report was left out */
 
@@ -111,9 +113,10 @@ void replica_write_machine(const struct replica *replica, struct yaml_writer *ya
 /* `tasks`, `cgroups` and `workload`. */
 void replica_write_tasks(const struct replica *replica, struct yaml_writer *yaml);
 void replica_write_counters(const struct replica *replica, struct yaml_writer *yaml);
-/* The words of `pmulab stat` that replay the report, with `selection` instead of -e and -M. */
-string_vec replica_args(const struct replica *replica, const string_vec *selection);
+/* The words of `pmulab stat` that replay the report, with `selection` instead of -e and -M, for the first
+ * `n_periods`. */
+string_vec replica_args(const struct replica *replica, const string_vec *selection, size_t n_periods);
 /* `metrics` and `cases`. What the writer's buffer holds so far is replayed, and what comes out otherwise than it was
- * printed is noted. *args gets those of the first case. */
+ * printed is noted. *args gets those that replay the whole report. */
 bool replica_write_cases(const struct replica *replica, const finding_vec *findings, struct yaml_writer *yaml,
 			 const char **args, struct error *err);

@@ -154,10 +154,11 @@ static void add_target(const struct replica *replica, string_vec *args)
 	}
 }
 
-string_vec replica_args(const struct replica *replica, const string_vec *selection)
+string_vec replica_args(const struct replica *replica, const string_vec *selection, size_t n_periods)
 {
 	struct pool *pool = replica->pool;
 	string_vec args = { 0 };
+	size_t n_intervals = n_periods < replica->n_counted ? n_periods : replica->n_counted;
 	add_target(replica, &args);
 	vec_each (word, selection)
 		vec_add(pool, &args, *word);
@@ -168,9 +169,9 @@ string_vec replica_args(const struct replica *replica, const string_vec *selecti
 	if (replica->interval_ms) {
 		args_add(pool, &args, "-I", pool_printf(pool, "%u", replica->interval_ms));
 		args_add(pool, &args, "--interval-count",
-			 pool_printf(pool, "%zu", replica->n_counted + !!replica->lead_in_ns));
+			 pool_printf(pool, "%zu", n_intervals + !!replica->lead_in_ns));
 	}
-	if (replica->n_counted < replica->periods.n)
+	if (n_intervals < n_periods)
 		args_add(pool, &args, "--summary", NULL);
 	args_add(pool, &args, "true", NULL);
 	return args;
