@@ -23,7 +23,7 @@ static void put_overview(struct buffer *out)
 {
 	buffer_put(out, "Examples:\n"
 			"  pmulab stat -e task-clock,page-faults -- ls\n"
-			"  pmulab stat --fixture skylake-x -a --per-socket -M DRAM_BW_Use true\n"
+			"  pmulab stat --fixture xeon-gold-6140 -a --per-socket -M DRAM_BW_Use true\n"
 			"  pmulab check fixtures/\n"
 			"\nUsage: pmulab SUBCOMMAND [OPTION...] [ARG...]\n"
 			"Counts events as `perf stat` does, on this machine or on a fixture.\n\n");

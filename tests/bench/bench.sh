@@ -148,8 +148,24 @@ scaling() {
 	echo "$(grep -c '^ok' printed) $(of $wall 0)" | awk '{ printf "\ncheck: %d cases, %.0f a second\n", $1, $1 / $2 * 1e6 }'
 }
 
+# The fake works out multiplexing for each cycle of the rotation, not for each tick.
+virtual_time() {
+	cat >multiplexed.yaml <<-END
+		pmulab: 1
+		machine: {sockets: 2, cores: 128}
+		pmus: {cpu: {type: 4, general_counters: 4, other_rates: [1e6, 1e9]}}
+		workload: [{command: second, seconds: 1}, {command: hour, seconds: 3600}]
+	END
+	local stat
+	stat="$pmulab stat --fixture multiplexed.yaml -x, -o /dev/null -a -e $(seq -s, -f 'r%g' 40)"
+	stopwatch 21 $stat second + $stat hour
+	printf '\n| on the fake | one second | one hour | hour over second |\n| --- | --- | --- | --- |\n'
+	echo "$(of $cpu 0) $(of $cpu 1)" |
+		awk '{ printf "| 40 multiplexed events on 256 CPUs: CPU time | %.1f ms | %.1f ms | %.2f |\n", $1 / 1000, $3 / 1000, $3 / $1 }'
+}
+
 printf '| work | pmulab | perf 6.12 | floor | share of perf | times the floor |\n| --- | --- | --- | --- | --- | --- |\n'
-[ $# -gt 0 ] || set -- start cpus threads cgroups lateness recording lookup topdown scaling
+[ $# -gt 0 ] || set -- start cpus threads cgroups lateness recording lookup topdown scaling virtual_time
 for part; do
 	$part
 done

@@ -32,6 +32,7 @@ struct clause {
 	void (*check)(struct subject *subject);
 	unsigned needs;
 	int paranoid;
+	const char *machine; /* the lines of a fixture that `extends` a ready machine, in place of the usual ones */
 };
 
 #define CLAUSE(check, ...)                 \
@@ -40,7 +41,8 @@ struct clause {
 	}
 
 /* Each ends with a clause that has no name. */
-extern const struct clause refusal_clauses[], pmu_clauses[], reading_clauses[], hotplug_clauses[], machine_clauses[];
+extern const struct clause refusal_clauses[], pmu_clauses[], driver_clauses[], reading_clauses[], hotplug_clauses[],
+	machine_clauses[];
 
 /* subject.c */
 struct subject real_subject(const struct clause *clause);
@@ -102,4 +104,7 @@ struct found_pmu uncore_pmu(struct subject *subject, size_t place);
 struct counter_request uncore_event(const struct found_pmu *pmu, struct cpu cpu);
 /* An online CPU that the cpumask does not list, in the die of its last CPU. */
 struct cpu unlisted_cpu(struct subject *subject, const struct found_pmu *pmu);
+struct counter_request cycles_of(const struct found_pmu *pmu);
+/* Skips unless the machine has a core PMU and this architecture. */
+void need_arch(struct subject *subject, const char *arch);
 const char *cgroup_root(struct subject *subject);

@@ -16,8 +16,8 @@ static void check_on_real(void **state)
 
 static bool run_suite(struct pool *names, void *context UNUSED, struct error *err UNUSED)
 {
-	const struct clause *tables[] = { refusal_clauses, pmu_clauses, reading_clauses, hotplug_clauses,
-					  machine_clauses };
+	const struct clause *tables[] = { refusal_clauses, pmu_clauses,     driver_clauses,
+					  reading_clauses, hotplug_clauses, machine_clauses };
 	array_each (table, tables)
 		for (const struct clause *clause = *table; clause->name; clause++) {
 			add_test(pool_printf(names, "fake: %s", clause->name), check_on_fake, clause);

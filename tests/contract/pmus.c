@@ -3,14 +3,14 @@
 
 enum { TOPDOWN_SLOTS = 0x0400, TOPDOWN_RETIRING = 0x8000, X86_EDGE = 1 << 18 };
 
-static void need_arch(struct subject *subject, const char *arch)
+void need_arch(struct subject *subject, const char *arch)
 {
 	core_pmu(subject, 0);
 	if (!arch_is(subject, arch))
 		skip_for_want_of(subject, arch);
 }
 
-static struct counter_request cycles_of(const struct found_pmu *pmu)
+struct counter_request cycles_of(const struct found_pmu *pmu)
 {
 	return event(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES | (uint64_t)pmu->type << 32);
 }

@@ -43,7 +43,7 @@ static const char software[] = "tracepoints: [sched:sched_switch]\n"
 			       "  - {pid: 70, exits: 0}\n"
 			       "  - {pid: 70, tid: 71}\n"
 			       "  - {pid: workload, tid: 900, starts: 0.001}\n"
-			       "cgroups: [{path: empty, removed: 10}]\n"
+			       "cgroups: [{path: empty, removed: 10}, {path: empty, created: 11}]\n"
 			       "workload:\n"
 			       "  - {seconds: 0.01}\n"
 			       "  - {command: sleep, seconds: 30}\n"
@@ -59,6 +59,8 @@ static const char software[] = "tracepoints: [sched:sched_switch]\n"
 struct subject fake_subject(const struct clause *clause)
 {
 	unsigned needs = clause->needs;
+	if (clause->machine)
+		return (struct subject){ .backend = test_fake(clause->machine) };
 	const char *text = pool_printf(
 		test_pool(),
 		"machine:\n  breakpoints: 4\n  privileged: %d\n  paranoid: %d\n  descriptors: {soft: %d}\n%s%s",
@@ -186,6 +188,8 @@ const char *make_cgroup(struct subject *subject)
 	if (subject->is_real) {
 		assert_int_equal(mkdir(folder, 0755), 0);
 		pool_defer(test_pool(), remove_folder, folder);
+	} else if (counters_call(subject->backend, now_ns) >= FAKE_CGROUP_REMOVED_MS * NS_PER_MS) {
+		pass_time(subject, 1000);
 	}
 	return folder;
 }

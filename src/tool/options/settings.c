@@ -110,7 +110,7 @@ const struct command_spec stat_spec = {
 	.summary = "Count events of a command, of running tasks, or of whole CPUs.",
 	.examples = "pmulab stat -e task-clock,cycles,instructions -- make\n"
 		    "pmulab stat -a --per-socket -M DRAM_BW_Use -I 1000\n"
-		    "pmulab stat --fixture skylake-x -a --per-socket -e cycles true\n",
+		    "pmulab stat --fixture xeon-gold-6140 -a --per-socket -e cycles true\n",
 	OPTION_TABLE(options),
 	.operand_ends_options = true,
 };

@@ -148,6 +148,23 @@ static const struct count_row {
 	{ "a failure that has ended", "counters: [{event: cs, fail: {read: EIO, until: 2}}]", { CS }, "0 2000 2000" },
 	{ "an empty read", "counters: [{event: cs, fail: {read: empty}}]", { CS }, "0 bytes" },
 	{ "a short read", "counters: [{event: cs, fail: {read: short}}]", { CS }, "16 bytes" },
+	{ "a rate with phases",
+	  "counters: [{event: cs, rate: 10}, {event: cs, after: 0.5, until: 1, rate: 100}]",
+	  { CS },
+	  "65 2000 2000" },
+	{ "other rates", "pmus: {cpu: {type: 4, other_rates: [7, 7]}}", { .type = 4, .config = 1 }, "14 2000 2000" },
+	{ "a generic event is its code",
+	  "pmus: {cpu: {type: 4, generic: {cycles: config=5}}}\ncounters: [{event: r5, rate: 3}]",
+	  { 0 },
+	  "6 2000 2000" },
+	{ "a generic event that the PMU lacks", "pmus: {cpu: {type: 4, generic: {cycles: null}}}", { 0 }, "ENOENT" },
+	{ "an inherited entry", "extends: skylake-x", { CS }, "240 2000 2000" },
+	{ "an entry after the inherited ones",
+	  "extends: xeon-gold-6140\ncounters: [{event: cs, rate: 1}]",
+	  { CS },
+	  "2 2000 2000" },
+	{ "an inherited PMU is removed", "extends: skylake-x\npmus: {msr: null}", { .type = 10 }, "ENOENT" },
+	{ "config3 before Linux 6.3", "machine: {kernel: 6.1.0-18-arm64}", { CS }, "E2BIG", .config3 = 1 },
 	{ "config3 on an older kernel", "machine: {attr_size: 128}", { CS }, "E2BIG", .config3 = 1 },
 };
 
@@ -347,8 +364,22 @@ static void hooks_take_time_and_replies_are_kept(void **state UNUSED)
 	assert_memory_equal(fake_replies(fake)->data, "ack\n", 5);
 }
 
+static void threads_are_read_in_order_of_creation(void **state UNUSED)
+{
+	struct backend *fake = test_fake(
+		"tasks: [{pid: 99}, {pid: 99, tid: 7, starts: 1}, {pid: 99, tid: 100}, {pid: 99, tid: 1000}]");
+	folder_listing threads = { 0 };
+	fake_advance(fake, NS_PER_SECOND);
+	assert_int_equal(fake_read_folder(fake, "/proc/99/task", test_pool(), &threads), 0);
+	struct buffer names = { .pool = test_pool() };
+	vec_each (thread, &threads)
+		buffer_printf(&names, "%s ", thread->name);
+	assert_string_equal(buffer_text(&names), "99 100 1000 7 ");
+}
+
 int main(void)
 {
+	ADD_TEST(threads_are_read_in_order_of_creation);
 	ADD_TABLE(counts_as_the_fixture_says, count_rows);
 	ADD_TEST(failures_that_come_a_few_times);
 	ADD_TEST(filters_pick_entries);
