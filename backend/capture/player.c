@@ -10,11 +10,8 @@ enum { UNHELD_PID = 1 << 30 };
 
 int player_refuse(struct player *player, const char *format, ...)
 {
-	va_list args;
-	va_start(args, format);
 	if (!player->has_refused)
-		vsnprintf(player->refusal.what, sizeof player->refusal.what, format, args);
-	va_end(args);
+		FORMAT_INTO(player->refusal.what, format);
 	player->has_refused = true;
 	return -ECANCELED;
 }

@@ -66,7 +66,7 @@ static int set_filter(struct backend *backend UNUSED, struct handle counter, con
 	return real_status(ioctl(counter.fd, PERF_EVENT_IOC_SET_FILTER, filter));
 }
 
-static HOT ssize_t read_counter(struct backend *backend UNUSED, struct handle counter, void *bytes, size_t size)
+static ssize_t read_counter(struct backend *backend UNUSED, struct handle counter, void *bytes, size_t size)
 {
 	ssize_t got = read(counter.fd, bytes, size);
 	return got < 0 ? -errno : got;
@@ -93,7 +93,7 @@ static time_t date(struct backend *backend UNUSED)
 	return time(NULL);
 }
 
-static HOT bool may_interrupt(struct backend *backend UNUSED)
+static bool may_interrupt(struct backend *backend UNUSED)
 {
 	return true;
 }

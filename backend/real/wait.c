@@ -23,7 +23,7 @@ enum {
 /* In the order in which they win when several are ready. */
 enum source { FROM_SIGNAL, FROM_TASK, FROM_CONTROL, FROM_UEVENT, FROM_CGROUPS, FROM_TIMER, N_SOURCES };
 
-HOT uint64_t real_now_ns(struct backend *backend)
+uint64_t real_now_ns(struct backend *backend)
 {
 	struct timespec now;
 	clock_gettime(CLOCK_MONOTONIC, &now);
@@ -253,7 +253,7 @@ static bool has_descriptor(const struct pollfd *sources, size_t n_sources)
 	return false;
 }
 
-HOT int real_wait(struct backend *backend, uint64_t deadline_ns, struct wakeup *out)
+int real_wait(struct backend *backend, uint64_t deadline_ns, struct wakeup *out)
 {
 	struct real *real = real_of(backend);
 	buffer_clear(&real->cpu_stat);

@@ -21,12 +21,6 @@ static inline char *buffer_reserve(struct buffer *buffer, size_t extra)
 	return buffer->data + buffer->length;
 }
 
-/* For one who has written up to `end` in the room that was reserved. */
-static inline void buffer_end_at(struct buffer *buffer, const char *end)
-{
-	buffer->length = (size_t)(end - buffer->data);
-}
-
 static inline void buffer_add(struct buffer *buffer, const void *bytes, size_t length)
 {
 	memcpy(buffer_reserve(buffer, length), bytes, length);

@@ -14,6 +14,15 @@ typedef unsigned __int128 uint128;
 #define NS_PER_SECOND UINT64_C(1000000000)
 
 #define PRINTF_LIKE(format_arg) __attribute__((format(printf, format_arg, (format_arg) + 1)))
+/* In such a function: formats its arguments into an array, cut short if need be. */
+#define FORMAT_INTO(array, format)                              \
+	do {                                                    \
+		va_list args_;                                  \
+		va_start(args_, format);                        \
+		vsnprintf(array, sizeof(array), format, args_); \
+		va_end(args_);                                  \
+	} while (0)
+
 #define UNUSED __attribute__((unused))
 /* Runs in every interval. The linker puts these side by side: after a sleep, each page of code is a TLB miss. */
 #define HOT __attribute__((hot))

@@ -10,10 +10,7 @@
 bool error_set(struct error *err, int cause, const char *format, ...)
 {
 	struct error fresh = { .cause = cause };
-	va_list args;
-	va_start(args, format);
-	vsnprintf(fresh.what, sizeof fresh.what, format, args);
-	va_end(args);
+	FORMAT_INTO(fresh.what, format);
 	*err = fresh;
 	return false;
 }
@@ -21,10 +18,7 @@ bool error_set(struct error *err, int cause, const char *format, ...)
 bool error_usage(struct error *err, const char *format, ...)
 {
 	struct error fresh = { .usage = true };
-	va_list args;
-	va_start(args, format);
-	vsnprintf(fresh.what, sizeof fresh.what, format, args);
-	va_end(args);
+	FORMAT_INTO(fresh.what, format);
 	*err = fresh;
 	return false;
 }
@@ -32,30 +26,21 @@ bool error_usage(struct error *err, const char *format, ...)
 bool error_limit(struct error *err, const char *format, ...)
 {
 	struct error fresh = { .past_limit = true };
-	va_list args;
-	va_start(args, format);
-	vsnprintf(fresh.what, sizeof fresh.what, format, args);
-	va_end(args);
+	FORMAT_INTO(fresh.what, format);
 	*err = fresh;
 	return false;
 }
 
 bool error_hint(struct error *err, const char *format, ...)
 {
-	va_list args;
-	va_start(args, format);
-	vsnprintf(err->hint, sizeof err->hint, format, args);
-	va_end(args);
+	FORMAT_INTO(err->hint, format);
 	err->hint_is_about_options = false;
 	return false;
 }
 
 bool error_option_hint(struct error *err, const char *format, ...)
 {
-	va_list args;
-	va_start(args, format);
-	vsnprintf(err->hint, sizeof err->hint, format, args);
-	va_end(args);
+	FORMAT_INTO(err->hint, format);
 	err->hint_is_about_options = true;
 	return false;
 }
@@ -63,10 +48,7 @@ bool error_option_hint(struct error *err, const char *format, ...)
 bool error_prefix(struct error *err, const char *format, ...)
 {
 	char joined[sizeof err->what];
-	va_list args;
-	va_start(args, format);
-	vsnprintf(joined, sizeof joined, format, args);
-	va_end(args);
+	FORMAT_INTO(joined, format);
 	size_t length = strlen(joined), n_kept = strnlen(err->what, sizeof joined - length - 1);
 	memcpy(joined + length, err->what, n_kept);
 	joined[length + n_kept] = '\0';

@@ -6,10 +6,7 @@
 void notes_add(struct notes *notes, const char *format, ...)
 {
 	char line[1024];
-	va_list args;
-	va_start(args, format);
-	vsnprintf(line, sizeof line, format, args);
-	va_end(args);
+	FORMAT_INTO(line, format);
 	notes->seen.pool = notes->pool;
 	if (map_add(&notes->seen, line, strlen(line)))
 		vec_add(notes->pool, &notes->lines, pool_strdup(notes->pool, line));

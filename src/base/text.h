@@ -23,8 +23,7 @@ string_vec text_items(struct pool *pool, const char *text, char separator);
 /* Changes it to lower case, in place. */
 char *text_lower(char *text);
 char *text_join(struct pool *pool, const char *const *words, size_t n_words, const char *separator);
-/* The texts, one after another. A plain count uses this and never printf, whose code would add a tenth to its memory.
- */
+/* The texts, one after another. */
 #define text_concat(pool, ...) \
 	text_join(pool, (const char *const[]){ __VA_ARGS__ }, ARRAY_LENGTH(((const char *const[]){ __VA_ARGS__ })), "")
 /* For qsort on an array of strings. */

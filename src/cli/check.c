@@ -1,7 +1,6 @@
 #include "cli/subcommands.h"
 
 #include "base/file.h"
-#include "cli/exec.h"
 #include "cli/limits.h"
 #include "engine/event/tables/tables.h"
 #include "lab/peer/check.h"

@@ -80,6 +80,26 @@ struct chosen_backend {
 bool cli_choose_backend(struct invocation *invocation, const char *name, struct chosen_backend *chosen,
 			struct error *err);
 
+struct peer;
+struct perfdata_input;
+struct recording;
+
+/* For --with: finds the preload library, and makes sure that `program` works as perf on a fixture. */
+bool cli_find_peer(struct invocation *invocation, const char *program, struct peer *peer, struct error *err);
+/* `path` is "-" for standard input. NULL stands for that if it is a pipe, as in perf, and else for perf.data. */
+bool cli_open_recording(struct pool *pool, const char *path, struct perfdata_input *input, struct error *err);
+/* Says that a recording was cut short. It is never left out for the sake of CSV, as notes are. */
+void cli_warn_of_recording(struct invocation *invocation, const struct recording *recording);
+
+/* perf.c: standing in for perf, under its name or ours. */
+
+/* The third word is the number of the perf whose dialect we speak, since its clients look there. */
+void perf_put_version(const char *program_name, struct buffer *out);
+/* Whether it is one of those subcommands of perf that we lack. */
+bool perf_has_subcommand(const char *subcommand);
+/* Becomes the next perf on PATH, with these words. Returns only if there is none. */
+bool perf_hand_over(struct pool *pool, const char *const *words, size_t n_words, struct error *err);
+
 /* The row of --fixture for an option table whose settings have a field `const char *fixture`. */
 #define FIXTURE_OPTION(settings_type)                                                                                  \
 	{                                                                                                              \

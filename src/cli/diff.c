@@ -1,9 +1,9 @@
 /* pmulab diff: the rows in which a real perf and pmulab differ on a fixture. */
 #include "lab/peer/diff.h"
-#include "cli/exec.h"
 #include "cli/limits.h"
 #include "cli/subcommands.h"
 #include "engine/event/tables/tables.h"
+#include "lab/peer/peer.h"
 
 struct settings {
 	const char *perf;

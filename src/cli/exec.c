@@ -1,5 +1,5 @@
 /* pmulab exec: runs any program on a fixture's machine. */
-#include "cli/exec.h"
+#include "lab/peer/peer.h"
 
 #include "backend/fake/preload/settings.h"
 #include "cli/subcommands.h"

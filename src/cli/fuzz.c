@@ -1,7 +1,7 @@
 /* pmulab fuzz: looks for miscounts on made-up machines. */
 #include "lab/fuzz/fuzz.h"
-#include "cli/exec.h"
 #include "cli/subcommands.h"
+#include "lab/peer/peer.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,5 +1,4 @@
 /* Finds the subcommand, runs it, and turns its outcome into messages and an exit status. */
-#include "cli/perf.h"
 #include "cli/subcommands.h"
 
 #include "base/file.h"

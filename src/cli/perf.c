@@ -1,6 +1,5 @@
-#include "cli/perf.h"
-
-#include "base/text.h"
+/* Standing in for perf, under its name or ours. */
+#include "cli/cli.h"
 
 #include <sys/stat.h>
 #include <unistd.h>

@@ -18,7 +18,7 @@ static bool flush(struct printer *printer, struct error *err)
 	return rc == 0 || error_set(err, -rc, "cannot write the report to %s", printer->destination);
 }
 
-static HOT bool print(struct report_sink *sink, const struct report *report, struct error *err)
+static bool print(struct report_sink *sink, const struct report *report, struct error *err)
 {
 	struct printer *printer = CONTAINER_OF(sink, struct printer, sink);
 	renderer_put_report(&printer->renderer, report, &printer->text);

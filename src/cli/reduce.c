@@ -1,10 +1,10 @@
 /* pmulab reduce: shrinks a failing fixture. */
 #include "lab/reduce/reduce.h"
 #include "base/file.h"
-#include "cli/exec.h"
 #include "cli/limits.h"
 #include "cli/subcommands.h"
 #include "engine/event/tables/tables.h"
+#include "lab/peer/peer.h"
 
 #include <stdio.h>
 

@@ -1,5 +1,4 @@
 /* stat report */
-#include "cli/script.h"
 #include "cli/stat_record.h"
 #include "tool/record/playback.h"
 

@@ -1,7 +1,7 @@
-#include "cli/script.h"
+/* `script` and `report -D`, which list a recording of counts and leave all else to perf itself. */
+#include "cli/subcommands.h"
 
 #include "base/file.h"
-#include "cli/perf.h"
 #include "cli/stat_record.h"
 #include "tool/record/listing.h"
 #include "tool/record/playback.h"

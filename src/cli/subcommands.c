@@ -1,7 +1,5 @@
 #include "cli/subcommands.h"
 
-#include "cli/script.h"
-
 /* clang-format off */
 const struct subcommand *const subcommands[] = {
 	&stat_subcommand,

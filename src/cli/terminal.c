@@ -17,10 +17,7 @@ bool cli_print(struct buffer *text, struct error *err)
 void cli_say(struct invocation *invocation, const char *format, ...)
 {
 	char message[2048];
-	va_list args;
-	va_start(args, format);
-	vsnprintf(message, sizeof message, format, args);
-	va_end(args);
+	FORMAT_INTO(message, format);
 
 	struct buffer line = { .pool = invocation->pool };
 	buffer_put(&line, "pmulab: ");

@@ -1,88 +1,68 @@
-/* The report as CSV. Each function here that writes a field writes the separator after it, unless it says not.
- * A write function takes a place in room that is already reserved, and returns the end of what it wrote. */
-#include "base/text.h"
+/* The report as CSV. A function that writes a field also writes the separator after it, unless its name says "last". */
 #include "output/format.h"
-#include "output/naming.h"
-#include "output/number.h"
 
-enum {
-	COUNT_FIELDS = 5,     /* value, unit, event, run time and share running */
-	MOST_OWN_FIELDS = 10, /* of a line, beside its labels */
-};
+enum { COUNT_FIELDS = 5 }; /* value, unit, event, running time and running percentage */
 
-static inline char *write_separator(const struct writer *writer, char *at)
+static void put_separator(const struct writer *writer, struct buffer *out)
 {
-	if (writer->separator_length != 1)
-		return mempcpy(at, writer->style.separator, writer->separator_length);
-	*at = *writer->style.separator;
-	return at + 1;
+	for (const char *c = writer->style.separator; *c; c++)
+		buffer_put_char(out, *c);
 }
 
-static char *write_empty_fields(const struct writer *writer, size_t count, char *at)
+static void put_empty_fields(const struct writer *writer, size_t count, struct buffer *out)
 {
 	while (count--)
-		at = write_separator(writer, at);
-	return at;
+		put_separator(writer, out);
 }
 
-/* A field that only ends in the start of a longer separator would be split early too. Needs room for a separator. */
-static bool needs_quotes(const struct writer *writer, const char *field, char *end)
+/* The field is what was appended since `start`. One that only ends in the start of a longer separator would be split
+ * early too, so the search runs over the field with its separator. */
+static void quote_if_needed(struct writer *writer, size_t start, struct buffer *out)
 {
-	*write_separator(writer, end) = '\0';
-	return (writer->separator_length && strstr(field, writer->style.separator) < end) ||
-	       field + strcspn(field, "\"\n\r") < end;
+	size_t length = out->length - start;
+	buffer_clear(&writer->scratch);
+	buffer_add(&writer->scratch, out->data + start, length);
+	put_separator(writer, &writer->scratch);
+	const char *field = buffer_text(&writer->scratch), *separator = writer->style.separator;
+	if ((!*separator || strstr(field, separator) >= field + length) && strcspn(field, "\"\n\r") >= length)
+		return;
+	out->length = start;
+	buffer_put_char(out, '"');
+	for (size_t i = 0; i < length; i++)
+		buffer_fill(out, field[i], field[i] == '"' ? 2 : 1);
+	buffer_put_char(out, '"');
 }
 
-/* Puts quotes around the field, if it must have them, and returns its new end. No separator. */
-static char *quote_if_needed(const struct writer *writer, char *field, char *end)
+/* Ends a field that holds a number or our own words. */
+static void end_field(struct writer *writer, size_t start, struct buffer *out)
 {
-	if (!needs_quotes(writer, field, end))
-		return end;
-	char *new_end = end + 2;
-	for (const char *c = field; c < end; c++)
-		new_end += *c == '"';
-	char *at = new_end;
-	for (*--at = '"'; end > field;) {
-		*--at = *--end;
-		if (*at == '"')
-			*--at = '"';
-	}
-	*field = '"';
-	return new_end;
+	if (!writer->separator_is_plain)
+		quote_if_needed(writer, start, out);
+	put_separator(writer, out);
 }
 
-/* A field of our own holds a number or a few words, and this is the room that it needs. */
-static inline size_t field_room(const struct writer *writer, int decimals)
+static void put_words(struct writer *writer, const char *words, struct buffer *out)
 {
-	return number_room(decimals) + sizeof "\"%\"" + writer->separator_length;
+	size_t start = out->length;
+	buffer_put(out, words);
+	end_field(writer, start, out);
 }
 
-/* No separator. */
-static inline char *end_last_field(const struct writer *writer, char *field, char *end)
+static void put_integer(struct writer *writer, uint128 number, struct buffer *out)
 {
-	return writer->separator_is_plain ? end : quote_if_needed(writer, field, end);
+	size_t start = out->length;
+	number_put_integer(out, number);
+	end_field(writer, start, out);
 }
 
-static inline char *end_field(const struct writer *writer, char *field, char *end)
+static void put_fixed(struct writer *writer, double number, int decimals, struct buffer *out)
 {
-	return write_separator(writer, end_last_field(writer, field, end));
+	size_t start = out->length;
+	number_put_fixed(out, number, decimals);
+	end_field(writer, start, out);
 }
 
-/* No separator. A few letters are not worth a call. */
-static inline char *write_words(char *at, const char *words)
-{
-	while (*words)
-		*at++ = *words++;
-	return at;
-}
-
-static void put_words(const struct writer *writer, const char *words, struct buffer *out)
-{
-	char *at = buffer_reserve(out, field_room(writer, 0));
-	buffer_end_at(out, end_field(writer, at, write_words(at, words)));
-}
-
-/* A user's name, which neither a spreadsheet nor a terminal may act on. No separator. */
+/* A user's name, which neither a spreadsheet nor a terminal may act on. */
 static void put_last_name(struct writer *writer, const char *name, struct buffer *out)
 {
 	size_t start = out->length;
@@ -97,24 +77,22 @@ static void put_last_name(struct writer *writer, const char *name, struct buffer
 		if (*name)
 			buffer_put_char(out, *name++);
 	}
-	char *end = buffer_reserve(out, out->length - start + field_room(writer, 0));
-	buffer_end_at(out, quote_if_needed(writer, out->data + start, end));
+	if (out->length > start)
+		quote_if_needed(writer, start, out);
 }
 
 static void put_name(struct writer *writer, const char *name, struct buffer *out)
 {
 	put_last_name(writer, name, out);
-	buffer_put(out, writer->style.separator);
+	put_separator(writer, out);
 }
 
 static void label_aggr(struct writer *writer, const struct row *row, struct buffer *out)
 {
 	if (row->aggr->kind != AGGR_GLOBAL)
 		put_name(writer, row->aggr->label, out);
-	if (!aggr_specs[writer->layout.mode].by_topology)
-		return;
-	char *at = buffer_reserve(out, field_room(writer, 0));
-	buffer_end_at(out, end_field(writer, at, number_write_integer(at, row->cpus)));
+	if (aggr_specs[writer->layout.mode].by_topology)
+		put_integer(writer, row->cpus, out);
 }
 
 static void label_series(struct writer *writer, const struct series *series, struct buffer *out)
@@ -144,11 +122,11 @@ static void put_column_names(struct writer *writer, const struct report *report,
 	buffer_put_char(out, '\n');
 }
 
-static HOT void begin(struct writer *writer, const struct report *report, struct buffer *out)
+static void begin(struct writer *writer, const struct report *report, struct buffer *out)
 {
 	if (report->kind == REPORT_INTERVAL) {
-		char *at = buffer_reserve(&writer->stamp, field_room(writer, 0));
-		buffer_end_at(&writer->stamp, end_field(writer, at, number_write_seconds(at, report->stamp_ns)));
+		number_put_seconds(&writer->stamp, report->stamp_ns);
+		end_field(writer, 0, &writer->stamp);
 	} else if (report->kind == REPORT_SUMMARY && !writer->style.no_csv_summary) {
 		put_words(writer, "summary", &writer->stamp);
 	}
@@ -156,109 +134,78 @@ static HOT void begin(struct writer *writer, const struct report *report, struct
 		put_column_names(writer, report, out);
 }
 
-/* Makes room for a whole line, so that its fields need not ask, and writes its start. */
-static inline char *begin_line(const struct writer *writer, const struct row_labels *labels, struct label last,
-			       int decimals, struct buffer *out)
+static void put_times(struct writer *writer, const struct report *report, const struct row *row, struct buffer *out)
 {
-	size_t label_room =
-		writer->stamp.length + labels->aggr.length + labels->series.length + last.length + SHORT_LABEL;
-	char *at = buffer_reserve(out, label_room + MOST_OWN_FIELDS * field_room(writer, labels->decimals + decimals));
-	return write_line_start(writer, labels->aggr, at);
-}
-
-static inline void end_line(char *at, struct buffer *out)
-{
-	*at = '\n';
-	buffer_end_at(out, at + 1);
-}
-
-static inline char *write_count(const struct writer *writer, const struct row *row, const struct row_labels *labels,
-				char *at)
-{
-	if (!count_has_value(row->total->state))
-		return end_field(writer, at, write_words(at, naming_missing_count(row->total->state)));
-	return end_field(writer, at, number_write_count(at, row->total->value, labels->scale, labels->decimals));
-}
-
-static inline HOT char *write_times(const struct writer *writer, const struct report *report, const struct row *row,
-				    char *at)
-{
-	static const char whole_share[] = "100.00";
-	if (report->runs > 1)
-		at = end_field(writer, at, write_words(number_write_fixed(at, row->spread, 2), "%"));
-	at = end_field(writer, at, number_write_integer(at, row->total->running_ns));
+	if (report->runs > 1) {
+		size_t start = out->length;
+		number_put_fixed(out, row->spread, 2);
+		buffer_put_char(out, '%');
+		end_field(writer, start, out);
+	}
+	put_integer(writer, row->total->running_ns, out);
 	if (row->total->running_ns == row->total->enabled_ns)
-		return end_field(writer, at, mempcpy(at, whole_share, sizeof whole_share - 1));
-	return end_field(writer, at, number_write_fixed(at, number_share_running(row->total), 2));
+		put_words(writer, "100.00", out);
+	else
+		put_fixed(writer, number_percent_running(row->total), 2, out);
 }
 
-/* `figure` may be NULL. */
-static inline char *write_value(const struct writer *writer, const struct metric_value *metric, char *at)
+/* `metric` may be NULL. */
+static void put_value(struct writer *writer, const struct metric_value *metric, struct buffer *out)
 {
-	if (!metric || metric->status != METRIC_HAS_VALUE)
-		return write_separator(writer, at);
-	return end_field(writer, at, number_write_fixed(at, metric->value, metric->style->decimals));
+	if (metric && metric->status == METRIC_HAS_VALUE)
+		put_fixed(writer, metric->value, metric->style->decimals, out);
+	else
+		put_separator(writer, out);
 }
 
-/* The last two fields. No separator. */
-static inline char *write_figure(const struct writer *writer, const struct metric_value *metric, struct label name,
-				 char *at)
+/* Ends the line. */
+static void put_metric(struct writer *writer, const struct metric_value *metric, struct label name, struct buffer *out)
 {
-	at = write_value(writer, metric, at);
-	if (metric && metric->style->kind == METRIC_RATE)
-		return end_last_field(writer, at, write_words(at, metric->style->name));
-	return write_label(writer, name, at);
+	put_value(writer, metric, out);
+	size_t start = out->length;
+	put_metric_name(writer, metric, name, out);
+	if (metric->style->kind == METRIC_RATE && !writer->separator_is_plain)
+		quote_if_needed(writer, start, out);
+	buffer_put_char(out, '\n');
 }
 
-/* perf puts a heading's times at the front, and the heading in the last field. */
-static void put_heading(const struct writer *writer, const struct report *report, size_t index, struct label heading,
-			struct buffer *out)
-{
-	char *at = write_separator(writer, begin_line(writer, &writer->layout.rows[index], heading, 0, out));
-	at = write_times(writer, report, &report->rows[index], at);
-	at = write_empty_fields(writer, 3U + report->has_cgroups, at);
-	end_line(write_label(writer, heading, at), out);
-}
-
-/* The lines of the row's figures, from `first` on. */
-static void put_figure_lines(const struct writer *writer, const struct report *report, size_t index, size_t first,
-			     struct buffer *out)
+static void put_row(struct writer *writer, const struct report *report, size_t index, struct buffer *out)
 {
 	const struct row *row = &report->rows[index];
 	const struct row_labels *labels = &writer->layout.rows[index];
-	const struct figure_labels *names = &writer->layout.metrics[labels->first_figure];
-	for (size_t i = first; i < row->n_metrics; i++) {
-		const struct metric_value *metric = &row->metrics[i];
-		if (!figure_is_shown(metric, labels))
-			continue;
-		if (names[i].heading.length)
-			put_heading(writer, report, index, names[i].heading, out);
-		char *at = begin_line(writer, labels, names[i].name, metric->style->decimals, out);
-		at = write_empty_fields(writer, (size_t)COUNT_FIELDS + report->has_cgroups + (report->runs > 1), at);
-		end_line(write_figure(writer, metric, names[i].name, at), out);
-	}
-}
-
-static HOT void put_row(struct writer *writer, const struct report *report, size_t index, struct buffer *out)
-{
-	const struct row *row = &report->rows[index];
-	const struct row_labels *labels = &writer->layout.rows[index];
-	size_t n_done = 0;
+	const struct metric_labels *names = &writer->layout.metrics[labels->first_metric];
+	const struct metric_value *beside = labels->under_heading ? NULL : metric_beside_count(row);
 	if (!labels->under_heading) {
-		const struct metric_value *beside = figure_beside_count(row);
-		struct label name = { 0 };
-		if (beside) {
-			n_done = (size_t)(beside - row->metrics) + 1;
-			name = writer->layout.metrics[labels->first_figure + n_done - 1].name;
+		put_line_start(writer, labels->aggr, out);
+		size_t start = out->length;
+		put_count(row, labels->decimals, out);
+		end_field(writer, start, out);
+		put_label(writer, labels->series, out);
+		put_times(writer, report, row, out);
+		if (!beside) {
+			put_separator(writer, out);
+			buffer_put_char(out, '\n');
 		}
-		char *at = begin_line(writer, labels, name, beside ? beside->style->decimals : 0, out);
-		at = write_count(writer, row, labels, at);
-		at = write_label(writer, labels->series, at);
-		at = write_times(writer, report, row, at);
-		end_line(write_figure(writer, beside, name, at), out);
 	}
-	if (n_done < row->n_metrics)
-		put_figure_lines(writer, report, index, n_done, out);
+	for (uint32_t i = 0; i < row->n_metrics; i++) {
+		const struct metric_value *metric = &row->metrics[i];
+		if (!metric_is_shown(metric, labels))
+			continue;
+		/* perf puts a heading's times at the front, and the heading in the last field. */
+		if (names[i].heading.length) {
+			put_line_start(writer, labels->aggr, out);
+			put_separator(writer, out);
+			put_times(writer, report, row, out);
+			put_empty_fields(writer, 3U + report->has_cgroups, out);
+			put_label(writer, names[i].heading, out);
+			buffer_put_char(out, '\n');
+		}
+		if (metric != beside) {
+			put_line_start(writer, labels->aggr, out);
+			put_empty_fields(writer, (size_t)COUNT_FIELDS + report->has_cgroups + (report->runs > 1), out);
+		}
+		put_metric(writer, metric, names[i].name, out);
+	}
 }
 
 static void put_grid_line(struct writer *writer, const struct report *report, const struct grid_line *line,
@@ -266,18 +213,15 @@ static void put_grid_line(struct writer *writer, const struct report *report, co
 {
 	const struct grid *grid = &writer->layout.grid;
 	put_line_start(writer, line->label, out);
-	for (size_t i = 0; i < grid->n_columns; i++) {
-		const struct metric_value *metric = grid_figure(grid, report, line, i);
-		char *at = buffer_reserve(out, field_room(writer, metric ? metric->style->decimals : 0));
-		buffer_end_at(out, write_value(writer, metric, at));
-	}
+	for (size_t i = 0; i < grid->n_columns; i++)
+		put_value(writer, grid_metric(grid, report, line, i), out);
 	buffer_put_char(out, '\n');
 }
 
 const struct format csv_format = {
 	.label_aggr = label_aggr,
 	.label_series = label_series,
-	.label_figure = put_last_name,
+	.label_metric = put_last_name,
 	.label_heading = put_last_name,
 	.label_cgroup = put_name,
 	.label_column = label_column,

@@ -4,6 +4,9 @@
  * A row is then a few labels and a few numbers. */
 #pragma once
 
+#include "base/text.h"
+#include "output/naming.h"
+#include "output/number.h"
 #include "output/writer.h"
 
 /* A stretch of the layout's text. */
@@ -13,18 +16,17 @@ struct label {
 
 struct row_labels {
 	struct label aggr, series;
-	double scale;          /* its series', which a report then need not fetch */
-	uint32_t first_figure; /* in the layout's `figures` */
+	uint32_t first_metric; /* in the layout's `metrics` */
 	uint8_t decimals;
-	bool under_heading; /* it shows its figures under their heading, and no count */
+	bool under_heading; /* it shows its metrics under their heading, and no count */
 };
 
-struct figure_labels {
+struct metric_labels {
 	struct label name; /* empty for a rate, whose name changes with its size */
 	struct label heading;
 };
 
-/* With --metric-only: a line for each cgroup and place, a column for each figure. */
+/* With --metric-only: a line for each cgroup and aggregation unit, a column for each metric. */
 struct grid {
 	struct grid_column {
 		const char *name;
@@ -38,7 +40,7 @@ struct grid {
 	} * lines;
 	size_t n_lines;
 	struct grid_cell {
-		uint32_t row, metric; /* row is NO_ROW where the line has no such figure */
+		uint32_t row, metric; /* row is NO_ROW where the line has no such metric */
 	} * cells;
 	uint32_t *line_of_row;
 	bool *shown;
@@ -55,7 +57,7 @@ struct layout {
 	bool has_cgroups;
 	size_t unit_width;
 	struct row_labels *rows;
-	struct figure_labels *metrics;
+	struct metric_labels *metrics;
 	struct grid grid;
 };
 
@@ -69,15 +71,14 @@ struct writer {
 	struct buffer last_heading; /* of the columns */
 	bool new_columns;           /* they differ from those of the last report */
 	uint64_t intervals;         /* written so far */
-	size_t separator_length;
-	bool separator_is_plain; /* it cannot occur in a number or in our own words */
+	bool separator_is_plain;    /* it cannot occur in a number or in our own words */
 };
 
 struct format {
 	/* These make labels. */
 	void (*label_aggr)(struct writer *writer, const struct row *row, struct buffer *out);
 	void (*label_series)(struct writer *writer, const struct series *series, struct buffer *out);
-	void (*label_figure)(struct writer *writer, const char *name, struct buffer *out);
+	void (*label_metric)(struct writer *writer, const char *name, struct buffer *out);
 	void (*label_heading)(struct writer *writer, const char *heading, struct buffer *out);
 	void (*label_cgroup)(struct writer *writer, const char *cgroup, struct buffer *out);
 	void (*label_column)(struct writer *writer, struct grid_column *column, struct buffer *out);
@@ -105,51 +106,46 @@ static inline struct label label_since(const struct layout *layout, size_t start
 	return (struct label){ (uint32_t)start, (uint32_t)(layout->text.length - start) };
 }
 
-/* Most labels are this short, and a copy of a fixed size needs no call. The layout's text and the stamp have this much
- * room after them. */
-enum { SHORT_LABEL = 32 };
-
-/* Needs room for SHORT_LABEL bytes more than it writes. */
-static inline char *write_padded(char *at, const char *text, size_t length)
-{
-	if (length > SHORT_LABEL)
-		return mempcpy(at, text, length);
-	memcpy(at, text, SHORT_LABEL);
-	return at + length;
-}
-
-static inline char *write_label(const struct writer *writer, struct label label, char *at)
-{
-	return write_padded(at, writer->layout.text.data + label.start, label.length);
-}
-
-/* The time and the place. */
-static inline char *write_line_start(const struct writer *writer, struct label aggr, char *at)
-{
-	return write_label(writer, aggr, write_padded(at, writer->stamp.data, writer->stamp.length));
-}
-
 static inline void put_label(const struct writer *writer, struct label label, struct buffer *out)
 {
-	buffer_end_at(out, write_label(writer, label, buffer_reserve(out, label.length + SHORT_LABEL)));
+	buffer_add(out, writer->layout.text.data + label.start, label.length);
 }
 
+/* The time, and the socket, core or thread. */
 static inline void put_line_start(const struct writer *writer, struct label aggr, struct buffer *out)
 {
-	char *at = buffer_reserve(out, writer->stamp.length + aggr.length + SHORT_LABEL);
-	buffer_end_at(out, write_line_start(writer, aggr, at));
+	buffer_add(out, writer->stamp.data, writer->stamp.length);
+	put_label(writer, aggr, out);
+}
+
+static inline void put_count(const struct row *row, int decimals, struct buffer *out)
+{
+	if (count_has_value(row->total->state))
+		number_put_count(out, row->total->value, row->series->scale, decimals);
+	else
+		buffer_put(out, naming_missing_count(row->total->state));
+}
+
+/* A rate's name changes with its size, so it has no label. */
+static inline void put_metric_name(const struct writer *writer, const struct metric_value *metric, struct label name,
+				   struct buffer *out)
+{
+	if (metric->style->kind == METRIC_RATE)
+		buffer_put(out, metric->style->name);
+	else
+		put_label(writer, name, out);
 }
 
 /* A metric was asked for by name, so the name shows even with no number. A built-in ratio just stays away. */
-static inline bool figure_is_shown(const struct metric_value *metric, const struct row_labels *labels)
+static inline bool metric_is_shown(const struct metric_value *metric, const struct row_labels *labels)
 {
 	if (labels->under_heading)
 		return metric->style->heading != NULL;
 	return metric->status == METRIC_HAS_VALUE || metric->style->kind == METRIC_EXPRESSION;
 }
 
-/* The figure that shares the line of the row's count, or NULL. A second built-in ratio never does. */
-static inline const struct metric_value *figure_beside_count(const struct row *row)
+/* The metric that shares the line of the row's count, or NULL. A second built-in ratio never does. */
+static inline const struct metric_value *metric_beside_count(const struct row *row)
 {
 	for (uint32_t i = 0; i < row->n_metrics; i++) {
 		const struct metric_value *metric = &row->metrics[i];
@@ -161,8 +157,8 @@ static inline const struct metric_value *figure_beside_count(const struct row *r
 	return NULL;
 }
 
-/* The figure in one column of a line, or NULL if it has no value there. */
-static inline const struct metric_value *grid_figure(const struct grid *grid, const struct report *report,
+/* The metric in one column of a line, or NULL if it has no value there. */
+static inline const struct metric_value *grid_metric(const struct grid *grid, const struct report *report,
 						     const struct grid_line *line, size_t column)
 {
 	struct grid_cell cell = grid->cells[line->index * grid->n_columns + column];
@@ -171,3 +167,18 @@ static inline const struct metric_value *grid_figure(const struct grid *grid, co
 	const struct metric_value *metric = &report->rows[cell.row].metrics[cell.metric];
 	return metric->status == METRIC_HAS_VALUE ? metric : NULL;
 }
+
+/* text_frame.c: what stands above and below the rows of the text report. */
+
+enum {
+	COUNT_WIDTH = 18,
+	CGROUP_WIDTH = 16,
+};
+
+/* Appends a number in the locale's way, with spaces before it up to `width`. Returns how wide that came out. */
+size_t text_put_number(struct writer *writer, double number, int decimals, size_t width, struct buffer *out);
+/* Appends nothing for a standard error of 0. */
+void text_put_standard_error(struct writer *writer, double percent, struct buffer *out);
+
+void text_begin(struct writer *writer, const struct report *report, struct buffer *out);
+void text_end(struct writer *writer, const struct report *report, struct buffer *out);

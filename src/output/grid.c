@@ -1,8 +1,6 @@
-/* Lays out --metric-only: a line for each cgroup and place, a column for each figure that is not a rate. */
+/* Lays out --metric-only: a line for each cgroup and aggregation unit, a column for each metric that is not a rate. */
 #include "base/map.h"
-#include "base/text.h"
 #include "output/format.h"
-#include "output/naming.h"
 
 struct line_draft {
 	size_t cgroup; /* in order of appearance */
@@ -69,7 +67,7 @@ static size_t column_of(struct draft *draft, size_t line, const struct series *s
 		buffer_put(&draft->key, style->name);
 		size_t index = map_intern(&draft->column_keys, draft->key.data, draft->key.length, draft->columns.n);
 		if (index == draft->columns.n) {
-			const char *name = naming_lone_figure(draft->pool, series, style);
+			const char *name = naming_lone_metric(draft->pool, series, style);
 			if (draft->writer->style.format == OUTPUT_JSON)
 				name = distinct_name(draft, name, series->name);
 			vec_add(draft->pool, &draft->columns, (struct grid_column){ .name = name });

@@ -1,8 +1,5 @@
 /* The report as one JSON object a line, with perf's keys and types. Each member but the last brings its comma. */
-#include "base/text.h"
 #include "output/format.h"
-#include "output/naming.h"
-#include "output/number.h"
 
 enum { DECIMALS = 6 };
 
@@ -38,9 +35,12 @@ static void label_series(struct writer *writer, const struct series *series, str
 		label_cgroup(writer, series->cgroup ? series->cgroup : "", out);
 }
 
-static void label_figure(struct writer *writer UNUSED, const char *name, struct buffer *out)
+/* Without its quotes. */
+static void label_metric(struct writer *writer, const char *name, struct buffer *out)
 {
-	text_put_json(out, name);
+	buffer_clear(&writer->scratch);
+	text_put_json(&writer->scratch, name);
+	buffer_add(out, writer->scratch.data + 1, writer->scratch.length - 2);
 }
 
 static void label_heading(struct writer *writer UNUSED, const char *heading, struct buffer *out)
@@ -76,42 +76,33 @@ static void put_times(const struct report *report, const struct row *row, struct
 	buffer_put(out, "\"event-runtime\" : ");
 	number_put_integer(out, row->total->running_ns);
 	buffer_put(out, ", \"pcnt-running\" : ");
-	number_put_fixed(out, number_share_running(row->total), 2);
+	number_put_fixed(out, number_percent_running(row->total), 2);
 	buffer_put(out, ", ");
 }
 
-static void put_figure(const struct writer *writer, const struct metric_value *metric, struct label name,
+static void put_metric(const struct writer *writer, const struct metric_value *metric, struct label name,
 		       struct buffer *out)
 {
 	buffer_put(out, "\"metric-value\" : \"");
 	number_put_fixed(out, metric->value, DECIMALS);
-	buffer_put(out, "\", \"metric-unit\" : ");
-	if (metric->style->kind == METRIC_RATE) {
-		buffer_put_char(out, '"');
-		buffer_put(out, metric->style->name);
-		buffer_put_char(out, '"');
-	} else {
-		put_label(writer, name, out);
-	}
-	buffer_put(out, "}\n");
+	buffer_put(out, "\", \"metric-unit\" : \"");
+	put_metric_name(writer, metric, name, out);
+	buffer_put(out, "\"}\n");
 }
 
 static void put_row(struct writer *writer, const struct report *report, size_t index, struct buffer *out)
 {
 	const struct row *row = &report->rows[index];
 	const struct row_labels *labels = &writer->layout.rows[index];
-	const struct figure_labels *names = &writer->layout.metrics[labels->first_figure];
+	const struct metric_labels *names = &writer->layout.metrics[labels->first_metric];
 	bool line_is_open = !labels->under_heading;
 	if (line_is_open) {
 		put_line_start(writer, labels->aggr, out);
 		buffer_put(out, "\"counter-value\" : \"");
-		if (count_has_value(row->total->state))
-			number_put_count(out, row->total->value, labels->scale, DECIMALS);
-		else
-			buffer_put(out, naming_missing_count(row->total->state));
+		put_count(row, DECIMALS, out);
 		put_label(writer, labels->series, out);
 		put_times(report, row, out);
-		const struct metric_value *beside = figure_beside_count(row);
+		const struct metric_value *beside = metric_beside_count(row);
 		line_is_open = beside && beside->status == METRIC_HAS_VALUE;
 		/* perf's linter wants both keys, and a number. The empty unit says that it is none. */
 		if (!line_is_open)
@@ -124,11 +115,11 @@ static void put_row(struct writer *writer, const struct report *report, size_t i
 			put_times(report, row, out);
 			put_label(writer, names[i].heading, out);
 		}
-		if (metric->status != METRIC_HAS_VALUE || !figure_is_shown(metric, labels))
+		if (metric->status != METRIC_HAS_VALUE || !metric_is_shown(metric, labels))
 			continue;
 		if (!line_is_open)
 			put_line_start(writer, labels->aggr, out);
-		put_figure(writer, metric, names[i].name, out);
+		put_metric(writer, metric, names[i].name, out);
 		line_is_open = false;
 	}
 }
@@ -140,7 +131,7 @@ static void put_grid_line(struct writer *writer, const struct report *report, co
 	bool empty = true;
 	put_line_start(writer, line->label, out);
 	for (size_t i = 0; i < grid->n_columns; i++) {
-		const struct metric_value *metric = grid_figure(grid, report, line, i);
+		const struct metric_value *metric = grid_metric(grid, report, line, i);
 		if (!metric)
 			continue;
 		if (!empty)
@@ -156,7 +147,7 @@ static void put_grid_line(struct writer *writer, const struct report *report, co
 const struct format json_format = {
 	.label_aggr = label_aggr,
 	.label_series = label_series,
-	.label_figure = label_figure,
+	.label_metric = label_metric,
 	.label_heading = label_heading,
 	.label_cgroup = label_cgroup,
 	.label_column = label_column,

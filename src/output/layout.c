@@ -1,9 +1,6 @@
-/* Makes the labels of a layout. Rows share those of their place, their series and their figures' styles. */
+/* Makes the labels of a layout. Rows with the same aggregation unit, series or metric use the same label. */
 #include "base/map.h"
-#include "base/text.h"
 #include "output/format.h"
-#include "output/naming.h"
-#include "output/number.h"
 #include "output/width.h"
 
 enum { LEAST_UNIT_WIDTH = sizeof "unit" - 1 };
@@ -15,7 +12,7 @@ struct labeller {
 	VEC(struct label) labels;
 };
 
-enum label_kind { LABEL_AGGR, LABEL_SERIES, LABEL_FIGURE, LABEL_HEADING };
+enum label_kind { LABEL_AGGR, LABEL_SERIES, LABEL_METRIC, LABEL_HEADING };
 
 static void make_label(struct labeller *labeller, enum label_kind kind, const struct row *row,
 		       const struct metric_style *style)
@@ -30,8 +27,8 @@ static void make_label(struct labeller *labeller, enum label_kind kind, const st
 	case LABEL_SERIES:
 		writer->format->label_series(writer, row->series, text);
 		break;
-	case LABEL_FIGURE:
-		writer->format->label_figure(writer, naming_figure(labeller->pool, style), text);
+	case LABEL_METRIC:
+		writer->format->label_metric(writer, naming_metric(labeller->pool, style), text);
 		break;
 	case LABEL_HEADING:
 		writer->format->label_heading(writer, style->heading, text);
@@ -56,15 +53,15 @@ static struct label label_of(struct labeller *labeller, enum label_kind kind, co
 	return labeller->labels.at[index];
 }
 
-/* Only the first figure under a heading carries it. */
-static void label_figures(struct labeller *labeller, const struct row *row, struct row_labels *labels)
+/* Only the first metric under a heading carries it. */
+static void label_metrics(struct labeller *labeller, const struct row *row, struct row_labels *labels)
 {
-	struct figure_labels *metrics = &labeller->writer->layout.metrics[labels->first_figure];
+	struct metric_labels *metrics = &labeller->writer->layout.metrics[labels->first_metric];
 	const char *heading = NULL;
 	for (uint32_t i = 0; i < row->n_metrics; i++) {
 		const struct metric_style *style = row->metrics[i].style;
 		if (style->kind != METRIC_RATE)
-			metrics[i].name = label_of(labeller, LABEL_FIGURE, row, style);
+			metrics[i].name = label_of(labeller, LABEL_METRIC, row, style);
 		if (style->heading && !text_same(style->heading, heading)) {
 			heading = style->heading;
 			metrics[i].heading = label_of(labeller, LABEL_HEADING, row, style);
@@ -85,21 +82,20 @@ static void label_rows(struct writer *writer, const struct report *report)
 		n_metrics += report->rows[i].n_metrics;
 	}
 	layout->rows = pool_array(layout->pool, report->n_rows, struct row_labels);
-	layout->metrics = pool_array(layout->pool, n_metrics, struct figure_labels);
+	layout->metrics = pool_array(layout->pool, n_metrics, struct metric_labels);
 
 	struct pool *pool = pool_new(layout->pool);
 	struct labeller labeller = { .writer = writer, .pool = pool, .known = { .pool = pool } };
-	uint32_t first_figure = 0;
+	uint32_t first_metric = 0;
 	for (size_t i = 0; i < report->n_rows; i++) {
 		const struct row *row = &report->rows[i];
 		struct row_labels *labels = &layout->rows[i];
 		labels->aggr = label_of(&labeller, LABEL_AGGR, row, NULL);
 		labels->series = label_of(&labeller, LABEL_SERIES, row, NULL);
-		labels->scale = row->series->scale;
 		labels->decimals = (uint8_t)number_count_decimals(row->series);
-		labels->first_figure = first_figure;
-		label_figures(&labeller, row, labels);
-		first_figure += row->n_metrics;
+		labels->first_metric = first_metric;
+		label_metrics(&labeller, row, labels);
+		first_metric += row->n_metrics;
 	}
 	pool_free(pool);
 }
@@ -114,6 +110,6 @@ void layout_prepare(struct writer *writer, const struct report *report)
 		grid_prepare(writer, report);
 	else
 		label_rows(writer, report);
-	buffer_reserve(&layout->text, SHORT_LABEL);
+	buffer_text(&layout->text); /* an empty label also needs an address */
 	layout->id = report->layout;
 }

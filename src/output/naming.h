@@ -1,4 +1,4 @@
-/* naming.h: the words that every output uses for places, figures and missing counts. None is escaped yet. */
+/* naming.h: the words that every output uses for metrics and missing counts. None is escaped yet. */
 #pragma once
 
 #include "base/buffer.h"
@@ -10,7 +10,7 @@ static inline const char *naming_missing_count(enum count_state state)
 	return state == COUNT_UNSUPPORTED ? "<not supported>" : "<not counted>";
 }
 
-/* What follows a figure's number: "insn per cycle", "MB/s  memory_bandwidth_total". */
-const char *naming_figure(struct pool *pool, const struct metric_style *style);
+/* What follows a metric's number: "insn per cycle", "MB/s  memory_bandwidth_total". */
+const char *naming_metric(struct pool *pool, const struct metric_style *style);
 /* The same, for where its event is not beside it: "branch-misses of all branches". */
-const char *naming_lone_figure(struct pool *pool, const struct series *series, const struct metric_style *style);
+const char *naming_lone_metric(struct pool *pool, const struct series *series, const struct metric_style *style);

@@ -14,15 +14,15 @@ struct history {
 	const char *labels; /* as written, braces included; they also tell rows apart */
 	uint128 sum;
 	uint64_t gaps;
-	bool counted; /* it has had a value */
-	bool lasting; /* its row may come back after going, as a CPU's does; threads and cgroups do not */
+	bool counted;    /* it has had a value */
+	bool may_return; /* an offline CPU comes back; a dead thread or cgroup does not */
 };
 
 struct source {
 	struct history history;
 	double to_base_unit;
 	enum base_unit unit;
-	const char **figure_labels; /* NULL for a rate */
+	const char **metric_labels; /* NULL for a rate */
 };
 
 /* A family's name and the two lines above its samples. */
@@ -32,7 +32,7 @@ struct family {
 
 struct prometheus {
 	struct pool *pool;
-	struct family counters[N_BASE_UNITS], levels[N_BASE_UNITS], running, gaps, metrics;
+	struct family counters[N_BASE_UNITS], snapshots[N_BASE_UNITS], running, gaps, metrics;
 
 	uint64_t layout;
 	struct pool *layout_pool;
@@ -54,7 +54,7 @@ struct prometheus *prometheus_new(struct pool *pool)
 		prometheus->counters[unit] =
 			family(pool, *name ? pool_printf(pool, "pmulab_event_%s_total", name) : "pmulab_events_total",
 			       "counter", "What an event has counted since counting began.");
-		prometheus->levels[unit] =
+		prometheus->snapshots[unit] =
 			family(pool, *name ? pool_printf(pool, "pmulab_level_%s", name) : "pmulab_level", "gauge",
 			       "The last reading of an event that is a level.");
 	}
@@ -116,19 +116,19 @@ static const char *finish_labels(struct labeller *labeller, const struct row *ro
 
 static struct source source_of(struct labeller *labeller, const struct row *row)
 {
-	struct source source = { .history.lasting = !row->series->cgroup && row->aggr->kind != AGGR_THREAD };
+	struct source source = { .history.may_return = !row->series->cgroup && row->aggr->kind != AGGR_THREAD };
 	double factor;
 	source.unit = base_unit_of(row->series->unit, &factor);
 	source.to_base_unit = row->series->scale * factor;
 	source.history.labels = finish_labels(labeller, row, source.unit == BASE_NONE ? row->series->unit : NULL);
 	if (row->n_metrics)
-		source.figure_labels = pool_array(labeller->pool, row->n_metrics, const char *);
+		source.metric_labels = pool_array(labeller->pool, row->n_metrics, const char *);
 	for (uint32_t i = 0; i < row->n_metrics; i++) {
 		const struct metric_style *style = row->metrics[i].style;
 		if (style->kind == METRIC_RATE)
 			continue;
 		put_label(&labeller->text, "metric", style->name);
-		source.figure_labels[i] =
+		source.metric_labels[i] =
 			finish_labels(labeller, row, style->kind == METRIC_PERCENT ? "%" : style->unit);
 	}
 	return source;
@@ -151,7 +151,7 @@ static void prepare_layout(struct prometheus *prometheus, const struct report *r
 		if (index != MAP_ABSENT) {
 			history.labels = sources[index].history.labels;
 			sources[index].history = history;
-		} else if (history.lasting) {
+		} else if (history.may_return) {
 			history.labels = pool_strdup(pool, history.labels);
 			sources[n_sources++].history = history;
 		}
@@ -170,7 +170,7 @@ static bool has_count(const struct row *row)
 }
 
 /* Nothing happened, which is not the same as not knowing. */
-static bool is_at_rest(const struct row *row)
+static bool is_idle(const struct row *row)
 {
 	return row->total->state == COUNT_IDLE || (row->hidden && count_has_value(row->total->state));
 }
@@ -181,22 +181,22 @@ static void add_count(struct history *history, const struct row *row)
 		history->sum += row->total->value;
 		history->counted = true;
 	}
-	history->gaps += has_count(row) ? row->total->partial : !is_at_rest(row);
+	history->gaps += has_count(row) ? row->total->partial : !is_idle(row);
 }
 
 /* A family's heading stands above its first sample, so an empty family has none. */
-struct sheet {
+struct exposition {
 	struct buffer *out;
 	const struct family *family;
 };
 
-static void begin_sample(struct sheet *sheet, const struct family *family, const char *labels)
+static void begin_sample(struct exposition *file, const struct family *family, const char *labels)
 {
-	if (sheet->family != family)
-		buffer_put(sheet->out, family->heading);
-	sheet->family = family;
-	buffer_put(sheet->out, family->name);
-	buffer_put(sheet->out, labels);
+	if (file->family != family)
+		buffer_put(file->out, family->heading);
+	file->family = family;
+	buffer_put(file->out, family->name);
+	buffer_put(file->out, labels);
 }
 
 /* Ends the line after a number with DECIMALS decimals. */
@@ -226,56 +226,57 @@ static void end_with_value(struct buffer *out, double value)
 
 static bool shows_sum(const struct row *row, const struct history *history)
 {
-	return !row->series->snapshot && history->counted && (has_count(row) || is_at_rest(row));
+	return !row->series->snapshot && history->counted && (has_count(row) || is_idle(row));
 }
 
 static void put_counts(const struct prometheus *prometheus, const struct report *report, enum base_unit unit,
-		       struct sheet *sheet)
+		       struct exposition *file)
 {
 	for (size_t i = 0; i < report->n_rows; i++) {
 		const struct source *source = &prometheus->sources[i];
 		if (source->unit == unit && shows_sum(&report->rows[i], &source->history)) {
-			begin_sample(sheet, &prometheus->counters[unit], source->history.labels);
-			end_with_count(sheet->out, source->history.sum, source);
+			begin_sample(file, &prometheus->counters[unit], source->history.labels);
+			end_with_count(file->out, source->history.sum, source);
 		}
 	}
 	for (size_t i = 0; i < report->n_rows; i++) {
 		const struct source *source = &prometheus->sources[i];
 		const struct row *row = &report->rows[i];
 		if (source->unit == unit && row->series->snapshot && has_count(row)) {
-			begin_sample(sheet, &prometheus->levels[unit], source->history.labels);
-			end_with_count(sheet->out, row->total->value, source);
+			begin_sample(file, &prometheus->snapshots[unit], source->history.labels);
+			end_with_count(file->out, row->total->value, source);
 		}
 	}
 }
 
-static void put_quality(const struct prometheus *prometheus, const struct report *report, struct sheet *sheet)
+static void put_running_and_gaps(const struct prometheus *prometheus, const struct report *report,
+				 struct exposition *file)
 {
 	for (size_t i = 0; i < report->n_rows; i++) {
 		if (has_count(&report->rows[i])) {
-			begin_sample(sheet, &prometheus->running, prometheus->sources[i].history.labels);
-			end_with_value(sheet->out, number_share_running(report->rows[i].total) / 100);
+			begin_sample(file, &prometheus->running, prometheus->sources[i].history.labels);
+			end_with_value(file->out, number_percent_running(report->rows[i].total) / 100);
 		}
 	}
 	for (size_t i = 0; i < report->n_rows; i++) {
 		const struct history *history = &prometheus->sources[i].history;
 		if (history->counted && history->gaps) {
-			begin_sample(sheet, &prometheus->gaps, history->labels);
-			number_put_integer(sheet->out, history->gaps);
-			buffer_put_char(sheet->out, '\n');
+			begin_sample(file, &prometheus->gaps, history->labels);
+			number_put_integer(file->out, history->gaps);
+			buffer_put_char(file->out, '\n');
 		}
 	}
 }
 
-static void put_figures(const struct prometheus *prometheus, const struct report *report, struct sheet *sheet)
+static void put_metrics(const struct prometheus *prometheus, const struct report *report, struct exposition *file)
 {
 	for (size_t i = 0; i < report->n_rows; i++) {
 		const struct row *row = &report->rows[i];
 		for (uint32_t k = 0; !row->hidden && k < row->n_metrics; k++) {
-			const char *labels = prometheus->sources[i].figure_labels[k];
+			const char *labels = prometheus->sources[i].metric_labels[k];
 			if (labels && row->metrics[k].status == METRIC_HAS_VALUE) {
-				begin_sample(sheet, &prometheus->metrics, labels);
-				end_with_value(sheet->out, row->metrics[k].value);
+				begin_sample(file, &prometheus->metrics, labels);
+				end_with_value(file->out, row->metrics[k].value);
 			}
 		}
 	}
@@ -293,11 +294,11 @@ bool prometheus_put_report(struct prometheus *prometheus, const struct report *r
 		in_use[prometheus->sources[i].unit] = true;
 	}
 
-	struct sheet sheet = { .out = out };
+	struct exposition file = { .out = out };
 	for (enum base_unit unit = 0; unit < N_BASE_UNITS; unit++)
 		if (in_use[unit])
-			put_counts(prometheus, report, unit, &sheet);
-	put_quality(prometheus, report, &sheet);
-	put_figures(prometheus, report, &sheet);
+			put_counts(prometheus, report, unit, &file);
+	put_running_and_gaps(prometheus, report, &file);
+	put_metrics(prometheus, report, &file);
 	return true;
 }

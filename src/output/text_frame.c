@@ -1,8 +1,5 @@
-#include "output/text_frame.h"
-
-#include "base/text.h"
-#include "output/naming.h"
-#include "output/number.h"
+/* What stands above and below the rows of the text report. */
+#include "output/format.h"
 #include "output/width.h"
 
 #include <math.h>
@@ -25,7 +22,7 @@ size_t text_put_number(struct writer *writer, double number, int decimals, size_
 	return used > width ? used : width;
 }
 
-void text_put_spread(struct writer *writer, double percent, struct buffer *out)
+void text_put_standard_error(struct writer *writer, double percent, struct buffer *out)
 {
 	if (percent == 0)
 		return;
@@ -136,7 +133,7 @@ static void put_mean_time(struct writer *writer, const struct report *report, st
 	text_put_number(writer, times->error_seconds, decimals, 0, out);
 	buffer_put(out, " seconds time elapsed");
 	if (times->mean_seconds > 0)
-		text_put_spread(writer, 100 * times->error_seconds / times->mean_seconds, out);
+		text_put_standard_error(writer, 100 * times->error_seconds / times->mean_seconds, out);
 }
 
 void text_end(struct writer *writer, const struct report *report, struct buffer *out)

@@ -1,16 +1,14 @@
 /* The rows of the text report. The widths are perf's, down to the spaces at the end of a line. */
-#include "base/text.h"
-#include "output/naming.h"
-#include "output/number.h"
-#include "output/text_frame.h"
+#include "output/format.h"
 #include "output/width.h"
 
 enum {
+	COMM_WIDTH = 16,
 	CPUS_WIDTH = 4,
 	EVENT_WIDTH = 32,
-	FIGURE_WIDTH = 8,
-	FIGURE_NAME_WIDTH = 26,
-	FIGURE_INDENT = 49, /* of a figure with no count beside it */
+	METRIC_WIDTH = 8,
+	METRIC_NAME_WIDTH = 26,
+	METRIC_INDENT = 49, /* of a metric with no count beside it */
 	CPU_MODE_INDENT = 8,
 	COLUMN_WIDTH = 20,
 };
@@ -46,7 +44,7 @@ static void label_series(struct writer *writer, const struct series *series, str
 		label_cgroup(writer, series->cgroup ? series->cgroup : "", out);
 }
 
-static void label_figure(struct writer *writer UNUSED, const char *name, struct buffer *out)
+static void label_metric(struct writer *writer UNUSED, const char *name, struct buffer *out)
 {
 	text_put_printable(out, name);
 }
@@ -57,7 +55,7 @@ static void label_heading(struct writer *writer, const char *heading, struct buf
 	buffer_put_char(out, ' ');
 	width_fill(out, width_of_name(heading, &writer->scratch), EVENT_WIDTH);
 	text_put_printable(out, heading);
-	width_fill(out, width_since(out, start), FIGURE_INDENT);
+	width_fill(out, width_since(out, start), METRIC_INDENT);
 }
 
 static void label_column(struct writer *writer, struct grid_column *column, struct buffer *out)
@@ -69,20 +67,7 @@ static void label_column(struct writer *writer, struct grid_column *column, stru
 	buffer_put_char(out, ' ');
 }
 
-static void put_count(struct writer *writer, const struct row *row, int decimals, struct buffer *out)
-{
-	size_t start = out->length, used;
-	if (count_has_value(row->total->state)) {
-		number_put_count(out, row->total->value, row->series->scale, decimals);
-		used = width_localize(out, start, &writer->style.numbers, true, &writer->scratch);
-	} else {
-		buffer_put(out, naming_missing_count(row->total->state));
-		used = out->length - start;
-	}
-	width_align_right(out, start, used, COUNT_WIDTH);
-}
-
-/* Returns the width, which is at least FIGURE_WIDTH. */
+/* Returns the width, which is at least METRIC_WIDTH. */
 static size_t put_value(struct writer *writer, const struct metric_value *metric, struct buffer *out)
 {
 	const struct metric_style *style = metric->style;
@@ -91,7 +76,7 @@ static size_t put_value(struct writer *writer, const struct metric_value *metric
 	bool has_sign = style->kind == METRIC_PERCENT || (style->kind == METRIC_RATIO && style->decimals == 2);
 	if (coloured)
 		buffer_put(out, metric->threshold == THRESHOLD_BAD ? "\033[31m" : "\033[32m");
-	size_t used = text_put_number(writer, metric->value, style->decimals, FIGURE_WIDTH - has_sign, out);
+	size_t used = text_put_number(writer, metric->value, style->decimals, METRIC_WIDTH - has_sign, out);
 	if (has_sign)
 		buffer_put_char(out, style->kind == METRIC_PERCENT ? '%' : ' ');
 	if (coloured)
@@ -99,21 +84,18 @@ static size_t put_value(struct writer *writer, const struct metric_value *metric
 	return used + has_sign;
 }
 
-static void put_figure(struct writer *writer, const struct metric_value *metric, struct label name, struct buffer *out)
+static void put_metric(struct writer *writer, const struct metric_value *metric, struct label name, struct buffer *out)
 {
-	size_t used = FIGURE_WIDTH;
+	size_t used = METRIC_WIDTH;
 	buffer_put(out, " # ");
 	if (metric->status == METRIC_HAS_VALUE)
 		used = put_value(writer, metric, out);
 	else
-		buffer_fill(out, ' ', FIGURE_WIDTH);
+		buffer_fill(out, ' ', METRIC_WIDTH);
 	buffer_put_char(out, ' ');
 	size_t start = out->length;
-	if (metric->style->kind == METRIC_RATE)
-		buffer_put(out, metric->style->name);
-	else
-		put_label(writer, name, out);
-	width_fill(out, used + out->length - start, FIGURE_WIDTH + FIGURE_NAME_WIDTH);
+	put_metric_name(writer, metric, name, out);
+	width_fill(out, used + out->length - start, METRIC_WIDTH + METRIC_NAME_WIDTH);
 }
 
 /* The heading that the row above left open, or NULL. A heading's metrics span rows when they need several groups. */
@@ -127,27 +109,27 @@ static const char *heading_above(const struct report *report, size_t index)
 	return continues ? above->metrics[above->n_metrics - 1].style->heading : NULL;
 }
 
-static void put_figures(struct writer *writer, const struct row *row, const struct row_labels *labels,
+static void put_metrics(struct writer *writer, const struct row *row, const struct row_labels *labels,
 			const char *open_heading, struct buffer *out)
 {
-	const struct figure_labels *names = &writer->layout.metrics[labels->first_figure];
-	bool first = labels->under_heading || figure_beside_count(row);
+	const struct metric_labels *names = &writer->layout.metrics[labels->first_metric];
+	bool first = labels->under_heading || metric_beside_count(row);
 	if (!first)
-		buffer_fill(out, ' ', sizeof " # " + FIGURE_WIDTH + FIGURE_NAME_WIDTH);
+		buffer_fill(out, ' ', sizeof " # " + METRIC_WIDTH + METRIC_NAME_WIDTH);
 	for (uint32_t i = 0; i < row->n_metrics; i++) {
-		if (!figure_is_shown(&row->metrics[i], labels))
+		if (!metric_is_shown(&row->metrics[i], labels))
 			continue;
 		if (!first) {
 			buffer_put_char(out, '\n');
 			put_line_start(writer, labels->aggr, out);
 		}
 		if (names[i].heading.length && first && text_same(row->metrics[i].style->heading, open_heading))
-			buffer_fill(out, ' ', FIGURE_INDENT);
+			buffer_fill(out, ' ', METRIC_INDENT);
 		else if (names[i].heading.length)
 			put_label(writer, names[i].heading, out);
 		else if (!first)
-			buffer_fill(out, ' ', FIGURE_INDENT + (writer->layout.mode == AGGR_CPU ? CPU_MODE_INDENT : 0));
-		put_figure(writer, &row->metrics[i], names[i].name, out);
+			buffer_fill(out, ' ', METRIC_INDENT + (writer->layout.mode == AGGR_CPU ? CPU_MODE_INDENT : 0));
+		put_metric(writer, &row->metrics[i], names[i].name, out);
 		first = false;
 	}
 }
@@ -158,15 +140,19 @@ static void put_row(struct writer *writer, const struct report *report, size_t i
 	const struct row_labels *labels = &writer->layout.rows[index];
 	put_line_start(writer, labels->aggr, out);
 	if (!labels->under_heading) {
-		put_count(writer, row, labels->decimals, out);
+		size_t start = out->length;
+		put_count(row, labels->decimals, out);
+		size_t used = width_localize(out, start, &writer->style.numbers, count_has_value(row->total->state),
+					     &writer->scratch);
+		width_align_right(out, start, used, COUNT_WIDTH);
 		put_label(writer, labels->series, out);
 	}
-	put_figures(writer, row, labels, labels->under_heading ? heading_above(report, index) : NULL, out);
+	put_metrics(writer, row, labels, labels->under_heading ? heading_above(report, index) : NULL, out);
 	if (report->runs > 1)
-		text_put_spread(writer, row->spread, out);
+		text_put_standard_error(writer, row->spread, out);
 	if (row->total->running_ns != row->total->enabled_ns) {
 		buffer_put(out, "  (");
-		text_put_number(writer, number_share_running(row->total), 2, 0, out);
+		text_put_number(writer, number_percent_running(row->total), 2, 0, out);
 		buffer_put(out, "%)");
 	}
 	buffer_put_char(out, '\n');
@@ -178,7 +164,7 @@ static void put_grid_line(struct writer *writer, const struct report *report, co
 	const struct grid *grid = &writer->layout.grid;
 	put_line_start(writer, line->label, out);
 	for (size_t i = 0; i < grid->n_columns; i++) {
-		const struct metric_value *metric = grid_figure(grid, report, line, i);
+		const struct metric_value *metric = grid_metric(grid, report, line, i);
 		size_t start = out->length;
 		size_t used = metric ? put_value(writer, metric, out) : 0;
 		width_align_right(out, start, used, grid->columns[i].width);
@@ -190,7 +176,7 @@ static void put_grid_line(struct writer *writer, const struct report *report, co
 const struct format text_format = {
 	.label_aggr = label_aggr,
 	.label_series = label_series,
-	.label_figure = label_figure,
+	.label_metric = label_metric,
 	.label_heading = label_heading,
 	.label_cgroup = label_cgroup,
 	.label_column = label_column,

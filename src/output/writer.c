@@ -31,10 +31,7 @@ struct writer *writer_new(struct pool *pool, const struct output_style *style)
 	};
 	buffer_reserve(&writer->stamp, FIELD_ROOM);
 	buffer_reserve(&writer->scratch, FIELD_ROOM);
-	if (style->format == OUTPUT_CSV) {
-		writer->separator_length = strlen(style->separator);
-		writer->separator_is_plain = is_plain(style->separator);
-	}
+	writer->separator_is_plain = style->format == OUTPUT_CSV && is_plain(style->separator);
 	return writer;
 }
 
@@ -56,7 +53,7 @@ static void put_grid(struct writer *writer, const struct report *report, struct 
 			writer->format->put_grid_line(writer, report, &grid->lines[i], out);
 }
 
-HOT void writer_put_report(struct writer *writer, const struct report *report, struct buffer *out)
+void writer_put_report(struct writer *writer, const struct report *report, struct buffer *out)
 {
 	writer->new_columns = false;
 	if (writer->layout.id != report->layout)
@@ -64,7 +61,6 @@ HOT void writer_put_report(struct writer *writer, const struct report *report, s
 
 	buffer_clear(&writer->stamp);
 	writer->format->begin(writer, report, out);
-	buffer_reserve(&writer->stamp, SHORT_LABEL);
 	if (writer->style.metric_only) {
 		put_grid(writer, report, out);
 	} else {

@@ -54,7 +54,7 @@ static void works_out_share(void **state)
 {
 	const struct share_row *row = *state;
 	struct total total = { .enabled_ns = (uint128)row->enabled_ns, .running_ns = (uint128)row->running_ns };
-	assert_true(number_share_running(&total) == row->want);
+	assert_true(number_percent_running(&total) == row->want);
 }
 
 static uint64_t next_random(uint64_t *seed)
@@ -124,25 +124,10 @@ static void integers_of_every_length_are_as_printf(void **state UNUSED)
 	}
 }
 
-/* Digits are made in two halves of four. */
-static void every_half_is_as_printf(void **state UNUSED)
-{
-	struct buffer out = { .pool = test_pool() };
-	for (unsigned half = 0; half < 10000; half++) {
-		char want[16];
-		unsigned number = half * 10000 + 9999 - half;
-		snprintf(want, sizeof want, "%u", number);
-		buffer_clear(&out);
-		number_put_integer(&out, number);
-		assert_string_equal(buffer_text(&out), want);
-	}
-}
-
 int main(void)
 {
 	ADD_TABLE(writes_count, count_rows);
 	ADD_TABLE(works_out_share, share_rows);
-	ADD_TEST(every_half_is_as_printf);
 	ADD_TEST(edges_are_as_printf);
 	ADD_TEST(seeded_values_are_as_printf);
 	ADD_TEST(ties_and_their_neighbours_are_as_printf);

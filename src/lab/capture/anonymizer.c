@@ -1,9 +1,8 @@
-#include "lab/capture/anonymizer.h"
+#include "lab/capture/internal.h"
 
 #include "base/map.h"
+#include "base/pattern.h"
 #include "engine/machine/cgroup.h"
-
-#include <regex.h>
 
 #define COMMAND_NAME "command"
 /* A pattern cannot be renamed. So the cgroups that it matches get this name, and a new pattern matches that. */
@@ -11,65 +10,60 @@
 
 enum { COMM_LENGTH = 15 };
 
-struct disguise {
+struct anonymizer {
 	struct pool *pool;
 	const struct stat_settings *settings;
 	struct map threads, cgroups;
 	string_vec thread_names;
-	VEC(regex_t *) patterns;
+	VEC(const regex_t *) patterns;
 };
-
-static void free_regex(void *regex)
-{
-	regfree(regex);
-}
 
 static bool has_patterns(const struct stat_settings *settings)
 {
 	return settings->each_cgroup && cgroup_is_pattern(settings->each_cgroup);
 }
 
-struct disguise *disguise_new(struct pool *pool, const struct stat_settings *settings)
+struct anonymizer *anonymizer_new(struct pool *pool, const struct stat_settings *settings)
 {
-	struct disguise *disguise = pool_one(pool, struct disguise);
-	*disguise = (struct disguise){ pool, settings, { .pool = pool }, { .pool = pool } };
+	struct anonymizer *anonymizer = pool_one(pool, struct anonymizer);
+	*anonymizer = (struct anonymizer){ pool, settings, { .pool = pool }, { .pool = pool } };
 	if (settings->command) {
-		map_intern_text(&disguise->threads, pool_strndup(pool, basename(settings->command[0]), COMM_LENGTH), 0);
-		vec_add(pool, &disguise->thread_names, COMMAND_NAME);
+		map_intern_text(&anonymizer->threads, pool_strndup(pool, basename(settings->command[0]), COMM_LENGTH),
+				0);
+		vec_add(pool, &anonymizer->thread_names, COMMAND_NAME);
 	}
 	string_vec patterns = text_split(pool, has_patterns(settings) ? settings->each_cgroup : "", ',');
 	vec_each (pattern, &patterns) {
-		regex_t *regex = pool_one(pool, regex_t);
-		if (!**pattern || regcomp(regex, *pattern, REG_NOSUB) != 0)
-			continue; /* the run refuses it */
-		pool_defer(pool, free_regex, regex);
-		vec_add(pool, &disguise->patterns, regex);
+		struct error unused; /* the run reports a bad pattern */
+		const regex_t *regex = **pattern ? pattern_compile(pool, *pattern, REG_NOSUB, &unused) : NULL;
+		if (regex)
+			vec_add(pool, &anonymizer->patterns, regex);
 	}
-	return disguise;
+	return anonymizer;
 }
 
-const char *disguise_thread(struct disguise *disguise, const char *name)
+const char *anonymize_thread(struct anonymizer *anonymizer, const char *name)
 {
-	if (!disguise->settings->anonymize || !*name)
+	if (!anonymizer->settings->anonymize || !*name)
 		return name;
-	string_vec *names = &disguise->thread_names;
-	size_t pos = map_intern_text(&disguise->threads, name, names->n);
+	string_vec *names = &anonymizer->thread_names;
+	size_t pos = map_intern_text(&anonymizer->threads, name, names->n);
 	if (pos == names->n)
-		vec_add(disguise->pool, names, pool_printf(disguise->pool, "thread%zu", pos + 1));
+		vec_add(anonymizer->pool, names, pool_printf(anonymizer->pool, "thread%zu", pos + 1));
 	return names->at[pos];
 }
 
-static bool is_matched(const struct disguise *disguise, const char *path)
+static bool is_matched(const struct anonymizer *anonymizer, const char *path)
 {
-	vec_each (pattern, &disguise->patterns)
+	vec_each (pattern, &anonymizer->patterns)
 		if (regexec(*pattern, path, 0, NULL, 0) == 0)
 			return true;
 	return false;
 }
 
-const char *disguise_cgroup(struct disguise *disguise, struct pool *pool, const char *path)
+const char *anonymize_cgroup(struct anonymizer *anonymizer, struct pool *pool, const char *path)
 {
-	if (!disguise->settings->anonymize)
+	if (!anonymizer->settings->anonymize)
 		return path;
 	struct buffer real = { .pool = pool }, shown = { .pool = pool };
 	string_vec parts = text_split(pool, path, '/');
@@ -78,20 +72,20 @@ const char *disguise_cgroup(struct disguise *disguise, struct pool *pool, const 
 		if (!**part)
 			continue;
 		buffer_printf(&real, "%s%s", real.length ? "/" : "", *part);
-		size_t pos = map_intern_text(&disguise->cgroups, buffer_text(&real), disguise->cgroups.n);
-		buffer_printf(&shown, "%s%zu", is_matched(disguise, buffer_text(&real)) ? MATCH_NAME : "cgroup",
+		size_t pos = map_intern_text(&anonymizer->cgroups, buffer_text(&real), anonymizer->cgroups.n);
+		buffer_printf(&shown, "%s%zu", is_matched(anonymizer, buffer_text(&real)) ? MATCH_NAME : "cgroup",
 			      pos + 1);
 	}
 	return buffer_text(&shown);
 }
 
-static const char *disguise_list(struct disguise *disguise, struct pool *pool, const char *list)
+static const char *anonymize_list(struct anonymizer *anonymizer, struct pool *pool, const char *list)
 {
-	if (has_patterns(disguise->settings))
-		return is_matched(disguise, "") ? MATCH_NAME "[0-9]*$\\|^$" : MATCH_NAME "[0-9]*$";
+	if (has_patterns(anonymizer->settings))
+		return is_matched(anonymizer, "") ? MATCH_NAME "[0-9]*$\\|^$" : MATCH_NAME "[0-9]*$";
 	string_vec names = text_split(pool, list, ',');
 	vec_each (name, &names)
-		*name = disguise_cgroup(disguise, pool, *name);
+		*name = anonymize_cgroup(anonymizer, pool, *name);
 	return text_join(pool, names.at, names.n, ",");
 }
 
@@ -100,9 +94,9 @@ static bool is_option(const struct option_use *use, const char *name)
 	return text_equal(use->spec->name, name);
 }
 
-string_vec disguise_args(struct disguise *disguise, struct pool *pool)
+string_vec anonymize_args(struct anonymizer *anonymizer, struct pool *pool)
 {
-	const struct stat_settings *settings = disguise->settings;
+	const struct stat_settings *settings = anonymizer->settings;
 	string_vec words = { 0 };
 	vec_each (given, &settings->arguments.uses) {
 		struct option_use use = *given;
@@ -111,7 +105,7 @@ string_vec disguise_args(struct disguise *disguise, struct pool *pool)
 			use.value = "";
 		if (settings->anonymize && use.value &&
 		    (is_option(&use, "cgroup") || is_option(&use, "for-each-cgroup")))
-			use.value = disguise_list(disguise, pool, use.value);
+			use.value = anonymize_list(anonymizer, pool, use.value);
 		if (!(use.spec->traits & OPTION_REACHES_OUT) && !is_option(&use, "anonymize") &&
 		    !is_option(&use, "append") && !is_option(&use, "quiet") && !is_option(&use, "bpf-attr-map"))
 			option_put_words(pool, &use, &words);

@@ -3,9 +3,8 @@
 #include "backend/capture/log.h"
 #include "backend/capture/recorder.h"
 #include "engine/machine/topology.h"
-#include "lab/capture/case.h"
 #include "lab/capture/file.h"
-#include "lab/capture/head.h"
+#include "lab/capture/internal.h"
 #include "lab/replay/capture_tables.h"
 #include "lab/replay/replay.h"
 
@@ -23,10 +22,10 @@ struct capture {
 	const struct stat_context *context;
 	struct backend *recorder;
 	struct recorder_client client;
-	struct disguise *disguise;
+	struct anonymizer *anonymizer;
 	struct machine *counted;  /* the job's */
 	struct machine *surveyed; /* asks what other options would have */
-	struct notes unheard;
+	struct notes ignored_notes;
 
 	struct capture_file file;
 	int write_errno;
@@ -92,12 +91,12 @@ static const char *cgroup_at(struct recorder_client *client, struct pool *pool, 
 	struct capture *capture = CONTAINER_OF(client, struct capture, client);
 	const char *root = capture->counted ? capture->counted->cgroup_root : NULL;
 	const char *below = root ? text_after(path, root) : NULL;
-	return below && (!*below || *below == '/') ? disguise_cgroup(capture->disguise, pool, below) : NULL;
+	return below && (!*below || *below == '/') ? anonymize_cgroup(capture->anonymizer, pool, below) : NULL;
 }
 
 static const char *thread_name(struct recorder_client *client, const char *name)
 {
-	return disguise_thread(CONTAINER_OF(client, struct capture, client)->disguise, name);
+	return anonymize_thread(CONTAINER_OF(client, struct capture, client)->anonymizer, name);
 }
 
 /* Reads what any aggregation would, so that the log gets whatever the fixture's machine has otherwise. A fault is for
@@ -130,7 +129,7 @@ static bool receive(struct report_sink *sink, const struct report *report, struc
 {
 	struct capture *capture = CONTAINER_OF(sink, struct capture, sink);
 	if (!capture->has_report)
-		capture_case_put_rows(&capture->rows, report, capture->settings->metric_only, capture->disguise);
+		capture_case_put_rows(&capture->rows, report, capture->settings->metric_only, capture->anonymizer);
 	capture->has_report = true;
 	return capture->next->receive(capture->next, report, err) &&
 	       (!capture->write_errno || fail_to_write(capture, err));
@@ -144,8 +143,8 @@ struct capture *capture_new(struct pool *pool, const struct stat_settings *setti
 		.settings = settings,
 		.context = context,
 		.client = { write_steps, cgroup_at, thread_name, survey_topology },
-		.disguise = disguise_new(pool, settings),
-		.unheard.pool = pool,
+		.anonymizer = anonymizer_new(pool, settings),
+		.ignored_notes.pool = pool,
 		.sink = { receive },
 		.head.pool = pool,
 		.rows.pool = pool,
@@ -153,7 +152,7 @@ struct capture *capture_new(struct pool *pool, const struct stat_settings *setti
 	};
 	struct backend *twin = capture_head_put_machine(&capture->head, context->backend);
 	context->backend = capture->recorder = log_recorder_new(pool, context->backend, twin, &capture->client);
-	capture->surveyed = machine_new(pool, capture->recorder, &capture->unheard);
+	capture->surveyed = machine_new(pool, capture->recorder, &capture->ignored_notes);
 	return capture;
 }
 
@@ -161,7 +160,7 @@ static void give_args(struct capture *capture)
 {
 	struct pool *pool = capture->pool;
 	const struct stat_settings *settings = capture->settings;
-	string_vec args = disguise_args(capture->disguise, pool), line = text_split(pool, "args", ' ');
+	string_vec args = anonymize_args(capture->anonymizer, pool), line = text_split(pool, "args", ' ');
 	/* Several runs would each have a report with the names of the first. */
 	capture->case_has_one_run = settings->runs == REPEAT_FOREVER || (settings->runs != 1 && settings->interval_ms);
 	size_t n_options = args.n - (!settings->command    ? 0
@@ -212,7 +211,7 @@ bool capture_open(struct capture *capture, struct stat_job *job, struct report_s
 }
 
 /* The case lacks the files and hooks that a run can fail on, so only a replay tells how it ends. */
-static void settle_by_replay(struct capture *capture, const struct error *failure)
+static void set_case_by_replay(struct capture *capture, const struct error *failure)
 {
 	struct pool *scratch = pool_new(capture->pool);
 	struct error unused;
@@ -237,7 +236,7 @@ bool capture_close(struct capture *capture, int status, const struct error *fail
 	}
 	if (!capture->write_errno && capture->file.real_path) {
 		if (failure || capture->case_has_one_run)
-			settle_by_replay(capture, failure);
+			set_case_by_replay(capture, failure);
 		else
 			set_status(capture, status);
 	}

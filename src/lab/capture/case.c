@@ -1,4 +1,4 @@
-#include "lab/capture/case.h"
+#include "lab/capture/internal.h"
 
 #include "backend/fake/fixture/write/yaml.h"
 #include "base/map.h"
@@ -13,14 +13,14 @@ static bool is_utf8(const char *text)
 	return !*text;
 }
 
-static const char *place_of(struct pool *pool, const struct report *report, const struct result_row *row,
-			    struct disguise *disguise)
+static const char *aggr_label_of(struct pool *pool, const struct report *report, const struct result_row *row,
+				 struct anonymizer *anonymizer)
 {
 	const char *dash = report->aggr_mode == AGGR_THREAD ? strrchr(row->at, '-') : NULL;
 	if (!dash || text_equal(dash, "-0")) /* the row of no thread in particular */
 		return row->at;
 	return pool_printf(pool, "%s%s",
-			   disguise_thread(disguise, pool_strndup(pool, row->at, (size_t)(dash - row->at))), dash);
+			   anonymize_thread(anonymizer, pool_strndup(pool, row->at, (size_t)(dash - row->at))), dash);
 }
 
 struct wanted_row {
@@ -44,7 +44,8 @@ static void put_row(struct buffer *out, const struct report *report, const struc
 	yaml_close(&yaml);
 }
 
-void capture_case_put_rows(struct buffer *out, const struct report *report, bool metric_only, struct disguise *disguise)
+void capture_case_put_rows(struct buffer *out, const struct report *report, bool metric_only,
+			   struct anonymizer *anonymizer)
 {
 	struct pool *pool = pool_new(out->pool);
 	struct result result = { 0 };
@@ -53,8 +54,8 @@ void capture_case_put_rows(struct buffer *out, const struct report *report, bool
 	VEC(struct wanted_row) rows = { 0 };
 	result_add_report(pool, &result, report, metric_only);
 	vec_each (row, &result.rows) {
-		struct wanted_row wanted = { row, place_of(pool, report, row, disguise),
-					     disguise_cgroup(disguise, pool, row->cgroup ?: "") };
+		struct wanted_row wanted = { row, aggr_label_of(pool, report, row, anonymizer),
+					     anonymize_cgroup(anonymizer, pool, row->cgroup ?: "") };
 		buffer_clear(&names);
 		buffer_clear(&value);
 		buffer_printf(&names, "%d %zu %zu %s%s%s", row->kind == RESULT_EVENT, strlen(wanted.at),
@@ -72,8 +73,8 @@ void capture_case_put_rows(struct buffer *out, const struct report *report, bool
 	/* A rate only repeats its count. */
 	vec_each (wanted, &rows) {
 		const struct result_row *row = wanted->row;
-		bool is_figure = row->outcome == RESULT_NUMBER && !text_ends_with(row->name, "/sec");
-		if (!wanted->is_ambiguous && (row->kind == RESULT_EVENT || is_figure))
+		bool is_value = row->outcome == RESULT_NUMBER && !text_ends_with(row->name, "/sec");
+		if (!wanted->is_ambiguous && (row->kind == RESULT_EVENT || is_value))
 			put_row(out, report, wanted);
 	}
 	pool_free(pool);

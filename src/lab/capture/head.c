@@ -1,4 +1,4 @@
-#include "lab/capture/head.h"
+#include "lab/capture/internal.h"
 
 #include "backend/fake/fixture/fixture.h"
 #include "backend/fake/fixture/write/survey.h"
@@ -25,14 +25,14 @@ static void put_fixture(struct buffer *out, const struct machine_draft *machine,
 struct backend *capture_head_put_machine(struct buffer *out, struct backend *backend)
 {
 	struct pool *pool = out->pool, *scratch = pool_new(pool);
-	struct notes unheard = { .pool = scratch };
+	struct notes ignored_notes = { .pool = scratch };
 	struct machine_draft machine;
 	pmu_drafts pmus = { 0 };
 	struct error unused;
 	const struct fixture *twin = NULL;
 	size_t start = out->length;
 	bool surveyed = survey_machine(scratch, backend, &machine, &unused);
-	if (surveyed && !survey_pmus(scratch, backend, &machine, &pmus, &unheard, &unused))
+	if (surveyed && !survey_pmus(scratch, backend, &machine, &pmus, &ignored_notes, &unused))
 		pmus.n = 0;
 	for (int attempt = 0; !twin; attempt++) {
 		out->length = start;
@@ -54,7 +54,7 @@ void capture_head_put_metrics(struct buffer *out, const metric_definitions *metr
 	yaml_open_list(&yaml, "metrics", YAML_BLOCK);
 	vec_each (metric, metrics) {
 		if (!map_add(&names, metric->name, strlen(metric->name)))
-			continue; /* the first one holds */
+			continue; /* the first definition is the one in use */
 		yaml_open_map(&yaml, NULL, YAML_BLOCK);
 		yaml_text(&yaml, "name", metric->name);
 		yaml_text(&yaml, "expr", metric->expression);

@@ -46,7 +46,7 @@ void result_add_report(struct pool *pool, struct result *result, const struct re
 			.decimals = number_count_decimals(row->series),
 			.state = state_of(total->state, total->partial),
 			.cpus = row->cpus,
-			.running = number_share_running(total),
+			.running = number_percent_running(total),
 			.spread = row->spread,
 		};
 		if (count_has_value(total->state))

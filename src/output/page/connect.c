@@ -34,7 +34,7 @@ static struct track new_track(struct pool *pool, const struct series *series, co
 	if (style) {
 		track.kind = style->kind == METRIC_EXPRESSION ? TRACK_METRIC : TRACK_RATIO;
 		track.series.name =
-			style->kind == METRIC_EXPRESSION ? style->name : naming_lone_figure(pool, series, style);
+			style->kind == METRIC_EXPRESSION ? style->name : naming_lone_metric(pool, series, style);
 		track.series.unit = style->kind == METRIC_PERCENT ? "%" : style->unit;
 		track.event = pool_strdup(pool, series->name);
 		track.decimals = style->decimals;

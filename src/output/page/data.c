@@ -185,7 +185,7 @@ static void put_cells(struct sheet *sheet, const ranked_cells *chosen, bool *spo
 		buffer_printf(out, "[%u,", cell->spot);
 		put_number(out, ranked->value, DIGITS);
 		if (mark)
-			buffer_printf(out, ",%u,%.4g", mark, number_share_running(&cell->total));
+			buffer_printf(out, ",%u,%.4g", mark, number_percent_running(&cell->total));
 		buffer_put_char(out, ']');
 	}
 	buffer_put(out, "]}");

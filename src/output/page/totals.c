@@ -124,7 +124,7 @@ static void put_remarks(struct table *table, const struct track *track, const st
 		buffer_printf(out, "<span class=\"tag %s\">%s</span> ", marks_grade(view->marks),
 			      marks_word(view->marks, unscaled));
 		if (view->lowest && view->total.running_ns != view->total.enabled_ns)
-			buffer_printf(out, "ran %.2f%% of the time; ", number_share_running(&view->total));
+			buffer_printf(out, "ran %.2f%% of the time; ", number_percent_running(&view->total));
 		if (view->lowest && view->n_values < view->n_cells)
 			buffer_printf(out, "no value at %zu of %zu places; ", view->n_cells - view->n_values,
 				      view->n_cells);

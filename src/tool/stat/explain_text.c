@@ -101,7 +101,7 @@ static void put_total(struct page *page, const struct trail *trail, const struct
 			buffer_printf(line, " * scale %.15g = ", row->series->scale);
 			put_value(line, row);
 		}
-		buffer_printf(line, ", running %.2f%% of the time%s", number_share_running(row->total),
+		buffer_printf(line, ", running %.2f%% of the time%s", number_percent_running(row->total),
 			      *verdict ? "; " : "");
 	}
 	buffer_put(line, verdict);
