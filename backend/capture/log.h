@@ -1,5 +1,5 @@
-/* log.h: the text under a fixture's key `capture`: lines of words, in the order of time. docs/reference/captures.md has
- * them.
+/* log.h: the text under a fixture's key `capture`: lines of words, in the order of time. docs/dev/capture-log.md has
+ * the grammar.
  *
  * A step is what a run does between two waits. It ends with a line `wait`, `run` or `end`, and counts only with it.
  * A line that begins with SHORT_STEP is a whole step.

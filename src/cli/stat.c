@@ -11,11 +11,12 @@
 
 #include <errno.h>
 #include <signal.h>
+#include <unistd.h>
 
 enum { EXIT_READER_LEFT = 128 + SIGPIPE };
 
 /* A job, where its readings come from, and all that takes its reports. */
-struct session {
+struct stat_command {
 	struct invocation *invocation;
 	struct stat_job job;
 	const char *fixture_path;          /* or NULL */
@@ -27,28 +28,28 @@ struct session {
 };
 
 /* What was counted before a failure is still written. */
-static bool run_session(struct session *session, struct error *err)
+static bool run_job(struct stat_command *command, struct error *err)
 {
-	struct stat_job *job = &session->job;
-	struct report_sink *sink = &session->exports.sink;
+	struct stat_job *job = &command->job;
+	struct report_sink *sink = &command->exports.sink;
 	struct outcome outcome;
 	struct error later;
 	job->style.colour = job->events.metrics.n > 0; /* only a metric has a threshold */
-	exports_open(&session->exports, session->invocation, job, &session->printer.sink);
-	if ((session->capture && !capture_open(session->capture, job, &sink, err)) ||
-	    (session->record && !stat_record_open(session->record, job, &sink, err)) ||
-	    !printer_open(&session->printer, job->settings, job->style, job->machine->backend, err))
+	exports_open(&command->exports, command->invocation, job, &command->printer.sink);
+	if ((command->capture && !capture_open(command->capture, job, &sink, err)) ||
+	    (command->record && !stat_record_open(command->record, job, &sink, err)) ||
+	    !printer_open(&command->printer, job->settings, job->style, job->machine->backend, err))
 		return false;
-	bool ok = session->playback ? capture_playback_run(session->playback, job, sink, &outcome, err)
+	bool ok = command->playback ? capture_playback_run(command->playback, job, sink, &outcome, err)
 				    : stat_job_run(job, sink, &outcome, err);
-	if (!ok && err->past_limit && session->fixture_path)
-		error_prefix(err, "%s: ", session->fixture_path);
-	if (session->capture)
-		ok &= capture_close(session->capture, outcome.status, ok ? NULL : err, ok ? err : &later);
-	if (session->record)
-		ok &= recorder_finish(session->record->recorder, ok ? err : &later);
-	ok &= exports_close(&session->exports, session->fixture_path, ok ? err : &later);
-	session->invocation->status = ok ? outcome.status : 0;
+	if (!ok && err->past_limit && command->fixture_path)
+		error_prefix(err, "%s: ", command->fixture_path);
+	if (command->capture)
+		ok &= capture_close(command->capture, outcome.status, ok ? NULL : err, ok ? err : &later);
+	if (command->record)
+		ok &= recorder_finish(command->record->recorder, ok ? err : &later);
+	ok &= exports_close(&command->exports, command->fixture_path, ok ? err : &later);
+	command->invocation->status = ok ? outcome.status : 0;
 	return ok;
 }
 
@@ -60,43 +61,69 @@ static bool use_files(struct invocation *invocation, const struct stat_settings 
 	       cli_use_option_files(invocation, err);
 }
 
+/* Whether the command line says nothing but which files to use. */
+static bool names_only_files(const struct arguments *arguments)
+{
+	vec_each (use, &arguments->uses)
+		if (!(use->spec->traits & OPTION_REACHES_OUT))
+			return false;
+	return !arguments->operands.n;
+}
+
+static bool use_fixture(struct stat_command *command, const struct fixture *fixture, struct stat_settings *settings,
+			struct stat_context *context, struct error *err)
+{
+	struct invocation *invocation = command->invocation;
+	struct arguments *arguments = &invocation->arguments;
+	command->fixture_path = fixture->path;
+	if (stat_was_given(settings, "pfm-events"))
+		notes_add(&invocation->notes, "--pfm-events encodes for this computer's CPU, not for the fixture's");
+	if (!fixture->log) {
+		if (settings->command && isatty(STDERR_FILENO))
+			notes_add(
+				&invocation->notes,
+				"'%s' is not run: it lasts as long as the fixture's workload says, by default 1 second",
+				text_join(invocation->pool, arguments->operands.at, arguments->operands.n, " "));
+		return true;
+	}
+	command->playback = capture_playback_new(invocation->pool, fixture, context, err);
+	if (!command->playback || !names_only_files(arguments))
+		return command->playback;
+	string_vec captured = capture_playback_args(command->playback);
+	return options_parse(invocation->pool, &stat_spec, captured.at, captured.n, arguments, err) &&
+	       stat_settings_read(invocation->pool, arguments, settings, err);
+}
+
 static bool count(struct invocation *invocation, struct stat_record *record, struct error *err)
 {
 	struct pool *pool = invocation->pool;
 	struct stat_settings *settings = pool_one(pool, struct stat_settings);
-	struct session session = { .invocation = invocation, .record = record };
+	struct stat_command command = { .invocation = invocation, .record = record };
 	struct chosen_backend chosen;
 	if (!stat_settings_read(pool, &invocation->arguments, settings, err) ||
-	    (record && !stat_record_init(record, invocation, settings, err)) ||
-	    !printer_init(&session.printer, invocation, settings, err) || !use_files(invocation, settings, err) ||
 	    !cli_choose_backend(invocation, settings->fixture, &chosen, err))
+		return false;
+	struct stat_context context = {
+		.backend = chosen.backend,
+		.notes = &invocation->notes,
+		.listener = &command.printer.listener,
+		.table_folders = tables_folders(pool),
+	};
+	if ((chosen.fixture && !use_fixture(&command, chosen.fixture, settings, &context, err)) ||
+	    (record && !stat_record_init(record, invocation, settings, err)) ||
+	    !printer_init(&command.printer, invocation, settings, err) || !use_files(invocation, settings, err))
 		return false;
 	if (text_same(settings->iostat, "list")) {
 		struct buffer ports = { .pool = pool };
 		return iostat_list(machine_new(pool, chosen.backend, &invocation->notes), &ports, err) &&
 		       cli_print(&ports, err);
 	}
-	if (chosen.fixture && stat_was_given(settings, "pfm-events"))
-		notes_add(&invocation->notes, "--pfm-events encodes for this computer's CPU, not for the fixture's");
-
-	struct stat_context context = {
-		.backend = chosen.backend,
-		.notes = &invocation->notes,
-		.listener = &session.printer.listener,
-		.table_folders = tables_folders(pool),
-	};
-	session.fixture_path = chosen.fixture ? chosen.fixture->path : NULL;
-	if (chosen.fixture && chosen.fixture->log) {
-		session.playback = capture_playback_new(pool, chosen.fixture, &context, err);
-		if (!session.playback)
-			return false;
-	}
 	if (settings->capture)
-		session.capture = capture_new(pool, settings, &context);
+		command.capture = capture_new(pool, settings, &context);
 	return own_metrics_load(pool, chosen.fixture, &settings->metric_files, &context.own_metrics, err) &&
-	       (session.playback ? capture_playback_prepare(session.playback, settings, &context, &session.job, err)
-				 : stat_job_prepare(pool, settings, &context, &session.job, err)) &&
-	       run_session(&session, err);
+	       (command.playback ? capture_playback_prepare(command.playback, settings, &context, &command.job, err)
+				 : stat_job_prepare(pool, settings, &context, &command.job, err)) &&
+	       run_job(&command, err);
 }
 
 static bool run(struct invocation *invocation, struct error *err)

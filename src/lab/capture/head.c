@@ -10,7 +10,7 @@ static void put_fixture(struct buffer *out, const struct machine_draft *machine,
 	char text[sizeof "-2147483648-12-31 23:59:59"];
 	strftime(text, sizeof text, "%Y-%m-%d %H:%M:%S", gmtime_r(&date, &parts));
 	yaml_u64(&yaml, "pmulab", 1);
-	yaml_text(&yaml, "about", "A run of pmulab stat, captured. `pmulab stat --fixture FILE ARGS` replays it.");
+	yaml_text(&yaml, "about", "A run of pmulab stat, captured. `pmulab stat --fixture FILE` replays it.");
 	if (machine)
 		draft_open_machine(&yaml, machine, YAML_BLOCK);
 	else

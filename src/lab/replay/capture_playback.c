@@ -79,8 +79,14 @@ static bool take_given(struct capture_playback *playback, struct stat_context *c
 	if (!playback->args.at)
 		return error_set(err, 0, "the line `given args` is missing");
 	context->tables = capture_tables_take(playback->pool, given, context->notes, err);
-	return context->tables &&
-	       stat_settings_parse(playback->pool, playback->args.at, playback->args.n, &playback->captured, err);
+	if (!context->tables ||
+	    !stat_settings_parse(playback->pool, playback->args.at, playback->args.n, &playback->captured, err))
+		return false;
+	/* A capture comes from someone else, and its command line may be replayed as it is. */
+	vec_each (use, &playback->captured.arguments.uses)
+		if (use->spec->traits & OPTION_REACHES_OUT)
+			return error_set(err, 0, "the line `given args` may not have --%s", use->spec->name);
+	return true;
 }
 
 struct capture_playback *capture_playback_new(struct pool *pool, const struct fixture *fixture,
@@ -99,6 +105,11 @@ struct capture_playback *capture_playback_new(struct pool *pool, const struct fi
 	err->usage = false;
 	error_prefix(err, "%s: the capture is damaged: ", fixture->path);
 	return NULL;
+}
+
+string_vec capture_playback_args(const struct capture_playback *playback)
+{
+	return playback->args;
 }
 
 static bool hint_at_args(const struct capture_playback *playback, struct error *err)

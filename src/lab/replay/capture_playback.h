@@ -8,6 +8,8 @@
  * `fixture` may be NULL. NULL sets *err. */
 struct capture_playback *capture_playback_new(struct pool *pool, const struct fixture *fixture,
 					      struct stat_context *context, struct error *err);
+/* The command line of the captured run. It has no option that names a file or runs a program. */
+string_vec capture_playback_args(const struct capture_playback *playback);
 /* As stat_job_prepare(). It also refuses times and commands that the capture cannot answer for. */
 bool capture_playback_prepare(struct capture_playback *playback, const struct stat_settings *settings,
 			      const struct stat_context *context, struct stat_job *job, struct error *err);
