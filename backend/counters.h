@@ -19,16 +19,16 @@ static inline bool handle_is_open(struct handle handle)
 	return handle.fd >= 0;
 }
 
-/* A perf_event_attr of 136 bytes, whatever the age of the headers: before Linux 6.3 they lack config3. */
+/* A perf_event_attr of 144 bytes, whatever the age of the headers: older ones lack config3 and config4. */
 union counter_attr {
 	struct {
 		uint8_t before_config3[128];
-		uint64_t config3;
+		uint64_t config3, config4;
 	};
 	/* An initializer clears only the member that it names, so this one must reach to the end too. */
 	struct {
 		struct perf_event_attr base;
-		uint8_t after_base[sizeof(struct perf_event_attr) < 136 ? 136 - sizeof(struct perf_event_attr) : 0];
+		uint8_t after_base[sizeof(struct perf_event_attr) < 144 ? 144 - sizeof(struct perf_event_attr) : 0];
 	};
 };
 

@@ -16,6 +16,7 @@ void name_event(struct buffer *out, const union counter_attr *attr)
 		{ "config1", base->config1 },
 		{ "config2", base->config2 },
 		{ "config3", attr->config3 },
+		{ "config4", attr->config4 },
 		{ "bp_type", base->bp_type },
 		{ "precise_ip", base->precise_ip },
 		{ "inherit", base->inherit, true },

@@ -63,7 +63,7 @@ struct model_node {
 
 /* An event as it reaches the kernel. It is a map's key. */
 struct event_numbers {
-	uint64_t type, config[4];
+	uint64_t type, config[5];
 };
 
 struct named_text {
@@ -95,7 +95,7 @@ enum { MASK_BITS = 64 };
 /* Gives counters to the events that equal `event` in the `compared` bits. */
 struct counter_rule {
 	struct event_numbers event;
-	uint64_t compared[4];
+	uint64_t compared[5];
 	uint64_t counters; /* a bit for each */
 };
 

@@ -48,7 +48,8 @@ static bool look_up_events(const struct fake_model *model, struct counter *count
 {
 	const struct perf_event_attr *attr = &counter->attr.base;
 	struct event_numbers own = { is_generic(attr) ? attr->type : counter->pmu->type,
-				     { attr->config, attr->config1, attr->config2, counter->attr.config3 } };
+				     { attr->config, attr->config1, attr->config2, counter->attr.config3,
+				       counter->attr.config4 } };
 	if (own.type == PERF_TYPE_BREAKPOINT)
 		own.config[2] = 0;
 	if (!resolve_generic(counter->pmu, &own))

@@ -27,6 +27,7 @@ static void put_event(struct buffer *out, const struct event *event, size_t aggr
 	put_if(out, " c1:%llx", attr->config1);
 	put_if(out, " c2:%llx", attr->config2);
 	put_if(out, " c3:%llx", event->attr.config3);
+	put_if(out, " c4:%llx", event->attr.config4);
 	put_if(out, " access:%llx", attr->bp_type);
 	put_if(out, " -u", attr->exclude_user);
 	put_if(out, " -k", attr->exclude_kernel);

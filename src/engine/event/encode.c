@@ -147,7 +147,7 @@ bool encode_terms(struct resolver *resolver, const struct pmu *pmu, const struct
 {
 	union counter_attr *attr = &event->attr;
 	struct config_bits from_alias = { .values = { attr->base.config, attr->base.config1, attr->base.config2,
-						      attr->config3 } };
+						      attr->config3, attr->config4 } };
 	struct config_bits from_user = { 0 };
 	if (alias && !apply_alias(resolver, pmu, alias, terms, &from_alias, event))
 		return false;
@@ -161,5 +161,6 @@ bool encode_terms(struct resolver *resolver, const struct pmu *pmu, const struct
 	attr->base.config1 = words[1];
 	attr->base.config2 = words[2];
 	attr->config3 = words[3];
+	attr->config4 = words[4];
 	return true;
 }

@@ -63,7 +63,7 @@ struct pmu_format {
 	uint64_t bits;
 };
 
-enum { CONFIG_WORDS = 4 };
+enum { CONFIG_WORDS = 5 };
 
 /* "config", "config1"... */
 extern const char *const pmu_config_names[CONFIG_WORDS];

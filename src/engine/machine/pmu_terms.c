@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-const char *const pmu_config_names[CONFIG_WORDS] = { "config", "config1", "config2", "config3" };
+const char *const pmu_config_names[CONFIG_WORDS] = { "config", "config1", "config2", "config3", "config4" };
 
 bool pmu_format_names(struct machine *machine, const struct pmu *pmu, const string_vec **names, struct error *err)
 {

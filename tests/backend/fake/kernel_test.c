@@ -213,7 +213,7 @@ static void raw_calls(void **state UNUSED)
 	struct perf_event_attr attr = { CS, .size = 8, .disabled = 1, .read_format = TIMES };
 	assert_int_equal(fake_perf_event_open(fake, &attr, 0, -1, -1, 1 << 9), -EINVAL);
 	assert_int_equal(fake_perf_event_open(fake, &attr, 0, -1, -1, 0), -E2BIG);
-	assert_int_equal(attr.size, 136);
+	assert_int_equal(attr.size, 144);
 	attr.size = sizeof attr;
 	struct handle leader = { fake_perf_event_open(fake, &attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC) };
 	struct handle member = { fake_perf_event_open(fake, &attr, 0, -1, leader.fd, 0) };

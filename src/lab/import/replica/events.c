@@ -106,7 +106,7 @@ static bool resolve_natively(struct resolver *resolver, struct report_event *eve
 	event->shown = replica->aggr_mode == AGGR_CPU || event_is_hybrid(parsed) ? parsed->unique_name : parsed->name;
 	if (parsed->source != SOURCE_COUNTER)
 		return true;
-	if (parsed->attr.config3 || parsed->attr.base.type == PERF_TYPE_BREAKPOINT)
+	if (parsed->attr.config3 || parsed->attr.config4 || parsed->attr.base.type == PERF_TYPE_BREAKPOINT)
 		return false;
 
 	const struct report_event *owner =

@@ -167,7 +167,7 @@ static void declare_terms(struct declarer *declarer, struct report_event *event,
 		bool is_alias = is_flag && term == terms.at && !word_in(name, "event edge inv any pc");
 		bool is_field = is_number && !is_alias && is_file_name(name) &&
 				name_split(pool, name).kind != NAME_OTHER &&
-				!word_in(name, "config config1 config2 config3");
+				!word_in(name, "config config1 config2 config3 config4");
 		if (is_alias && with_aliases)
 			need_alias(declarer, event, name);
 		if (is_field)
