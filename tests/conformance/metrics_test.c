@@ -36,6 +36,12 @@ static bool has_event(struct metric_scope *scope, const struct metric_definition
 	return find_metric(scope, user, name, &metric, NULL) && !metric;
 }
 
+static double retire_latency(struct metric_scope *scope, const struct metric_definition *user UNUSED,
+			     const char *name UNUSED)
+{
+	return CONTAINER_OF(scope, struct model_scope, head)->literal;
+}
+
 static bool cpuid_is(struct metric_scope *scope, const struct metric_definition *user UNUSED,
 		     const char *pattern UNUSED)
 {
@@ -44,7 +50,7 @@ static bool cpuid_is(struct metric_scope *scope, const struct metric_definition 
 
 static void compile_all(const metric_definitions *metrics, double each_literal)
 {
-	static const struct metric_scope_ops ops = { find_metric, literal, has_event, cpuid_is };
+	static const struct metric_scope_ops ops = { find_metric, literal, has_event, retire_latency, cpuid_is };
 	struct pool *pool = pool_new(test_pool());
 	struct model_scope scope = { { &ops, pool, { .pool = pool } }, metrics, each_literal };
 	vec_each (metric, metrics) {

@@ -11,7 +11,8 @@ typedef unsigned state_set;
 /* All zeros is an empty one. */
 struct tally {
 	struct total total;
-	state_set states; /* of the counts that were added */
+	state_set states;  /* of the counts that were added */
+	uint32_t n_values; /* how many of them had a value */
 };
 
 static inline void tally_add(struct tally *tally, struct count count)
@@ -20,6 +21,7 @@ static inline void tally_add(struct tally *tally, struct count count)
 	tally->total.enabled_ns += count.enabled_ns;
 	tally->total.running_ns += count.running_ns;
 	tally->states |= STATE_BIT(count.state);
+	tally->n_values += count_has_value(count.state);
 }
 
 void tally_merge(struct tally *tally, const struct tally *other);

@@ -139,6 +139,7 @@ static bool apply_alias(struct resolver *resolver, const struct pmu *pmu, const 
 	event->scale = alias->scale;
 	event->per_package = alias->per_package;
 	event->snapshot = alias->snapshot;
+	event->retire_latency = alias->retire_latency;
 	return true;
 }
 

@@ -53,6 +53,7 @@ struct event {
 	const char *unit; /* or "" */
 	double scale;
 	bool per_package, snapshot, percore;
+	double retire_latency; /* the mean that the vendor's table gives, in cycles; or 0 */
 
 	bool modes_chosen; /* by u, k or h, or by --all-user or --all-kernel: no falling back to user mode */
 	bool guest_chosen; /* by G or H: exclude_guest must stay as it is */

@@ -64,17 +64,34 @@ bool events_parse_as(struct event_context *context, const char *text, struct eve
 	return add_argument(&resolver, text, false);
 }
 
-bool events_resolve(struct event_context *context, const char *text, const struct pmu *core)
+/* Parses into a list of its own, whose pool the caller frees. */
+static bool try_parse(struct event_context *context, const char *text, const struct pmu *core, struct event_list *list)
 {
 	struct event_context quiet = *context;
-	struct event_list list = { .pool = pool_new(context->machine->pool) };
 	struct error err;
+	*list = (struct event_list){ .pool = pool_new(context->machine->pool) };
 	quiet.quiet = true;
-	bool ok = events_parse_as(&quiet, text, (struct event_choice){ .core = core }, &list, &err);
+	bool ok = events_parse_as(&quiet, text, (struct event_choice){ .core = core }, list, &err);
 	context->tables = quiet.tables;
-	pool_free(list.pool);
 	if (!ok && err.cause && err.cause != ENOENT && err.cause != EACCES)
 		notes_add(context->machine->notes, "%s is taken to be missing: %s: %s", text, err.what,
 			  strerror(err.cause));
 	return ok;
+}
+
+bool events_resolve(struct event_context *context, const char *text, const struct pmu *core)
+{
+	struct event_list list;
+	bool ok = try_parse(context, text, core, &list);
+	pool_free(list.pool);
+	return ok;
+}
+
+double events_retire_latency(struct event_context *context, const char *text, const struct pmu *core)
+{
+	struct event_list list;
+	double mean =
+		try_parse(context, text, core, &list) && list.events.n == 1 ? list.events.at[0].retire_latency : 0;
+	pool_free(list.pool);
+	return mean;
 }

@@ -37,6 +37,8 @@ void events_lead_topdown(struct event_list *list, size_t first);
 /* Whether `text` names something that this machine has. It adds nothing, except a note if sysfs could
  * not be read. `core` is as in struct event_choice. */
 bool events_resolve(struct event_context *context, const char *text, const struct pmu *core);
+/* The mean retire latency that the tables give for the one event that `text` names, in cycles; or 0. */
+double events_retire_latency(struct event_context *context, const char *text, const struct pmu *core);
 /* This CPU's vendor tables, which may be empty. The first call opens them. */
 bool events_tables(struct event_context *context, struct tables **tables, struct error *err);
 /* Appends the PMUs of this machine that count a vendor's event, to a list in `pool`. */

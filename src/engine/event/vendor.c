@@ -85,7 +85,8 @@ bool vendor_definitions(struct resolver *resolver, const char *name, const struc
 					   .terms = event->terms,
 					   .unit = event->unit,
 					   .scale = event->scale,
-					   .per_package = event->per_package };
+					   .per_package = event->per_package,
+					   .retire_latency = event->retire_latency };
 		pmu_list pmus = { 0 };
 		if (!vendor_event_pmus(resolver->machine, event, resolver->scratch, &pmus, resolver->err))
 			return false;

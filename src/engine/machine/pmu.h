@@ -74,6 +74,7 @@ struct pmu_alias {
 	const char *unit; /* or "" */
 	double scale;
 	bool per_package, snapshot;
+	double retire_latency; /* only a vendor's table gives one; else 0 */
 };
 
 /* The machine owns the results. A format or alias that the PMU lacks is NULL; aliases are found in any case. */

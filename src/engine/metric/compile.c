@@ -24,6 +24,7 @@ struct binder {
 	struct map bound; /* from a definition's address to its step */
 	struct map input_indexes;
 	string_vec input_names;
+	bool uses_mean_latency;
 	struct error *err;
 };
 
@@ -74,17 +75,21 @@ static size_t add_operation(struct binder *binder, enum operation operation, siz
 	return add_step(binder, (struct step){ .kind = STEP_OPERATION, .operation = operation, .operands = { a, b } });
 }
 
-/* The modifier R asks for a latency that only sampling gives. The event's count must not be taken for it. */
+/* The modifier R asks for the event's latency. Its count must not be taken for that. */
 static bool is_retirement_latency(const char *name)
 {
 	const char *modifiers = strrchr(name, '/') ?: strrchr(name, ':');
 	return modifiers && strchr(modifiers, 'R') && strspn(modifiers + 1, "ukhR") == strlen(modifiers + 1);
 }
 
-static size_t add_event(struct binder *binder, enum step_kind kind, const char *name)
+static size_t add_event(struct binder *binder, const struct frame *frame, enum step_kind kind, const char *name)
 {
-	return add_step(binder,
-			(struct step){ .kind = is_retirement_latency(name) ? STEP_UNKNOWN : kind, .name = name });
+	if (!is_retirement_latency(name))
+		return add_step(binder, (struct step){ .kind = kind, .name = name });
+	double mean = binder->scope->ops->retire_latency(binder->scope, frame->definition, name);
+	binder->uses_mean_latency |= mean > 0;
+	return mean > 0 ? add_number(binder, mean)
+			: add_step(binder, (struct step){ .kind = STEP_UNKNOWN, .name = name });
 }
 
 static size_t bind_expr(struct binder *binder, const struct frame *frame, const struct expr *expr);
@@ -140,7 +145,7 @@ static size_t bind_name(struct binder *binder, const struct frame *frame, const 
 	const struct frame *start = frame_of(frame, inner.definition);
 	/* A metric may have the same name as its event. */
 	if (!inner.definition || (start && scope->ops->has_event(scope, frame->definition, expr->name)))
-		return add_event(binder, STEP_INPUT, expr->name);
+		return add_event(binder, frame, STEP_INPUT, expr->name);
 	if (start)
 		return fail_on_cycle(binder, frame, expr, start);
 	if (inner.nesting > EXPR_NESTING_LIMIT) {
@@ -215,7 +220,11 @@ static size_t bind_expr(struct binder *binder, const struct frame *frame, const 
 	case EXPR_HAS_EVENT:
 		return add_number(binder, scope->ops->has_event(scope, frame->definition, expr->name));
 	case EXPR_SOURCE_COUNT:
-		return add_event(binder, STEP_SOURCE_COUNT, expr->name);
+		return add_event(binder, frame, STEP_SOURCE_COUNT, expr->name);
+	case EXPR_AGGR_NR:
+		return add_event(binder, frame, STEP_AGGR_NR, expr->name);
+	case EXPR_IS_SUPPORTED:
+		return add_event(binder, frame, STEP_IS_SUPPORTED, expr->name);
 	case EXPR_CPUID_IS:
 		return add_number(binder, scope->ops->cpuid_is(scope, frame->definition, expr->name));
 	case EXPR_NEGATION:
@@ -309,6 +318,7 @@ static struct compiled_metric *compile(struct binder *binder, const struct metri
 	metric->scale = definition->scale != 0 ? definition->scale : 1;
 	metric->formula = extract(binder, last);
 	compiled->unknown = first_unknown(metric->formula);
+	compiled->uses_mean_latency = binder->uses_mean_latency;
 	if (!binder->input_names.n) /* a metric is shown on an event's row */
 		intern_input(binder, "duration_time");
 	compiled->n_value_inputs = binder->input_names.n;

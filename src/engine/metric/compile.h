@@ -21,6 +21,8 @@ struct metric_scope_ops {
 	bool (*literal)(struct metric_scope *scope, const struct metric_definition *user, enum literal literal,
 			double *value, struct error *err);
 	bool (*has_event)(struct metric_scope *scope, const struct metric_definition *user, const char *name);
+	/* The mean that the tables give for an event with the modifier R, or 0. */
+	double (*retire_latency)(struct metric_scope *scope, const struct metric_definition *user, const char *name);
 	bool (*cpuid_is)(struct metric_scope *scope, const struct metric_definition *user, const char *pattern);
 };
 
@@ -34,9 +36,10 @@ struct metric_scope {
 };
 
 struct compiled_metric {
-	struct metric metric;  /* its inputs are in the order of the expression, each once whatever its letter case */
-	size_t n_value_inputs; /* the inputs after these serve only the threshold */
-	const char *unknown;   /* a literal or a retirement latency that the value names and cannot have; or NULL */
+	struct metric metric;   /* its inputs are in the order of the expression, each once whatever its letter case */
+	size_t n_value_inputs;  /* the inputs after these serve only the threshold */
+	const char *unknown;    /* a literal or a retirement latency that the value names and cannot have; or NULL */
+	bool uses_mean_latency; /* the value takes a retirement latency from the tables */
 	const char *threshold_fault; /* why the definition's threshold was left out; or NULL */
 };
 

@@ -19,6 +19,7 @@ struct metric_definition {
 	const char *groups_not_grouped; /* asked for through one of these groups, its events form no kernel group */
 	const char *default_heading;
 	const char *aggregation;
+	bool common; /* from the tables' folder `common`, which is for every CPU */
 	const char *description, *long_description;
 };
 

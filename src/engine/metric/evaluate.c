@@ -7,9 +7,13 @@ static struct outcome of_number(double value)
 	return (struct outcome){ .value = value, .status = isfinite(value) ? METRIC_HAS_VALUE : METRIC_NOT_A_NUMBER };
 }
 
-static struct outcome of_input(const struct metric_input *input, double value)
+struct outcome step_read_input(const struct step *step, const struct metric_input *input)
 {
-	struct outcome outcome = of_number(value);
+	if (step->kind == STEP_IS_SUPPORTED)
+		return of_number(input->state != COUNT_UNSUPPORTED);
+	struct outcome outcome = of_number(step->kind == STEP_INPUT     ? input->value
+					   : step->kind == STEP_AGGR_NR ? input->counters
+									: input->sources);
 	if (!count_has_value(input->state))
 		outcome.status = METRIC_INPUT_MISSING;
 	outcome.state = input->state;
@@ -38,9 +42,10 @@ static struct outcome take_step(const struct step *step, const struct outcome *e
 	case STEP_UNKNOWN:
 		return (struct outcome){ .status = METRIC_INPUT_MISSING, .state = COUNT_UNSUPPORTED };
 	case STEP_INPUT:
-		return of_input(&inputs[step->input], inputs[step->input].value);
 	case STEP_SOURCE_COUNT:
-		return of_input(&inputs[step->input], inputs[step->input].sources);
+	case STEP_AGGR_NR:
+	case STEP_IS_SUPPORTED:
+		return step_read_input(step, &inputs[step->input]);
 	case STEP_NEGATION:
 		outcome.value = -outcome.value;
 		break;
@@ -81,4 +86,12 @@ void metric_evaluate(const struct metric *metric, const struct metric_input *inp
 	struct outcome passed = evaluate(metric->threshold, inputs);
 	if (!passed.status)
 		result->threshold = passed.value != 0 ? THRESHOLD_BAD : THRESHOLD_GOOD;
+}
+
+bool metric_value_uses(const struct metric *metric, size_t input)
+{
+	for (size_t i = 0; i < metric->formula->n_steps; i++)
+		if (step_has_input(&metric->formula->steps[i]) && metric->formula->steps[i].input == input)
+			return true;
+	return false;
 }

@@ -26,9 +26,8 @@ static const struct query {
 	const char *spelling;
 	enum expr_kind kind;
 } queries[] = {
-	{ "has_event", EXPR_HAS_EVENT },
-	{ "source_count", EXPR_SOURCE_COUNT },
-	{ "strcmp_cpuid_str", EXPR_CPUID_IS },
+	{ "has_event", EXPR_HAS_EVENT },       { "source_count", EXPR_SOURCE_COUNT }, { "aggr_nr", EXPR_AGGR_NR },
+	{ "is_supported", EXPR_IS_SUPPORTED }, { "strcmp_cpuid_str", EXPR_CPUID_IS },
 };
 
 struct parser {

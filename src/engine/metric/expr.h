@@ -70,6 +70,8 @@ struct expr {
 		EXPR_NAME,
 		EXPR_HAS_EVENT,
 		EXPR_SOURCE_COUNT,
+		EXPR_AGGR_NR,
+		EXPR_IS_SUPPORTED,
 		EXPR_CPUID_IS,
 		EXPR_NEGATION,
 		EXPR_CHAIN,  /* operands joined from the left. A list, so that a long sum makes no deep tree */

@@ -14,6 +14,8 @@ struct step {
 		STEP_NEGATION,
 		STEP_OPERATION,
 		STEP_CHOICE, /* over the condition, the value if it is true, and the value if not */
+		STEP_AGGR_NR,
+		STEP_IS_SUPPORTED,
 	} kind;
 	enum operation operation;
 	size_t operands[3];
@@ -52,5 +54,9 @@ static inline size_t step_n_operands(const struct step *step)
 
 static inline bool step_has_input(const struct step *step)
 {
-	return step->kind == STEP_INPUT || step->kind == STEP_SOURCE_COUNT;
+	return step->kind == STEP_INPUT || step->kind == STEP_SOURCE_COUNT || step->kind == STEP_AGGR_NR ||
+	       step->kind == STEP_IS_SUPPORTED;
 }
+
+/* What a step that has an input takes from it. */
+struct outcome step_read_input(const struct step *step, const struct metric_input *input);

@@ -9,7 +9,8 @@ struct metric_input {
 	double value; /* the count before its scale; seconds for a time event */
 	enum count_state state;
 	bool partial;
-	uint32_t sources; /* how many PMUs went into it, for source_count() */
+	uint32_t sources;  /* how many PMUs went into it, for source_count() */
+	uint32_t counters; /* how many counters did, for aggr_nr() */
 };
 
 struct formula;
@@ -26,5 +27,7 @@ struct metric {
 
 /* `inputs` holds metric->n_inputs of them. Sets every field of *result. */
 void metric_evaluate(const struct metric *metric, const struct metric_input *inputs, struct metric_value *result);
+/* Whether the value uses this input. If not, only the threshold does. */
+bool metric_value_uses(const struct metric *metric, size_t input);
 /* Appends the expression, scale included: with the inputs' values, or with their names if `inputs` is NULL. */
 void metric_put_expression(const struct metric *metric, const struct metric_input *inputs, struct buffer *out);

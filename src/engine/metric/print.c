@@ -21,13 +21,21 @@ static void put_number(struct buffer *out, double number)
 
 static void put_input(const struct printer *printer, const struct step *step)
 {
-	const struct metric_input *input = printer->inputs ? &printer->inputs[step->input] : NULL;
-	if (!input)
-		buffer_printf(printer->out, step->kind == STEP_INPUT ? "%s" : "source_count(%s)", step->name);
-	else if (count_has_value(input->state))
-		put_number(printer->out, step->kind == STEP_INPUT ? input->value : input->sources);
+	static const char *const functions[] = {
+		[STEP_SOURCE_COUNT] = "source_count", [STEP_AGGR_NR] = "aggr_nr", [STEP_IS_SUPPORTED] = "is_supported"
+	};
+	if (!printer->inputs) {
+		if (step->kind == STEP_INPUT)
+			buffer_put(printer->out, step->name);
+		else
+			buffer_printf(printer->out, "%s(%s)", functions[step->kind], step->name);
+		return;
+	}
+	struct outcome taken = step_read_input(step, &printer->inputs[step->input]);
+	if (taken.status != METRIC_INPUT_MISSING)
+		put_number(printer->out, taken.value);
 	else
-		buffer_put(printer->out, input->state == COUNT_UNSUPPORTED ? "<not supported>" : "<not counted>");
+		buffer_put(printer->out, taken.state == COUNT_UNSUPPORTED ? "<not supported>" : "<not counted>");
 }
 
 static enum precedence precedence_of(const struct step *step)
@@ -66,6 +74,8 @@ static void put_unbracketed(struct printer *printer, const struct step *step)
 		break;
 	case STEP_INPUT:
 	case STEP_SOURCE_COUNT:
+	case STEP_AGGR_NR:
+	case STEP_IS_SUPPORTED:
 		put_input(printer, step);
 		break;
 	case STEP_NEGATION:

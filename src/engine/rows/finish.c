@@ -14,6 +14,7 @@ static struct metric_input input_of_sum(const struct plan *plan, const struct su
 		.state = plan->out_of_step[sum->event.pos] ? COUNT_INVALID : total->state,
 		.partial = total->partial,
 		.sources = sum->sources,
+		.counters = sum->tally.n_values,
 	};
 }
 
@@ -30,6 +31,7 @@ static struct metric_input metric_input_of(const struct plan *plan, struct slice
 		input.value += sum->is_time ? part.value / (double)NS_PER_SECOND : part.value;
 		input.partial |= part.partial;
 		input.sources += part.sources;
+		input.counters += part.counters;
 	}
 	return input;
 }

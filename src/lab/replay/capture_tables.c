@@ -24,6 +24,7 @@ static const struct field event_fields[] = {
 	{ "unit", OF_EVENT(unit) },
 	{ "scale", OF_EVENT(scale), NUMBER },
 	{ "per-pkg", OF_EVENT(per_package), FLAG },
+	{ "latency", OF_EVENT(retire_latency), NUMBER },
 	{ NULL },
 };
 
@@ -40,6 +41,7 @@ static const struct field metric_fields[] = {
 	{ "not-grouped", OF_METRIC(groups_not_grouped) },
 	{ "heading", OF_METRIC(default_heading) },
 	{ "aggregation", OF_METRIC(aggregation) },
+	{ "common", OF_METRIC(common), FLAG },
 	{ NULL },
 };
 
@@ -52,7 +54,7 @@ static void give_entry(struct pool *pool, struct backend *recorder, const char *
 		const void *value = (const char *)entry + field->offset;
 		if (field->kind == TEXT && *(const char *const *)value)
 			vec_add(pool, &words, pool_printf(pool, "%s=%s", field->key, *(const char *const *)value));
-		else if (field->kind == NUMBER)
+		else if (field->kind == NUMBER && *(const double *)value != 0)
 			vec_add(pool, &words, pool_printf(pool, "%s=%.17g", field->key, *(const double *)value));
 		else if (field->kind == FLAG && *(const bool *)value)
 			vec_add(pool, &words, pool_printf(pool, "%s=1", field->key));

@@ -2,13 +2,13 @@
 #include "engine/metric/formula.h"
 #include "tool/record/supplement.h"
 
-_Static_assert(STEP_CHOICE == 6 && N_OPERATIONS == 13, "recordings hold these numbers");
+_Static_assert(STEP_IS_SUPPORTED == 8 && N_OPERATIONS == 13, "recordings hold these numbers");
 
 enum { MOST_DECIMALS = 9, MOST_STEPS = 1 << 20 };
 
 static void code_step(struct codec *codec, struct step *step, size_t index, size_t n_inputs)
 {
-	CODE(codec, step->kind, STEP_CHOICE);
+	CODE(codec, step->kind, STEP_IS_SUPPORTED);
 	for (size_t i = 0; i < step_n_operands(step); i++) {
 		CODE(codec, step->operands[i], SIZE_MAX);
 		codec_demand(codec, step->operands[i] < index);

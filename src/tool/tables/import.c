@@ -121,11 +121,11 @@ static bool load_model(struct tables *tables, struct tables_import *import, stru
 	    !tables_group_description(tables, "", &description, err))
 		return false;
 	import->n_models++;
-	/* Those of system PMUs come with every model. */
+	/* Those of system PMUs and the common metrics come with every model. */
 	vec_each (event, events)
 		import->n_events += !(*event)->compat;
 	vec_each (metric, metrics)
-		import->n_metrics += !metric->compat;
+		import->n_metrics += !metric->compat && !metric->common;
 	return true;
 }
 
@@ -162,6 +162,7 @@ static bool load_all(struct tables_import *import, const struct table_files *fil
 {
 	struct notes notes = { .pool = files->pool };
 	struct map seen = { .pool = files->pool };
+	map_add(&seen, TABLES_COMMON, strlen(TABLES_COMMON)); /* it is loaded with each model */
 	vec_each (file, &files->list) {
 		size_t length = strcspn(file->name, "/");
 		if (is_plain(file->name) && map_add(&seen, file->name, length) &&

@@ -44,13 +44,23 @@ static const char *without_period(struct pool *pool, const char *encoding)
 	return pool_printf(pool, "%.*s%s", (int)(period - encoding), encoding, period + 1 + strcspn(period + 1, ",/"));
 }
 
+/* Newer perfs list these as they list a vendor's events. We have them built in. */
+static bool is_built_in(const char *encoding)
+{
+	static const char *const pmus[] = { "tool/", "software/", "hwmon_", "drm_" };
+	array_each (pmu, pmus)
+		if (text_after(encoding, *pmu))
+			return true;
+	return strstr(encoding, "/legacy-") != NULL;
+}
+
 static void add_event(struct conversion *conversion, json_object *entry)
 {
 	static const char *const kept[] = { "Topic", "ScaleUnit", "Deprecated", "BriefDescription",
 					    "PublicDescription" };
 	const char *name = source_member(entry, "EventName"), *encoding = source_member(entry, "Encoding");
 	/* Only the events of perf's tables have a topic; the others come from the kernel. */
-	if (!name || !encoding || !source_member(entry, "Topic"))
+	if (!name || !encoding || !source_member(entry, "Topic") || is_built_in(encoding))
 		return;
 	conversion->hybrid |= text_after(encoding, "cpu_") != NULL;
 	/* An event without a description is listed as PMU/NAME/. */

@@ -4,6 +4,7 @@
 #include "base/folder.h"
 #include "engine/event/tables/mapfile.h"
 #include "engine/event/tables/source.h"
+#include "engine/event/tables/tables.h"
 #include "tool/tables/import_sources.h"
 
 #include <stdio.h>
@@ -13,7 +14,7 @@
 bool tables_hint_sources(struct error *err)
 {
 	return error_hint(err, "give a kernel source folder, its tarball (Debian's linux-source package puts one in "
-			       "/usr/src), or a perf of version 6.2 or later");
+			       "/usr/src), the folder that perf was built in, or a perf of version 6.2 or later");
 }
 
 static bool add_architecture(const char *folder, struct table_files *files, size_t *total, struct error *err)
@@ -58,7 +59,7 @@ bool tables_from_folder(const struct tables_import *import, struct table_files *
 		if (!add_architecture(folder, files, &total, err))
 			return false;
 	}
-	return true;
+	return add_architecture(text_concat(files->pool, files->origin, "/" TABLES_COMMON), files, &total, err);
 }
 
 /* tar prints the members one after the other and writes none, so their names, links and modes can do no harm. Its
@@ -103,6 +104,7 @@ static const char *find_root(const struct table_files *members)
 static void take_architectures(const struct table_files *members, const char *root, struct table_files *files)
 {
 	struct map architectures = { .pool = files->pool };
+	map_add(&architectures, TABLES_COMMON, strlen(TABLES_COMMON));
 	vec_each (member, &members->list) {
 		const char *name = text_after(member->name, root);
 		if (name && text_equal(strchrnul(name, '/'), "/" MAPFILE_NAME))

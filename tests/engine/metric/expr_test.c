@@ -9,16 +9,11 @@ static const struct named_input {
 	const char *name;
 	struct metric_input input;
 } events[] = {
-	{ "a", { 6, COUNT_EXACT, false, 4 } },
-	{ "b", { 4, COUNT_EXACT, false, 1 } },
-	{ "zero", { 0, COUNT_EXACT, false, 1 } },
-	{ "scaled", { 10, COUNT_SCALED, false, 1 } },
-	{ "part", { 3, COUNT_EXACT, true, 1 } },
-	{ "idle", { 0, COUNT_IDLE, false, 1 } },
-	{ "starved", { 0, COUNT_STARVED, false, 1 } },
-	{ "refused", { 0, COUNT_UNSUPPORTED, false, 0 } },
-	{ "duration_time", { 2, COUNT_EXACT, false, 1 } },
-	{ "namesake", { 7, COUNT_EXACT, false, 1 } },
+	{ "a", { 6, COUNT_EXACT, false, 4, 8 } },          { "b", { 4, COUNT_EXACT, false, 1 } },
+	{ "zero", { 0, COUNT_EXACT, false, 1 } },          { "scaled", { 10, COUNT_SCALED, false, 1 } },
+	{ "part", { 3, COUNT_EXACT, true, 1 } },           { "idle", { 0, COUNT_IDLE, false, 1 } },
+	{ "starved", { 0, COUNT_STARVED, false, 1 } },     { "refused", { 0, COUNT_UNSUPPORTED, false, 0 } },
+	{ "duration_time", { 2, COUNT_EXACT, false, 1 } }, { "namesake", { 7, COUNT_EXACT, false, 1 } },
 	{ "fe-bound", { 5, COUNT_EXACT, false, 1 } },
 };
 
@@ -66,6 +61,12 @@ static bool has_event(struct metric_scope *scope UNUSED, const struct metric_def
 	return input_named(name);
 }
 
+static double retire_latency(struct metric_scope *scope UNUSED, const struct metric_definition *user UNUSED,
+			     const char *name)
+{
+	return text_equal(name, "typical:R") ? 2.5 : 0;
+}
+
 static bool cpuid_is(struct metric_scope *scope UNUSED, const struct metric_definition *user UNUSED,
 		     const char *pattern)
 {
@@ -74,7 +75,7 @@ static bool cpuid_is(struct metric_scope *scope UNUSED, const struct metric_defi
 
 static struct test_scope *new_scope(void)
 {
-	static const struct metric_scope_ops ops = { find_metric, literal, has_event, cpuid_is };
+	static const struct metric_scope_ops ops = { find_metric, literal, has_event, retire_latency, cpuid_is };
 	struct test_scope *scope = pool_one(test_pool(), struct test_scope);
 	scope->head = (struct metric_scope){ &ops, test_pool(), { .pool = test_pool() } };
 	array_each (metric, known_metrics)
@@ -146,6 +147,9 @@ static const struct value_row {
 	{ "d_ratio", "d_ratio(a, b) + d_ratio(a, zero)", 1.5 },
 	{ "has_event", "has_event(fe\\-bound) + 2 * has_event(nothing) + 4 * has_event( fe-bound )", 5 },
 	{ "source_count", "a / source_count(a)", 1.5 },
+	{ "aggr_nr", "a / aggr_nr(a)", 0.75 },
+	{ "is_supported", "is_supported(a) + 2 * is_supported(refused) + 4 * is_supported(idle)", 5 },
+	{ "the table's retirement latency", "a * typical:R", 15 },
 	{ "strcmp_cpuid_str", "strcmp_cpuid_str(0x410fd493) + 2 * strcmp_cpuid_str(0x410fd490)", 1 },
 	{ "literals in any case", "#NUM_cores * a + #smt_ON", 6 * LITERAL_NUM_CORES },
 	{ "white space of any kind", "\ta\r\n+b ", 10 },
@@ -382,6 +386,7 @@ static const struct spelling_row {
 	{ "the scale comes last", "sum", 0.001, "(a + b) * 0.001", "(6 + 4) * 0.001" },
 	{ "calls, choices and signs", "max(-sum, 1) if source_count(a) else #slots", 1,
 	  "max(-(a + b), 1) if source_count(a) else #slots", "max(-(6 + 4), 1) if 4 else #slots" },
+	{ "queries", "aggr_nr(a) + is_supported(refused)", 1, "aggr_nr(a) + is_supported(refused)", "8 + 0" },
 	{ "missing inputs", "idle / refused", 1, "idle / refused", "<not counted> / <not supported>" },
 };
 

@@ -69,7 +69,7 @@ static const struct list_row {
 	  { NAMES },
 	  "alignment-faults bpf-output cgroup-switches cs cpu-clock migrations dummy emulation-faults major-faults "
 	  "minor-faults faults task-clock duration_time system_time user_time \n" },
-	{ "a glob in any case", "itlb*", { NAMES }, "iTLB-load-misses iTLB-loads \n" },
+	{ "a glob in any case", "itlb-*", { NAMES }, "iTLB-load-misses iTLB-loads \n" },
 	{ "a part of a name, and a category",
 	  "ticks tracepoint sdt",
 	  { NAMES },

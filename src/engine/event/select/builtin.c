@@ -15,6 +15,65 @@ static const struct metric_definition everywhere[] = {
 	  .description = "Bandwidth of the memory controllers, reads and writes together" },
 };
 
+/* The time on a CPU, in nanoseconds. */
+#define CLOCK "(cpu\\-clock if #target_cpu else task\\-clock)"
+
+/* A clock does not join the group of a hardware event, or it would be multiplexed with it. */
+#define PER_CPU_TIME(metric, event, factor, its_unit, about)                                           \
+	{                                                                                              \
+		metric, event " / " CLOCK, .groups = "Default", .unit = (its_unit), .scale = (factor), \
+					   .constraint = "NO_GROUP_EVENTS", .description = (about)     \
+	}
+
+#define MISS_RATE(metric, its_groups, misses, accesses, about)                                       \
+	{                                                                                            \
+		metric, misses " / " accesses, .groups = (its_groups), .unit = "%", .scale = 100,    \
+					       .threshold = metric " > 0.05", .description = (about) \
+	}
+
+#define FRONTEND "stalled\\-cycles\\-frontend"
+#define BACKEND "stalled\\-cycles\\-backend"
+
+/* Names, units and groups are those that perf 7.3 prints. */
+static const struct metric_definition common[] = {
+	{ "CPUs_utilized", CLOCK " / 1e9 / duration_time", .groups = "Default", .unit = "CPUs",
+	  .constraint = "NO_GROUP_EVENTS", .description = "How many CPUs were busy, on average" },
+	PER_CPU_TIME("cs_per_second", "1e9 * context\\-switches", 1, "cs/sec",
+		     "Context switches in a second of CPU time"),
+	PER_CPU_TIME("migrations_per_second", "1e9 * cpu\\-migrations", 1, "migrations/sec",
+		     "Moves to another CPU in a second of CPU time"),
+	PER_CPU_TIME("page_faults_per_second", "1e9 * page\\-faults", 1, "faults/sec",
+		     "Page faults in a second of CPU time"),
+	PER_CPU_TIME("cycles_frequency", "cpu\\-cycles", 1, "GHz", "Cycles in a nanosecond of CPU time"),
+	PER_CPU_TIME("branch_frequency", "branches", 1000, "M/sec", "Millions of branches in a second of CPU time"),
+	{ "insn_per_cycle", "instructions / cpu\\-cycles", .groups = "Default", .unit = "instructions",
+	  .threshold = "insn_per_cycle < 1", .description = "Instructions retired in a cycle" },
+	{ "stalled_cycles_per_instruction",
+	  "(" BACKEND " if is_supported(" FRONTEND ") < 1 else max(" FRONTEND ", " BACKEND " if is_supported(" BACKEND
+	  ") else 0)) / instructions",
+	  .groups = "Default",
+	  .description = "Stalled cycles for each instruction, at whichever end of the pipeline has more" },
+	{ "frontend_cycles_idle", FRONTEND " / cpu\\-cycles", .groups = "Default",
+	  .threshold = "frontend_cycles_idle > 0.1",
+	  .description = "The share of cycles in which the front end was stalled" },
+	{ "backend_cycles_idle", BACKEND " / cpu\\-cycles", .groups = "Default",
+	  .threshold = "backend_cycles_idle > 0.2",
+	  .description = "The share of cycles in which the back end was stalled" },
+	MISS_RATE("branch_miss_rate", "Default", "branch\\-misses", "branches", "Branches that were mispredicted"),
+	MISS_RATE("l1d_miss_rate", "Default2", "L1\\-dcache\\-load\\-misses", "L1\\-dcache\\-loads",
+		  "Loads that missed the level 1 data cache"),
+	MISS_RATE("llc_miss_rate", "Default2", "LLC\\-load\\-misses", "LLC\\-loads",
+		  "Loads from the last-level cache that missed it"),
+	MISS_RATE("l1i_miss_rate", "Default3", "L1\\-icache\\-load\\-misses", "L1\\-icache\\-loads",
+		  "Fetches that missed the level 1 instruction cache"),
+	MISS_RATE("dtlb_miss_rate", "Default3", "dTLB\\-load\\-misses", "dTLB\\-loads",
+		  "Loads that missed the data TLB"),
+	MISS_RATE("itlb_miss_rate", "Default3", "iTLB\\-load\\-misses", "iTLB\\-loads",
+		  "Fetches that missed the instruction TLB"),
+	MISS_RATE("l1_prefetch_miss_rate", "Default4", "L1\\-dcache\\-prefetch\\-misses", "L1\\-dcache\\-prefetches",
+		  "Prefetches that missed the level 1 data cache"),
+};
+
 /* The four kinds add up to all slots. Atom cores count the kinds but have no event for the total. */
 #define SHARE_OF_SLOTS(kind)    \
 	"topdown\\-" kind " / " \
@@ -75,6 +134,12 @@ static const struct metric_definition smi_and_transactions[] = {
 void builtin_add_metrics(struct pool *pool, metric_definitions *metrics)
 {
 	array_each (definition, everywhere)
+		vec_add(pool, metrics, *definition);
+}
+
+void builtin_add_common(struct pool *pool, metric_definitions *metrics)
+{
+	array_each (definition, common)
 		vec_add(pool, metrics, *definition);
 }
 

@@ -101,7 +101,8 @@ static bool add_definition(struct catalogue *catalogue, enum metric_layer layer,
 	if (map_intern_text(&contents->indexes, key, contents->entries.n) == contents->entries.n)
 		vec_add(catalogue->pool, &contents->entries, pool_copy(catalogue->pool, &entry, 1, sizeof entry));
 	else if (layer == LAYER_USER)
-		notes_add(catalogue->context->machine->notes, "%s: metric %s is defined twice; the first one holds",
+		notes_add(catalogue->context->machine->notes,
+			  "%s: metric %s is defined twice; the first definition is used",
 			  definition->source ?: "your metrics", definition->name);
 	return true;
 }
@@ -121,9 +122,14 @@ static bool definitions_for(struct catalogue *catalogue, enum metric_layer layer
 		builtin_add_metrics(catalogue->pool, definitions);
 		return true;
 	case LAYER_VENDOR:
+	case LAYER_COMMON:
 		if (!events_tables(catalogue->context, &tables, err) || !tables_all_metrics(tables, &vendors, err))
 			return false;
-		*definitions = *vendors;
+		if (layer == LAYER_COMMON)
+			builtin_add_common(catalogue->pool, definitions);
+		vec_each (metric, vendors)
+			if (metric->common == (layer == LAYER_COMMON))
+				vec_add(catalogue->pool, definitions, *metric);
 		return true;
 	default:
 		if (!pmu_cores(catalogue->context->machine, &cores, err))

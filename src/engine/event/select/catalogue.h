@@ -9,6 +9,7 @@ enum metric_layer {
 	LAYER_USER,
 	LAYER_BUILT_IN,
 	LAYER_VENDOR,
+	LAYER_COMMON,   /* perf 7.3's default metrics: ours, then any others of the tables' folder `common` */
 	LAYER_FALLBACK, /* built in, and used only if the vendor has none */
 	N_LAYERS
 };

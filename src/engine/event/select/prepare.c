@@ -67,7 +67,8 @@ static bool constraint_forbids_group(const struct preparer *preparer, const stru
 		if (!preparer->scope->ops->literal(preparer->scope, definition, LITERAL_SMT_ON, &smt_on, err))
 			return false;
 		*forbids = smt_on != 0;
-	} else if (text_equal(constraint, "NO_GROUP_EVENTS_NMI") || text_equal(constraint, "NO_NMI_WATCHDOG")) {
+	} else if (text_equal(constraint, "NO_GROUP_EVENTS_NMI") || text_equal(constraint, "NO_NMI_WATCHDOG") ||
+		   (text_equal(constraint, "NO_THRESHOLD_AND_NMI") && !preparer->request->no_threshold)) {
 		int watchdog;
 		*forbids = machine_read_int(machine, &watchdog, "/proc/sys/kernel/nmi_watchdog") == 0 && watchdog;
 		if (*forbids)
@@ -102,6 +103,10 @@ static void note_faults(const struct preparer *preparer, const struct chosen_met
 	const struct compiled_metric *compiled = chosen->compiled;
 	if (compiled->threshold_fault)
 		notes_add(notes, "%s", compiled->threshold_fault);
+	if (compiled->uses_mean_latency)
+		notes_add(
+			notes,
+			"retirement latencies are the typical ones of the vendor's table; they were not measured here");
 	if (compiled->unknown)
 		notes_add(notes, "metric %s has no value where it needs %s, which %s",
 			  title_of(preparer->scope->pool, chosen), compiled->unknown,

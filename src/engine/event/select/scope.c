@@ -83,10 +83,16 @@ static bool cpuid_is(struct metric_scope *head, const struct metric_definition *
 	       tables_cpuid_matches(head->pool, identity.arch, pattern, identity.cpuid);
 }
 
+static double retire_latency(struct metric_scope *head, const struct metric_definition *user, const char *name)
+{
+	return events_retire_latency(scope_of(head)->context, name, entry_of(user)->core);
+}
+
 static const struct metric_scope_ops scope_ops = {
 	.find_metric = find_metric,
 	.literal = literal_value,
 	.has_event = has_event,
+	.retire_latency = retire_latency,
 	.cpuid_is = cpuid_is,
 };
 

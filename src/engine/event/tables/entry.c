@@ -24,7 +24,9 @@ static const struct pair qualifiers[] = {
 static const struct extra_register {
 	uint64_t msr;
 	const char *term;
-} extra_registers[] = { { 0x1a6, "offcore_rsp" }, { 0x1a7, "offcore_rsp" }, { 0x3f6, "ldlat" }, { 0x3f7, "frontend" } };
+} extra_registers[] = { { 0x1a6, "offcore_rsp" }, { 0x1a7, "offcore_rsp" }, { 0x3e0, "offcore_rsp" },
+			{ 0x3e1, "offcore_rsp" }, { 0x3e2, "offcore_rsp" }, { 0x3e3, "offcore_rsp" },
+			{ 0x3f6, "ldlat" },       { 0x3f7, "frontend" } };
 
 /* For these, Intel's tables give the number of a fixed counter. Linux wants the architectural event. */
 static const struct pair fixed_counters[] = {
@@ -112,6 +114,17 @@ static bool read_scale(struct pool *pool, const struct entry *entry, double *sca
 		return error_set(err, 0, "ScaleUnit is \"%s\", which is not a factor and a unit, as in 0.5MB", text);
 	*unit = text_trim(pool_strdup(pool, end));
 	return true;
+}
+
+static bool read_latency(const struct entry *entry, double *mean, struct error *err)
+{
+	const char *text = entry_field(entry, "RetirementLatencyMean");
+	char *end;
+	if (!text)
+		return true;
+	*mean = strtod(text, &end);
+	return (!*end && isfinite(*mean) && *mean >= 0) ||
+	       error_set(err, 0, "RetirementLatencyMean is \"%s\", which is not a number of cycles", text);
 }
 
 static bool is_hybrid_core(const char *pmu)
@@ -245,7 +258,8 @@ bool entry_to_event(struct pool *pool, const struct entry *entry, struct vendor_
 	};
 	if (!event->description)
 		event->description = event->long_description;
-	return read_scale(pool, entry, &event->scale, &event->unit, err) && encode(pool, entry, event, err);
+	return read_scale(pool, entry, &event->scale, &event->unit, err) &&
+	       read_latency(entry, &event->retire_latency, err) && encode(pool, entry, event, err);
 }
 
 bool entry_to_metric(struct pool *pool, const struct entry *entry, struct metric_definition *metric, struct error *err)

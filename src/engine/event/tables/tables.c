@@ -8,6 +8,7 @@
 #include <strings.h>
 #include <unistd.h>
 
+/* A build of perf adds extra-metricgroups.json. */
 #define GROUPS_FILE "metricgroups.json"
 
 /* An occurrence of an event's name in the text of a topic. Those of one name are linked, in the order of the topics. */
@@ -24,6 +25,12 @@ struct model {
 	const char *core_pmu; /* the one PMU that its core events are for, or NULL */
 };
 
+/* A file that describes metric groups. */
+struct group_file {
+	const char *path;
+	json_object *json; /* NULL until it is needed */
+};
+
 struct tables {
 	struct pool *pool;
 	struct architecture architecture; /* its folder is NULL if none is installed */
@@ -33,8 +40,7 @@ struct tables {
 
 	bool topics_read;
 	VEC(struct topic) topics;
-	const char *groups_path; /* or NULL */
-	json_object *groups;
+	VEC(struct group_file) group_files;
 
 	bool indexed;
 	struct map first_occurrences; /* by name; the key "" is for names that only parsing can tell */
@@ -146,8 +152,8 @@ static bool add_topics(struct tables *tables, struct model model, const char *pa
 	folder_find(tables->pool, model.folder, pattern, &paths);
 	vec_each (path, &paths) {
 		struct topic topic = { .path = *path, .core_pmu = model.core_pmu };
-		if (text_ends_with(*path, "/" GROUPS_FILE)) {
-			tables->groups_path = tables->groups_path ? tables->groups_path : *path;
+		if (text_ends_with(*path, GROUPS_FILE)) {
+			vec_add(tables->pool, &tables->group_files, (struct group_file){ *path });
 			continue;
 		}
 		if (!source_read(tables->pool, *path, &topic.text, err))
@@ -166,7 +172,7 @@ static bool read_topics(struct tables *tables, struct error *err)
 	}
 	if (tables->topics_read || !tables_installed(tables))
 		return true;
-	tables->topics.n = 0;
+	tables->topics.n = tables->group_files.n = 0;
 	vec_each (model, &tables->models)
 		if (!add_topics(tables, *model, "*.json", err))
 			return false;
@@ -284,12 +290,33 @@ bool tables_all_events(struct tables *tables, const vendor_events **events, stru
 	return true;
 }
 
+static bool read_common_metrics(struct tables *tables, metric_definitions *metrics, struct error *err)
+{
+	const char *arch_folder = tables->architecture.folder;
+	string_vec paths = { 0 };
+	if (arch_folder) {
+		const char *root = pool_strndup(tables->pool, arch_folder,
+						strlen(arch_folder) - strlen(tables->architecture.name));
+		folder_find(tables->pool, text_concat(tables->pool, root, TABLES_COMMON), "*/*.json", &paths);
+	}
+	vec_each (path, &paths) {
+		struct topic topic = { .path = *path };
+		if (!source_read(tables->pool, *path, &topic.text, err) ||
+		    (topic_may_have_metrics(&topic) && !topic_parse(&tables->architecture, &topic, err)))
+			return false;
+		vec_each (metric, &topic.metrics)
+			vec_add(tables->pool, metrics, *metric)->common = true;
+	}
+	return true;
+}
+
 bool tables_all_metrics(struct tables *tables, const metric_definitions **metrics, struct error *err)
 {
 	*metrics = &tables->metrics;
+	metric_definitions common = { 0 };
 	if (tables->have_metrics)
 		return true;
-	if (!read_topics(tables, err))
+	if (!read_topics(tables, err) || !read_common_metrics(tables, &common, err))
 		return false;
 	vec_each (topic, &tables->topics)
 		if (topic_may_have_metrics(topic) && !topic_parse(&tables->architecture, topic, err))
@@ -297,6 +324,8 @@ bool tables_all_metrics(struct tables *tables, const metric_definitions **metric
 	vec_each (topic, &tables->topics)
 		vec_each (metric, &topic->metrics)
 			vec_add(tables->pool, &tables->metrics, *metric);
+	vec_each (metric, &common)
+		vec_add(tables->pool, &tables->metrics, *metric);
 	tables->have_metrics = true;
 	return true;
 }
@@ -306,16 +335,14 @@ bool tables_group_description(struct tables *tables, const char *group, const ch
 	*description = NULL;
 	if (!read_topics(tables, err))
 		return false;
-	if (!tables->groups_path)
-		return true;
-	if (!tables->groups) {
+	vec_each (file, &tables->group_files) {
 		const char *text;
-		json_object *groups;
-		if (!source_read(tables->pool, tables->groups_path, &text, err) ||
-		    !source_parse(tables->pool, tables->groups_path, text, json_type_object, &groups, err))
+		json_object *json = file->json;
+		if (!json && (!source_read(tables->pool, file->path, &text, err) ||
+			      !source_parse(tables->pool, file->path, text, json_type_object, &json, err)))
 			return false;
-		tables->groups = groups;
+		file->json = json;
+		*description = *description ?: source_member(json, group);
 	}
-	*description = source_member(tables->groups, group);
 	return true;
 }

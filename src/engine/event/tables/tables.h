@@ -15,12 +15,16 @@ struct vendor_event {
 	const char *terms;  /* "event=0xd1,umask=0x20", as an alias in sysfs would give them */
 	const char *unit;   /* or "" */
 	double scale;
+	double retire_latency; /* the mean, in cycles; 0 if the table has none */
 	bool per_package, deprecated;
 	const char *topic, *description, *long_description; /* the last two may be NULL */
 	const char *source;                                 /* its file */
 };
 
 typedef VEC(const struct vendor_event *) vendor_events;
+
+/* The folder, beside those of the architectures, whose metrics are for every CPU. It has no mapfile. */
+#define TABLES_COMMON "common"
 
 /* The folders to look in, best first: PMULAB_TABLES alone if it is set, else those below the XDG data folders. */
 string_vec tables_folders(struct pool *pool);
@@ -47,6 +51,7 @@ bool tables_installed(const struct tables *tables);
 /* Appends the events of that name, in any case: one for each PMU that has it. Vectors grow in the tables' pool. */
 bool tables_find_events(struct tables *tables, const char *name, vendor_events *found, struct error *err);
 bool tables_all_events(struct tables *tables, const vendor_events **events, struct error *err);
+/* The model's, then those of the folder `common`. The events of that folder are not loaded: they are all built in. */
 bool tables_all_metrics(struct tables *tables, const metric_definitions **metrics, struct error *err);
 
 /* What a metric group is for. *description is NULL if the tables do not say. */

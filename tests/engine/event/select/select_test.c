@@ -48,6 +48,11 @@ static const struct table_file {
 	  " {'MetricName': 'deep', 'MetricExpr': 'd', 'MetricGroup': 'TopdownL3'},"
 	  " {'MetricName': 'tsc', 'MetricExpr': 'a if #SYSTEM_TSC_FREQ > 2e9 else b'},"
 	  " {'MetricName': 'ipc', 'MetricExpr': 'a / d'}]" },
+	{ "x86/plain/more.json",
+	  "[{'EventName': 'slow', 'EventCode': '9', 'RetirementLatencyMean': 2.5},"
+	  " {'MetricName': 'tight', 'MetricExpr': 'a / b', 'MetricConstraint': 'NO_THRESHOLD_AND_NMI'}]" },
+	{ "common/common/metrics.json", "[{'MetricName': 'everywhere', 'MetricExpr': 'c / d', 'MetricGroup': "
+					"'Default'}, {'MetricName': 'insn_per_cycle', 'MetricExpr': 'a'}]" },
 	{ "x86/hybrid/metrics.json",
 	  "[{'MetricName': 'm', 'MetricExpr': 'a / n', 'Unit': 'cpu_atom', 'MetricGroup': 'Default',"
 	  "  'DefaultMetricgroupName': 'Top'},"
@@ -171,6 +176,15 @@ static const struct select_row {
 	{ "a name that is two events", INTEL(""), "own", .own = "a\\,b", .complaint = "one event" },
 	{ "a retirement latency", INTEL(""), "own", "{a,b}", "own(0,1)", "a / b * cpu@c@R",
 	  .note = "cpu/c/R, which is a retirement" },
+	{ "one that the table gives", INTEL(""), "own", "{a}", "own(0)", "a if slow:R > 2 else b",
+	  .note = "typical ones" },
+	{ "no group for a threshold beside the watchdog", INTEL(", nmi_watchdog: true"), "tight", "a,b", "tight(0,1)",
+	  .note = "NMI watchdog" },
+	{ "but a group without thresholds", INTEL(", nmi_watchdog: true"), "tight", "{a,b}", "tight(0,1)",
+	  .request.no_threshold = true },
+	{ "a metric of the folder common", INTEL(""), "everywhere", "{c,d}", "everywhere(0,1)" },
+	{ "ours before that folder's", INTEL(""), "insn_per_cycle", "{instructions,cpu-cycles}",
+	  "insn_per_cycle(0,1)?" },
 	{ "the TSC's rate", INTEL(", tsc_hz: 2500000000"), "tsc", "{a}", "tsc(0)" },
 	{ "no TSC rate", INTEL(", tsc_hz: 0"), "tsc", "{a,b}", "tsc(0,1)", .note = "needs #SYSTEM_TSC_FREQ" },
 	{ "persistent memory", INTEL(", files: {/sys/firmware/acpi/tables/NFIT: NFIT}"), "own", "{a}", "own(0)",
@@ -281,7 +295,9 @@ static void lists_what_would_be_found(void **state UNUSED)
 	struct buffer names = { .pool = test_pool() };
 	vec_each (metric, &listing.metrics)
 		buffer_printf(&names, "%s ", (*metric)->name);
-	assert_contains(buffer_text(&names), "ab ba BCD CPI deep DRAM_BW_Use IPC lost misjudged ");
+	assert_contains(buffer_text(&names), "ab ba backend_cycles_idle BCD branch_frequency ");
+	assert_contains(buffer_text(&names), " IPC itlb_miss_rate ");
+	assert_string_equal(group_of(&listing, "Default2"), "l1d_miss_rate llc_miss_rate ");
 	assert_string_equal(group_of(&listing, "Mine"), "BCD ");
 	assert_string_equal(group_of(&listing, "Loose"), "ab BCD ");
 	assert_string_equal(group_of(&listing, "TopdownL1"), "lost ");
