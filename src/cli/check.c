@@ -38,7 +38,8 @@ struct checker {
 static bool report(struct checker *checker, struct verdict verdict, struct error *err)
 {
 	check_log_add(&checker->log, &verdict, &checker->tap);
-	if (verdict.kind != VERDICT_BROKEN)
+	bool is_diagnostic = verdict.kind == VERDICT_BROKEN || (verdict.kind == VERDICT_PASSED && *verdict.details);
+	if (!is_diagnostic || (isatty(STDOUT_FILENO) && isatty(STDERR_FILENO))) /* a terminal shows it in the TAP */
 		return true;
 	/* With no prefix, so that an editor can jump to file:line:column. */
 	bool printed = cli_print(&checker->tap, err);

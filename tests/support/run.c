@@ -51,6 +51,7 @@ struct shell_result test_shell(const char *format, ...)
 		setenv("PERF_CONFIG", "/dev/null", true);
 		setenv("XDG_DATA_HOME", folder, true);
 		setenv("XDG_DATA_DIRS", folder, true);
+		setenv("PMULAB_CASE_SECONDS", "600", true); /* a sanitized build is slow */
 		unsetenv("PMULAB_FIXTURE");
 		execlp("timeout", "timeout", "--foreground", "-k", "5", "60", "bash", "-c", line, NULL);
 		_exit(127);

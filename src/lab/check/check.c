@@ -1,6 +1,7 @@
 #include "lab/check/check.h"
 
 #include "base/folder.h"
+#include "lab/check/advice.h"
 #include "lab/check/judge.h"
 #include "lab/replay/replay.h"
 
@@ -90,9 +91,11 @@ struct verdict check_case(struct pool *pool, const struct fixture *fixture, cons
 		return check_broken(pool, fixture->path, wanted->name, &err);
 	}
 	if (judge(wanted, &result, &complaints))
-		return (struct verdict){ fixture->path, wanted->name, VERDICT_PASSED, "" };
+		return (struct verdict){ fixture->path, wanted->name, VERDICT_PASSED,
+					 advice_on_pass(pool, fixture, wanted, &result) };
 	if (result.needs_tables)
 		return (struct verdict){ fixture->path, wanted->name, VERDICT_SKIPPED,
 					 "needs vendor tables: see `pmulab tables import`" };
+	advice_on_failure(fixture, wanted, &complaints);
 	return (struct verdict){ fixture->path, wanted->name, VERDICT_FAILED, buffer_text(&complaints) };
 }

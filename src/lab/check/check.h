@@ -14,7 +14,7 @@ struct verdict {
 		VERDICT_BROKEN,      /* the fixture is at fault */
 		N_VERDICT_KINDS,
 	} kind;
-	const char *details; /* lines that show a failure, the reason for a skip, or the error */
+	const char *details; /* lines that show a failure or warn of a pass, the reason for a skip, or the error */
 };
 
 /* Appends the file itself, or the .yaml, .yml and .json files below a folder in order of name. */

@@ -70,7 +70,7 @@ static void put_tap(struct buffer *tap, size_t number, const struct verdict *ver
 	if (verdict->kind == VERDICT_KNOWN_FAULT)
 		buffer_put(tap, " # TODO known fault of perf");
 	buffer_put_char(tap, '\n');
-	if (verdict->kind == VERDICT_FAILED || verdict->kind == VERDICT_KNOWN_FAULT)
+	if (verdict->kind != VERDICT_SKIPPED)
 		put_comment(tap, verdict->details);
 }
 
@@ -93,7 +93,9 @@ static void put_junit_case(struct buffer *xml, const struct verdict *verdict)
 	}
 	buffer_printf(xml, "\"><%s message=\"", element);
 	put_xml(xml, verdict->details);
-	buffer_put(xml, "\"/></testcase>\n");
+	buffer_put(xml, "\">"); /* GitLab shows only the element's text */
+	put_xml(xml, verdict->details);
+	buffer_printf(xml, "</%s></testcase>\n", element);
 }
 
 struct check_log check_log_new(struct pool *pool)

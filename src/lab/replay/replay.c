@@ -1,5 +1,6 @@
 #include "lab/replay/replay.h"
 
+#include "engine/metric/ratio.h"
 #include "lab/replay/budget.h"
 #include "lab/replay/capture_playback.h"
 #include "tool/stat/job.h"
@@ -57,6 +58,24 @@ static bool names_a_cpu_model(struct backend *backend)
 	return files_call(backend, identify_cpu, ANY_CPU, &identity) == 0 && identity.cpuid[0];
 }
 
+static void add_name(struct map *names, const char *name)
+{
+	map_add(names, name, strlen(name));
+}
+
+static void list_names(const struct event_list *events, struct map *names)
+{
+	vec_each (event, &events->events) {
+		add_name(names, event->name);
+		add_name(names, event->unique_name);
+	}
+	vec_each (use, &events->metrics)
+		add_name(names, use->metric->style.name);
+	for (enum role role = 0; role < N_ROLES; role++)
+		for (const struct ratio *const *ratio = ratios_of(role); *ratio; ratio++)
+			add_name(names, (*ratio)->style.name);
+}
+
 static bool run(struct pool *pool, struct replayer *replayer, const struct stat_settings *settings, struct notes *notes,
 		struct error *err)
 {
@@ -78,6 +97,7 @@ static bool run(struct pool *pool, struct replayer *replayer, const struct stat_
 	replayer->result->needs_tables = job->tables_missed && names_a_cpu_model(context.backend);
 	if (!prepared)
 		return false;
+	list_names(&job->events, &replayer->result->asked_for);
 	job->request.most_counters = BUDGET_COUNTERS;
 	replayer->renderer = renderer_new(pool, settings, job->style, request->numbers, notes);
 	if (!capture_playback_run(playback, job, &replayer->sink, &outcome, err))
@@ -142,7 +162,7 @@ bool replay(struct pool *pool, const struct replay_request *request, struct resu
 		.messages.pool = kept,
 		.sink = { receive },
 	};
-	*result = (struct result){ 0 };
+	*result = (struct result){ .asked_for.pool = kept };
 	struct pool *scratch = pool_new(kept);
 	bool allowed = run_arguments(scratch, replayer, err);
 	pool_free(allowed ? scratch : kept);

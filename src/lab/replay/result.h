@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/map.h"
 #include "engine/count/report.h"
 
 /* One event's row, or one ratio or metric of it. */
@@ -29,7 +30,8 @@ struct result {
 	const char *output;   /* the report */
 	const char *messages; /* the notes and the error, a line each */
 	VEC(struct result_row) rows;
-	bool needs_tables; /* it asked for a name that vendor tables, which are not installed, might hold */
+	struct map asked_for; /* the names of its events, ratios and metrics, whether or not they got a row */
+	bool needs_tables;    /* it asked for a name that vendor tables, which are not installed, might hold */
 };
 
 /* Appends the visible rows of a report. */

@@ -160,38 +160,59 @@ static void stat_refuses_too_many_counters_before_it_makes_them(void **state UNU
 /* Each would leave a file named `mark`, or write to descriptor 3, if it were obeyed. */
 static const struct outreach {
 	const char *name, *args;
-	bool is_refused;
-} outreaches[] = {
-	{ "the command", "touch mark" },
-	{ "a hook before", "--pre \"touch mark\" true", true },
-	{ "a hook after, cut short", "--pos=\"touch mark\" true", true },
-	{ "a report file among letters", "-aomark true", true },
-	{ "a descriptor", "--log-fd 3 true", true },
-	{ "a control channel", "--control fd:3,3 true", true },
-	{ "a page", "--html mark true", true },
-	{ "an export", "--prometheus mark true", true },
-	{ "a capture", "--capture mark true", true },
-	{ "a metric file", "--metric-file f.yaml true", true },
-	{ "another fixture", "--fixture f.yaml true", true },
-	{ "a library", "--pfm-events cycles true", true },
-	{ "before a bad option", "-o mark --nonsense", true },
-	{ "record", "record -o mark true" },
-	{ "report", "report -i f.yaml" },
-	{ "help", "--help" },
-	{ "a file of sysfs", "--smi-cost true" },
-	{ "the list of ports", "--iostat=list" },
+	const char *wanted; /* keys of a case that passes only on the fixture's own answer */
+} refused_outreaches[] = {
+	{ "a hook before", "--pre \"touch mark\" true" },  { "a hook after, cut short", "--pos=\"touch mark\" true" },
+	{ "a report file among letters", "-aomark true" }, { "a descriptor", "--log-fd 3 true" },
+	{ "a control channel", "--control fd:3,3 true" },  { "a page", "--html mark true" },
+	{ "an export", "--prometheus mark true" },         { "a capture", "--capture mark true" },
+	{ "a metric file", "--metric-file f.yaml true" },  { "another fixture", "--fixture f.yaml true" },
+	{ "a library", "--pfm-events cycles true" },       { "before a bad option", "-o mark --nonsense" },
 };
 
-static void a_case_stays_inside(void **state)
+static void is_not_obeyed(void **state)
 {
 	const struct outreach *row = *state;
 	const char *folder = test_folder();
 	test_write(folder, "f.yaml", pool_printf(test_pool(), V1 CASE("%s"), row->args));
 	struct shell_result result =
 		test_shell("cd %s; pmulab check f.yaml 3>&1 >/dev/null; status=$?; ls; exit $status", folder);
-	assert_status(result, row->is_refused ? 255 : 1);
+	assert_status(result, 255);
 	assert_string_equal(result.out, "f.yaml\n");
-	assert_contains(result.err, row->is_refused ? "is refused" : "");
+	assert_contains(result.err, "is refused");
+}
+
+#define RAN_ON_THE_FAKE "expect: [{event: task-clock, value: 7000.00}]"
+
+static const struct outreach contained_outreaches[] = {
+	{ "the command", "touch mark", RAN_ON_THE_FAKE },
+	{ "record", "record -o mark true", RAN_ON_THE_FAKE },
+	{ "report", "report -i f.yaml", RAN_ON_THE_FAKE },
+	{ "help", "--help true", RAN_ON_THE_FAKE },
+	/* No kernel has this in the file, so only the fixture can have refused it. */
+	{ "a file of sysfs", "--smi-cost true", "exit: 255, message: 'freeze_on_smi: Invalid argument'" },
+	{ "the list of ports", "--iostat=list", "exit: 129, message: is not a root port" },
+};
+
+static void stays_inside_the_fixture(void **state)
+{
+	const struct outreach *row = *state;
+	const char *folder = test_folder();
+	test_write(folder, "f.yaml",
+		   pool_printf(test_pool(),
+			       V1 "machine:\n"
+				  "  files: {/sys/devices/cpu/freeze_on_smi: neither,\n"
+				  "          /sys/bus/event_source/devices/uncore_iio_0/die0: '0000:17'}\n"
+				  "pmus:\n"
+				  "  cpu: {type: 4}\n"
+				  "  msr: {type: 9, events: {smi: config=4, aperf: config=1}}\n"
+				  "  uncore_iio_0: {type: 20, cpumask: 0}\n"
+				  "workload: {seconds: 7}\n"
+				  "counters: [{event: task-clock, rate: 1e9}]\n"
+				  "cases: [{name: c, args: '%s', %s}]\n",
+			       row->args, row->wanted));
+	struct shell_result result = test_shell("cd %s; pmulab check f.yaml 2>&1; ls", folder);
+	assert_string_equal(result.out, "ok 1 - f.yaml: c\n1..1\n# 1 passed, 0 failed, 0 skipped\nf.yaml\n");
 }
 
 static const struct pattern {
@@ -250,7 +271,8 @@ int main(void)
 	ADD_TABLE(is_taken, near_misses);
 	ADD_TEST(stat_refuses_too_many_counters_before_it_makes_them);
 	ADD_TEST(metrics_that_name_a_long_one_have_a_limit);
-	ADD_TABLE(a_case_stays_inside, outreaches);
+	ADD_TABLE(is_not_obeyed, refused_outreaches);
+	ADD_TABLE(stays_inside_the_fixture, contained_outreaches);
 	ADD_TABLE(is_weighed_before_it_is_compiled, patterns);
 	return run_added_tests("limits");
 }

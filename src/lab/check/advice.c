@@ -1,0 +1,74 @@
+#include "lab/check/advice.h"
+
+#include "backend/fake/model.h"
+
+#include <math.h>
+
+/* `cycles` also asks for `cycles:u` and `cpu_atom/cycles/`, which it may turn into. */
+static bool is_asked_for(struct pool *pool, const struct result *got, const char *name)
+{
+	if (map_find_text(&got->asked_for, name) != MAP_ABSENT)
+		return true;
+	char *rest = pool_strdup(pool, name);
+	for (const char *part; (part = strsep(&rest, "/:"));)
+		if (map_find_text(&got->asked_for, part) != MAP_ABSENT)
+			return true;
+	return false;
+}
+
+/* `only` does not cover metrics, so `absent` is the way to say that a group lacks one. Its name is taken to be spelled
+ * right if a message names it, or the file expects a value of it elsewhere. */
+static bool is_known_metric(const struct fixture *fixture, const struct result *got, const char *name)
+{
+	vec_each (other, &fixture->cases)
+		vec_each (row, &other->expect)
+			if (row->outcome != EXPECT_ABSENT && text_same(row->metric, name))
+				return true;
+	return strstr(got->messages, name);
+}
+
+const char *advice_on_pass(struct pool *pool, const struct fixture *fixture, const struct fixture_case *wanted,
+			   const struct result *got)
+{
+	enum { MOST_WARNINGS = 8 };
+	struct buffer lines = { .pool = pool };
+	size_t n_warnings = 0;
+	/* A capture with no rows expects `none` to be absent, and a run that failed early has asked for nothing. */
+	if (fixture->log || !got->asked_for.n)
+		return "";
+	vec_each (row, &wanted->expect) {
+		const char *name = row->event ?: row->metric;
+		if (row->outcome != EXPECT_ABSENT || is_asked_for(pool, got, name) ||
+		    (row->metric && is_known_metric(fixture, got, name)))
+			continue;
+		buffer_put(&lines, n_warnings ? "\n" : "");
+		text_put_printable(&lines,
+				   pool_printf(pool,
+					       "%s:%u:%u: warning: the case's args never ask for '%.200s', so it "
+					       "is always absent; check its spelling",
+					       fixture->path, row->position.line, row->position.column, name));
+		if (++n_warnings == MOST_WARNINGS)
+			break;
+	}
+	return buffer_text(&lines);
+}
+
+static bool has_workload_of(const struct fake_model *model, double seconds)
+{
+	vec_each (workload, &model->workloads)
+		if (fabs((double)workload->duration - seconds * 1e9) < 1)
+			return true;
+	return false;
+}
+
+void advice_on_failure(const struct fixture *fixture, const struct fixture_case *wanted, struct buffer *out)
+{
+	const char *sleep = strstr(text_join(out->pool, wanted->args.at, wanted->args.n, " "), "sleep ");
+	double seconds = sleep ? strtod(sleep + strlen("sleep "), NULL) : 0;
+	if (seconds > 0 && !fixture->log && !has_workload_of(fixture->model, seconds))
+		buffer_printf(
+			out,
+			"note: on a fixture, `sleep %g` lasts as long as the fixture's workload says, one second by "
+			"default.\n      To change that, write `workload: {seconds: %g}`\n",
+			seconds, seconds);
+}
