@@ -47,6 +47,13 @@ static bool report(struct checker *checker, struct verdict verdict, struct error
 	return printed;
 }
 
+static struct verdict check_here(struct checker *checker, struct pool *pool, const struct fixture *fixture,
+				 const struct fixture_case *wanted)
+{
+	return checker->peer.program ? peer_check_case(pool, &checker->peer, fixture, wanted)
+				     : check_case(pool, fixture, wanted, checker->table_folders);
+}
+
 static bool check_file(struct checker *checker, struct pool *pool, const char *path, struct error *err)
 {
 	struct error fault;
@@ -54,13 +61,13 @@ static bool check_file(struct checker *checker, struct pool *pool, const char *p
 	if (!fixture)
 		return report(checker, check_broken(pool, path, NULL, &fault), err);
 	verdict_vec verdicts = { 0 };
-	if (!checker->peer.program && !limits_check_cases(pool, fixture, checker->table_folders, &verdicts, err))
+	if (!checker->peer.program && limits_are_on() &&
+	    !limits_check_cases(pool, fixture, checker->table_folders, &verdicts, err))
 		return false;
 	for (size_t i = 0; i < fixture->cases.n; i++) {
 		struct pool *scratch = pool_new(pool);
 		struct verdict verdict =
-			checker->peer.program ? peer_check_case(scratch, &checker->peer, fixture, &fixture->cases.at[i])
-					      : verdicts.at[i];
+			verdicts.n ? verdicts.at[i] : check_here(checker, scratch, fixture, &fixture->cases.at[i]);
 		if (!report(checker, verdict, err))
 			return false;
 		pool_free(scratch);

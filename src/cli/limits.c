@@ -1,5 +1,6 @@
 #include "cli/limits.h"
 
+#include "backend/capture/log.h"
 #include "base/file.h"
 
 #include <errno.h>
@@ -8,6 +9,7 @@
 #include <stdio.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -45,20 +47,31 @@ static void stop_timer(void *unused UNUSED)
 	setitimer(ITIMER_PROF, &(struct itimerval){ 0 }, NULL);
 }
 
-static void start_timer(struct pool *pool, int fd, const char *prefix, unsigned n_cases)
+static long case_seconds(void)
 {
 	uint64_t seconds;
-	if (!text_to_u64(getenv("PMULAB_CASE_SECONDS") ?: "", 10, &seconds) || !seconds)
-		seconds = CASE_SECONDS;
-	seconds = n_cases * (seconds < MOST_SECONDS ? seconds : MOST_SECONDS);
-	limits.most_ticks = (long)seconds * TICKS_PER_SECOND;
+	if (!text_to_u64(getenv("PMULAB_CASE_SECONDS") ?: "", 10, &seconds))
+		return CASE_SECONDS;
+	return seconds < MOST_SECONDS ? (long)seconds : MOST_SECONDS;
+}
+
+bool limits_are_on(void)
+{
+	return case_seconds() > 0;
+}
+
+/* A capture's log may be of any length, so each MiB of input adds the time of one case. */
+static void start_timer(struct pool *pool, int fd, const char *prefix, unsigned n_cases, off_t input_bytes)
+{
+	long seconds = case_seconds() * (n_cases + (long)(input_bytes >> 20));
+	limits.most_ticks = seconds * TICKS_PER_SECOND;
 	limits.most_kib = peak_kib() + (long)n_cases * CASE_MIB * 1024;
 	limits.ticks = 0;
 	limits.fd = fd;
 	limits.too_slow = pool_printf(pool,
 				      "%sthe run passes the limit of %ld s of CPU time\n"
 				      "  on a slow machine, set PMULAB_CASE_SECONDS to more than %ld\n",
-				      prefix, (long)seconds, (long)seconds / n_cases);
+				      prefix, seconds, case_seconds());
 	limits.too_large =
 		pool_printf(pool, "%sthe run passes the limit of %u MiB of memory\n", prefix, n_cases * CASE_MIB);
 	pool_defer(pool, stop_timer, NULL);
@@ -75,7 +88,10 @@ void limits_enforce(struct pool *pool, const char *path, unsigned n_cases)
 {
 	struct buffer prefix = { .pool = pool };
 	text_put_printable(&prefix, pool_printf(pool, "pmulab: %s: ", path));
-	start_timer(pool, STDERR_FILENO, buffer_text(&prefix), n_cases);
+	struct stat file = { 0 };
+	stat(path, &file);
+	if (limits_are_on())
+		start_timer(pool, STDERR_FILENO, buffer_text(&prefix), n_cases, file.st_size);
 }
 
 void limits_restart(void)
@@ -96,7 +112,7 @@ static bool work(struct pool *pool, void *context, struct error *err UNUSED)
 {
 	const struct worker *worker = context;
 	const struct fixture *fixture = worker->fixture;
-	start_timer(pool, worker->pipe[1], "", 1);
+	start_timer(pool, worker->pipe[1], "", 1, fixture->log ? fixture->log->end - fixture->log->start : 0);
 	for (size_t i = worker->first_case; i < fixture->cases.n; i++) {
 		struct pool *scratch = pool_new(pool);
 		struct verdict verdict = check_case(scratch, fixture, &fixture->cases.at[i], worker->table_folders);

@@ -4,6 +4,9 @@
 
 #include "lab/check/check.h"
 
+/* PMULAB_CASE_SECONDS=0 turns them off. Cases then run in this process, where a debugger can follow them. */
+bool limits_are_on(void);
+
 /* Until `pool` is freed, ends the program with an error about `path` once it has used `n_cases` times what one case
  * may. */
 void limits_enforce(struct pool *pool, const char *path, unsigned n_cases);

@@ -106,6 +106,7 @@ int __wrap_main(int argc, char **argv) /* NOLINT(bugprone-reserved-identifier): 
 	setenv("LC_ALL", "C", true);
 	setenv("PERF_CONFIG", "/dev/null", true);
 	setenv("PMULAB_TABLES", "tests/data/tables", true);
+	setenv("PMULAB_CASE_SECONDS", "0", true); /* calls are counted only in this process */
 	unsetenv("PMULAB_FIXTURE");
 	if (argc > 1)
 		cmocka_set_test_filter(argv[1]);

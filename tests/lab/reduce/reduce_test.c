@@ -272,7 +272,7 @@ static const struct refusal {
 	{ "a case that reaches out", EXPECT("-o file true", "{event: cs}"), "in.yaml -o out.yaml", 255,
 	  "--output is refused" },
 	{ "a case past a limit, with its hint", EXPECT("-a -I 1 --interval-count 99999999 -e cs", "{event: cs}"),
-	  "in.yaml -o out.yaml", 255, "still to come\n  use fewer" },
+	  "in.yaml -o out.yaml", 255, "and intervals\n  use fewer" },
 	{ "nowhere to write", EXPECT("-e cs true", "{event: cs, value: 1}"), "in.yaml -o none/out.yaml", 255,
 	  "none/out.yaml" },
 };
