@@ -8,7 +8,7 @@ build=$1
 # Each folder is a node, and so is each header of the seam. A node may use only those before it.
 order='base
 backend/backend.h backend/files.h backend/counters.h backend/processes.h
-engine/count engine/metric engine/event/tables engine/machine engine/event engine/event/select engine/rows engine/session
+engine/count engine/metric engine/event/tables engine/machine engine/event engine/event/select engine/rows engine/session engine/passes
 output output/page
 backend/real backend/capture backend/fake backend/fake/fixture backend/fake/fixture/write backend/fake/preload
 tool/options tool/list tool/stat tool/record tool/doctor tool/tables tool/compare
@@ -19,7 +19,7 @@ cli'
 bans='
 ^backend ^(engine|output)
 ^engine ^backend/processes.h
-^(engine/(count|metric|event/tables)|output) ^(backend|engine/(machine|event$|event/select|rows|session))
+^(engine/(count|metric|event/tables)|output) ^(backend|engine/(machine|event$|event/select|rows|session|passes))
 ^tool ^backend/(real|capture|fake$)
 '
 

@@ -28,6 +28,8 @@ static const struct option_spec options[] = {
 	  "compare these, in place of the baseline's or stat's default set" },
 	{ 'M', "metrics", OPTION_LIST, AT(request.choice.metrics), "NAMES", "compare these metrics" },
 	{ 0, "metric-file", OPTION_LIST, AT(metric_files), "FILE", "read metrics of your own", OPTION_READS_FILE },
+	{ 0, "exact", OPTION_FLAG, AT(request.choice.exact), NULL,
+	  "make each run in passes, so that nothing is multiplexed", LATER },
 	FIXTURE_OPTION(struct settings),
 
 	OPTION_HEADING("Runs"),

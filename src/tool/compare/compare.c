@@ -16,7 +16,6 @@ struct contender {
 	size_t command; /* its position in the comparison */
 	struct stat_settings settings;
 	struct stat_job job;
-	const char *prepare; /* or NULL */
 	int failures, first_failure;
 };
 
@@ -107,6 +106,8 @@ static bool prepare_job(struct comparer *comparer, size_t pos, struct error *err
 	string_vec words = { 0 };
 	add_options(pool, "-e", &request->choice.events, &words);
 	add_options(pool, "-M", &request->choice.metrics, &words);
+	if (request->choice.exact)
+		vec_add(pool, &words, "--exact");
 	words_split(pool, command->through_shell ? "-- sh -c" : "--", &words, err);
 	size_t before = words.n;
 	if (command->through_shell)
@@ -126,24 +127,17 @@ static bool prepare_job(struct comparer *comparer, size_t pos, struct error *err
 		if (event_is_hybrid(event) && !run->views.n)
 			vec_add(contender->job.pool, &run->views,
 				pool_copy(contender->job.pool, &merged, 1, sizeof merged));
+	run->pre_option = "--prepare";
 	if (request->prepare.n)
-		contender->prepare = request->prepare.at[pos % request->prepare.n];
+		run->pre = request->prepare.at[pos % request->prepare.n];
 	return true;
-}
-
-static bool run_uncounted(const struct comparer *comparer, const char *option, const char *command, struct error *err)
-{
-	bool silent = !comparer->request->show_output;
-	return run_hook(comparer->context->backend, option, command, silent, err) ||
-	       (silent && error_hint(err, "--show-output shows what it prints"));
 }
 
 static bool run_one(struct comparer *comparer, struct contender *contender, bool keep, struct error *err)
 {
 	struct outcome outcome;
 	collector_begin_run(&comparer->collector, &contender->job.events);
-	if (!run_uncounted(comparer, "--prepare", contender->prepare, err) ||
-	    !stat_job_run(&contender->job, &comparer->collector.sink, &outcome, err))
+	if (!stat_job_run(&contender->job, &comparer->collector.sink, &outcome, err))
 		return false;
 	collector_end_run(&comparer->collector, !outcome.detached, outcome.workload.peak_memory_bytes);
 	if (outcome.interrupted)
@@ -294,7 +288,7 @@ static void warn_of_multiplexing(const struct comparer *comparer)
 	}
 	if (names.n)
 		notes_add(comparer->context->notes,
-			  "%.600s: multiplexed, so the counts are estimates; compare fewer events at a time",
+			  "%.600s: multiplexed, so the counts are estimates; compare fewer events, or give --exact",
 			  text_join(comparer->pool, names.at, names.n, ", "));
 }
 
@@ -319,8 +313,9 @@ bool compare_run(struct pool *pool, const struct compare_request *request, const
 	for (size_t i = 0; i < n_commands; i++)
 		if (!prepare_job(&comparer, i, err))
 			return false;
-	if (!run_uncounted(&comparer, "--setup", request->setup, err) || !warm_up(&comparer, err) ||
-	    !run_rounds(&comparer, err) || (request->max_seconds && !add_rounds_until_decided(&comparer, err)))
+	if (!run_hook(context->backend, "--setup", request->setup, !request->show_output, err) ||
+	    !warm_up(&comparer, err) || !run_rounds(&comparer, err) ||
+	    (request->max_seconds && !add_rounds_until_decided(&comparer, err)))
 		return false;
 	for (size_t i = 0; i < n_commands; i++)
 		warn_of_runs(&comparer, &comparer.contenders[i]);

@@ -26,7 +26,7 @@ struct stat_settings {
 	bool percore_show_thread, hybrid_merge, scale;
 
 	int interval_ms, interval_count, timeout_ms, delay_ms, runs;
-	bool summary, sync;
+	bool summary, exact, sync;
 	const char *pre, *post, *control;
 
 	const char *separator, *output, *explain, *html, *prometheus;

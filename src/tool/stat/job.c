@@ -214,12 +214,15 @@ bool stat_job_prepare(struct pool *pool, const struct stat_settings *settings, c
 			     .summary = settings->summary,
 			     .runs = settings->interval_ms && settings->runs > 1 ? 1 : settings->runs,
 			     .pre = settings->pre,
+			     .pre_option = "--pre",
 			     .post = settings->post,
 			     .sync = settings->sync,
 			     .listener = context->listener },
 		.style = stat_style_of(settings, context->notes),
 	};
 	struct run_request *request = &job->request;
+	if (settings->exact)
+		request->exact = pool_copy(pool, &(struct pass_plan){ pool }, 1, sizeof *request->exact);
 	if (!stat_aggregation_of(settings, context->notes, &request->aggregation, err) || !choose_target(job, err) ||
 	    (settings->control && !parse_control(pool, settings->control, &request->control, err)) ||
 	    !stat_choose_events(job, context, err))

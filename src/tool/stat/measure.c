@@ -10,8 +10,10 @@ bool run_hook(struct backend *backend, const char *option, const char *command, 
 		return error_set(err, -rc, "cannot run the %s command '%s'", option, command);
 	if (end.signal)
 		return error_set(err, 0, "the %s command '%s' died of signal %d", option, command, end.signal);
-	return !end.exit_code ||
-	       error_set(err, 0, "the %s command '%s' exited with status %d", option, command, end.exit_code);
+	if (!end.exit_code)
+		return true;
+	error_set(err, 0, "the %s command '%s' exited with status %d", option, command, end.exit_code);
+	return silent && error_hint(err, "--show-output shows what it prints");
 }
 
 static void note_status(struct runner *runner, int run, const struct run_end *end, struct outcome *outcome)
@@ -27,32 +29,77 @@ static void note_status(struct runner *runner, int run, const struct run_end *en
 		notes_add(notes, "%s: %s", request->command[0], strsignal(end->workload.signal));
 }
 
-static bool make_run(struct runner *runner, int run, struct outcome *outcome, struct error *err)
+/* Runs the command once, between its hooks. With --exact, that is one pass of a run. */
+static bool make_pass(struct runner *runner, int run, struct run_end *end, struct outcome *outcome, struct error *err)
 {
 	const struct run_request *request = runner->request;
-	struct reporting *reporting = &runner->reporting;
-	struct run_end end;
-	if (!run_hook(runner->backend, "--pre", request->pre, false, err))
+	if (!run_hook(runner->backend, request->pre_option, request->pre, request->silent_command, err))
 		return false;
 	if (request->sync)
 		processes_call(runner->backend, sync_files);
-	if (!run_once(runner, &end, err))
+	if (!run_once(runner, end, err))
 		return false;
-	note_status(runner, run, &end, outcome);
-	if (end.totals.has_workload_times)
+	note_status(runner, run, end, outcome);
+	if (end->totals.has_workload_times)
 		outcome->detached |=
-			detachment_noted(runner->session, request, runner->notes, end.coverage, end.workload.times);
-	outcome->workload = end.workload;
-	outcome->interrupted = end.interrupted;
-	if (end.interrupted && reporting->has_runs)
-		notes_add(runner->notes, "run %d was cut short, and is left out of the mean", run);
-	else if (request_wants_total(request) &&
-		 !reporting_add_run(reporting, session_snapshot(runner->session), end.totals, err))
-		return false;
+			detachment_noted(runner->session, request, runner->notes, end->coverage, end->workload.times);
+	outcome->workload = end->workload;
+	outcome->interrupted = end->interrupted;
+	return true;
+}
+
+static bool end_pass(struct runner *runner, struct error *err)
+{
+	const struct run_request *request = runner->request;
 	/* The hook's exec would start counters that wait for one. With no hook, closing can wait: it may be slow. */
-	if (request->post || request->pre || request->runs != 1)
+	if (request->post || request->pre || request->runs != 1 || request->exact)
 		session_close(runner->session);
-	return run_hook(runner->backend, "--post", request->post, false, err);
+	return run_hook(runner->backend, "--post", request->post, request->silent_command, err);
+}
+
+static bool add_run(struct runner *runner, int run, const struct snapshot *readings, const struct run_end *end,
+		    struct error *err)
+{
+	if (!end->interrupted || !runner->reporting.has_runs)
+		return !request_wants_total(runner->request) ||
+		       reporting_add_run(&runner->reporting, readings, end->totals, err);
+	notes_add(runner->notes, "run %d was cut short, and is left out of the mean", run);
+	return true;
+}
+
+/* The run's times are those of its first pass, which also counts the software events. */
+static bool make_exact_run(struct runner *runner, int run, struct outcome *outcome, struct error *err)
+{
+	struct passes *passes = &runner->passes;
+	struct run_end first = { 0 }, later;
+	size_t n_made = 0;
+	while (n_made < passes->sessions.n && !outcome->interrupted) {
+		runner->session = passes->sessions.at[n_made];
+		if (!make_pass(runner, run, n_made ? &later : &first, outcome, err))
+			return false;
+		passes_collect(passes, n_made++);
+		if (!end_pass(runner, err))
+			return false;
+	}
+	first.interrupted = outcome->interrupted;
+	if (outcome->interrupted) {
+		notes_add(runner->notes, "--exact was interrupted in pass %zu of %zu, so its counts are incomplete",
+			  n_made, passes->sessions.n);
+	} else {
+		notes_add(runner->notes, "--exact made %zu %s%s", n_made, n_made == 1 ? "pass" : "passes",
+			  runner->request->runs == 1 ? "" : " for each run");
+		passes_check_reference(passes);
+	}
+	return add_run(runner, run, &passes->readings, &first, err);
+}
+
+static bool make_run(struct runner *runner, int run, struct outcome *outcome, struct error *err)
+{
+	struct run_end end;
+	if (runner->request->exact)
+		return make_exact_run(runner, run, outcome, err);
+	return make_pass(runner, run, &end, outcome, err) &&
+	       add_run(runner, run, session_snapshot(runner->session), &end, err) && end_pass(runner, err);
 }
 
 static bool make_runs(struct runner *runner, struct outcome *outcome, struct error *err)
@@ -113,15 +160,17 @@ bool measure(struct pool *pool, struct machine *machine, const struct run_reques
 		.descriptor_limit = descriptor_limit,
 		.listener = request->listener,
 	};
-	runner.session = session_new(pool, machine, events, &config);
-	runner.reporting = reporting_new(pool, machine, request, session_set(runner.session), sink);
+	struct session *session = runner.session = session_new(pool, machine, events, &config);
+	runner.reporting = reporting_new(pool, machine, request, session_set(session), sink);
+	if (request->exact && !passes_new(pool, machine, session, &config, request->exact, &runner.passes, err))
+		return false;
 
 	struct error later;
 	bool ok = make_runs(&runner, outcome, err);
 	if (runner.reporting.has_runs)
 		ok &= reporting_total(&runner.reporting, ok ? err : &later);
-	outcome->incomplete = runner.reporting.has_reported &&
-			      session_explain_gaps(runner.session, reporting_gaps(&runner.reporting));
+	outcome->incomplete =
+		runner.reporting.has_reported && session_explain_gaps(session, reporting_gaps(&runner.reporting));
 	outcome->incomplete |= outcome->detached;
 	session_close(runner.session);
 	return ok;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "backend/processes.h"
-#include "engine/session/session.h"
+#include "engine/passes/passes.h"
 
 /* One more way to add up the same readings. Its sink gets each report after the main one has. */
 struct view {
@@ -28,7 +28,10 @@ struct run_request {
 	int runs;             /* or REPEAT_FOREVER */
 	size_t most_counters; /* 0 for the usual limit */
 
+	struct pass_plan *exact; /* or NULL to count in one pass, however the kernel multiplexes */
+
 	const char *pre, *post; /* or NULL */
+	const char *pre_option; /* its name in messages */
 	bool sync;
 	struct control_channel control;
 	VEC(struct view *) views;

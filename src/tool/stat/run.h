@@ -11,7 +11,8 @@ struct runner {
 	struct pool *pool;
 	struct backend *backend;
 	struct notes *notes;
-	struct session *session;
+	struct session *session; /* with --exact, that of the current pass */
+	struct passes passes;
 	struct reporting reporting;
 	struct snapshot interval_start;
 	struct control_reader control;
