@@ -49,6 +49,8 @@ static const struct scenario scenarios[] = {
 	{ "the real kernel", "stat --all-user -e task-clock,page-faults --timeout 10 sleep 100",
 	  REAL_KERNEL | ON_STDERR | SLOW },
 	{ "the real kernel, held", "stat --all-user -i -e task-clock --pre true true", REAL_KERNEL | ON_STDERR | SLOW },
+	{ "--exact",
+	  "stat --fixture tests/faults/few-counters.yaml --log-fd 1 --exact -e {r1,r2,r3},r4,cycles,task-clock true" },
 	{ "compare", "compare " SERVER "-r 2 -e cycles ./old ./new" },
 	{ "compare with a baseline",
 	  "compare " SERVER "-r 2 --baseline %/base.json --fail-above cycles=1 --save-baseline @/new.json ./old", 0,

@@ -145,6 +145,8 @@ static bool refuse_pairs(const struct stat_settings *s, struct error *err)
 		{ s->exact && !s->command, "--exact needs a command", "it runs the command once for each pass" },
 		{ s->exact && (s->interval_ms || s->control), "--exact cannot be used with -I or --control",
 		  "the counts are known only after the last pass" },
+		{ s->exact && s->capture, "--exact cannot be used with --capture",
+		  "`stat record --exact` keeps the counts" },
 		{ s->exact && (s->pids || s->tids || by_thread || s->each_cgroup),
 		  "--exact cannot be used with -p, -t, --per-thread, --follow-threads or --for-each-cgroup",
 		  "it counts a command, or CPUs while a command runs" },

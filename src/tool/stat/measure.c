@@ -77,7 +77,10 @@ static bool make_exact_run(struct runner *runner, int run, struct outcome *outco
 		runner->session = passes->sessions.at[n_made];
 		if (!make_pass(runner, run, n_made ? &later : &first, outcome, err))
 			return false;
-		passes_collect(passes, n_made++);
+		/* A pass that was cut short would not agree with those before it. */
+		if (!n_made || !outcome->interrupted)
+			passes_collect(passes, n_made);
+		n_made++;
 		if (!end_pass(runner, err))
 			return false;
 	}
