@@ -4,26 +4,30 @@
 
 enum { TOLERATED_PERCENT = 2 };
 
-/* Any group may be split, so opening must not refuse one that is too large. */
-static const struct group_id *weaken_groups(struct pool *pool, struct event_list *list)
+/* Opening shows what the kernel supports, and in which modes. Any group may be split among passes, so one that is too
+ * large must not be refused. The groups are then put back, since they decide which ratios there are. */
+static bool try_events(struct pool *pool, struct session *whole, struct error *err)
 {
+	struct event_list *list = session_set(whole)->events;
 	struct group_id *groups = pool_array(pool, list->events.n, struct group_id);
 	for (size_t i = 0; i < list->events.n; i++) {
 		groups[i] = list->events.at[i].group;
 		list->events.at[i].weak = groups[i].id != 0;
 	}
-	return groups;
+	bool ok = session_open(whole, OWN_TASK, err);
+	session_close(whole);
+	for (size_t i = 0; i < list->events.n; i++)
+		list->events.at[i].group = groups[i];
+	return ok;
 }
 
 bool passes_new(struct pool *pool, struct machine *machine, struct session *whole, const struct session_config *config,
 		struct pass_plan *plan, struct passes *passes, struct error *err)
 {
 	struct schedule *schedule = &plan->schedule;
-	const struct group_id *groups = weaken_groups(pool, session_set(whole)->events);
 	*passes = (struct passes){ pool, machine->notes, plan, whole };
-	bool ok = session_open(whole, OWN_TASK, err);
-	session_close(whole);
-	if (!ok || (!schedule->passes.n && !schedule_make(plan->pool, machine, whole, groups, schedule, err)))
+	if (!try_events(pool, whole, err) ||
+	    (!schedule->passes.n && !schedule_make(plan->pool, machine, whole, schedule, err)))
 		return false;
 	vec_each (pass, &schedule->passes)
 		vec_add(pool, &passes->sessions, session_new(pool, machine, &pass->events, config));

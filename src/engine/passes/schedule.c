@@ -128,7 +128,7 @@ static void join(struct scheduler *scheduler, const positions *events, enum bond
 	scheduler->cluster_items[root] = items;
 }
 
-static void make_clusters(struct scheduler *scheduler, const struct group_id *groups)
+static void make_clusters(struct scheduler *scheduler)
 {
 	const struct event_list *list = scheduler->list;
 	positions *of_origin = pool_array(scheduler->pool, list->n_origins, positions);
@@ -139,9 +139,9 @@ static void make_clusters(struct scheduler *scheduler, const struct group_id *gr
 		if (!scheduler->assignments[i].is_counted)
 			continue;
 		vec_add(scheduler->pool, &of_origin[event->origin.id], i);
-		vec_add(scheduler->pool, &of_group[groups[i].id], i);
+		vec_add(scheduler->pool, &of_group[event->group.id], i);
 		if (event_is_topdown(event))
-			vec_add(scheduler->pool, &topdown_of_group[groups[i].id], i);
+			vec_add(scheduler->pool, &topdown_of_group[event->group.id], i);
 	}
 	/* One event on several PMUs is added up, and top-down events are shares of their `slots`. */
 	for (size_t i = 0; i < list->n_origins; i++)
@@ -228,15 +228,14 @@ static bool find_items(struct scheduler *scheduler, const struct session *sessio
 			   SCHEDULE_LIMIT);
 }
 
-static bool fill_schedule(struct pool *pool, struct scheduler *scheduler, const struct group_id *groups,
-			  struct schedule *schedule, struct error *err)
+static bool fill_schedule(struct pool *pool, struct scheduler *scheduler, struct schedule *schedule, struct error *err)
 {
 	size_t n_passes = 1;
 	if (!probe_fits(&scheduler->probe, &scheduler->items)) {
 		if (!choose_reference(scheduler, err))
 			return false;
 		schedule->reference_name = scheduler->reference.events.at[0].name;
-		make_clusters(scheduler, groups);
+		make_clusters(scheduler);
 		n_passes = assign_passes(scheduler);
 	}
 	if (scheduler->probe.failure)
@@ -247,8 +246,8 @@ static bool fill_schedule(struct pool *pool, struct scheduler *scheduler, const 
 	return true;
 }
 
-bool schedule_make(struct pool *pool, struct machine *machine, const struct session *session,
-		   const struct group_id *groups, struct schedule *schedule, struct error *err)
+bool schedule_make(struct pool *pool, struct machine *machine, const struct session *session, struct schedule *schedule,
+		   struct error *err)
 {
 	const struct event_list *list = session_set(session)->events;
 	struct pool *scratch = pool_new(pool);
@@ -264,7 +263,7 @@ bool schedule_make(struct pool *pool, struct machine *machine, const struct sess
 	};
 	bool ok = find_items(&scheduler, session, err) &&
 		  probe_init(&scheduler.probe, scratch, machine, first_core_item(&scheduler), err) &&
-		  fill_schedule(pool, &scheduler, groups, schedule, err);
+		  fill_schedule(pool, &scheduler, schedule, err);
 	pool_free(scratch);
 	return ok;
 }

@@ -25,7 +25,6 @@ struct schedule {
 	const char *reference_name; /* of the event that is in every pass; NULL if there is one pass */
 };
 
-/* `session` has been opened and closed, which has shown what the kernel supports and in which modes. `groups` has each
- * event's group from before that. */
-bool schedule_make(struct pool *pool, struct machine *machine, const struct session *session,
-		   const struct group_id *groups, struct schedule *schedule, struct error *err);
+/* `session` has been opened and closed, which has shown what the kernel supports and in which modes. */
+bool schedule_make(struct pool *pool, struct machine *machine, const struct session *session, struct schedule *schedule,
+		   struct error *err);
