@@ -1,7 +1,7 @@
 # The fault sweeps: the whole command line, linked into a test program that can fail its calls.
 
 FAULTS := $(BUILD)/tests/faults/faults_test
-FAULTS_WRAPPED := main fake_backend_new real_backend_new write rename isatty execvp __gcov_execvp regcomp json_tokener_parse_ex
+FAULTS_WRAPPED := main fake_backend_new real_backend_new write rename isatty regcomp json_tokener_parse_ex
 
 $(FAULTS): $(call objects_of,$(call files_in,tests/faults,*.c) $(CLI_SOURCES)) | $(BUILD)/tests/faults/libpmulab-preload.so
 $(FAULTS): private LDLIBS += $(FAULTS_WRAPPED:%=-Wl,--wrap=%)

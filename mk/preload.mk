@@ -1,9 +1,7 @@
-# The library that `pmulab exec` loads into other programs: the entry points, the fake and the base, built once more
-# as position-independent code. The linker keeps only what the entry points need.
+# The library that `pmulab exec` loads into other programs, for the virtual clock.
 
 PRELOAD := $(BUILD)/libpmulab-preload.so
-PRELOAD_OWN := $(patsubst %.c,$(BUILD)/pic/%.o,$(filter backend/fake/preload/%,$(SOURCES)))
-PRELOAD_USED := $(patsubst %.c,$(BUILD)/pic/%.o,$(filter backend/fake/% backend/capture/% src/base/%,$(CORE_SOURCES)))
+PRELOAD_OBJECTS := $(patsubst %.c,$(BUILD)/pic/%.o,$(filter backend/fake/preload/%,$(SOURCES)))
 
 # A sanitizer's runtime cannot be loaded into a program that was built without it. Link-time optimisation would
 # confuse an entry point with libc's function of the same name.
@@ -11,14 +9,10 @@ unsanitized = $(filter-out -fsanitize%,$(1)) -fno-lto
 
 all: $(PRELOAD)
 
-$(PRELOAD): $(PRELOAD_OWN) $(BUILD)/pic/libfake.a
+$(PRELOAD): $(PRELOAD_OBJECTS)
 	@$(call progress,LD $@)
-	@$(CC) $(call unsanitized,$(CFLAGS) $(LDFLAGS)) -shared -Wl,-z,defs,--as-needed,--exclude-libs,ALL \
-		-Wl,--version-script=backend/fake/preload/hidden.map -o $@ $^ $(LIBRARIES) $(LDLIBS)
-
-$(BUILD)/pic/libfake.a: $(PRELOAD_USED)
-	@rm -f $@
-	@$(AR) rcs $@ $^
+	@$(CC) $(call unsanitized,$(CFLAGS) $(LDFLAGS)) -shared -Wl,-z,defs,--exclude-libs,ALL \
+		-Wl,--version-script=backend/fake/preload/hidden.map -o $@ $^ $(LDLIBS)
 
 $(BUILD)/pic/%.o: %.c
 	@mkdir -p $(@D)
@@ -29,10 +23,7 @@ $(BUILD)/pic/%.o: %.c
 # With these, libc's headers rename or define the very functions that the entry points replace.
 $(BUILD)/pic/backend/fake/preload/libc_%.o: PLAIN_LIBC := -Wp,-U_FORTIFY_SOURCE,-U_FILE_OFFSET_BITS,-U_TIME_BITS
 
-# The launcher asks of the first program what the library asks of each later one.
-$(CORE) $(PROGRAM): $(BUILD)/backend/fake/preload/program.o
-
--include $(patsubst %.o,%.d,$(PRELOAD_OWN) $(PRELOAD_USED))
+-include $(patsubst %.o,%.d,$(PRELOAD_OBJECTS))
 
 CONFORMANCE_PACKAGES += papi-tools
 

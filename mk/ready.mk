@@ -9,4 +9,4 @@ $(READY_ROWS): $(sort $(wildcard fixtures/machines/*.yaml)) fixtures/machines
 	done >$@
 
 %/fixture/extends.o: LANGUAGE += -DREADY_MACHINE_ROWS='"$(READY_ROWS)"'
-$(addsuffix /backend/fake/fixture/extends.o,$(BUILD) $(BUILD)/pic): $(READY_ROWS)
+$(BUILD)/backend/fake/fixture/extends.o: $(READY_ROWS)

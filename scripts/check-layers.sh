@@ -12,7 +12,7 @@ engine/count engine/metric engine/event/tables engine/machine engine/event engin
 output output/page
 backend/real backend/capture backend/fake backend/fake/fixture backend/fake/fixture/write backend/fake/preload
 tool/options tool/list tool/stat tool/record tool/doctor tool/tables tool/compare
-lab/import/pasted lab/replay lab/capture lab/check lab/exec lab/peer lab/import/replica lab/import lab/reduce lab/fuzz
+lab/import/pasted lab/replay lab/capture lab/check lab/exec/supervisor lab/exec lab/peer lab/import/replica lab/import lab/reduce lab/fuzz
 cli'
 
 # Of those, the nodes that match the first pattern may not use the ones that match the second.

@@ -142,11 +142,24 @@ static uint64_t waking_time(const struct kernel *kernel, uint64_t deadline)
 	return low < model->wakes.n ? model->wakes.at[low] : time_plus(deadline, model->wake_late);
 }
 
+static uint64_t workload_end_time(const struct kernel *kernel)
+{
+	return kernel->run && kernel->run->state == RUN_STARTED ? kernel->run->life.until : NEVER;
+}
+
+uint64_t fake_next_event_ns(struct backend *backend)
+{
+	const struct kernel *kernel = kernel_of(backend);
+	uint64_t next = earlier(earlier(workload_end_time(kernel), tasks_gone_time(kernel)),
+				earlier(interruption_time(kernel), cpu_change_time(kernel)));
+	return next > kernel->now ? next : kernel->now;
+}
+
 int fake_wait(struct backend *backend, uint64_t deadline_ns, struct wakeup *out)
 {
 	struct kernel *kernel = kernel_of(backend);
 	struct run *run = kernel->run;
-	uint64_t ended = run && run->state == RUN_STARTED ? run->life.until : NEVER;
+	uint64_t ended = workload_end_time(kernel);
 	uint64_t gone = tasks_gone_time(kernel), interrupted = interruption_time(kernel);
 	uint64_t cgroup_changed, first;
 	struct watched_cgroup *watched = next_cgroup_change(kernel, &cgroup_changed);

@@ -13,12 +13,17 @@ struct backend *fake_backend_new(struct pool *pool, const struct fake_model *mod
 
 /* Moves the clock on to that time, never back. What falls due on the way is reported by the next waits. */
 void fake_advance(struct backend *backend, uint64_t time_ns);
+/* When a wait with no deadline would end for the workload, the watched tasks or the timeline; UINT64_MAX for never. */
+uint64_t fake_next_event_ns(struct backend *backend);
 /* Everything that was passed to reply(). */
 const struct buffer *fake_replies(struct backend *backend);
 
 /* As sched_setaffinity: the task leaves any CPU of its `runs_on` that is not in the set for the first that is. `tid` 0
  * is the caller, whose later workloads inherit the set. Returns 0, -ESRCH, or -EINVAL if no CPU in it is online. */
 int fake_set_affinity(struct backend *backend, pid_t tid, const cpuset *cpus);
+/* For a counter on pid 0 that stands for one of several real tasks. It competes only with that task's counters, and
+ * follows this affinity, which is empty for all CPUs. */
+void fake_bind_counter(struct backend *backend, struct handle counter, pid_t real_tid, const cpuset *affinity);
 /* As sched_getcpu. The caller follows the `runs_on` of the workload that has no `command`. */
 struct cpu fake_cpu_of_caller(struct backend *backend);
 

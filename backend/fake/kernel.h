@@ -61,6 +61,8 @@ struct counter {
 	const struct span *cgroup_life; /* the one in which the cgroup was opened */
 	const struct run *run;          /* that it counts, or NULL */
 	char *filter;
+	pid_t real_tid; /* from fake_bind_counter(), like `affinity`; else 0 */
+	cpuset affinity;
 
 	struct counter *leader, *next_member;
 	struct counter *previous_member;   /* the leader's is the last of its group */

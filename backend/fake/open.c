@@ -318,6 +318,7 @@ void fake_close(struct backend *backend, struct handle handle)
 		leave_group(kernel, counter);
 		pool_release(counter->children.at);
 		pool_release(counter->filter);
+		pool_release(counter->affinity.at);
 		pool_release(counter);
 	}
 	*descriptor = (struct descriptor){ 0 };

@@ -115,6 +115,17 @@ int fake_set_affinity(struct backend *backend, pid_t tid, const cpuset *cpus)
 	return 0;
 }
 
+void fake_bind_counter(struct backend *backend, struct handle handle, pid_t real_tid, const cpuset *affinity)
+{
+	struct kernel *kernel = kernel_of(backend);
+	struct counter *counter = find_descriptor(kernel, handle.fd)->counter;
+	counter->real_tid = real_tid;
+	counter->affinity.n = 0;
+	vec_each (cpu, affinity)
+		vec_add(kernel->pool, &counter->affinity, *cpu);
+	kernel->places_tasks |= affinity->n > 0;
+}
+
 struct cpu fake_cpu_of_caller(struct backend *backend)
 {
 	const struct kernel *kernel = kernel_of(backend);

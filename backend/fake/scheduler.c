@@ -14,7 +14,8 @@ struct list_owner {
 	const struct model_task *task;
 	const struct run *run;
 	const struct span *cgroup_life;
-	int64_t cpu; /* -1 for a task */
+	int cpu; /* -1 for a task */
+	pid_t real_tid;
 };
 
 /* An enabled group, as it counts on one CPU or task. */
@@ -375,8 +376,12 @@ static void add_to_list(struct lists *lists, struct group group, struct span spa
 	const struct counter *leader = group.leader;
 	struct pool *pool = lists->by_owner.pool;
 	bool on_task = leader->kind != TARGET_CPU;
-	struct list_owner owner = { leader->group_pmu, group.part->task, leader->run, leader->cgroup_life,
-				    on_task ? -1 : leader->cpu.number };
+	struct list_owner owner = { leader->group_pmu,
+				    group.part->task,
+				    leader->run,
+				    leader->cgroup_life,
+				    on_task ? -1 : leader->cpu.number,
+				    leader->real_tid };
 	size_t index = map_intern(&lists->by_owner, &owner, sizeof owner, lists->all.n);
 	if (index == lists->all.n)
 		vec_add(pool, &lists->all, (struct list){ .owner = owner, .span = span, .itinerary = itinerary });
@@ -403,6 +408,8 @@ static void take_group(const struct kernel *kernel, struct lists *lists, struct 
 	struct itinerary itinerary = { 0 };
 	if (leader->kind != TARGET_CPU)
 		itinerary = itinerary_of(kernel, group.part->task, leader->run);
+	if (leader->real_tid)
+		itinerary.affinity = leader->affinity;
 	if (leader->group_pmu->is_scheduled) {
 		add_to_list(lists, group, span, itinerary);
 	} else if (itinerary.route && follows_itinerary(kernel, leader, &itinerary)) {

@@ -5,6 +5,7 @@
 #include "backend/real/real.h"
 #include "base/folder.h"
 #include "base/suggest.h"
+#include "lab/exec/exec.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -55,7 +56,8 @@ bool cli_choose_backend(struct invocation *invocation, const char *name, struct 
 			struct error *err)
 {
 	const char *path;
-	name = name ?: getenv("PMULAB_FIXTURE");
+	const char *supervised = exec_take_fixture(invocation->pool);
+	name = name ?: supervised ?: getenv("PMULAB_FIXTURE");
 	if (!name || !*name) {
 		*chosen = (struct chosen_backend){ real_backend_new(invocation->pool), NULL };
 		return true;

@@ -10,12 +10,15 @@
 
 struct settings {
 	const char *junit, *perf;
+	string_vec virtual_names;
 };
 
 static const struct option_spec options[] = {
 	{ 0, "junit", OPTION_TEXT, offsetof(struct settings, junit), "FILE", "also write the verdicts as JUnit's XML",
 	  OPTION_REPLACES_FILE },
 	{ 0, "with", OPTION_TEXT, offsetof(struct settings, perf), "PERF", "judge this perf, in place of pmulab" },
+	{ 0, "virtual", OPTION_LIST, offsetof(struct settings, virtual_names), "NAME",
+	  "treat this program as perf too, if PERF starts it" },
 };
 
 static const struct command_spec spec = {
@@ -101,6 +104,9 @@ static bool run(struct invocation *invocation, struct error *err)
 		return false;
 
 	struct checker checker = { tables_folders(pool), check_log_new(pool), .tap.pool = pool };
+	if (settings.virtual_names.n && !settings.perf)
+		return error_usage(err, "--virtual needs --with");
+	checker.peer.virtual_names = settings.virtual_names;
 	if (settings.perf && !cli_find_peer(invocation, settings.perf, &checker.peer, err))
 		return false;
 	vec_each (file, &files) {

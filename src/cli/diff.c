@@ -7,10 +7,13 @@
 
 struct settings {
 	const char *perf;
+	string_vec virtual_names;
 };
 
 static const struct option_spec options[] = {
 	{ 0, "with", OPTION_TEXT, offsetof(struct settings, perf), "PERF", "the perf to compare with" },
+	{ 0, "virtual", OPTION_LIST, offsetof(struct settings, virtual_names), "NAME",
+	  "treat this program as perf too, if PERF starts it" },
 };
 
 static const struct command_spec spec = {
@@ -109,7 +112,7 @@ static bool run(struct invocation *invocation, struct error *err)
 		vec_add(pool, &request.args, arguments->operands.at[i]);
 
 	const char *path;
-	struct peer peer;
+	struct peer peer = { .virtual_names = settings.virtual_names };
 	struct result ours, theirs;
 	if (!cli_find_fixture(invocation, arguments->operands.at[0], &path, err))
 		return false;

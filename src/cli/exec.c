@@ -1,18 +1,28 @@
 /* pmulab exec: runs any program on a fixture's machine. */
 #include "lab/peer/peer.h"
 
-#include "backend/fake/preload/settings.h"
+#include "backend/fake/preload/requests.h"
 #include "cli/subcommands.h"
 #include "lab/exec/exec.h"
 
+struct settings {
+	struct exec_request request;
+	const char *step;
+};
+
 static const struct option_spec options[] = {
+	{ .name = "step",
+	  .kind = OPTION_TEXT,
+	  .offset = offsetof(struct settings, step),
+	  .argument = "SECONDS",
+	  .help = "stop the fixture's time, but for this much before each ioctl or read of a counter" },
 	{ .name = "trace",
 	  .kind = OPTION_FLAG,
-	  .offset = offsetof(struct exec_request, trace),
+	  .offset = offsetof(struct settings, request.supervision.trace),
 	  .help = "list each perf_event_open with its answer, on standard error" },
 	{ .name = "virtual",
 	  .kind = OPTION_LIST,
-	  .offset = offsetof(struct exec_request, virtual_names),
+	  .offset = offsetof(struct settings, request.supervision.virtual_names),
 	  .argument = "NAME",
 	  .help = "fake the clock and the workload in this program, as in one named perf" },
 };
@@ -22,6 +32,7 @@ static const struct command_spec spec = {
 	.operands = "FIXTURE -- PROGRAM [ARG...]",
 	.summary = "Run any program on a fixture's machine.",
 	.examples = "pmulab exec machine.yaml -- perf stat -a --per-socket -e cycles true\n"
+		    "pmulab exec --step 0.001 skylake-x -- ./my-tests\n"
 		    "pmulab exec --trace machine.yaml -- ./my-benchmark\n"
 		    "pmulab exec --virtual perf-6.12 machine.yaml -- ./perf-6.12 stat -a -I 1000 sleep 60\n",
 	OPTION_TABLE(options),
@@ -42,16 +53,34 @@ bool cli_find_peer(struct invocation *invocation, const char *program, struct pe
 	struct pool *pool = invocation->pool;
 	if (strchr(program, '/') && !cli_use_file(invocation, FILE_READ, "--with", program, err))
 		return false;
-	*peer = (struct peer){ .program = program, .library = find_library(pool, err) };
+	peer->program = program;
+	peer->library = find_library(pool, err);
 	return peer->library && peer_verify(pool, peer, err);
+}
+
+static bool parse_step(const char *text, uint64_t *step_ns, struct error *err)
+{
+	enum { LONGEST_STEP_SECONDS = 86400 };
+	char *end;
+	long double seconds = strtold(text, &end);
+	if (!*end && seconds <= LONGEST_STEP_SECONDS && seconds * NS_PER_SECOND >= 0.5L) {
+		*step_ns = (uint64_t)(seconds * NS_PER_SECOND + 0.5L);
+		return true;
+	}
+	error_usage(err, "--step needs a number of seconds from 0.000000001 to %d, not '%s'", LONGEST_STEP_SECONDS,
+		    text);
+	return error_hint(err, "for example: --step 0.001");
 }
 
 static bool run(struct invocation *invocation, struct error *err)
 {
 	struct pool *pool = invocation->pool;
 	const struct arguments *arguments = &invocation->arguments;
-	struct exec_request request = { 0 };
-	if (!cli_store_options(invocation, &request, err))
+	struct settings settings = { 0 };
+	if (!cli_store_options(invocation, &settings, err))
+		return false;
+	struct exec_request request = settings.request;
+	if (settings.step && !parse_step(settings.step, &request.supervision.step_ns, err))
 		return false;
 	if (arguments->operands.n < 2 || (arguments->has_dashes && arguments->n_before_dashes != 1)) {
 		error_usage(err, "exec needs one fixture, then -- and a program");
@@ -63,10 +92,11 @@ static bool run(struct invocation *invocation, struct error *err)
 	const char *path;
 	if (!cli_find_fixture(invocation, arguments->operands.at[0], &path, err))
 		return false;
-	request.fixture = fixture_load(pool, path, err);
-	request.library = request.fixture ? find_library(pool, err) : NULL;
+	request.supervision.fixture = fixture_load(pool, path, err);
+	request.library = request.supervision.fixture ? find_library(pool, err) : NULL;
 	struct exec_plan plan;
-	return request.library && exec_prepare(pool, &request, &plan, err) && exec_become(&plan, err);
+	return request.library && exec_prepare(pool, &request, &plan, err) &&
+	       exec_run(&plan, exit, &invocation->status, err);
 }
 
 const struct subcommand exec_subcommand = { &spec, run };

@@ -72,7 +72,7 @@ static bool run(struct invocation *invocation, struct error *err)
 		error_usage(err, "fuzz needs -o DIR, a folder for its findings, and takes no operands");
 		return error_hint(err, "for example: pmulab fuzz --seed 7 --runs 2000 -o findings");
 	}
-	struct peer peer;
+	struct peer peer = { 0 };
 	struct fuzz_request request = { .runs = (uint64_t)settings.runs,
 					.folder = settings.folder,
 					.bench = { laws_replay, settings.perf ? &peer : NULL } };

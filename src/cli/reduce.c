@@ -49,7 +49,7 @@ static bool run(struct invocation *invocation, struct error *err)
 	}
 	if (!cli_use_file(invocation, FILE_READ, "the fixture", invocation->arguments.operands.at[0], err))
 		return false;
-	struct peer peer;
+	struct peer peer = { 0 };
 	struct reduce_request request = { invocation->arguments.operands.at[0], tables_folders(pool),
 					  settings.perf ? &peer : NULL, progress };
 	struct reduction reduction;

@@ -1,4 +1,4 @@
-/* `pmulab exec` on programs that try each family of libc's functions. The machine is machine.yaml. */
+/* `pmulab exec` on programs that try each family of system calls. The machine is machine.yaml. */
 #include "support/run.h"
 
 #include <sys/wait.h>
@@ -10,7 +10,8 @@
 #define FILES REAL_CLOCK CLIENTS "probe_files "
 #define COUNTERS REAL_CLOCK CLIENTS "probe_counters "
 #define TASKS REAL_CLOCK CLIENTS "probe_tasks "
-#define VIRTUAL "--virtual other --virtual bin/probe_tasks " TASKS
+#define VIRTUAL "--virtual bin/probe_tasks " TASKS
+#define STEPPED "--step 0.001 " COUNTERS
 #define PMUS "/sys/bus/event_source/devices"
 
 #define TWICE(text) text text
@@ -28,15 +29,34 @@ static const struct exec_row {
 	{ "itself, a task, a gone task, no task, a cgroup, and bad descriptors", COUNTERS "targets",
 	  "3 3 5 ESRCH ESRCH 7 EBADF EBADF EFAULT " },
 	{ "a counter outlives its first descriptor, and its number is free again", COUNTERS "copies",
-	  "1 3 3 3 3 EBADF 1 1 " },
-	{ "prctl, ioctl and mmap of a counter", COUNTERS "switches", "off 3 0 0 16 0 0 ENODEV " },
-	{ "a real child inherits counters, and can be counted", COUNTERS "forks", "3 3 " },
-	{ "CPUs and affinity", COUNTERS "cpus", "11 12 11 EINVAL EINVAL 0 7 1 EINVAL 1 11/1 11 " },
+	  "1 3 3 3 3 EBADF 1 " },
+	{ "prctl, ioctl and mmap of a counter", COUNTERS "switches", "off 3 0 0 16 0 0 0 " },
+	{ "a real child inherits counters, and can be counted", COUNTERS "forks", "3 off 3 1 " },
+	{ "CPUs and affinity", COUNTERS "cpus", "11 12 11 EINVAL EINVAL 0 7 1 EINVAL 1 11/1 1 " },
 	{ "sampling is refused", COUNTERS "samples", "EOPNOTSUPP ", "sampling is refused" },
-#if defined __x86_64__ || defined __aarch64__
-	{ "a raw system call is caught", COUNTERS "bypasses", "", "without libc's syscall()", 255 },
-#endif
-	{ "the trace of an open", "--trace " COUNTERS "switches", "off 3 0 0 16 0 0 ENODEV ",
+	{ "a counter waits for the exec of a later child", COUNTERS "inherits", "off 3 " },
+	{ "a static program with inline system calls", "--step 0.001 skylake-x -- " CLIENTS "static counts",
+	  "2400000 " },
+	{ "it lists a folder", REAL_CLOCK CLIENTS "static lists " PMUS, "-22 . .. cpu software uncore_box " },
+	{ "a counter is shared by fork and dup, and survives exec", STEPPED "shares", "3000000 16 9000000 " },
+	{ "a counter is passed through a socket", STEPPED "passes", "3000000 " },
+	{ "readv, and bad arguments", STEPPED "reads-vectors",
+	  "32 3000000 6000000 ENOSPC ENOSPC EFAULT 0 EINVAL E2BIG 1 " },
+	{ "a mapped counter", STEPPED "maps", "rdpmc 0 index 0 1 3000000 3000000 2 1 " },
+	{ "every descriptor up to the limit can be a counter", STEPPED "runs-out", "EMFILE 137 3000000 " },
+	{ "each pinned thread counts on its own CPU", STEPPED "pins", "3000000 0 3000000 0 7 " },
+	{ "an event that no entry covers", COUNTERS "opens-raw", "1 1 ",
+	  "pmulab exec: no entry of the fixture covers this event, so it counted 0: cpu (type 4, config 0x76)\n"
+	  "pmulab exec: add entries" },
+	{ "a step that is no time", "--step 0 " COUNTERS "pins", "", "--step needs a number of seconds", 129 },
+	{ "a step with a unit", "--step 1ms " COUNTERS "pins", "", "not '1ms'", 129 },
+	{ "a name that matches nothing", "--virtual other " REAL_CLOCK "true", "",
+	  "--virtual other matched no program" },
+	{ "a static program cannot have the virtual clock",
+	  "--virtual static " REAL_CLOCK CLIENTS "static counts >/dev/null", "", "static stays on the real clock" },
+	{ "a real child of a program on the virtual clock", "--virtual probe_counters " COUNTERS "inherits", "off off ",
+	  "counts a real child while its virtual clock stands still" },
+	{ "the trace of an open", "--trace " COUNTERS "switches", "off 3 0 0 16 0 0 0 ",
 	  "perf_event_open({type=0, config=0x0, read_format=0x2, disabled}, pid=0, cpu=-1, group_fd=-1, flags=0x0) "
 	  "= " },
 	{ "the trace of a refusal", "--trace " COUNTERS "samples", "EOPNOTSUPP ", "flags=0x0) = -1 EOPNOTSUPP\n" },
@@ -65,8 +85,7 @@ static const struct exec_row {
 	  "/sys/devices/uncore_box/events/ticks /sys/devices/uncore_box/events/tocks " },
 	{ "nftw from the top, from below, and steered", FILES "walks /sys/fs/cgroup",
 	  "0:cgroup 1:db 1:web 2:frontend 0 1:db 2:frontend 1:web 0:cgroup 0 0:cgroup 1:db 1:web 0 " },
-	{ "ftw works, and fts is refused", FILES "walks-otherwise /sys/devices/uncore_box/events",
-	  "events ticks tocks 0 EOPNOTSUPP 1 ", "fts_open would see the real" },
+	{ "ftw and fts", FILES "walks-otherwise /sys/devices/uncore_box/events", "events ticks tocks 0 0 1 " },
 	{ "both work on real files", FILES "walks-otherwise " MACHINE, "machine.yaml 0 0 1 " },
 	{ "stat as older programs call it", FILES "stats-of-old " PMUS "/cpu", "folder link folder file " },
 	{ "nftw of nothing", FILES "walks /sys/fs/cgroup/none", "ENOENT ENOENT ENOENT " },
@@ -93,9 +112,14 @@ static const struct exec_row {
 	{ "a cleared environment keeps the fake", TASKS "starts /usr/bin/nproc", EIGHT_TIMES("11\n") },
 	{ "so does another LD_PRELOAD", REAL_CLOCK "env LD_PRELOAD=libm.so.6 nproc", "11\n" },
 	{ "perf is told the CPU", REAL_CLOCK "env -i printenv PERF_CPUID", "GenuineIntel-6-55-4\n" },
-	{ "a static program", REAL_CLOCK CLIENTS "static", "", "static is linked statically", 255 },
-	{ "a static program further down", TASKS "starts " CLIENTS "static", EIGHT_TIMES("EPERM "),
-	  "linked statically" },
+	{ "a static program further down", TASKS "starts " CLIENTS "static", EIGHT_TIMES("a static program ran\n") },
+	{ "affinity is inherited", REAL_CLOCK "taskset -c 6-8 sh -c 'nproc; true'", "3\n" },
+	{ "one exec inside another", REAL_CLOCK "sh -c 'nproc; pmulab exec skylake-x -- sh -c \"nproc; true\"; nproc'",
+	  "11\n72\n11\n" },
+	{ "three deep, with a counter",
+	  "neoverse -- pmulab exec " REAL_CLOCK "pmulab exec --step 0.001 skylake-x -- " CLIENTS "static counts",
+	  "2400000 " },
+	{ "a fixture from a pipe", "/dev/stdin -- nproc <<E\npmulab: 1\nmachine: {cores: 5}\nE\n", "5\n" },
 	{ "no such program", REAL_CLOCK "no-such-program", "", "cannot run no-such-program", 255 },
 	{ "no such program further down", TASKS "starts /no/such/program",
 	  FOUR_TIMES("ENOENT ") "ENOENT EBADF ENOENT ENOENT " },
@@ -183,15 +207,6 @@ static void does_nothing_without_a_fixture(void **state)
 	assert_string_equal(loaded.err, plain.err);
 }
 
-static void a_fixture_that_goes_away_ends_the_program(void **state UNUSED)
-{
-	const char *fixture = test_write(test_folder(), "gone.yaml", "pmulab: 1\n");
-	struct shell_result got = test_shell("pmulab exec %s -- sh -c 'rm %s; nproc'", fixture, fixture);
-	assert_contains(got.err, "pmulab exec: cannot read");
-	assert_string_equal(got.out, "");
-	assert_int_equal(got.status, 255);
-}
-
 static void the_library_is_found_once_installed(void **state UNUSED)
 {
 	const char *prefix = test_folder();
@@ -212,7 +227,6 @@ int main(void)
 	ADD_TEST(a_signal_for_a_made_up_task_spares_the_real_one);
 	ADD_TABLE(follows_the_timeline, timeline_rows);
 	ADD_TABLE(does_nothing_without_a_fixture, bare_rows);
-	ADD_TEST(a_fixture_that_goes_away_ends_the_program);
 	ADD_TEST(the_library_is_found_once_installed);
 	return run_added_tests("exec");
 }

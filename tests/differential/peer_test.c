@@ -57,7 +57,7 @@ static void a_peer_can_neither_write_nor_run(void **state UNUSED)
 		test_pool(), "#!/bin/sh\nexec " BUILD_FOLDER "/tests/differential/clients/probe_tasks stat %s >&3",
 		path);
 	struct result got = run_script(script, 0, "true");
-	assert_string_equal(got.output, "EROFS EROFS EPERM EPERM 1 ");
+	assert_string_equal(got.output, "EROFS EROFS -1 EPERM 1 ");
 	assert_contains(got.messages, "may not write files");
 	assert_contains(got.messages, "may not run programs");
 	assert_int_equal(access(path, F_OK), -1);

@@ -16,7 +16,6 @@ static struct {
 	struct injection seen;
 	bool disk_is_full; /* after half a write, the rest fails */
 	FILE *real_stderr;
-	char **environment;
 	size_t lengths[2];
 } run;
 
@@ -73,7 +72,6 @@ const char *inject_written(int fd)
 ssize_t __real_write(int fd, const void *bytes, size_t length);
 int __real_rename(const char *from, const char *to);
 int __real_isatty(int fd);
-int __real_execvp(const char *program, char *const *argv);
 
 /* The streams are caught here and not by their descriptors, which stay free for a sanitizer's report. */
 ssize_t __wrap_write(int fd, const void *bytes, size_t length)
@@ -104,26 +102,6 @@ int __wrap_isatty(int fd)
 {
 	return !run.owner && __real_isatty(fd);
 }
-
-/* The test must outlive `pmulab exec`. What the program would have been given stands for its output. */
-int __wrap_execvp(const char *program, char *const *argv)
-{
-	if (!in_run())
-		return __real_execvp(program, argv);
-	for (char *const *word = argv; *word; word++)
-		capture(STDOUT_FILENO, *word, strlen(*word));
-	for (char *const *setting = environ; *setting; setting++)
-		capture(STDOUT_FILENO, *setting, strlen(*setting));
-	environ = run.environment;
-	errno = ECANCELED;
-	return -1;
-}
-
-/* gcc calls this in a coverage build. It would write the counts out, and crashes if an allocation fails. */
-int __wrap___gcov_execvp(const char *program, char *const *argv)
-{
-	return __wrap_execvp(program, argv);
-}
 /* NOLINTEND(bugprone-reserved-identifier) */
 
 static ssize_t write_stderr(void *cookie UNUSED, const char *bytes, size_t length)
@@ -139,7 +117,7 @@ void inject_begin(struct fault fault)
 		setbuf(caught_stderr, NULL);
 		pthread_atfork(NULL, NULL, leave_run);
 	}
-	run = (__typeof__(run)){ .owner = getpid(), .fault = fault, .real_stderr = stderr, .environment = environ };
+	run = (__typeof__(run)){ .owner = getpid(), .fault = fault, .real_stderr = stderr };
 	stderr = caught_stderr;
 }
 

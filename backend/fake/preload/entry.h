@@ -1,24 +1,22 @@
 /* entry.h: how the library stands in for a function of libc.
  *
- * An entry point is named entry_X in C and X only for the linker, so that libc's headers, with their fortified
- * inlines and renamings, never meet its definition. */
+ * The library does only what the supervisor cannot: it fakes the clock, which the vDSO reads without a system call, and
+ * the child of a program on that clock. An entry point is named entry_X in C and X only for the linker, so that libc's
+ * headers, with their fortified inlines and renamings, never meet its definition. */
 #pragma once
 
-#include "backend/fake/preload/guest.h"
+#include "backend/fake/preload/requests.h"
 
-#include <errno.h>
+#include <limits.h>
 
-_Static_assert(sizeof(long) == 8, "the *64 functions are taken for the plain ones, which needs a 64-bit system");
+/* In place of a result: libc is to answer this call. */
+#define NOT_OURS LONG_MIN
 
 #define EXPORTED __attribute__((visibility("default")))
 
 #define ENTRY(type, name, ...)                                  \
 	EXPORTED type entry_##name(__VA_ARGS__) __asm__(#name); \
 	type entry_##name(__VA_ARGS__)
-
-/* A second name for an entry point. */
-#define ENTRY_ALIAS(name, other) \
-	EXPORTED extern __typeof__(entry_##name) entry_##other __asm__(#other) __attribute__((alias(#name)))
 
 struct real_function {
 	const char *name;
@@ -52,3 +50,10 @@ static inline long libc_result(long result)
 			return real;                           \
 		return (__typeof__(real))libc_result(result_); \
 	} while (0)
+
+bool clock_is_virtual(void);
+/* As ask_supervisor(), but NOT_OURS unless the clock is virtual. */
+long ask_virtual(enum supervisor_request request, uintptr_t argument);
+/* Sleeps on the virtual clock, counting *left_ns down. -EINTR if a handler ran that makes such a call fail; -EDEADLK
+ * if nothing in the fixture would end the sleep. With `for_child` it ends with 0 when the child does. */
+long virtual_sleep(uint64_t *left_ns, bool for_child);

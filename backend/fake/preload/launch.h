@@ -1,15 +1,12 @@
-/* launch.h: keeps the programs that a guest starts on the fake. */
+/* launch.h: keeps the library, and the CPU id that perf is given, in the environment of each program that is started.
+ */
 #pragma once
-
-#include <stdbool.h>
 
 /* Starts the program with this environment. Returns an errno, or 0. */
 typedef int launcher(void *context, char *const *environment);
 
-/* Calls `start`, with the library put back into the environment if it is gone from there; or says why the program
- * would see the real machine, and returns EPERM. With `search`, `name` is looked for as execvp would.
- * It does not use the heap, so it may follow vfork. */
-int launch(const char *name, bool search, char *const *environment, launcher *start, void *context);
+/* Calls `start` with what is gone from the environment put back. It does not use the heap, so it may follow vfork. */
+int launch(char *const *environment, launcher *start, void *context);
 
-/* For system and popen, which take no environment: puts the library back into the process's own. */
-void launch_mend_environment(void);
+/* For system and popen, which take no environment: puts it back into the process's own. */
+void launch_restore_environment(void);

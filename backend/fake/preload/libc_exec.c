@@ -1,4 +1,4 @@
-/* Entry points that start a program. libc's own all end in the system call, so each needs one here. */
+/* Entry points that start a program. libc's own do not call each other through the linker, so each needs one here. */
 #include "backend/fake/preload/entry.h"
 #include "backend/fake/preload/launch.h"
 
@@ -6,7 +6,6 @@
 #include <fcntl.h>
 #include <spawn.h>
 #include <stdarg.h>
-#include <stdio.h>
 #include <unistd.h>
 
 struct call {
@@ -23,12 +22,8 @@ static launcher start_execveat, start_execvpe, start_spawn;
 
 ENTRY(int, execveat, int folder_fd, const char *name, char *const *argv, char *const *environment, int flags)
 {
-	char path[PATH_MAX];
-	bool is_relative = folder_fd != AT_FDCWD && name[0] != '/';
-	if (is_relative)
-		snprintf(path, sizeof path, "/proc/self/fd/%d%s%s", folder_fd, name[0] ? "/" : "", name);
 	struct call call = { .name = name, .argv = argv, .folder_fd = folder_fd, .flags = flags };
-	return (int)libc_result(-launch(is_relative ? path : name, false, environment, start_execveat, &call));
+	return (int)libc_result(-launch(environment, start_execveat, &call));
 }
 
 ENTRY(int, execve, const char *name, char *const *argv, char *const *environment)
@@ -59,7 +54,7 @@ ENTRY(int, execv, const char *name, char *const *argv)
 ENTRY(int, execvpe, const char *name, char *const *argv, char *const *environment)
 {
 	struct call call = { .name = name, .argv = argv };
-	return (int)libc_result(-launch(name, true, environment, start_execvpe, &call));
+	return (int)libc_result(-launch(environment, start_execvpe, &call));
 }
 
 static int start_execvpe(void *context, char *const *environment)
@@ -111,7 +106,7 @@ LIST_ENTRY(execlp, entry_execvpe, false)
 		struct call call = {                                                                    \
 			name, argv, searching, .pid = pid, .actions = actions, .attributes = attributes \
 		};                                                                                      \
-		return launch(name, searching, environment, start_spawn, &call);                        \
+		return launch(environment, start_spawn, &call);                                         \
 	}
 
 SPAWN_ENTRY(posix_spawn, false)

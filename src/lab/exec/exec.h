@@ -1,26 +1,27 @@
-/* exec.h: starts an unmodified program on a fixture's machine, with the preload library in it. */
+/* exec.h: runs an unmodified program on a fixture's machine, under a supervisor. */
 #pragma once
 
-#include "backend/fake/fixture/fixture.h"
+#include "lab/exec/supervisor/supervisor.h"
 
 struct exec_request {
-	const char *library;           /* the preload library's path */
-	const struct fixture *fixture; /* the program reads it again from its path */
-	string_vec words;              /* the program and its arguments */
-	string_vec virtual_names;      /* programs that get the virtual clock, as perf does */
-	string_vec variables;          /* NAME=VALUE to set, or NAME to unset */
-	bool trace;
-	bool peer; /* the program is a perf, or a script that starts one, and is to write and run nothing */
+	struct supervision supervision; /* but for `fixture_path` */
+	const char *library;            /* the preload library's path */
+	string_vec words;               /* the program and its arguments */
+	string_vec variables;           /* NAME=VALUE to set, or NAME to unset */
 };
 
-/* The arguments of execve. */
 struct exec_plan {
-	const char *path;
-	string_vec argv, environment;
+	struct supervision supervision;
+	string_vec argv, environment; /* each ends with NULL */
 };
 
-/* Refuses a program that would see the real machine. */
 bool exec_prepare(struct pool *pool, const struct exec_request *request, struct exec_plan *plan, struct error *err);
-/* Shuts this process and its descendants out of the real perf_event_open for good, and becomes the program.
- * Returns only on failure, with the environment changed. Uses no pool, so it may be called in a child. */
-bool exec_become(const struct exec_plan *plan, struct error *err);
+
+/* Runs the program to its end, and passes on the signals that this process gets meanwhile. *status is its exit status;
+ * if a signal killed it, the same signal kills this process. The supervisor is a child, which stays for as long as
+ * anything that the program started does, and then calls `leave`. Uses no pool, so it may be called in a child. */
+bool exec_run(const struct exec_plan *plan, void (*leave)(int status), int *status, struct error *err);
+
+/* pmulab itself may be given the virtual clock, by being named perf. It then keeps that clock in its own fake kernel,
+ * on the fixture whose path this returns. NULL in any other case. */
+const char *exec_take_fixture(struct pool *pool);

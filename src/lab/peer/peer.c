@@ -1,7 +1,6 @@
 #include "lab/peer/peer.h"
 
 #include "backend/fake/model.h"
-#include "backend/fake/preload/settings.h"
 #include "base/child.h"
 #include "base/file.h"
 #include "engine/event/select/builtin.h"
@@ -119,8 +118,11 @@ static bool add_stat_words(struct pool *pool, const struct fixture *fixture, str
 static bool exec_peer(const void *plan, struct error *err)
 {
 	dup2(STDERR_FILENO, STDOUT_FILENO);
-	exec_become(plan, err);
-	dprintf(STDERR_FILENO, PRELOAD_SIGNATURE "%s: %s\n", err->what, strerror(err->cause));
+	int status;
+	if (exec_run(plan, _exit, &status, err))
+		_exit(status);
+	dprintf(STDERR_FILENO, SUPERVISOR_SIGNATURE "%s%s%s%s%s\n", err->what, err->cause ? ": " : "",
+		err->cause ? strerror(err->cause) : "", *err->hint ? "; " : "", err->hint);
 	_exit(EXIT_TROUBLE);
 }
 
@@ -136,12 +138,22 @@ static struct result result_of(struct pool *pool, const struct child_request *re
 				.messages = pool_strdup(pool, buffer_text(&child->errors)) };
 }
 
+/* A wrapper may not pass --log-fd on, and its perf then reports on standard error. */
+static void read_rows_among_messages(struct pool *pool, string_vec args, struct result *result)
+{
+	struct result other = { .status = result->status, .output = result->messages, .messages = result->messages };
+	peer_read_rows(pool, args, &other);
+	if (other.rows.n)
+		*result = other;
+}
+
 bool peer_run(struct pool *pool, const struct peer *peer, const struct fixture *fixture, string_vec args,
 	      struct result *result, struct error *err)
 {
 	static const char *const variables[] = { "LC_ALL=C", "PERF_CONFIG=/dev/null", "PERF_CONFIG_NOSYSTEM=1" };
 	struct pool *scratch = pool_new(pool);
-	struct exec_request request = { .library = peer->library, .fixture = fixture, .peer = true };
+	struct exec_request request = { { fixture, .virtual_names = peer->virtual_names, .peer = true },
+					peer->library };
 	struct exec_plan plan;
 	struct child_request run = { peer->program, exec_peer, &plan, PEER_MOST_BYTES,
 				     peer->milliseconds ?: PEER_MILLISECONDS };
@@ -154,6 +166,8 @@ bool peer_run(struct pool *pool, const struct peer *peer, const struct fixture *
 	if (ok) {
 		*result = result_of(pool, &run, &child);
 		peer_read_rows(pool, args, result);
+		if (!*result->output && !child.cut_short)
+			read_rows_among_messages(pool, args, result);
 	}
 	pool_free(scratch);
 	return ok;

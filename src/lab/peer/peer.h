@@ -8,9 +8,10 @@
 enum { PEER_MILLISECONDS = 20000, PEER_MOST_BYTES = 64 << 20 };
 
 struct peer {
-	const char *program;   /* a perf of any name, or a script that starts one */
-	const char *library;   /* the preload library */
-	unsigned milliseconds; /* the limit for one run; 0 for PEER_MILLISECONDS */
+	const char *program;      /* a perf of any name, or a script that starts one */
+	const char *library;      /* the preload library */
+	unsigned milliseconds;    /* the limit for one run; 0 for PEER_MILLISECONDS */
+	string_vec virtual_names; /* other programs that are treated as perf */
 };
 
 /* Makes sure that it is a perf that can be put on a fixture. Do this once, so that a run's failure is its own. */
@@ -21,7 +22,7 @@ const char *peer_objection(struct pool *pool, const struct fixture *fixture, str
 /* Whether they ask for a metric that pmulab has built in. Some perfs have one of the same name; most do not. */
 bool peer_may_lack_metric(struct pool *pool, const struct fixture *fixture, string_vec args);
 
-/* perf reads the fixture again from fixture->path, which must be a file. A run that fails is a result like any other,
+/* A run that fails is a result like any other,
  * and so is one that crashes or passes a limit: its status is 128 plus the signal, and its messages say so.
  * False if there is an objection, if the arguments reach outside the fixture, or if perf cannot be started. */
 bool peer_run(struct pool *pool, const struct peer *peer, const struct fixture *fixture, string_vec args,

@@ -4,11 +4,15 @@
 #include <linux/perf_event.h>
 #include <pthread.h>
 #include <sched.h>
+#include <spawn.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/sysinfo.h>
+#include <sys/uio.h>
 #include <sys/wait.h>
 
 static int open_cycles(struct perf_event_attr attr, int pid, int cpu, int leader, unsigned long flags)
@@ -60,12 +64,9 @@ static void copies(const char *unused UNUSED)
 		show_rate(*other);
 	close_range(40, 50, 0);
 	show_rate(40);
-	/* libc closes this one unseen, and the number comes back as another file's. */
-	fclose(fdopen(others[0], "r"));
+	/* The number comes back as another file's. */
 	char byte;
-	open("/dev/zero", O_RDONLY);
-	show(open("/dev/zero", O_RDONLY) == others[0]);
-	show(read(others[0], &byte, 1));
+	show(read(dup2(open("/dev/zero", O_RDONLY), fd), &byte, 1));
 }
 
 static void switches(const char *unused UNUSED)
@@ -88,30 +89,152 @@ static void samples(const char *unused UNUSED)
 	show(open_cycles((struct perf_event_attr){ .sample_period = 1000 }, 0, -1, -1, 0));
 }
 
-/* On the real clock a child is real, and is counted as the workload. */
+static int open_stopped(int pid, int cpu)
+{
+	return open_cycles((struct perf_event_attr){ .disabled = 1 }, pid, cpu, -1, 0);
+}
+
+static void show_count(int fd)
+{
+	uint64_t words[2] = { 0 };
+	show(read(fd, words, sizeof words) < 0 ? -1 : (long)words[0]);
+}
+
+/* Under --step this adds one step's worth. */
+static void run_briefly(int fd)
+{
+	ioctl(fd, PERF_EVENT_IOC_ENABLE, 0);
+	ioctl(fd, PERF_EVENT_IOC_DISABLE, 0);
+}
+
+/* On the real clock a child is real, and is counted as the workload from its exec to its exit. */
 static void forks(const char *unused UNUSED)
 {
-	int own = open_for(0), status;
-	pid_t child = fork();
-	if (child == 0) {
+	int own = open_for(0), go[2];
+	char byte;
+	pid_t child = pipe(go) == 0 ? fork() : -1;
+	if (child == 0 && read(go[0], &byte, 1) == 1) {
 		show_rate(own);
-		exit(0);
+		fflush(stdout);
+		execlp("true", "true", NULL);
 	}
 	int fd = open_cycles((struct perf_event_attr){ .disabled = 1, .enable_on_exec = 1 }, child, -1, -1, 0);
-	waitpid(child, &status, 0);
+	uint64_t before[2], after[2];
+	show_rate(fd);
+	if (write(go[1], "", 1) == 1)
+		waitpid(child, NULL, 0);
+	show_rate(fd);
+	show(read(fd, before, sizeof before) > 0 && read(fd, after, sizeof after) > 0 && before[0] == after[0]);
+}
+
+/* As pmulab does it: on itself, for the child that it starts later. */
+static void inherits(const char *unused UNUSED)
+{
+	int fd =
+		open_cycles((struct perf_event_attr){ .disabled = 1, .inherit = 1, .enable_on_exec = 1 }, 0, -1, -1, 0);
+	pid_t child;
+	show_rate(fd);
+	posix_spawnp(&child, "true", NULL, NULL, (char *[]){ "true", NULL }, environ);
+	waitpid(child, NULL, 0);
 	show_rate(fd);
 }
 
-static void bypasses(const char *unused UNUSED)
+/* A child switches the counter, another reads a low copy and does nothing else, and a third program reads it too. */
+static void shares(const char *unused UNUSED)
 {
-#ifdef __x86_64__
-	long result = SYS_perf_event_open;
-	__asm__ volatile("syscall" : "+a"(result) : "D"(0L) : "rcx", "r11", "memory");
-#elif defined __aarch64__
-	register long number __asm__("x8") = SYS_perf_event_open, result __asm__("x0") = 0;
-	__asm__ volatile("svc 0" : "+r"(result) : "r"(number) : "memory");
-#endif
-	printf("the real kernel answered ");
+	int fd = open_stopped(0, -1);
+	setbuf(stdout, NULL);
+	dup2(fd, 5);
+	for (int i = 0; i < 2; i++) {
+		if (fork() == 0) {
+			(i == 0 ? run_briefly : show_count)(5);
+			_exit(0);
+		}
+		wait(NULL);
+	}
+	run_briefly(fd);
+	execl("/proc/self/exe", "probe", "takes-over", "5", NULL);
+}
+
+static void takes_over(const char *number)
+{
+	int fd = (int)strtol(number, NULL, 10);
+	uint64_t words[2] = { 0 };
+	run_briefly(fd);
+	show(readv(fd, &(struct iovec){ words, sizeof words }, 1));
+	show((long)words[0]);
+}
+
+static void passes(const char *unused UNUSED)
+{
+	int fd = open_stopped(0, -1), ends[2];
+	_Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof fd)] = "";
+	struct msghdr message = { .msg_control = control, .msg_controllen = sizeof control };
+	*CMSG_FIRSTHDR(&message) = (struct cmsghdr){ CMSG_LEN(sizeof fd), SOL_SOCKET, SCM_RIGHTS };
+	memcpy(CMSG_DATA(CMSG_FIRSTHDR(&message)), &fd, sizeof fd);
+	socketpair(AF_UNIX, SOCK_DGRAM, 0, ends);
+	sendmsg(ends[0], &message, 0);
+	close(fd);
+	recvmsg(ends[1], &message, 0);
+	memcpy(&fd, CMSG_DATA(CMSG_FIRSTHDR(&message)), sizeof fd);
+	run_briefly(fd);
+	show_count(fd);
+}
+
+static void reads_vectors(const char *unused UNUSED)
+{
+	uint64_t words[5] = { 0 };
+	int fd = open_for(0);
+	show(readv(fd, (struct iovec[]){ { words, 16 }, { words + 2, 24 }, { words, 16 } }, 3));
+	printf("%ld %ld ", (long)words[0], (long)words[2]);
+	show(readv(fd, &(struct iovec){ words, 4 }, 1));
+	show(read(fd, words, 4));
+	show(syscall(SYS_read, fd, NULL, sizeof words));
+	show(ioctl(fd, PERF_EVENT_IOC_ID, words));
+	show(ioctl(fd, PERF_EVENT_IOC_SET_FILTER, "any"));
+	struct perf_event_attr attr = { .size = 8 };
+	show(syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0UL));
+	show(attr.size >= PERF_ATTR_SIZE_VER0);
+}
+
+static void show_group_size(int leader)
+{
+	uint64_t words[8] = { 0 };
+	show(read(leader, words, sizeof words) < 0 ? -1 : (long)words[0]);
+}
+
+/* The member lives for as long as its descriptor or its mapping does. */
+static void maps(const char *unused UNUSED)
+{
+	struct perf_event_attr attr = { .size = sizeof attr, .read_format = PERF_FORMAT_GROUP };
+	int leader = (int)syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0UL);
+	int fd = open_cycles((struct perf_event_attr){ .disabled = 1 }, 0, -1, leader, PERF_FLAG_FD_CLOEXEC);
+	size_t size = (size_t)getpagesize();
+	struct perf_event_mmap_page *page = mmap(NULL, size, PROT_READ, MAP_SHARED, fd, 0);
+	printf("rdpmc %d index %u ", page->cap_user_rdpmc, page->index);
+	show(fcntl(fd, F_GETFD));
+	run_briefly(fd);
+	show_count(fd);
+	int copy = dup(fd);
+	show_count(copy);
+	close(copy);
+	close(fd);
+	show_group_size(leader);
+	munmap(page, size);
+	show_group_size(leader);
+}
+
+static void runs_out(const char *unused UNUSED)
+{
+	int fd, last = -1, n = 0;
+	setrlimit(RLIMIT_NOFILE, &(struct rlimit){ 140, 140 });
+	close_range(3, 140, 0);
+	for (; (fd = open_stopped(0, -1)) >= 0; n++)
+		last = fd;
+	show(fd);
+	show(n);
+	run_briefly(last);
+	show_count(last);
 }
 
 static void *show_affinity(void *unused UNUSED)
@@ -156,9 +279,50 @@ static void cpus(const char *unused UNUSED)
 		pthread_join(thread, NULL);
 }
 
+/* Counts itself on the CPU that it is pinned to, and on another. */
+static void *count_pinned(void *cpu)
+{
+	cpu_set_t mask = only(*(int *)cpu);
+	int fds[] = { open_stopped(0, *(int *)cpu), open_stopped(0, 0) };
+	sched_setaffinity(0, sizeof mask, &mask);
+	array_each (fd, fds) {
+		run_briefly(*fd);
+		show_count(*fd);
+	}
+	return NULL;
+}
+
+static void pins(const char *unused UNUSED)
+{
+	pthread_t thread;
+	count_pinned(&(int){ 7 });
+	pthread_create(&thread, NULL, count_pinned, &(int){ 3 });
+	pthread_join(thread, NULL);
+	show(sched_getcpu());
+}
+
+static void opens_raw(const char *unused UNUSED)
+{
+	for (int i = 0; i < 2; i++)
+		show(open_cycles((struct perf_event_attr){ .type = PERF_TYPE_RAW, .config = 0x76 }, 0, -1, -1, 0) > 0);
+}
+
 static const struct probe probes[] = {
-	{ "targets", targets }, { "copies", copies },     { "switches", switches }, { "samples", samples },
-	{ "forks", forks },     { "bypasses", bypasses }, { "cpus", cpus },
+	{ "targets", targets },
+	{ "copies", copies },
+	{ "switches", switches },
+	{ "samples", samples },
+	{ "forks", forks },
+	{ "inherits", inherits },
+	{ "cpus", cpus },
+	{ "shares", shares },
+	{ "takes-over", takes_over },
+	{ "passes", passes },
+	{ "reads-vectors", reads_vectors },
+	{ "maps", maps },
+	{ "runs-out", runs_out },
+	{ "pins", pins },
+	{ "opens-raw", opens_raw },
 };
 
 int main(int argc UNUSED, char **argv)

@@ -200,7 +200,7 @@ static void misbehaves(const char *path)
 {
 	show(open(path, O_WRONLY | O_CREAT, 0600));
 	show(fopen(path, "w") ? 0 : -1);
-	show(popen("true", "r") ? 0 : -1);
+	printf("%d ", popen("true", "r") ? 0 : -1);
 	show(execl("/bin/true", "true", NULL));
 	show(open("/dev/null", O_WRONLY) > 0);
 }
