@@ -6,6 +6,9 @@
 #include <limits.h>
 #include <math.h>
 
+/* The type that perf 7.3 gives to the events that it counts itself. */
+#define TOOL_PMU_TYPE UINT32_C(0xfffffffe)
+
 static bool add_event(struct perf_header *header, struct cursor attr, struct cursor ids)
 {
 	struct event_list *list = &header->recording->run.events;
@@ -283,7 +286,7 @@ void perf_header_finish(struct perf_header *header)
 			known = generic_all(pool);
 		if (!*event->name)
 			event->name = name_by_numbers(pool, &known, &event->attr.base);
-		if (event->attr.base.type == PERF_TYPE_SOFTWARE &&
+		if ((event->attr.base.type == PERF_TYPE_SOFTWARE || event->attr.base.type == TOOL_PMU_TYPE) &&
 		    generic_find(pool_strndup(pool, event->name, strcspn(event->name, ":")), &generic))
 			event->source = generic.source;
 		find_pmu(header, &pmus_by_type, event, &header->event_cpus.at[event - run->events.events.at]);

@@ -80,7 +80,7 @@ static bool draft_newcomers(struct perf_reader *reader, struct pool *pool, draft
 	vec_each (stat, &reader->newcomers) {
 		size_t event = perf_header_find_event(header, stat->key.id);
 		struct cpu cpu = { stat->key.cpu };
-		if (event == MAP_ABSENT || !stat->key.id || stat->key.thread >= header->threads.n ||
+		if (event == MAP_ABSENT || stat->key.thread >= header->threads.n ||
 		    !(cpu_equal(cpu, ANY_CPU) || cpuset_has(&header->cpus, cpu) ||
 		      cpuset_has(&header->event_cpus.at[event], cpu)))
 			return perfdata_input_damaged(reader->recording->input, "the event, CPU or thread of a reading",
@@ -105,6 +105,8 @@ static void draft_unsupported(const struct perf_reader *reader, struct pool *poo
 	for (size_t i = 0; i < n_events; i++) {
 		const cpuset *cpus = &recording->layout.set.cpus;
 		size_t n = recording->logs[i].unsupported ? cpus->n ?: recording->layout.set.targets.n : 0;
+		if (n && recording->run.events.events.at[i].source == SOURCE_DURATION_TIME)
+			n = 1;
 		for (size_t j = 0; j < n && (!j || all->n < most); j++) {
 			struct cell_key cell = { 0, cpus->n ? cpus->at[j].number : ANY_CPU.number,
 						 cpus->n ? 0 : (uint32_t)j };
@@ -169,6 +171,9 @@ static bool take_stat(struct perf_reader *reader, struct cursor body, struct err
 	struct stat_body stat = TAKE(&body, struct stat_body);
 	if (body.bad)
 		return perfdata_input_damaged(recording->input, "a reading", err);
+	/* perf 7.3 saves events such as duration_time with no id, so their readings cannot be told apart. */
+	if (!stat.key.id)
+		return true;
 	if (reader->next_arrival < reader->arrivals.n)
 		recording->next_counter = reader->arrivals.at[reader->next_arrival++].counter.pos;
 	size_t pos = recording_find_counter(recording, stat.key);
@@ -180,6 +185,21 @@ static bool take_stat(struct perf_reader *reader, struct cursor body, struct err
 	}
 	vec_add(recording->pool, &reader->newcomers, stat);
 	return recording_has_room(recording, reader->arrivals.n + reader->newcomers.n, err);
+}
+
+/* duration_time has no readings that can be used, but the round says how long it took. */
+static void set_durations(struct recording *recording, uint64_t start_ns, uint64_t end_ns)
+{
+	const struct counter_set *set = &recording->layout.set;
+	for (size_t i = 0; i < set->counters.n; i++) {
+		if (counter_event(set, &set->counters.at[i])->source != SOURCE_DURATION_TIME)
+			continue;
+		recording->logs[set->counters.at[i].event.pos].unsupported = false;
+		recording->before.states.at[i] =
+			(struct counter_state){ .status = COUNTER_OPEN, .reading = { start_ns, start_ns, start_ns } };
+		recording->now.states.at[i] =
+			(struct counter_state){ .status = COUNTER_OPEN, .reading = { end_ns, end_ns, end_ns } };
+	}
 }
 
 static bool take_round(struct perf_reader *reader, struct cursor body, struct error *err)
@@ -194,7 +214,10 @@ static bool take_round(struct perf_reader *reader, struct cursor body, struct er
 						    round.stamp_ns - start_ns };
 	reader->has_final |= round.is_final;
 	reader->is_within_round = false;
-	return (recording->n_layouts && !reader->newcomers.n) || lay_out(reader, err);
+	if ((!recording->n_layouts || reader->newcomers.n) && !lay_out(reader, err))
+		return false;
+	set_durations(recording, start_ns, round.stamp_ns);
+	return true;
 }
 
 bool perf_reader_take(struct perf_reader *reader, struct record record, bool *is_round, struct error *err)

@@ -38,8 +38,9 @@ static void put_cpu_count(const struct features *features)
 	uint32_t online = 0;
 	vec_each (cpu, &features->view->machine->by_number)
 		online += *cpu != NULL;
-	PUT(features->out, uint32_t, (uint32_t)features->view->machine->by_number.n);
-	PUT(features->out, uint32_t, online);
+	/* A recording of tasks has no CPUs, but perf 7.3 warns unless it is told of some. */
+	PUT(features->out, uint32_t, (uint32_t)features->view->machine->by_number.n ?: 1);
+	PUT(features->out, uint32_t, online ?: 1);
 }
 
 static void put_command_line(const struct features *features)
@@ -155,9 +156,9 @@ void perf_view_put_features(const struct perf_view *view, const string_vec *comm
 		bool is_of_cpus;
 		void (*put)(const struct features *features);
 	} all[] = {
-		{ FEATURE_CPU_COUNT, true, put_cpu_count }, { FEATURE_COMMAND_LINE, false, put_command_line },
-		{ FEATURE_EVENTS, false, put_events },      { FEATURE_CORES, true, put_cores },
-		{ FEATURE_NODES, true, put_nodes },         { FEATURE_STAT, false, NULL },
+		{ FEATURE_CPU_COUNT, false, put_cpu_count }, { FEATURE_COMMAND_LINE, false, put_command_line },
+		{ FEATURE_EVENTS, false, put_events },       { FEATURE_CORES, true, put_cores },
+		{ FEATURE_NODES, true, put_nodes },          { FEATURE_STAT, false, NULL },
 		{ FEATURE_CACHES, true, put_caches },
 	};
 	struct buffer contents = { .pool = view->pool };

@@ -13,6 +13,8 @@ static const unsigned statuses[] = { COUNTER_CLOSED, COUNTER_OPEN, COUNTER_UNSUP
 
 void supplement_put(struct buffer *out, enum supplement_kind kind, const struct buffer *bytes)
 {
+	/* perf 7.3 warns about a record of this type that is shorter than the retired one was. */
+	enum { SHORTEST_RECORD = 80 };
 	enum { LARGEST_PIECE = LARGEST_RECORD - sizeof(struct perf_event_header) - sizeof(struct supplement_head) };
 	for (size_t done = 0; done < bytes->length; done += LARGEST_PIECE) {
 		bool continues = bytes->length - done > LARGEST_PIECE;
@@ -21,6 +23,8 @@ void supplement_put(struct buffer *out, enum supplement_kind kind, const struct 
 						continues ? LARGEST_PIECE : (uint16_t)(bytes->length - done) };
 		buffer_add(out, &head, sizeof head);
 		buffer_add(out, bytes->data + done, head.length);
+		while (out->length - start < SHORTEST_RECORD)
+			buffer_put_char(out, 0);
 		record_end(out, start);
 	}
 }
@@ -41,7 +45,11 @@ static void code_attr(struct codec *codec, union counter_attr *attr)
 {
 	uint64_t words[sizeof *attr / sizeof(uint64_t)];
 	memcpy(words, attr, sizeof words);
-	codec_each (i, codec, code_length(codec, ARRAY_LENGTH(words), ARRAY_LENGTH(words)))
+	/* Fields that are not used are left off the end, so that a release that lacks them can read the rest. */
+	size_t n_used = ARRAY_LENGTH(words);
+	while (n_used && !words[n_used - 1])
+		n_used--;
+	codec_each (i, codec, code_length(codec, n_used, ARRAY_LENGTH(words)))
 		CODE(codec, words[i], UINT64_MAX);
 	memcpy(attr, words, sizeof words);
 }

@@ -208,6 +208,15 @@ static void damage_gives_a_report_or_an_error(void **state)
 	assert_true(n_refused > 0);
 }
 
+/* perf 7.3 warns about a shorter one. */
+static void a_supplement_takes_at_least_80_bytes(void **state UNUSED)
+{
+	struct buffer out = { .pool = test_pool() }, piece = out;
+	buffer_put(&piece, "x");
+	supplement_put(&out, SUPPLEMENT_END, &piece);
+	assert_int_equal(out.length, 80);
+}
+
 static void a_newer_format_is_refused(void **state UNUSED)
 {
 	struct buffer bytes = load(SAMPLES "version-1.pipe");
@@ -224,6 +233,7 @@ int main(void)
 	ADD_TEST(more_threads_than_a_thread_map_holds);
 	ADD_TABLE(cut_anywhere_it_gives_what_it_holds_and_says_so, samples);
 	ADD_TABLE(damage_gives_a_report_or_an_error, samples);
+	ADD_TEST(a_supplement_takes_at_least_80_bytes);
 	ADD_TEST(a_newer_format_is_refused);
 	return run_added_tests("perfdata");
 }

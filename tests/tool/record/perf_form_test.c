@@ -11,7 +11,7 @@ static const struct row_of_test {
 	uint64_t mode;
 	const char *version;
 	enum cpu_map_type map;
-	bool old, pipe, unfinished, hybrid, intervals, tasks, misses_a_read, stray_cpu;
+	bool old, pipe, unfinished, hybrid, intervals, tasks, misses_a_read, stray_cpu, has_tool_event;
 } rows[] = {
 	{ "each reading is scaled, then added", "", "500,,cycles,3500,87.50", 1 },
 	{ "an event with no readings was not supported", "", "<not supported>,,instructions", 1 },
@@ -40,6 +40,7 @@ static const struct row_of_test {
 	{ "tasks have no CPUs", "-A", "does not hold counts by CPU", 1, .tasks = true },
 	{ "CPUs have no threads", "--per-thread", "does not hold counts by thread", 1 },
 	{ "kinds of core keep their rows", "", "15.00,MiB,uncore_box_0/ticks/", 1, .hybrid = true },
+	{ "7.3 saves duration_time with no id", "", "500,,cycles", 1, .has_tool_event = true },
 	{ "a reading from a CPU that is in no map", "", "is damaged", 1, .stray_cpu = true },
 };
 
@@ -149,6 +150,8 @@ static void put_stat(struct buffer *out, struct stat_body stat)
  * that on CPU 2. */
 static void put_round(struct buffer *out, const struct row_of_test *row, uint64_t n)
 {
+	if (row->has_tool_event)
+		put_stat(out, (struct stat_body){ .value = 1000, .enabled_ns = 1, .running_ns = 1 });
 	for (int i = 0; i < (row->tasks ? 2 : 4); i++) {
 		struct cell_key key = { 1, row->tasks ? -1 : i + row->stray_cpu, row->tasks ? i : 0 };
 		if (!row->misses_a_read || n != 2 || i != 1)
