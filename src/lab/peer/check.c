@@ -53,6 +53,14 @@ static bool shows_a_metric(const struct result *result)
 	return false;
 }
 
+const char *peer_known_fault(const struct peer *peer, const struct fixture_case *wanted)
+{
+	vec_each (fault, &wanted->perf)
+		if (!peer->version || (peer->version >= fault->first_version && peer->version <= fault->last_version))
+			return fault->remark;
+	return NULL;
+}
+
 struct verdict peer_check_case(struct pool *pool, const struct peer *peer, const struct fixture *fixture,
 			       const struct fixture_case *wanted)
 {
@@ -68,15 +76,16 @@ struct verdict peer_check_case(struct pool *pool, const struct peer *peer, const
 	}
 	struct fixture_case printed = as_printed(pool, wanted, &result);
 	struct buffer details = { .pool = pool };
-	if (wanted->perf)
-		buffer_printf(&details, "%s\n", text_trim(pool_strdup(pool, wanted->perf)));
+	const char *known_fault = peer_known_fault(peer, wanted);
+	if (known_fault)
+		buffer_printf(&details, "%s\n", text_trim(pool_strdup(pool, known_fault)));
 	if (judge(&printed, &result, &details))
 		return (struct verdict){ fixture->path, wanted->name, VERDICT_PASSED, "" };
 	if (!shows_a_metric(&result) && peer_may_lack_metric(pool, fixture, wanted->args)) {
 		verdict.details = "this perf lacks a metric that pmulab has built in";
 		return verdict;
 	}
-	verdict.kind = wanted->perf ? VERDICT_KNOWN_FAULT : VERDICT_FAILED;
+	verdict.kind = known_fault ? VERDICT_KNOWN_FAULT : VERDICT_FAILED;
 	verdict.details = buffer_text(&details);
 	return verdict;
 }

@@ -197,7 +197,24 @@ static const struct fixture *trial_fixture(struct pool *pool, struct error *err)
 	return fixture_load(pool, path, err);
 }
 
-bool peer_verify(struct pool *pool, const struct peer *peer, struct error *err)
+static bool exec_version(const void *program, struct error *err)
+{
+	execlp(program, program, "version", NULL);
+	return error_set(err, errno, "cannot run %s", (const char *)program);
+}
+
+static bool ask_version(struct pool *pool, struct peer *peer, struct error *err)
+{
+	struct child_request request = { peer->program, exec_version, peer->program, PEER_MOST_BYTES,
+					 PEER_MILLISECONDS };
+	struct child_result child;
+	if (!child_run(pool, &request, &child, err))
+		return false;
+	perf_version_read(text_after(buffer_text(&child.output), "perf version ") ?: "", &peer->version);
+	return true;
+}
+
+bool peer_verify(struct pool *pool, struct peer *peer, struct error *err)
 {
 	struct pool *scratch = pool_new(pool);
 	const struct fixture *fixture = trial_fixture(scratch, err);
@@ -211,6 +228,7 @@ bool peer_verify(struct pool *pool, const struct peer *peer, struct error *err)
 		ok = *said ? error_hint(err, "it said: %.*s", (int)strcspn(said, "\n"), said)
 			   : error_hint(err, "give the path of a perf, or of a script that starts one");
 	}
+	ok = ok && ask_version(scratch, peer, err);
 	pool_free(scratch);
 	return ok;
 }

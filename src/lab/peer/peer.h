@@ -12,10 +12,12 @@ struct peer {
 	const char *library;      /* the preload library */
 	unsigned milliseconds;    /* the limit for one run; 0 for PEER_MILLISECONDS */
 	string_vec virtual_names; /* other programs that are treated as perf */
+	unsigned version;         /* as in struct known_fault; 0 if it does not say */
 };
 
-/* Makes sure that it is a perf that can be put on a fixture. Do this once, so that a run's failure is its own. */
-bool peer_verify(struct pool *pool, const struct peer *peer, struct error *err);
+/* Makes sure that it is a perf that can be put on a fixture, and sets its version. Do this once, so that a run's
+ * failure is its own. */
+bool peer_verify(struct pool *pool, struct peer *peer, struct error *err);
 
 /* Why perf cannot be asked this, such as "perf has no --strict"; or NULL. `args` is what follows `stat`. */
 const char *peer_objection(struct pool *pool, const struct fixture *fixture, string_vec args);

@@ -90,7 +90,7 @@ static bool find_failing_case(struct search *search, node_ref root, const struct
 	for (int is_known = 0; is_known < 2; is_known++)
 		vec_each (wanted, &fixture->cases) {
 			bool fails = false;
-			if (is_known != (search->setup.peer && wanted->perf))
+			if (is_known != (search->setup.peer && peer_known_fault(search->setup.peer, wanted)))
 				continue;
 			node_ref written = tree_get(root, "cases")->items.at[wanted - fixture->cases.at];
 			search->best =
