@@ -46,6 +46,7 @@ void seed_control(struct pool *pool, fuzz_inputs *seeds);
 void seed_tables(struct pool *pool, fuzz_inputs *seeds);
 void seed_pasted(struct pool *pool, fuzz_inputs *seeds);
 void seed_captures(struct pool *pool, fuzz_inputs *seeds);
+void seed_baselines(struct pool *pool, fuzz_inputs *seeds);
 void seed_recordings(struct pool *pool, fuzz_inputs *seeds);
 
 /* An input of the tables target is an architecture's name, its mapfile, its standard events and a model's events, with

@@ -160,3 +160,8 @@ void seed_recordings(struct pool *pool, fuzz_inputs *seeds)
 {
 	add_files(pool, "tests/{data,fuzz}/*/*.data", seeds);
 }
+
+void seed_baselines(struct pool *pool, fuzz_inputs *seeds)
+{
+	add_files(pool, "tests/data/baselines/*.json", seeds);
+}

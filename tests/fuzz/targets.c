@@ -6,6 +6,7 @@
 #include "lab/check/check.h"
 #include "lab/import/import.h"
 #include "lab/replay/replay.h"
+#include "tool/compare/baseline.h"
 #include "tool/list/list.h"
 #include "tool/record/listing.h"
 #include "tool/record/playback.h"
@@ -263,6 +264,20 @@ static bool parse_recording(struct fuzz_run *run, struct fuzz_input input)
 	return ok;
 }
 
+static bool parse_baseline(struct fuzz_run *run, struct fuzz_input input)
+{
+	const char *path = text_concat(run->pool, run->folder, "/baseline.json");
+	struct baseline baseline, again;
+	demand(run, file_replace(path, input.bytes, input.length, &run->err), "the scratch folder can be written to");
+	if (!baseline_load(run->pool, path, &baseline, &run->err))
+		return false;
+	demand(run,
+	       baseline_save(run->pool, &baseline, path, &run->err) &&
+		       baseline_load(run->pool, path, &again, &run->err),
+	       "a baseline that is saved again loads");
+	return true;
+}
+
 const struct fuzz_target fuzz_targets[] = {
 	{ "fixture", parse_fixture, seed_fixtures, 8192 },
 	{ "command-line", parse_command_line, seed_command_lines, 256 },
@@ -274,6 +289,7 @@ const struct fuzz_target fuzz_targets[] = {
 	{ "pasted", parse_import, seed_pasted, 4096 },
 	{ "capture", parse_fixture, seed_captures, 8192 },
 	{ "perf-data", parse_recording, seed_recordings, 8192 },
+	{ "baseline", parse_baseline, seed_baselines, 4096 },
 	{ 0 },
 };
 

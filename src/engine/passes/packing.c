@@ -56,12 +56,11 @@ static size_t best_bin(struct pool *pool, struct packer *packer, const id_sets *
 static size_t place_in_order(struct pool *parent, struct packer *packer)
 {
 	struct pool *pool = pool_new(parent);
-	id_sets bins = { 0 };
+	id_sets bins = { pool_array(pool, packer->order.n, id_set) };
 	vec_each (pos, &packer->order) {
 		const id_set *set = &packer->sets->at[*pos];
 		size_t bin = packer->bin_of[*pos] = best_bin(pool, packer, &bins, set);
-		if (bin == bins.n)
-			vec_add(pool, &bins, (id_set){ 0 });
+		bins.n += bin == bins.n;
 		bins.at[bin] = id_set_union(pool, &bins.at[bin], set);
 	}
 	pool_free(pool);
@@ -120,8 +119,9 @@ size_t pack_sets(struct pool *pool, const id_sets *sets, struct bin_rule *rule, 
 	struct packer packer = { sets, rule, .bin_of = pool_array(scratch, sets->n, size_t) };
 	unsigned short random[3] = { 0 }; /* the same sets always get the same bins */
 	size_t fewest = SIZE_MAX;
+	packer.order.at = pool_array(scratch, sets->n, size_t);
 	for (size_t i = 0; i < sets->n; i++)
-		vec_add(scratch, &packer.order, i);
+		packer.order.at[packer.order.n++] = i;
 	sort_sets(&packer);
 	const size_t *host = drop_subsets(scratch, &packer);
 	for (int round = 0; round < MOST_ROUNDS && packer.tries < MOST_TRIES && fewest > 2; round++) {
