@@ -58,7 +58,16 @@ static enum match match_quantity(struct pool *pool, const char *wanted, const st
 
 typedef VEC(size_t) positions;
 
-/* There are several where each kind of core has a metric of that name, and the machine as a whole has none. */
+static bool has_samples(const struct comparison *comparison, const struct quantity *quantity)
+{
+	for (size_t i = 0; i < comparison->commands.n; i++)
+		if (quantity->of_command[i].spread.n < MIN(2U, comparison->commands.at[i].runs))
+			return false;
+	return true;
+}
+
+/* There are several where each kind of core has a metric of that name, and the machine as a whole has none. A kind
+ * that the commands did not run on is left out, unless that leaves nothing to judge. */
 static positions best_matches(struct pool *pool, const struct gate *gate, const struct comparison *comparison)
 {
 	struct pool *scratch = pool_new(pool);
@@ -74,7 +83,11 @@ static positions best_matches(struct pool *pool, const struct gate *gate, const 
 			vec_add(pool, &found, i);
 	}
 	pool_free(scratch);
-	return found;
+	positions counted = { 0 };
+	vec_each (pos, &found)
+		if (has_samples(comparison, &comparison->quantities.at[*pos]))
+			vec_add(pool, &counted, *pos);
+	return counted.n ? counted : found;
 }
 
 static bool refuse_unknown_name(const struct gate *gate, const struct comparison *comparison, struct error *err)

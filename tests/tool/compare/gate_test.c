@@ -123,6 +123,19 @@ static void names_each_kind_of_core(void **state UNUSED)
 	assert_contains(result.out, "\nIPC ");
 }
 
+/* The sample tables have an IPC for each kind of core, and none for both. */
+static void passes_over_a_kind_of_core_that_was_not_used(void **state UNUSED)
+{
+	const char *path =
+		test_write(test_folder(), "f.yaml", "pmulab: 1\nextends: core-i7-12700h\nworkload: {runs_on: 0}\n");
+	struct shell_result result =
+		test_shell("PMULAB_TABLES=tests/data/tables pmulab compare --fixture %s -r 2 -M thread_ipc "
+			   "--fail-below thread_ipc=3%% a b",
+			   path);
+	assert_status(result, 0);
+	assert_contains(result.out, "passed");
+}
+
 /* With noise of 3%, `new` counts exactly 10% more. There is time for 80 rounds, and so for five looks. */
 static enum gate_result noisy_gate(int seed, const char *limit)
 {
@@ -180,6 +193,7 @@ int main(void)
 	ADD_TEST(works_on_every_ready_machine);
 	ADD_TEST(judges_a_hybrid_by_its_sum);
 	ADD_TEST(names_each_kind_of_core);
+	ADD_TEST(passes_over_a_kind_of_core_that_was_not_used);
 	ADD_TEST(repeated_looks_keep_false_alarms_rare);
 	ADD_TEST(added_rounds_find_a_small_excess);
 	ADD_TEST(shows_progress_only_on_a_terminal);
