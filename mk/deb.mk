@@ -2,7 +2,7 @@
 
 DEB := $(BUILD)/deb
 DEB_SOURCE := $(DEB)/pmulab
-DEB_PACKAGES := build-essential debhelper lintian libyaml-dev libjson-c-dev libpfm4-dev
+DEB_PACKAGES := build-essential debhelper lintian libyaml-dev libjson-c-dev libpfm4-dev libncurses-dev
 
 .PHONY: deb
 deb:

@@ -11,7 +11,7 @@ backend/backend.h backend/files.h backend/counters.h backend/processes.h
 engine/count engine/metric engine/event/tables engine/machine engine/event engine/event/select engine/rows engine/session engine/passes
 output output/page
 backend/real backend/capture backend/fake backend/fake/fixture backend/fake/fixture/write backend/fake/preload
-tool/options tool/list tool/stat tool/record tool/doctor tool/tables tool/compare
+tool/options tool/list tool/stat tool/record tool/doctor tool/tables tool/compare tool/watch
 lab/import/pasted lab/replay lab/capture lab/check lab/exec/supervisor lab/exec lab/peer lab/import/replica lab/import lab/reduce lab/fuzz
 cli'
 

@@ -1,10 +1,12 @@
 #include "cli/subcommands.h"
 
 #include "base/file.h"
+#include "cli/exports.h"
 #include "engine/event/tables/tables.h"
 #include "lab/replay/capture_playback.h"
 #include "tool/compare/compare.h"
 #include "tool/compare/export.h"
+#include "tool/compare/page.h"
 #include "tool/compare/table.h"
 #include "tool/stat/own_metrics.h"
 
@@ -14,7 +16,7 @@
 struct settings {
 	struct compare_request request;
 	string_vec metric_files, fail_above, fail_below;
-	const char *max_time, *baseline, *save_baseline, *export_bencher, *export_github, *fixture;
+	const char *max_time, *baseline, *save_baseline, *export_bencher, *export_github, *html, *fixture;
 	bool strict, json, markdown;
 };
 
@@ -62,6 +64,8 @@ static const struct option_spec options[] = {
 	OPTION_HEADING("Output"),
 	{ 'j', "json-output", OPTION_FLAG, AT(json), NULL, "print JSON, one object a line" },
 	{ 0, "markdown", OPTION_FLAG, AT(markdown), NULL, "print Markdown" },
+	{ 0, "html", OPTION_TEXT, AT(html), "FILE", "also draw the changes and the runs on one page",
+	  LATER | OPTION_REPLACES_FILE },
 	{ 0, "export-bencher", OPTION_TEXT, AT(export_bencher), "FILE", "write the means in Bencher Metric Format",
 	  LATER | OPTION_REPLACES_FILE },
 	{ 0, "export-github", OPTION_TEXT, AT(export_github), "FILE", "write the means for github-action-benchmark",
@@ -158,6 +162,7 @@ struct session {
 	struct baseline baseline;
 	struct comparison comparison;
 	enum gate_result worst;
+	struct html_about about;
 };
 
 static bool load_baseline(struct session *session, struct backend *backend, struct error *err)
@@ -184,6 +189,16 @@ static bool print_table(const struct session *session, struct error *err)
 	enum table_format format = settings->json ? TABLE_JSON : settings->markdown ? TABLE_MARKDOWN : TABLE_TEXT;
 	compare_put_table(&session->comparison, format, &table);
 	return cli_print(&table, err);
+}
+
+static bool write_page(struct session *session, struct error *err)
+{
+	struct buffer page = { .pool = session->invocation->pool };
+	if (!session->settings.html)
+		return true;
+	exports_describe(session->invocation, &session->about);
+	compare_put_page(&session->comparison, &session->about, &page);
+	return file_replace(session->settings.html, page.data, page.length, err);
 }
 
 static bool write_exports(const struct session *session, struct error *err)
@@ -233,13 +248,14 @@ static bool conclude(struct session *session, struct error *err)
 		if (writes_files(&session->settings))
 			notes_add(&invocation->notes, "no baseline or export is written");
 		invocation->status = comparison->interrupted_status;
-		return print_table(session, err);
+		return print_table(session, err) && write_page(session, err);
 	}
 	bool ok = gates_judge(invocation->pool, &session->settings.request.gates, comparison, &session->worst, err);
 	ok &= print_table(session, ok ? err : &later);
 	vec_each (judgement, &comparison->judgements)
 		if (judgement->reason)
 			notes_add(&invocation->notes, "%s", judgement->reason);
+	ok &= write_page(session, ok ? err : &later);
 	if (!ok || !write_exports(session, err) || !save_baseline(session, err))
 		return false;
 	invocation->status = session->worst == GATE_FAILED;
@@ -260,6 +276,8 @@ static bool run(struct invocation *invocation, struct error *err)
 	    !cli_choose_backend(invocation, settings->fixture, &chosen, err) ||
 	    !fixture_has_model(chosen.fixture, "pmulab compare", err) || !load_baseline(&session, chosen.backend, err))
 		return false;
+	session.about.source = exports_name_source(pool, chosen.fixture);
+	session.about.date = processes_call(chosen.backend, date);
 	struct stat_context context = { chosen.backend, &invocation->notes, .table_folders = tables_folders(pool) };
 	bool ok = own_metrics_load(pool, chosen.fixture, &settings->metric_files, &context.own_metrics, err) &&
 		  compare_run(pool, &settings->request, &context, &session.comparison, err);

@@ -1,4 +1,5 @@
 /* stat report */
+#include "cli/exports.h"
 #include "cli/stat_record.h"
 #include "tool/record/playback.h"
 
@@ -31,6 +32,7 @@ static bool applies_to_report(const struct option_spec *option)
 		"no-csv-summary",
 		"interval-clear",
 		"explain",
+		"html",
 		"strict",
 		"verbose",
 		"quiet",
@@ -56,7 +58,8 @@ const struct command_spec *stat_report_spec(struct pool *pool)
 		.operands = "",
 		.summary = "Print the counts that `stat record` saved, as they were shown or another way.",
 		.examples = "pmulab stat report\n"
-			    "pmulab stat report -i run.data --per-socket -x,\n",
+			    "pmulab stat report -i run.data --per-socket -x,\n"
+			    "pmulab stat report -i run.data --html run.html\n",
 		.options = options.at,
 		.n_options = options.n,
 	};
@@ -114,6 +117,18 @@ static bool print(struct report_sink *sink, const struct report *report, struct 
 	return printer->sink.receive(&printer->sink, report, err);
 }
 
+static bool write_page(struct invocation *invocation, struct html_page *page, const struct recording *recording,
+		       const char *path, struct error *err)
+{
+	const char *warning = recording_warning(recording);
+	struct html_about about = {
+		.source = text_concat(invocation->pool, "the recording ", recording->input->name,
+				      warning ? ", which is cut short" : ""),
+		.date = recording->run.date,
+	};
+	return exports_write_page(invocation, page, about, path, err);
+}
+
 bool stat_report_run(struct invocation *invocation, struct error *err)
 {
 	static const struct process_ops clock = { .date = date, .catch_signals = catch_signals };
@@ -126,14 +141,21 @@ bool stat_report_run(struct invocation *invocation, struct error *err)
 	    !stat_settings_read(pool, &invocation->arguments, &settings, err) ||
 	    !printer_init(&late.printer, invocation, &settings, err) ||
 	    !cli_open_recording(pool, path ? path->value : NULL, &input, err) ||
-	    !cli_use_descriptor(invocation, FILE_READ, text_concat(pool, "the recording ", input.name), input.fd, err))
+	    !cli_use_descriptor(invocation, FILE_READ, text_concat(pool, "the recording ", input.name), input.fd,
+				err) ||
+	    !cli_use_option_files(invocation, err))
 		return false;
 
 	/* perf's clients look for this heading. */
 	const char *subject = input.is_pipe && input.fd == STDIN_FILENO ? "'pipe'" : NULL;
 	struct recording *recording = recording_new(pool, &input);
-	bool ok = playback_run(recording,
-			       &(struct playback_request){ &settings, subject, &invocation->notes, &late.sink }, err);
+	struct html_page *page = NULL;
+	struct playback_request request = { &settings, subject, &invocation->notes, &late.sink,
+					    settings.html ? &page : NULL };
+	struct error later;
+	bool ok = playback_run(recording, &request, err);
+	if (page)
+		ok &= write_page(invocation, page, recording, settings.html, ok ? err : &later);
 	if (!settings.quiet)
 		cli_warn_of_recording(invocation, recording);
 	return ok;

@@ -19,7 +19,7 @@ enum { EXIT_READER_LEFT = 128 + SIGPIPE };
 struct stat_command {
 	struct invocation *invocation;
 	struct stat_job job;
-	const char *fixture_path;          /* or NULL */
+	const struct fixture *fixture;     /* or NULL */
 	struct capture_playback *playback; /* NULL unless the fixture is a capture */
 	struct printer printer;
 	struct exports exports;
@@ -42,13 +42,13 @@ static bool run_job(struct stat_command *command, struct error *err)
 		return false;
 	bool ok = command->playback ? capture_playback_run(command->playback, job, sink, &outcome, err)
 				    : stat_job_run(job, sink, &outcome, err);
-	if (!ok && err->past_limit && command->fixture_path)
-		error_prefix(err, "%s: ", command->fixture_path);
+	if (!ok && err->past_limit && command->fixture)
+		error_prefix(err, "%s: ", command->fixture->path);
 	if (command->capture)
 		ok &= capture_close(command->capture, outcome.status, ok ? NULL : err, ok ? err : &later);
 	if (command->record)
 		ok &= recorder_finish(command->record->recorder, ok ? err : &later);
-	ok &= exports_close(&command->exports, command->fixture_path, ok ? err : &later);
+	ok &= exports_close(&command->exports, command->fixture, ok ? err : &later);
 	command->invocation->status = ok ? outcome.status : 0;
 	return ok;
 }
@@ -75,7 +75,7 @@ static bool use_fixture(struct stat_command *command, const struct fixture *fixt
 {
 	struct invocation *invocation = command->invocation;
 	struct arguments *arguments = &invocation->arguments;
-	command->fixture_path = fixture->path;
+	command->fixture = fixture;
 	if (stat_was_given(settings, "pfm-events"))
 		notes_add(&invocation->notes, "--pfm-events encodes for this computer's CPU, not for the fixture's");
 	if (!fixture->log) {

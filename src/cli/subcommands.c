@@ -5,6 +5,7 @@ const struct subcommand *const subcommands[] = {
 	&stat_subcommand,
 	&script_subcommand,
 	&report_subcommand,
+	&watch_subcommand,
 	&compare_subcommand,
 	&list_subcommand,
 	&doctor_subcommand,

@@ -9,6 +9,7 @@ extern const struct subcommand *const subcommands[];
 extern const struct subcommand stat_subcommand;
 extern const struct subcommand script_subcommand;
 extern const struct subcommand report_subcommand;
+extern const struct subcommand watch_subcommand;
 extern const struct subcommand compare_subcommand;
 extern const struct subcommand list_subcommand;
 extern const struct subcommand doctor_subcommand;

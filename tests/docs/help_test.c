@@ -41,7 +41,8 @@ static void each_help_is_short_and_begins_with_examples(void **state UNUSED)
 	vec_each (name, &names) {
 		size_t n_lines = check_help(*name);
 		size_t most = text_equal(*name, "compare") ? MOST_LINES_OF_COMPARE : MOST_LINES;
-		if (n_lines > (text_after(*name, "stat") ? MOST_LINES_OF_STAT : most))
+		bool has_stats_options = text_after(*name, "stat") || text_equal(*name, "watch");
+		if (n_lines > (has_stats_options ? MOST_LINES_OF_STAT : most))
 			fail_with("the help of '%s' has %zu lines", *name, n_lines);
 	}
 }

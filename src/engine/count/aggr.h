@@ -46,6 +46,7 @@ struct aggr_id {
 	struct cpu cpu;    /* its first chosen CPU; ANY_CPU for the global unit and for a thread */
 	const char *comm;  /* a thread's name, else NULL */
 	pid_t tid;
+	uint32_t arrival;      /* tells a thread from an earlier one with the same id */
 	int socket, die, core; /* of `cpu`, if the aggregation has `with_geometry`; else 0 */
 };
 
@@ -54,7 +55,8 @@ struct aggregation {
 	enum aggr_mode kind;
 	int cache_level; /* 0 for the last */
 	bool hybrid_merge;
-	bool merge_pmus; /* even with AGGR_CPU, where each PMU otherwise has rows of its own */
+	/* Whether each PMU of an event has rows of its own. By default that is so only with AGGR_CPU. */
+	enum { PMUS_BY_MODE, PMUS_MERGED, PMUS_APART } pmu_rows;
 	bool percore_show_thread;
 	bool with_geometry;
 	bool hide_zeros; /* as -a --per-thread does */

@@ -5,6 +5,8 @@
 #include "engine/count/aggr.h"
 #include "engine/count/count.h"
 
+#include <string.h>
+
 /* An event as the report names it: the same on several PMUs where those are merged. */
 struct series {
 	const char *name;
@@ -13,6 +15,8 @@ struct series {
 	double scale;       /* what is shown is the count times this */
 	bool snapshot;      /* its value is a level, such as a temperature, and is not added up over time */
 	bool percore; /* percore=1 is in force: with -A its rows are for cores, or CPUs that show their core's sum */
+	bool is_time; /* duration_time, user_time or system_time */
+	const char *core_pmu; /* on a hybrid, the PMU of its (first) kind of core; else NULL */
 };
 
 enum threshold {
@@ -44,7 +48,15 @@ struct metric_style {
 	/* A metric of the Default group stands under a heading, such as "TopdownL1", in place of its events. Else NULL.
 	 */
 	const char *heading;
+	/* A top-down metric is a part of this one, or with "" of the top level. NULL for any other metric. */
+	const char *parent;
 };
+
+/* Such a ratio only says how fast its event is counted. */
+static inline bool metric_is_per_second(const struct metric_style *style)
+{
+	return style->kind == METRIC_RATE && strstr(style->name, "/sec");
+}
 
 /* A built-in ratio or a metric, for one row. */
 struct metric_value {
@@ -104,3 +116,11 @@ struct report {
 struct report_sink {
 	bool (*receive)(struct report_sink *sink, const struct report *report, struct error *err);
 };
+
+/* One more way to add up the same readings. Its sink gets each report after the main one has. */
+struct view {
+	struct aggregation aggregation; /* the sink may change it between intervals */
+	struct report_sink *sink;
+};
+
+typedef VEC(struct view *) view_list;

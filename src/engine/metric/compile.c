@@ -283,7 +283,29 @@ static const char *first_unknown(const struct formula *formula)
 	return NULL;
 }
 
-static struct metric_style style_of(const struct metric_definition *definition)
+/* The level of a group such as Intel's TopdownL2, Arm's Topdown_L1 or AMD's PipelineL2. Else 0. */
+static int topdown_level(const char *group)
+{
+	const char *rest = text_after(group, "TopdownL") ?: text_after(group, "Topdown_L") ?: text_after(group, "PipelineL");
+	int level;
+	return rest && text_to_int(rest, &level) ? level : 0;
+}
+
+/* Below the top level, a metric is in a group PARENT_group. Intel also has one such as tma_L2_group for each level. */
+static const char *topdown_parent(struct pool *pool, const char *groups)
+{
+	string_vec names = text_items(pool, groups ?: "", ';');
+	const char *parent = NULL;
+	int level = 0;
+	vec_each (name, &names) {
+		level = level ?: topdown_level(*name);
+		if (text_ends_with(*name, "_group") && !text_after(*name, "tma_L"))
+			parent = pool_strndup(pool, *name, strlen(*name) - strlen("_group"));
+	}
+	return level == 1 ? "" : level ? parent : NULL;
+}
+
+static struct metric_style style_of(struct pool *pool, const struct metric_definition *definition)
 {
 	const char *unit = definition->unit ?: "";
 	int usual_decimals = *unit ? 1 : 2;
@@ -292,6 +314,7 @@ static struct metric_style style_of(const struct metric_definition *definition)
 		.name = definition->name,
 		.unit = unit,
 		.decimals = definition->decimals ?: usual_decimals,
+		.parent = topdown_parent(pool, definition->groups),
 	};
 }
 
@@ -314,7 +337,7 @@ static struct compiled_metric *compile(struct binder *binder, const struct metri
 
 	struct compiled_metric *compiled = pool_one(binder->scope->pool, struct compiled_metric);
 	struct metric *metric = &compiled->metric;
-	metric->style = style_of(definition);
+	metric->style = style_of(binder->scope->pool, definition);
 	metric->scale = definition->scale != 0 ? definition->scale : 1;
 	metric->formula = extract(binder, last);
 	compiled->unknown = first_unknown(metric->formula);

@@ -88,6 +88,7 @@ struct aggr_pos aggr_map_of_thread(struct aggr_map *aggrs, const struct target *
 	if (aggr) {
 		aggr->comm = thread->name;
 		aggr->tid = thread->tid;
+		aggr->arrival = thread->arrival;
 		aggr->label = pool_printf(aggrs->pool, "%s-%d", thread->name, thread->tid);
 	}
 	return pos;

@@ -5,7 +5,7 @@
 
 static bool merges(const struct aggregation *aggregation, const struct event *event)
 {
-	if (aggregation->kind == AGGR_CPU && !aggregation->merge_pmus)
+	if (aggregation->pmu_rows == PMUS_BY_MODE ? aggregation->kind == AGGR_CPU : aggregation->pmu_rows == PMUS_APART)
 		return false;
 	return aggregation->hybrid_merge || !event_is_hybrid(event);
 }
@@ -111,6 +111,8 @@ static const struct series *series_of(struct builder *builder, struct series_cac
 		.scale = event->scale,
 		.snapshot = event->snapshot,
 		.percore = builder_is_percore(builder, event),
+		.is_time = event->source != SOURCE_COUNTER,
+		.core_pmu = event_is_hybrid(event) ? event->pmu->name : NULL,
 	};
 	plan->has_cgroups |= series->cgroup != NULL;
 	vec_add(builder->scratch, &cache->all, series);

@@ -1,141 +1,178 @@
-/* Finds the track, spot and cell of each row and figure of a layout, by name, so that they outlast the layout. */
+/* Finds the track, unit and cell of each row and metric of a layout by their names, so that these outlast the layout.
+ */
 #include "base/text.h"
 #include "output/naming.h"
 #include "output/number.h"
-#include "output/page/tally.h"
+#include "output/page/view.h"
 
 struct connector {
-	struct tally *tally;
+	struct page_view *view;
 	struct buffer key;
-	struct map taken; /* tracks at places */
-	struct map cores; /* tracks at cores */
+	struct map names;   /* a track's name with a unit, to a position in `uses` */
+	VEC(uint32_t) uses; /* how often this layout has had each so far */
 };
 
-static uint32_t spot_of(struct tally *tally, const struct aggr_id *aggr)
+static void add_to_key(struct buffer *key, const char *text)
 {
-	static const struct aggr_id others = { .kind = AGGR_THREAD, .label = "(others)" };
-	if (tally->spots.n >= MOST_SPOTS && map_find_text(&tally->spot_keys, aggr->label) == MAP_ABSENT)
-		aggr = &others;
-	size_t index = map_intern_text(&tally->spot_keys, aggr->label, tally->spots.n);
-	if (index == tally->spots.n)
-		vec_add(tally->pool, &tally->spots,
-			(struct spot){ pool_strdup(tally->pool, aggr->label), aggr->kind, aggr->cpu, aggr->socket,
-				       aggr->die, aggr->core });
-	return (uint32_t)index;
+	buffer_put(key, text ?: "");
+	buffer_put_char(key, '\0');
 }
 
+static const char *copy_or_null(struct pool *pool, const char *text)
+{
+	return text ? pool_strdup(pool, text) : NULL;
+}
+
+/* A thread may change its name, and its id may be given out again. */
+static void make_unit_key(struct buffer *key, const struct aggr_id *aggr, const char *cgroup)
+{
+	buffer_clear(key);
+	add_to_key(key, cgroup);
+	if (aggr->kind == AGGR_THREAD)
+		buffer_add(key, (uint32_t[]){ (uint32_t)aggr->tid, aggr->arrival }, 2 * sizeof(uint32_t));
+	else
+		add_to_key(key, aggr->label);
+}
+
+size_t view_find_cgroup(const struct page_view *view, const char *cgroup, struct buffer *scratch)
+{
+	make_unit_key(scratch, &(struct aggr_id){ .kind = AGGR_GLOBAL }, cgroup);
+	return map_find(&view->unit_keys, scratch->data, scratch->length);
+}
+
+static bool find_unit(struct connector *connector, const struct row *row, struct unit_pos *found)
+{
+	struct page_view *view = connector->view;
+	struct buffer *key = &connector->key;
+	const struct aggr_id *aggr = row->aggr;
+	const char *cgroup = row->series->cgroup;
+	make_unit_key(key, aggr, cgroup);
+	if (view->units.n == MOST_UNITS && map_find(&view->unit_keys, key->data, key->length) == MAP_ABSENT) {
+		view->overflowed = true;
+		return false;
+	}
+	found->pos = (uint32_t)map_intern(&view->unit_keys, key->data, key->length, view->units.n);
+	if (found->pos == view->units.n)
+		vec_add(view->pool, &view->units,
+			(struct unit){ NULL, copy_or_null(view->pool, cgroup), aggr->cpu, aggr->socket, aggr->die,
+				       aggr->core, .is_task = view->counts_tasks || cgroup });
+	struct unit *unit = &view->units.at[found->pos];
+	if (!text_same(unit->label, aggr->label))
+		unit->label = pool_strdup(view->pool, aggr->label);
+	return true;
+}
+
+/* `style` is NULL for the row's event. */
 static struct track new_track(struct pool *pool, const struct series *series, const struct metric_style *style)
 {
 	struct track track = {
 		.kind = series->snapshot ? TRACK_LEVEL : TRACK_COUNT,
-		.series = *series,
+		.series = { series->name, series->unit, .scale = series->scale },
 		.decimals = number_count_decimals(series),
+		.adds_up = !series->snapshot,
 	};
 	if (style) {
-		track.kind = style->kind == METRIC_EXPRESSION ? TRACK_METRIC : TRACK_RATIO;
-		track.series.name =
-			style->kind == METRIC_EXPRESSION ? style->name : naming_lone_metric(pool, series, style);
+		bool is_metric = style->kind == METRIC_EXPRESSION;
+		track.kind = is_metric ? TRACK_METRIC : TRACK_RATIO;
+		track.series.name = is_metric ? style->name : naming_lone_metric(pool, series, style);
 		track.series.unit = style->kind == METRIC_PERCENT ? "%" : style->unit;
-		track.event = pool_strdup(pool, series->name);
+		track.parent = copy_or_null(pool, style->parent);
 		track.decimals = style->decimals;
+		track.asked = is_metric && !style->heading;
+		track.adds_up = style->kind == METRIC_RATE;
 	}
 	track.series.name = pool_strdup(pool, track.series.name);
 	track.series.unit = pool_strdup(pool, track.series.unit);
-	track.series.cgroup = series->cgroup ? pool_strdup(pool, series->cgroup) : NULL;
+	track.series.core_pmu = copy_or_null(pool, series->core_pmu);
 	return track;
 }
 
-static void add_to_key(struct buffer *key, const char *text)
+static void add_track(struct track_list *tracks, struct track track)
 {
-	buffer_put(key, text ? text : "");
-	buffer_put_char(key, '\0');
+	if (track.kind == TRACK_METRIC) {
+		size_t first = map_intern_text(&tracks->metrics_by_name, track.series.name, tracks->all.n);
+		if (first < tracks->all.n)
+			track.has_namesake = tracks->all.at[first].has_namesake = true;
+	}
+	vec_add(tracks->pool, &tracks->all, track);
 }
 
-/* An event that was asked for twice has two tracks. MAP_ABSENT past the limit. */
-static size_t track_of(struct connector *connector, const struct row *row, const struct metric_style *style)
+/* The name of a track, and how often the unit has had it: an event that was asked for twice has two tracks. */
+static void make_track_key(struct connector *connector, const struct row *row, const struct metric_style *style,
+			   struct unit_pos unit)
 {
-	struct tally *tally = connector->tally;
 	struct buffer *key = &connector->key;
-	for (unsigned repeat = 0;; repeat++) {
-		buffer_clear(key);
-		buffer_add(key, &repeat, sizeof repeat);
-		add_to_key(key, row->series->name);
-		add_to_key(key, row->series->cgroup);
-		add_to_key(key, style ? style->name : NULL);
-		size_t index = map_find(&tally->track_keys, key->data, key->length);
-		if (index == MAP_ABSENT) {
-			if (tally->tracks.n == MOST_TRACKS)
-				return MAP_ABSENT;
-			index = map_intern(&tally->track_keys, key->data, key->length, tally->tracks.n);
-			struct track *track =
-				vec_add(tally->pool, &tally->tracks, new_track(tally->pool, row->series, style));
-			track->line = timeline_add_line(&tally->timeline);
-		}
-		buffer_clear(key);
-		buffer_add(key, &index, sizeof index);
-		buffer_put(key, row->aggr->label);
-		if (map_add(&connector->taken, key->data, key->length))
-			return index;
-	}
+	buffer_clear(key);
+	add_to_key(key, row->series->name);
+	add_to_key(key, style ? style->name : NULL);
+	buffer_add(key, &unit, sizeof unit);
+	size_t pos = map_intern(&connector->names, key->data, key->length, connector->uses.n);
+	if (pos == connector->uses.n)
+		vec_add(key->pool, &connector->uses, 0);
+	key->length -= sizeof unit;
+	buffer_add(key, &connector->uses.at[pos], sizeof connector->uses.at[pos]);
+	connector->uses.at[pos]++;
 }
 
-static uint32_t cell_of(struct tally *tally, uint32_t track, uint32_t spot)
+/* For a metric, *found comes in as the track of its row's event. */
+static bool find_track(struct connector *connector, const struct row *row, const struct metric_style *style,
+		       struct unit_pos unit, struct track_pos *found)
 {
-	uint32_t key[] = { track, spot };
-	uint32_t index = (uint32_t)map_intern(&tally->cell_keys, key, sizeof key, tally->cells.n);
-	if (index == tally->cells.n) {
-		vec_add(tally->pool, &tally->cells, (struct cell){ .track = track, .spot = spot, .line = NO_LINE });
-		vec_add(tally->pool, &tally->tracks.at[track].cells, index);
+	struct track_list *tracks = connector->view->tracks;
+	const struct buffer *key = &connector->key;
+	make_track_key(connector, row, style, unit);
+	if (tracks->all.n == MOST_TRACKS && map_find(&tracks->by_key, key->data, key->length) == MAP_ABSENT) {
+		tracks->overflowed = true;
+		return false;
 	}
-	return index;
+	struct track_pos pos = { (uint32_t)map_intern(&tracks->by_key, key->data, key->length, tracks->all.n) };
+	if (pos.pos == tracks->all.n) {
+		struct track track = new_track(tracks->pool, row->series, style);
+		track.event = style ? *found : pos;
+		add_track(tracks, track);
+	}
+	*found = pos;
+	return true;
 }
 
-static void connect_one(struct connector *connector, const struct row *row, struct feed feed)
+static struct cell_pos find_cell(struct page_view *view, struct unit_pos unit, struct track_pos track)
 {
-	struct tally *tally = connector->tally;
-	size_t track = track_of(connector, row, feed.metric == THE_COUNT ? NULL : row->metrics[feed.metric].style);
-	if (track == MAP_ABSENT) {
-		tally->overflowed = true;
+	uint32_t key[] = { unit.pos, track.pos };
+	struct cell_pos cell = { (uint32_t)map_intern(&view->cell_keys, key, sizeof key, view->cells.n) };
+	if (cell.pos < view->cells.n)
+		return cell;
+	bool zero_if_absent = view->units.at[unit.pos].is_task && view->tracks->all.at[track.pos].adds_up;
+	vec_add(view->pool, &view->cells,
+		(struct cell){ unit, track, timeline_add_line(&view->timeline, zero_if_absent) });
+	while (view->cells_by_track.n <= track.pos)
+		vec_add(view->pool, &view->cells_by_track, (cell_list){ 0 });
+	vec_add(view->pool, &view->cells_by_track.at[track.pos], cell);
+	return cell;
+}
+
+static void connect_row(struct connector *connector, const struct row *row, uint32_t row_pos)
+{
+	struct page_view *view = connector->view;
+	struct unit_pos unit;
+	struct track_pos event;
+	if (!find_unit(connector, row, &unit) || !find_track(connector, row, NULL, unit, &event))
 		return;
-	}
-	const struct aggr_id *aggr = row->aggr;
-	feed.cell = cell_of(tally, (uint32_t)track, spot_of(tally, aggr));
-	if (row->series->percore && aggr->kind == AGGR_CPU) {
-		int core[] = { (int)track, aggr->socket, aggr->die, aggr->core };
-		tally->cells.at[feed.cell].is_echo = !map_add(&connector->cores, core, sizeof core);
-	}
-	vec_add(tally->pool, &tally->feeds, feed);
-}
-
-/* A time line is a rate already. */
-static bool is_per_second(const struct metric_style *style)
-{
-	return style->kind == METRIC_RATE && text_ends_with(style->name, "/sec");
-}
-
-static void add_cell_lines(struct tally *tally)
-{
-	vec_each (feed, &tally->feeds) {
-		struct cell *cell = &tally->cells.at[feed->cell];
-		bool few = tally->tracks.at[cell->track].cells.n <= MOST_CELL_LINES;
-		if (few && !line_exists(cell->line) && tally->spots.at[cell->spot].kind != AGGR_GLOBAL)
-			cell->line = timeline_add_line(&tally->timeline);
+	vec_add(view->pool, &view->feeds, (struct feed){ row_pos, THE_COUNT, find_cell(view, unit, event) });
+	for (uint32_t i = 0; i < row->n_metrics; i++) {
+		const struct metric_style *style = row->metrics[i].style;
+		struct track_pos track = event;
+		if (!metric_is_per_second(style) && find_track(connector, row, style, unit, &track))
+			vec_add(view->pool, &view->feeds, (struct feed){ row_pos, i, find_cell(view, unit, track) });
 	}
 }
 
-void tally_connect(struct tally *tally, const struct report *report)
+void view_connect(struct page_view *view, const struct report *report)
 {
-	struct pool *pool = pool_new(tally->pool);
-	struct connector connector = { .tally = tally, .key.pool = pool, .taken.pool = pool, .cores.pool = pool };
-	tally->feeds.n = 0;
-	for (uint32_t i = 0; i < report->n_rows; i++) {
-		const struct row *row = &report->rows[i];
-		connect_one(&connector, row, (struct feed){ .row = i, .metric = THE_COUNT });
-		for (uint32_t k = 0; k < row->n_metrics; k++)
-			if (!is_per_second(row->metrics[k].style))
-				connect_one(&connector, row, (struct feed){ .row = i, .metric = k });
-	}
-	add_cell_lines(tally);
-	tally->layout = report->layout;
-	pool_free(pool);
+	struct pool *scratch = pool_new(view->pool);
+	struct connector connector = { .view = view, .key.pool = scratch, .names.pool = scratch };
+	view->feeds.n = 0;
+	for (uint32_t i = 0; i < report->n_rows; i++)
+		connect_row(&connector, &report->rows[i], i);
+	view->layout = report->layout;
+	pool_free(scratch);
 }

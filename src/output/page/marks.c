@@ -17,7 +17,7 @@ unsigned marks_of_count(const struct total *total)
 	       (total->partial ? MARK_PARTIAL : 0);
 }
 
-unsigned marks_of_figure(const struct metric_value *metric)
+unsigned marks_of_metric(const struct metric_value *metric)
 {
 	switch (metric->status) {
 	case METRIC_HAS_VALUE:
@@ -66,6 +66,8 @@ void marks_put_reasons(unsigned marks, bool unscaled, struct buffer *out)
 		{ MARK_STARVED, partly ? "a part never got a counter" : "enabled, but never got a counter" },
 		{ MARK_INVALID, "a reading failed or went backwards" },
 		{ MARK_IDLE, "nothing ran, so it was never enabled" },
+		{ MARK_OFFLINE, partly ? "its CPU was offline, or the event disabled, for a part of the time"
+				       : "its CPU was offline, or the event disabled" },
 		{ MARK_PARTIAL, "some of its readings are unknown" },
 		{ MARK_DIVIDED_BY_ZERO, "a division by zero" },
 		{ MARK_NOT_A_NUMBER, "the expression gives no number" },

@@ -4,7 +4,7 @@
 #include "base/buffer.h"
 #include "engine/count/report.h"
 
-/* Marks add up with `|`, over places and over time. */
+/* Marks add up with `|`, over units and over time. */
 enum {
 	MARK_VALUE = 1 << 0, /* there is a number */
 	MARK_SCALED = 1 << 1,
@@ -15,11 +15,12 @@ enum {
 	MARK_UNSUPPORTED = 1 << 6,
 	MARK_DIVIDED_BY_ZERO = 1 << 7,
 	MARK_NOT_A_NUMBER = 1 << 8,
-	MARKS_LIMIT = 1 << 9,
+	MARK_OFFLINE = 1 << 9, /* idle, but not a task or cgroup */
+	MARKS_LIMIT = 1 << 10,
 };
 
 unsigned marks_of_count(const struct total *total);
-unsigned marks_of_figure(const struct metric_value *metric);
+unsigned marks_of_metric(const struct metric_value *metric);
 
 /* "scaled", "partial" or "missing"; NULL if there is nothing to say. */
 const char *marks_grade(unsigned marks);

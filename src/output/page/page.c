@@ -1,115 +1,129 @@
 #include "base/text.h"
+#include "output/page/document.h"
 #include "output/page/parts.h"
 
-/* Declares `name` as the text of a file, which mk/reports.mk makes this object depend on. */
-#define EMBED(name, path)                                                                 \
-	__asm__(".pushsection .rodata\n.globl " #name "\n.hidden " #name "\n" #name ":\n" \
-		".incbin \"" path "\"\n.byte 0\n.popsection");                            \
-	extern const char name[] __attribute__((visibility("hidden"))) /* NOLINT(bugprone-macro-parentheses) */
+/* Each uses only those before it. */
+EMBED(page_script,
+      PAGE_FILE("script/common.js") PAGE_FILE("script/data.js") PAGE_FILE("script/chart.js") PAGE_FILE("script/tree.js")
+	      PAGE_FILE("script/map.js") PAGE_FILE("script/time.js") PAGE_FILE("script/main.js"));
 
-EMBED(page_style, "src/output/page/page.css");
-EMBED(page_script, "src/output/page/page.js");
+static void add_view(struct html_page *page, enum html_target target, const struct aggregation *asked,
+		     enum aggr_mode kind)
+{
+	struct pool *pool = page->tracks.pool;
+	struct page_view *view = view_new(&page->tracks, kind, target == HTML_TASKS);
+	view->asked = kind == asked->kind;
+	vec_add(pool, &page->views, view);
+	/* All views merge the same PMUs, so that they have the same events and metrics. */
+	struct aggregation aggregation = {
+		.kind = kind,
+		.cache_level = asked->cache_level,
+		.hybrid_merge = asked->hybrid_merge,
+		.pmu_rows = asked->kind == AGGR_CPU ? PMUS_APART : PMUS_MERGED,
+		.with_geometry = target == HTML_CPUS,
+		.no_scale = asked->no_scale,
+	};
+	vec_add(pool, &page->sinks,
+		pool_copy(pool, &(struct view){ aggregation, &view->sink }, 1, sizeof(struct view)));
+}
 
-struct html_page {
-	struct tally rows, cpus;
-};
+static bool has_view(enum html_target target, enum aggr_mode asked, enum aggr_mode kind)
+{
+	/* Each root port has events of its own, which cannot be added up. */
+	if (kind == asked || asked == AGGR_PORT)
+		return kind == asked;
+	return kind == AGGR_GLOBAL || (kind == AGGR_SOCKET && target == HTML_CPUS) ||
+	       (kind == AGGR_CPU && target != HTML_TASKS);
+}
 
-struct html_page *html_new(struct pool *pool)
+struct html_page *html_new(struct pool *pool, enum html_target target, const struct aggregation *asked)
 {
 	struct html_page *page = pool_one(pool, struct html_page);
-	tally_start(&page->rows, pool);
-	tally_start(&page->cpus, pool);
+	page->unscaled = asked->no_scale;
+	page->tracks = (struct track_list){ pool, .by_key.pool = pool, .metrics_by_name.pool = pool };
+	for (enum aggr_mode kind = AGGR_GLOBAL; kind < N_AGGR_MODES; kind++)
+		if (has_view(target, asked->kind, kind))
+			add_view(page, target, asked, kind);
 	return page;
 }
 
-void html_add_report(struct html_page *page, const struct report *report)
+const view_list *html_views(const struct html_page *page)
 {
-	tally_add(&page->rows, report);
+	return &page->sinks;
 }
 
-void html_add_cpu_report(struct html_page *page, const struct report *report)
+bool html_has_counts(const struct html_page *page)
 {
-	tally_add(&page->cpus, report);
+	return page->views.at[0]->target_name;
 }
 
-void page_put_text(struct buffer *out, const char *text)
+/* With one socket, a view by socket would only repeat the totals. */
+static bool repeats_totals(const struct page_view *view)
 {
-	struct buffer printable = { .pool = out->pool };
-	text_put_printable(&printable, text);
-	for (const char *c = buffer_text(&printable); *c; c++) {
-		if (strchr("&<>\"", *c))
-			buffer_put(out, *c == '&' ? "&amp;" : *c == '<' ? "&lt;" : *c == '>' ? "&gt;" : "&quot;");
-		else
-			buffer_put_char(out, *c);
-	}
-	pool_release(printable.data);
+	vec_each (unit, &view->units)
+		if (unit->socket != view->units.at[0].socket)
+			return false;
+	return view->kind == AGGR_SOCKET && !view->asked;
 }
 
-/* Appends nothing if `text` is NULL. */
-static void put_between(struct buffer *out, const char *before, const char *text, const char *after)
+static void drop_needless_views(struct html_page *page)
 {
-	if (!text)
-		return;
-	buffer_put(out, before);
-	page_put_text(out, text);
-	buffer_put(out, after);
+	size_t kept = 0;
+	vec_each (view, &page->views)
+		if (!repeats_totals(*view))
+			page->views.at[kept++] = *view;
+	page->views.n = kept;
 }
 
-static void put_head(const char *subject, struct buffer *out)
+static string_vec facts_of(struct pool *pool, const struct page_view *view)
 {
-	buffer_put(out, "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
-			"<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
-			"<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
-			"style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n");
-	put_between(out, "<title>Counts for ", subject, " - pmulab</title>\n");
-	buffer_printf(out, "<style>\n%s</style>\n</head>\n", page_style);
-}
-
-static void put_header(const struct tally *tally, const char *subject, const struct html_about *about,
-		       struct buffer *out)
-{
-	put_between(out, "<header>\n<h1>Counts for ", subject, "</h1>\n");
-	buffer_printf(out, "<p class=\"facts\"><span>%.9g seconds</span>", (double)tally->span_ns / NS_PER_SECOND);
-	uint64_t intervals = tally->timeline.n_intervals;
+	string_vec facts = { 0 };
+	uintmax_t intervals = view->timeline.n_intervals;
+	vec_add(pool, &facts, pool_printf(pool, "%.9g seconds", (double)view->span_ns / NS_PER_SECOND));
 	if (intervals)
-		buffer_printf(out, " <span>%ju interval%s</span>", (uintmax_t)intervals, intervals == 1 ? "" : "s");
-	if (tally->runs > 1)
-		buffer_printf(out, " <span>mean of %u runs</span>", tally->runs);
-	put_between(out, " <span class=\"tag source\">replayed from ", about->source, "</span>");
-	buffer_put(out, "</p>\n");
-	put_between(out, "<code>", about->command, "</code>\n");
-	buffer_put(out, "</header>\n");
+		vec_add(pool, &facts, pool_printf(pool, "%ju interval%s", intervals, intervals == 1 ? "" : "s"));
+	if (view->runs > 1)
+		vec_add(pool, &facts, pool_printf(pool, "mean of %u runs", view->runs));
+	return facts;
 }
 
-static void put_notes(const struct tally *tally, const struct html_about *about, struct buffer *out)
+static void put_notes(const struct html_page *page, const struct html_about *about, struct buffer *out)
 {
-	if (!about->n_notes && !tally->overflowed)
-		return;
-	buffer_put(out, "<ul class=\"notes\">\n");
+	struct pool *pool = page->tracks.pool;
+	string_vec notes = { 0 };
 	for (size_t i = 0; i < about->n_notes; i++)
-		put_between(out, "<li>", about->notes[i], "</li>\n");
-	if (tally->overflowed)
-		buffer_printf(out, "<li>Only the first %d events and metrics are on this page.</li>\n", MOST_TRACKS);
-	buffer_put(out, "</ul>\n");
+		vec_add(pool, &notes, about->notes[i]);
+	if (page->tracks.overflowed)
+		vec_add(pool, &notes,
+			pool_printf(pool, "Only the first %d events and metrics are on this page.", MOST_TRACKS));
+	vec_each (view, &page->views)
+		if ((*view)->overflowed)
+			vec_add(pool, &notes,
+				pool_printf(pool, "By %s, only the first %d rows of each event are on this page.",
+					    (*view)->kind ? aggr_specs[(*view)->kind].name : "cgroup", MOST_UNITS));
+	document_put_notes(notes.at, notes.n, out);
 }
 
-void html_render(const struct html_page *page, const struct html_about *about, struct buffer *out)
+void html_render(struct html_page *page, const struct html_about *about, struct buffer *out)
 {
-	const struct tally *rows = &page->rows;
-	const char *subject = rows->subject ? rows->subject : "a run that gave none";
-	put_head(subject, out);
-	buffer_put(out, "<body>\n");
-	put_header(rows, subject, about, out);
-	buffer_put(out, "<section id=\"totals\">\n<h2>Totals</h2>\n<div class=\"card scroll\">\n");
-	page_put_totals(rows, about, out);
+	struct pool *pool = page->tracks.pool;
+	const struct page_view *whole = page->views.at[0];
+	string_vec facts = facts_of(pool, whole);
+	drop_needless_views(page);
+	document_begin(text_concat(pool, "Counts for ", whole->target_name ?: "a run that gave none"), &facts, about,
+		       out);
+	buffer_put(out, "<section id=\"totals\">\n<h2>Totals</h2>\n<div class=\"card totals\">\n");
+	page_put_totals(page, out);
 	buffer_put(out, "</div>\n");
-	put_notes(rows, about, out);
+	put_notes(page, about, out);
 	buffer_put(out, "</section>\n"
-			"<section id=\"heat\"><h2>By place</h2></section>\n"
-			"<section id=\"time\"><h2>Over time</h2></section>\n"
-			"<noscript><p>The heat map and the time lines need JavaScript.</p></noscript>\n"
+			"<section id=\"topdown\" hidden><h2>Top-down</h2></section>\n"
+			"<section id=\"map\" hidden><h2>By CPU</h2></section>\n"
+			"<section id=\"time\" hidden><h2>Over time</h2></section>\n"
+			"<noscript><p>The heat map, the trees and the charts need JavaScript.</p></noscript>\n"
 			"<template id=\"chart\"><svg role=\"img\"></svg></template>\n"
 			"<script type=\"application/json\" id=\"data\">");
-	page_put_data(rows, page->cpus.n_reports ? &page->cpus : rows, about, out);
-	buffer_printf(out, "</script>\n<script>\n%s</script>\n</body>\n</html>\n", page_script);
+	page_put_data(page, out);
+	buffer_printf(out, "</script>\n<script>\n%s</script>\n", page_script);
+	document_end(out);
 }

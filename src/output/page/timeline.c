@@ -1,78 +1,277 @@
 #include "output/page/timeline.h"
 
+#include <float.h>
 #include <math.h>
-#include <string.h>
 
 enum {
-	MOST_BUCKETS = 400, /* about a chart's width in pixels */
-	LEAST_BUCKETS = 16,
-	POINT_BUDGET = 100000, /* many lines get fewer buckets each, to keep the page small */
+	LEAST_STEPS = 32, /* with fewer, the bytes are due to the number of lines, and merging would save none */
+	COARSE_DROPPED_BITS = 14, /* leaves an error of at most 1 in 1,024 */
+	DIGIT_BITS = 5,
+	MORE_DIGITS = 1 << DIGIT_BITS,
+	LONGEST_RUN = 64, /* in characters */
 };
 
-static void merge_point(struct point *into, struct point more)
+static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
+
+struct coded_sample {
+	int32_t value, low, high;
+	unsigned marks;
+};
+
+struct line {
+	struct buffer text;
+	struct coded_sample last; /* the latest in the text */
+	uint32_t repeats;         /* of `last`, not yet written */
+	uint32_t next_step;       /* after those repeats */
+	bool zero_if_absent;
+
+	/* The step that is being added up. It is written when a later one gets a sample. */
+	struct open_step {
+		uint32_t step;
+		unsigned marks;
+		double sum, low, high;
+		uint64_t valued_ns, unknown_ns; /* how much of it has a value, and how much has only marks */
+	} open;
+};
+
+static int32_t code_of(double value, unsigned dropped_bits)
 {
-	into->marks |= more.marks;
-	if (more.seconds == 0)
-		return;
-	into->low = into->seconds == 0 ? more.low : fmin(into->low, more.low);
-	into->high = into->seconds == 0 ? more.high : fmax(into->high, more.high);
-	into->sum += more.sum;
-	into->seconds += more.seconds;
+	float size = fabs(value) < FLT_MAX / 2 ? (float)fabs(value) : FLT_MAX / 2;
+	uint32_t bits;
+	memcpy(&bits, &size, sizeof bits);
+	int32_t code = (int32_t)((bits + (1U << dropped_bits >> 1)) >> dropped_bits);
+	return value < 0 ? -code : code;
 }
 
-static void halve(struct timeline *timeline)
+static double value_of(int64_t code, unsigned dropped_bits)
 {
-	for (size_t from = 1; from < timeline->n_buckets; from++) {
-		for (uint32_t line = 0; line < timeline->room; line++) {
-			merge_point(&timeline->points[from / 2][line], timeline->points[from][line]);
-			timeline->points[from][line] = (struct point){ 0 };
+	uint32_t bits = (uint32_t)llabs(code) << dropped_bits;
+	float size;
+	memcpy(&size, &bits, sizeof size);
+	return code < 0 ? -size : size;
+}
+
+static char *write_number(char *at, char sign, uint64_t number)
+{
+	if (sign)
+		*at++ = sign;
+	for (; number >= MORE_DIGITS; number >>= DIGIT_BITS)
+		*at++ = digits[MORE_DIGITS + number % MORE_DIGITS];
+	*at++ = digits[number];
+	return at;
+}
+
+static int64_t read_number(const char **at)
+{
+	int64_t number = 0;
+	for (unsigned shift = 0;; shift += DIGIT_BITS) {
+		int64_t digit = strchr(digits, *(*at)++) - digits;
+		number |= digit % MORE_DIGITS << shift;
+		if (digit < MORE_DIGITS)
+			return number;
+	}
+}
+
+static bool take(const char **at, char sign)
+{
+	bool found = **at == sign;
+	*at += found;
+	return found;
+}
+
+void timeline_read(const char *text, unsigned dropped_bits,
+		   void (*visit)(void *context, size_t step, struct sample sample), void *context)
+{
+	struct sample sample = { .marks = MARK_VALUE };
+	int64_t code = 0;
+	for (size_t step = 0; *text;) {
+		if (take(&text, '.'))
+			step += (size_t)read_number(&text);
+		if (take(&text, '!'))
+			sample.marks = (unsigned)read_number(&text);
+		int64_t change = read_number(&text);
+		code += change % 2 ? -(change + 1) / 2 : change / 2;
+		sample.value = sample.low = sample.high = value_of(code, dropped_bits);
+		if (take(&text, '~')) {
+			sample.low = value_of(code - read_number(&text), dropped_bits);
+			sample.high = value_of(code + read_number(&text), dropped_bits);
 		}
-		timeline->end_ns[from / 2] = timeline->end_ns[from];
+		for (int64_t more = take(&text, '*') ? read_number(&text) : 0; more >= 0; more--)
+			visit(context, step++, sample);
 	}
-	timeline->n_buckets = (timeline->n_buckets + 1) / 2;
-	timeline->halvings++;
 }
 
-static void make_room(struct timeline *timeline)
+static void write_sample(struct timeline *timeline, struct line *line, uint32_t step, struct coded_sample sample)
 {
-	if (!timeline->points) {
-		timeline->points = pool_array(timeline->pool, MOST_BUCKETS, struct point *);
-		timeline->end_ns = pool_array(timeline->pool, MOST_BUCKETS, uint64_t);
+	bool follows = line->next_step && step == line->next_step;
+	if (follows && memcmp(&sample, &line->last, sizeof sample) == 0) {
+		line->repeats++;
+		line->next_step++;
+		return;
 	}
-	uint32_t room = timeline->n_lines + timeline->room / 2 + 1;
-	size_t most = (size_t)fmax(LEAST_BUCKETS, fmin(MOST_BUCKETS, (double)POINT_BUDGET / room));
-	while (timeline->n_buckets > most)
-		halve(timeline);
-	for (size_t i = most; i < timeline->most_buckets; i++)
-		pool_release(timeline->points[i]);
-	for (size_t i = 0; i < most; i++) {
-		timeline->points[i] = pool_resize(timeline->pool, timeline->points[i], room, sizeof(struct point));
-		memset(timeline->points[i] + timeline->room, 0, (room - timeline->room) * sizeof(struct point));
+	char *start = buffer_reserve(&line->text, LONGEST_RUN), *at = start;
+	if (line->repeats)
+		at = write_number(at, '*', line->repeats);
+	if (step > line->next_step)
+		at = write_number(at, '.', step - line->next_step);
+	if (sample.marks != line->last.marks)
+		at = write_number(at, '!', sample.marks);
+	int64_t change = (int64_t)sample.value - line->last.value;
+	at = write_number(at, 0, (uint64_t)(change < 0 ? -2 * change - 1 : 2 * change));
+	if (sample.low != sample.high) {
+		at = write_number(at, '~', (uint64_t)((int64_t)sample.value - sample.low));
+		at = write_number(at, 0, (uint64_t)((int64_t)sample.high - sample.value));
 	}
-	timeline->most_buckets = most;
-	timeline->room = room;
+	line->text.length += (size_t)(at - start);
+	timeline->bytes += (size_t)(at - start);
+	timeline->marks_used[sample.marks] = true;
+	line->last = sample;
+	line->repeats = 0;
+	line->next_step = step + 1;
+}
+
+static void widen(struct open_step *open, double low, double high)
+{
+	open->low = open->valued_ns && open->low < low ? open->low : low;
+	open->high = open->valued_ns && open->high > high ? open->high : high;
+}
+
+static void close_step(struct timeline *timeline, struct line *line)
+{
+	struct open_step *open = &line->open;
+	if (!open->marks)
+		return;
+	uint64_t absent_ns = timeline->steps.at[open->step].span_ns - open->valued_ns - open->unknown_ns;
+	if (line->zero_if_absent && absent_ns && open->valued_ns) {
+		widen(open, 0, 0);
+		open->valued_ns += absent_ns;
+	}
+	struct coded_sample sample = { line->last.value, line->last.value, line->last.value, open->marks };
+	if (open->valued_ns) {
+		/* Rounding could put the mean just outside the extremes. */
+		double mean = open->sum / (double)open->valued_ns;
+		mean = mean < open->low ? open->low : mean > open->high ? open->high : mean;
+		sample.value = code_of(mean, timeline->dropped_bits);
+		sample.low = code_of(open->low, timeline->dropped_bits);
+		sample.high = code_of(open->high, timeline->dropped_bits);
+	}
+	write_sample(timeline, line, open->step, sample);
+	*open = (struct open_step){ 0 };
+}
+
+static void add_sample(struct timeline *timeline, struct line *line, size_t step, struct sample sample, uint64_t ns)
+{
+	struct open_step *open = &line->open;
+	if (!ns)
+		return;
+	if (open->step != step)
+		close_step(timeline, line);
+	open->step = (uint32_t)step;
+	open->marks |= sample.marks;
+	if (!(sample.marks & MARK_VALUE)) {
+		open->unknown_ns += ns;
+		return;
+	}
+	widen(open, sample.low, sample.high);
+	open->sum += sample.value * (double)ns;
+	open->valued_ns += ns;
+}
+
+static struct line new_line(struct pool *pool, bool zero_if_absent)
+{
+	return (struct line){ .text.pool = pool, .last.marks = MARK_VALUE, .zero_if_absent = zero_if_absent };
+}
+
+struct line_id timeline_add_line(struct timeline *timeline, bool zero_if_absent)
+{
+	vec_add(timeline->pool, &timeline->lines, new_line(timeline->pool, zero_if_absent));
+	return (struct line_id){ (uint32_t)timeline->lines.n - 1 };
+}
+
+void timeline_add(struct timeline *timeline, struct line_id id, double value, unsigned marks)
+{
+	add_sample(timeline, &timeline->lines.at[id.index], timeline->steps.n - 1,
+		   (struct sample){ value, value, value, marks }, timeline->interval_ns);
+}
+
+static const char *text_of(struct line *line)
+{
+	char *end = buffer_reserve(&line->text, LONGEST_RUN);
+	if (line->repeats)
+		line->text.length += (size_t)(write_number(end, '*', line->repeats) - end);
+	line->repeats = 0;
+	return buffer_text(&line->text);
+}
+
+const char *timeline_end_line(struct timeline *timeline, struct line_id id)
+{
+	close_step(timeline, &timeline->lines.at[id.index]);
+	return text_of(&timeline->lines.at[id.index]);
+}
+
+struct rewriter {
+	struct timeline *timeline;
+	const struct time_step *old_steps;
+	unsigned shift; /* from an old step to a new one */
+	struct line *line;
+};
+
+static void rewrite_sample(void *context, size_t step, struct sample sample)
+{
+	struct rewriter *rewriter = context;
+	add_sample(rewriter->timeline, rewriter->line, step >> rewriter->shift, sample,
+		   rewriter->old_steps[step].span_ns);
+}
+
+/* Only between steps, so that each line's open step is complete. */
+static void rewrite(struct timeline *timeline, bool halve, unsigned dropped_bits)
+{
+	struct timeline old = *timeline;
+	struct rewriter rewriter = { timeline, old.steps.at, halve };
+	memset(&timeline->steps, 0, sizeof timeline->steps);
+	for (size_t i = 0; i < old.steps.n; i++) {
+		if (timeline->steps.n == i >> halve)
+			vec_add(timeline->pool, &timeline->steps, (struct time_step){ 0 });
+		vec_last(&timeline->steps)->end_ns = old.steps.at[i].end_ns;
+		vec_last(&timeline->steps)->span_ns += old.steps.at[i].span_ns;
+	}
+	timeline->halvings += halve;
+	timeline->dropped_bits = dropped_bits;
+	timeline->bytes = 0;
+	vec_each (line, &timeline->lines) {
+		close_step(&old, line);
+		struct line old_line = *line;
+		*line = new_line(timeline->pool, line->zero_if_absent);
+		rewriter.line = line;
+		timeline_read(text_of(&old_line), old.dropped_bits, rewrite_sample, &rewriter);
+		pool_release(old_line.text.data);
+	}
+	pool_release(old.steps.at);
+}
+
+static bool step_is_full(const struct timeline *timeline)
+{
+	return timeline->n_intervals >> timeline->halvings == timeline->steps.n;
 }
 
 void timeline_begin_interval(struct timeline *timeline, uint64_t stamp_ns, uint64_t span_ns)
 {
-	if (!timeline->points || timeline->n_lines > timeline->room)
-		make_room(timeline);
-	if (timeline->n_intervals >> timeline->halvings == timeline->most_buckets)
-		halve(timeline);
 	if (!timeline->n_intervals)
 		timeline->start_ns = stamp_ns > span_ns ? stamp_ns - span_ns : 0;
-	size_t bucket = timeline->n_intervals++ >> timeline->halvings;
-	timeline->end_ns[bucket] = stamp_ns;
-	timeline->n_buckets = bucket + 1;
-}
+	else if (stamp_ns < vec_last(&timeline->steps)->end_ns) /* each run of -r 0 starts its stamps again */
+		stamp_ns = vec_last(&timeline->steps)->end_ns + span_ns;
 
-void timeline_add(struct timeline *timeline, struct line_id line, double value, double seconds, unsigned marks)
-{
-	merge_point(&timeline->points[timeline->n_buckets - 1][line.index],
-		    (struct point){ value * seconds, seconds, value, value, marks });
-}
-
-struct point timeline_point(const struct timeline *timeline, struct line_id line, size_t bucket)
-{
-	return line.index < timeline->room ? timeline->points[bucket][line.index] : (struct point){ 0 };
+	if (step_is_full(timeline)) {
+		size_t n_steps = timeline->steps.n;
+		if (timeline->bytes > MOST_PRECISE_BYTES && !timeline->dropped_bits)
+			rewrite(timeline, false, COARSE_DROPPED_BITS);
+		if (n_steps == MOST_STEPS || (timeline->bytes > MOST_BYTES && n_steps >= LEAST_STEPS))
+			rewrite(timeline, true, timeline->dropped_bits);
+	}
+	if (step_is_full(timeline))
+		vec_add(timeline->pool, &timeline->steps, (struct time_step){ 0 });
+	vec_last(&timeline->steps)->end_ns = stamp_ns;
+	vec_last(&timeline->steps)->span_ns += span_ns;
+	timeline->interval_ns = span_ns;
+	timeline->n_intervals++;
 }

@@ -1,47 +1,63 @@
-/* timeline.h: values over time, in a bounded number of buckets. When they are full, neighbours are merged.
- * A bucket keeps its mean, weighted by time, so a rate still adds up to its total; and it keeps its extremes. */
+/* timeline.h: many lines of values over one time axis, kept as the compact text that the page's script reads.
+ *
+ * A step of the axis is one interval, until the text or the axis grows too long. Then values are first kept to fewer
+ * digits, and after that neighbouring steps are merged. A merged step keeps its extremes, and its mean weighted by
+ * time, so a rate still adds up to its total.
+ *
+ * A line is a list of runs of equal samples, each of this form:
+ *
+ *   ["." steps skipped] ["!" new marks] change of code ["~" code - low code, high code - code] ["*" further steps]
+ *
+ * A value's code is its sign times its bits as a 32-bit float, less the lowest `dropped_bits`. A number is written in
+ * the digits of base64url, five bits to a digit and the lowest first; 32 is added to all digits but the last. The
+ * change of code has a sign, so 0, -1, 1, -2... are written as 0, 1, 2, 3... */
 #pragma once
 
 #include "base/vec.h"
+#include "output/page/marks.h"
 
-struct point {
-	double sum, seconds; /* the mean is their quotient */
-	double low, high;
-	unsigned marks;
+enum {
+	MOST_STEPS = 32768,
+	MOST_PRECISE_BYTES = 4 << 20, /* of all the lines of one timeline */
+	MOST_BYTES = 32 << 20,
+};
+
+struct sample {
+	double value, low, high;
+	unsigned marks; /* without MARK_VALUE, there are only marks */
 };
 
 struct line_id {
 	uint32_t index;
 };
 
-#define NO_LINE ((struct line_id){ UINT32_MAX })
-
-static inline bool line_exists(struct line_id line)
-{
-	return line.index != UINT32_MAX;
-}
+/* Some neighbouring intervals. */
+struct time_step {
+	uint64_t end_ns;
+	uint64_t span_ns; /* for how long counting was on */
+};
 
 /* Start one as `{ .pool = pool }`. */
 struct timeline {
 	struct pool *pool;
-	uint32_t n_lines;
-	uint64_t n_intervals;
-	unsigned halvings; /* a bucket holds 2 to this power intervals */
-	size_t n_buckets, most_buckets;
-	uint64_t start_ns;
-	uint64_t *end_ns;      /* of each bucket */
-	struct point **points; /* for each bucket, one for each of `room` lines */
-	uint32_t room;
+	uint64_t start_ns, n_intervals;
+	uint64_t interval_ns; /* the span of the latest */
+	VEC(struct time_step) steps;
+	VEC(struct line) lines;
+	unsigned halvings; /* a step holds 2 to this power intervals */
+	unsigned dropped_bits;
+	size_t bytes;
+	bool marks_used[MARKS_LIMIT];
 };
 
-static inline struct line_id timeline_add_line(struct timeline *timeline)
-{
-	return (struct line_id){ timeline->n_lines++ };
-}
-
-/* Allocates only if lines were added since the last interval. */
+/* With `zero_if_absent`, an interval in which the line gets no sample counts as 0. Otherwise it has no value. */
+struct line_id timeline_add_line(struct timeline *timeline, bool zero_if_absent);
 void timeline_begin_interval(struct timeline *timeline, uint64_t stamp_ns, uint64_t span_ns);
-/* Adds to the current interval. With `seconds` 0 it adds only the marks. */
-void timeline_add(struct timeline *timeline, struct line_id line, double value, double seconds, unsigned marks);
-/* All zeros for a time before the line began. */
-struct point timeline_point(const struct timeline *timeline, struct line_id line, size_t bucket);
+/* Gives a line its value and marks for the current interval. */
+void timeline_add(struct timeline *timeline, struct line_id id, double value, unsigned marks);
+
+/* Returns the whole of a line, to which nothing more can be added. */
+const char *timeline_end_line(struct timeline *timeline, struct line_id id);
+/* Calls `visit` for each step that has a sample, in a text from timeline_end_line(). */
+void timeline_read(const char *text, unsigned dropped_bits,
+		   void (*visit)(void *context, size_t step, struct sample sample), void *context);

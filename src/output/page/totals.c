@@ -1,187 +1,189 @@
+/* The table of totals. Each cell of the first view is a row, and beside it stand the units that it is made of. */
 #include "output/number.h"
+#include "output/page/document.h"
 #include "output/page/marks.h"
 #include "output/page/parts.h"
-#include "output/width.h"
 
-enum { MOST_LISTED_PLACES = 4 };
+enum { MOST_LISTED_UNITS = 4 };
 
-/* One track over all its places. */
-struct overview {
-	struct total total;
-	unsigned marks;
-	size_t n_cells, n_values;
+/* The cells of a more detailed view that belong to one row. */
+struct breakdown {
+	const struct cell *listed[MOST_LISTED_UNITS];
 	const struct cell *lowest, *highest; /* NULL if none has a value */
+	size_t n_cells;
 };
 
 struct table {
-	const struct tally *tally;
-	const struct html_about *about;
+	const struct page_view *whole;
+	const struct page_view *parts; /* or NULL */
+	bool unscaled;
 	struct buffer *out;
 	struct buffer scratch;
+	struct breakdown *breakdowns; /* of the track at hand, for each unit of `whole` */
 };
 
-static struct overview overview_of(const struct tally *tally, const struct track *track)
+static double value_of(const struct track *track, const struct cell *cell)
 {
-	struct overview view = { 0 };
-	vec_each (index, &track->cells) {
-		const struct cell *cell = &tally->cells.at[*index];
-		view.marks |= cell->marks;
-		view.n_cells += cell->shown;
-		if (!cell->is_echo) {
-			view.total.value += cell->total.value;
-			view.total.enabled_ns += cell->total.enabled_ns;
-			view.total.running_ns += cell->total.running_ns;
-		}
-		if (!(cell->marks & MARK_VALUE))
-			continue;
-		view.n_values++;
-		if (!view.lowest || cell_value(track, cell) < cell_value(track, view.lowest))
-			view.lowest = cell;
-		if (!view.highest || cell_value(track, cell) > cell_value(track, view.highest))
-			view.highest = cell;
-	}
-	return view;
+	struct cell_total total = cell_total(cell);
+	return track_value(track, &total);
 }
 
-static void group_digits(struct table *table, size_t start)
+static void add_to_breakdown(struct breakdown *breakdown, const struct track *track, const struct cell *cell)
 {
-	static const struct number_style style = { ".", ",", "\3" };
-	width_localize(table->out, start, &style, true, &table->scratch);
+	if (breakdown->n_cells < MOST_LISTED_UNITS)
+		breakdown->listed[breakdown->n_cells] = cell;
+	breakdown->n_cells++;
+	if (!(cell_total(cell).marks & MARK_VALUE))
+		return;
+	if (!breakdown->lowest || value_of(track, cell) < value_of(track, breakdown->lowest))
+		breakdown->lowest = cell;
+	if (!breakdown->highest || value_of(track, cell) > value_of(track, breakdown->highest))
+		breakdown->highest = cell;
 }
 
-static void put_count(struct table *table, const struct track *track, uint128 count)
+static void break_down(struct table *table, const struct track *track)
 {
-	size_t start = table->out->length;
-	number_put_count(table->out, count, track->series.scale, track->decimals);
-	group_digits(table, start);
-}
-
-static void put_cell_value(struct table *table, const struct track *track, const struct cell *cell)
-{
-	size_t start = table->out->length;
-	if (!(cell->marks & MARK_VALUE)) {
-		buffer_put(table->out, "none");
-	} else if (track_is_figure(track)) {
-		number_put_fixed(table->out, cell_value(track, cell), track->decimals);
-		group_digits(table, start);
-	} else {
-		put_count(table, track, cell->total.value);
+	cell_list rows = view_cells_of(table->whole, track), cells = view_cells_of(table->parts, track);
+	vec_each (pos, &rows)
+		table->breakdowns[table->whole->cells.at[pos->pos].unit.pos] = (struct breakdown){ 0 };
+	vec_each (pos, &cells) {
+		const struct cell *cell = &table->parts->cells.at[pos->pos];
+		const char *cgroup = table->parts->units.at[cell->unit.pos].cgroup;
+		size_t row = view_find_cgroup(table->whole, cgroup, &table->scratch);
+		if (row != MAP_ABSENT && cell_total(cell).marks)
+			add_to_breakdown(&table->breakdowns[row], track, cell);
 	}
 }
 
-/* Only counts add up over places. A level or a figure is given as a range. */
-static void put_value(struct table *table, const struct track *track, const struct overview *view)
+static void put_number(struct table *table, const struct track *track, struct cell_total total)
 {
-	struct buffer *out = table->out;
-	if (!view->lowest) {
-		const char *words = view->marks == MARK_UNSUPPORTED ? "not supported" : "not counted";
-		buffer_printf(out, "<i>%s</i>", track_is_figure(track) ? "no value" : words);
+	size_t start = table->out->length;
+	if (track_is_event(track))
+		number_put_count(table->out, total.count.value, track->series.scale, track->decimals);
+	else
+		number_put_fixed(table->out, track_value(track, &total), track->decimals);
+	document_group_digits(table->out, start, &table->scratch);
+}
+
+static void put_value(struct table *table, const struct track *track, const struct cell *cell)
+{
+	struct cell_total total = cell_total(cell);
+	if (!(total.marks & MARK_VALUE)) {
+		const char *words = total.marks == MARK_UNSUPPORTED ? "not supported" : "not counted";
+		buffer_printf(table->out, "<i>%s</i>", track_is_event(track) ? words : "no value");
 		return;
 	}
-	if (track->kind == TRACK_COUNT) {
-		put_count(table, track, view->total.value);
-	} else {
-		put_cell_value(table, track, view->lowest);
-		if (view->highest != view->lowest) {
-			buffer_put(out, " to ");
-			put_cell_value(table, track, view->highest);
-		}
-	}
-	if (view->n_cells == 1 && table->tally->runs > 1 && !track_is_figure(track))
-		buffer_printf(out, " <small>&plusmn;%.2f%%</small>", view->lowest->spread);
+	put_number(table, track, total);
+	if (table->whole->runs > 1 && track_is_event(track))
+		buffer_printf(table->out, " <small>&plusmn;%.2f%%</small>", cell->spread);
 }
 
-static void put_aggr(struct table *table, const struct track *track, const struct cell *cell, const char *words)
+static void put_unit(struct table *table, const struct track *track, const struct cell *cell, const char *words)
 {
-	buffer_printf(table->out, "<span>%s<b>", words);
-	page_put_text(table->out, table->tally->spots.at[cell->spot].label);
-	buffer_put(table->out, "</b> ");
-	put_cell_value(table, track, cell);
+	struct cell_total total = cell_total(cell);
+	buffer_printf(table->out, "<span>%s", words);
+	document_put_between(table->out, "<b>", table->parts->units.at[cell->unit.pos].label, "</b> ");
+	if (total.marks & MARK_VALUE)
+		put_number(table, track, total);
+	else
+		buffer_put(table->out, "none");
 	buffer_put(table->out, "</span> ");
 }
 
-static void put_places(struct table *table, const struct track *track, const struct overview *view)
+static void put_units(struct table *table, const struct track *track, const struct breakdown *breakdown)
 {
-	if (view->n_cells > MOST_LISTED_PLACES) {
-		if (view->lowest != view->highest) {
-			put_aggr(table, track, view->lowest, "least ");
-			put_aggr(table, track, view->highest, "most ");
-		}
+	if (breakdown->n_cells <= MOST_LISTED_UNITS) {
+		for (size_t i = 0; i < breakdown->n_cells; i++)
+			put_unit(table, track, breakdown->listed[i], "");
+	} else if (breakdown->lowest != breakdown->highest) {
+		put_unit(table, track, breakdown->lowest, "least ");
+		put_unit(table, track, breakdown->highest, "most ");
+	}
+}
+
+static void put_remarks(struct table *table, const struct track *track, const struct cell *cell)
+{
+	struct buffer *out = table->out;
+	struct cell_total total = cell_total(cell);
+	bool has_value = total.marks & MARK_VALUE;
+	if (marks_grade(total.marks)) {
+		buffer_printf(out, "<span class=\"tag %s\">%s</span> ", marks_grade(total.marks),
+			      marks_word(total.marks, table->unscaled));
+		if (has_value && total.count.running_ns != total.count.enabled_ns)
+			buffer_printf(out, "ran %.2f%% of the time; ", number_percent_running(&total.count));
+		marks_put_reasons(total.marks, table->unscaled, out);
+		buffer_put(out, ". ");
+	}
+	if (has_value && cell->of_summary.marks & MARK_IDLE)
+		buffer_put(out, "Nothing ran. ");
+	if (cell_intervals_disagree(track, cell)) {
+		buffer_put(out, "The intervals add up to ");
+		put_number(table, track, cell->of_intervals);
+		buffer_put(out, ", because each is scaled by its own running time, and the total by that of the run.");
+	}
+	if (!has_value || cell->of_summary.marks & MARK_VALUE)
 		return;
-	}
-	vec_each (index, &track->cells) {
-		const struct cell *cell = &table->tally->cells.at[*index];
-		if (cell->shown && table->tally->spots.at[cell->spot].kind != AGGR_GLOBAL)
-			put_aggr(table, track, cell, "");
-	}
+	if (!track_is_event(track))
+		buffer_put(out, "This is the mean of the intervals.");
+	else if (cell->of_summary.marks)
+		buffer_put(out, "This is from the intervals that were read.");
 }
 
-static void put_remarks(struct table *table, const struct track *track, const struct overview *view)
+static void put_row(struct table *table, const struct track *track, const struct cell *cell)
 {
 	struct buffer *out = table->out;
-	bool unscaled = table->about->unscaled;
-	if (marks_grade(view->marks)) {
-		buffer_printf(out, "<span class=\"tag %s\">%s</span> ", marks_grade(view->marks),
-			      marks_word(view->marks, unscaled));
-		if (view->lowest && view->total.running_ns != view->total.enabled_ns)
-			buffer_printf(out, "ran %.2f%% of the time; ", number_percent_running(&view->total));
-		if (view->lowest && view->n_values < view->n_cells)
-			buffer_printf(out, "no value at %zu of %zu places; ", view->n_cells - view->n_values,
-				      view->n_cells);
-		marks_put_reasons(view->marks, unscaled, out);
-	}
-	if (track_is_figure(track) && view->lowest && !view->lowest->settled_by)
-		buffer_put(out, " <i>mean of the intervals</i>");
-}
-
-static void put_track(struct table *table, const struct track *track)
-{
-	struct buffer *out = table->out;
-	struct overview view = overview_of(table->tally, track);
-	buffer_put(out, "<tr><th scope=\"row\">");
-	page_put_text(out, track->series.name);
-	if (track->event) {
-		buffer_put(out, " <small>");
-		page_put_text(out, track->event);
-		buffer_put(out, "</small>");
-	}
-	if (track->series.cgroup) {
-		buffer_put(out, " <span class=\"cgroup\">");
-		page_put_text(out, track->series.cgroup);
-		buffer_put(out, "</span>");
-	}
+	const struct unit *unit = &table->whole->units.at[cell->unit.pos];
+	document_put_between(out, "<tr><th scope=\"row\">", track->series.name, "");
+	document_put_between(out, " <small>", track_detail(table->whole->tracks, track), "</small>");
+	document_put_between(out, " <span class=\"scope\">", *unit->label ? unit->label : unit->cgroup, "</span>");
 	buffer_put(out, "</th><td class=\"value\">");
-	put_value(table, track, &view);
-	buffer_put(out, "</td><td class=\"unit\">");
-	page_put_text(out, track->series.unit);
-	buffer_put(out, "</td><td class=\"places\">");
-	put_places(table, track, &view);
+	put_value(table, track, cell);
+	document_put_between(out, "</td><td class=\"unit\">", track->series.unit, "</td><td class=\"units\">");
+	put_units(table, track, &table->breakdowns[cell->unit.pos]);
 	buffer_put(out, "</td><td class=\"remarks\">");
-	put_remarks(table, track, &view);
+	put_remarks(table, track, cell);
 	buffer_put(out, "</td></tr>\n");
 }
 
-static void put_tracks(struct table *table, bool metrics)
+enum part { ASKED_METRICS, EVENTS, OTHER_METRICS, N_PARTS };
+
+static enum part part_of(const struct track *track)
 {
+	return track->asked ? ASKED_METRICS : track_is_event(track) ? EVENTS : OTHER_METRICS;
+}
+
+static void put_part(struct table *table, enum part part)
+{
+	static const char *const headings[N_PARTS] = { "Metrics", "Events", "Ratios" };
 	bool any = false;
-	vec_each (track, &table->tally->tracks) {
-		if (track_is_figure(track) != metrics || !track_is_shown(table->tally, track))
+	vec_each (track, &table->whole->tracks->all) {
+		if (part_of(track) != part || !track_is_shown(track))
 			continue;
 		if (!any)
 			buffer_printf(table->out, "<tbody><tr class=\"part\"><th colspan=\"5\">%s</th></tr>\n",
-				      metrics ? "Metrics" : "Events");
+				      headings[part]);
 		any = true;
-		put_track(table, track);
+		if (table->parts)
+			break_down(table, track);
+		cell_list cells = view_cells_of(table->whole, track);
+		vec_each (pos, &cells)
+			if (cell_total(&table->whole->cells.at[pos->pos]).marks)
+				put_row(table, track, &table->whole->cells.at[pos->pos]);
 	}
 	buffer_put(table->out, any ? "</tbody>\n" : "");
 }
 
-void page_put_totals(const struct tally *tally, const struct html_about *about, struct buffer *out)
+void page_put_totals(const struct html_page *page, struct buffer *out)
 {
-	struct table table = { tally, about, out, { .pool = pool_new(tally->pool) } };
+	struct pool *pool = page->tracks.pool;
+	const struct page_view *whole = page->views.at[0];
+	struct table table = { whole, NULL,     page->unscaled,
+			       out,   { pool }, pool_array(pool, whole->units.n, struct breakdown) };
+	vec_each (view, &page->views)
+		if (*view != whole && (!table.parts || (*view)->asked))
+			table.parts = *view;
 	buffer_put(out, "<table>\n");
-	put_tracks(&table, false);
-	put_tracks(&table, true);
+	for (enum part part = 0; part < N_PARTS; part++)
+		put_part(&table, part);
 	buffer_put(out, "</table>\n");
-	pool_free(table.scratch.pool);
 }

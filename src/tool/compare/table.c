@@ -27,6 +27,16 @@ static const char *const gate_results[] = {
 	[GATE_NONE] = "", [GATE_PASSED] = "passed", [GATE_INCONCLUSIVE] = "inconclusive", [GATE_FAILED] = "failed"
 };
 
+const char *compare_verdict_name(enum direction direction)
+{
+	return verdicts[direction];
+}
+
+const char *compare_gate_result_name(enum gate_result result)
+{
+	return gate_results[result];
+}
+
 struct line {
 	const char *cells[N_COLUMNS];
 };

@@ -6,55 +6,7 @@ enum { SHORTEST_TIMEOUT_MS = 10 };
 
 /* clang-format off */
 static const struct option_spec options[] = {
-	OPTION_HEADING("Events"),
-	{ 'e', "event", OPTION_ORDERED, 0, "EVENTS", "count these, with commas between; `pmulab list` shows them" },
-	{ 'd', "detailed", OPTION_COUNTER, AT(detail), NULL, "add cache events; up to three times for more" },
-	{ 'n', "null", OPTION_FLAG, AT(no_events), NULL, "count nothing, and only take the time" },
-	{ 0, "filter", OPTION_ORDERED, 0, "FILTER", "count only these hits of the tracepoints before it" },
-	{ 0, "all-user", OPTION_FLAG, AT(all_user), NULL, "count user mode alone" },
-	{ 0, "all-kernel", OPTION_FLAG, AT(all_kernel), NULL, "count kernel mode alone" },
-	{ 0, "cputype", OPTION_TEXT, AT(cputype), "PMU", "on a hybrid, use only this kind of core" },
-	{ 0, "pfm-events", OPTION_ORDERED, 0, "EVENTS", "count these, named as libpfm4 names them", OPTION_REACHES_OUT },
-
-	OPTION_HEADING("Metrics"),
-	{ 'M', "metrics", OPTION_LIST, AT(metrics), "NAMES", "show these metrics and groups of metrics" },
-	{ 0, "metric-file", OPTION_LIST, AT(metric_files), "FILE", "read metrics of your own",
-	  OPTION_OURS | OPTION_REACHES_OUT | OPTION_READS_FILE },
-	{ 0, "metric-only", OPTION_FLAG, AT(metric_only), NULL, "print metrics as columns, and no counts" },
-	{ 0, "metric-no-group", OPTION_FLAG, AT(metric_no_group), NULL, "do not group a metric's events" },
-	{ 0, "metric-no-merge", OPTION_FLAG, AT(metric_no_merge), NULL, "do not let metrics share events" },
-	{ 0, "metric-no-threshold", OPTION_FLAG, AT(metric_no_threshold), NULL, "count nothing just for a threshold" },
-	{ 0, "topdown", OPTION_FLAG, AT(topdown), NULL, "show where the pipeline's slots go" },
-	{ 0, "td-level", OPTION_NUMBER, AT(topdown_level), "LEVEL", "how deep --topdown goes" },
-	{ 'T', "transaction", OPTION_FLAG, AT(transaction), NULL, "show hardware transactions" },
-	{ 0, "smi-cost", OPTION_FLAG, AT(smi_cost), NULL, "show the cost of system management interrupts" },
-	{ 0, "iostat", OPTION_TEXT, AT(iostat), "PORTS", "show the traffic of PCIe root ports", OPTION_OPTIONAL_ARGUMENT },
-
-	OPTION_HEADING("What to count, if not the command"),
-	{ 'a', "all-cpus", OPTION_FLAG, AT(all_cpus), NULL, "everything on every CPU" },
-	{ 'C', "cpu", OPTION_TEXT, AT(cpus), "LIST", "everything on these CPUs" },
-	{ 'p', "pid", OPTION_TEXT, AT(pids), "LIST", "these processes" },
-	{ 't', "tid", OPTION_TEXT, AT(tids), "LIST", "these threads" },
-	{ 'i', "no-inherit", OPTION_FLAG, AT(no_inherit), NULL, "leave out the tasks that they start" },
-	{ 'G', "cgroup", OPTION_ORDERED, 0, "NAMES", "count the events before it in these cgroups" },
-	{ 0, "for-each-cgroup", OPTION_TEXT, AT(each_cgroup), "NAMES", "count every event in each; patterns work" },
-
-	OPTION_HEADING("Rows"),
-	{ 'A', "no-aggr", OPTION_FLAG, AT(aggr[AGGR_CPU]), NULL, "one for each CPU and PMU" },
-	{ 0, "no-merge", OPTION_FLAG, AT(aggr[AGGR_CPU]), NULL, "the same as -A" },
-	{ 0, "per-socket", OPTION_FLAG, AT(aggr[AGGR_SOCKET]), NULL, "one for each socket" },
-	{ 0, "per-die", OPTION_FLAG, AT(aggr[AGGR_DIE]), NULL, "one for each die" },
-	{ 0, "per-cluster", OPTION_FLAG, AT(aggr[AGGR_CLUSTER]), NULL, "one for each cluster" },
-	{ 0, "per-cache", OPTION_TEXT, AT(per_cache), "LEVEL", "one for each cache; by default the last level",
-	  OPTION_OPTIONAL_ARGUMENT },
-	{ 0, "per-core", OPTION_FLAG, AT(aggr[AGGR_CORE]), NULL, "one for each core" },
-	{ 0, "per-node", OPTION_FLAG, AT(aggr[AGGR_NODE]), NULL, "one for each NUMA node" },
-	{ 0, "per-thread", OPTION_FLAG, AT(aggr[AGGR_THREAD]), NULL, "one for each thread" },
-	{ 0, "follow-threads", OPTION_FLAG, AT(follow_threads), NULL, "the same, with threads that are born later",
-	  OPTION_OURS },
-	{ 0, "percore-show-thread", OPTION_FLAG, AT(percore_show_thread), NULL, "show percore=1 sums on each CPU" },
-	{ 0, "hybrid-merge", OPTION_FLAG, AT(hybrid_merge), NULL, "add up the kinds of core" },
-	{ 0, "scale", OPTION_FLAG, AT(scale), NULL, "--no-scale does not make up for multiplexing" },
+#include "tool/options/counting_options.h"
 
 	OPTION_HEADING("Time"),
 	{ 'I', "interval-print", OPTION_NUMBER, AT(interval_ms), "MS", "print what has changed, this often" },
@@ -104,6 +56,18 @@ static const struct option_spec options[] = {
 	{ 'b', "bpf-prog", OPTION_TEXT, AT(bpf_program), "ID" },
 	{ 0, "record-tpebs", OPTION_FLAG, AT(record_tpebs) },
 };
+
+static const struct option_spec watch_options[] = {
+#include "tool/options/counting_options.h"
+
+	OPTION_HEADING("Time"),
+	{ 'I', "interval-print", OPTION_NUMBER, AT(interval_ms), "MS", "refresh this often; by default every second" },
+	{ 0, "interval-count", OPTION_NUMBER, AT(interval_count), "N", "stop after so many refreshes" },
+
+	OPTION_HEADING("Fixtures"),
+	{ 0, "fixture", OPTION_TEXT, AT(fixture), "FILE", "count on a fixture or a ready machine, not on this one",
+	  OPTION_OURS | OPTION_REACHES_OUT },
+};
 /* clang-format on */
 
 const struct command_spec stat_spec = {
@@ -114,6 +78,17 @@ const struct command_spec stat_spec = {
 		    "pmulab stat -a --per-socket -M DRAM_BW_Use -I 1000\n"
 		    "pmulab stat --fixture xeon-gold-6140 -a --per-socket -e cycles true\n",
 	OPTION_TABLE(options),
+	.operand_ends_options = true,
+};
+
+const struct command_spec watch_spec = {
+	.name = "watch",
+	.operands = "[COMMAND [ARG...]]",
+	.summary = "Show the rates of each core, thread or cgroup on a full screen, as top does.",
+	.examples = "pmulab watch -e cycles,instructions\n"
+		    "pmulab watch -a --per-thread -e task-clock,page-faults\n"
+		    "pmulab watch --fixture skylake-x --per-socket -e cycles,instructions\n",
+	OPTION_TABLE(watch_options),
 	.operand_ends_options = true,
 };
 

@@ -40,7 +40,8 @@ struct stat_settings {
 	bool anonymize;
 };
 
-extern const struct command_spec stat_spec;
+/* watch takes some of stat's options, into the same settings. */
+extern const struct command_spec stat_spec, watch_spec;
 
 /* From arguments that were parsed by stat_spec. Refuses the pairs of options that cannot go together. */
 bool stat_settings_read(struct pool *pool, const struct arguments *arguments, struct stat_settings *settings,

@@ -5,6 +5,8 @@
 #include "tool/record/format.h"
 #include "tool/record/recorded_machine.h"
 
+#include <time.h>
+
 enum { RECORDED_COUNTER_LIMIT = 1 << 23, RECORDED_PMU_LIMIT = 4096 };
 
 /* What was counted, and how it was shown. */
@@ -12,6 +14,7 @@ struct recorded_run {
 	const char *target_name; /* as in a report */
 	struct aggregation aggregation;
 	uint32_t interval_ms;
+	time_t date; /* when it began; 0 if that is not known */
 	bool counts_cpus, summary, metric_only;
 	pmu_list pmus; /* those of the events, and every kind of core of a hybrid */
 	struct event_list events;

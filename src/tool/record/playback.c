@@ -1,6 +1,7 @@
 #include "tool/record/playback.h"
 
 #include "tool/stat/job.h"
+#include "tool/stat/reporting.h"
 
 struct playback {
 	const struct playback_request *request;
@@ -8,6 +9,7 @@ struct playback {
 	struct machine *machine;
 	struct aggregation aggregation;
 	struct reporter reporter;
+	VEC(struct outlet) page_outlets;
 	uint64_t layout; /* that of the last report; 0 before the first */
 
 	/* For a summary, where none was recorded. */
@@ -72,6 +74,21 @@ static bool choose_aggregation(struct playback *playback, struct error *err)
 	return check_aggregation(recording, chosen->kind, err);
 }
 
+static void begin_page(struct playback *playback)
+{
+	struct recording *recording = playback->recording;
+	bool has_topology = !(recording->unknown_aggrs & (1U << AGGR_SOCKET | 1U << AGGR_CORE));
+	enum html_target target = !recording->run.counts_cpus ? HTML_TASKS
+				  : has_topology              ? HTML_CPUS
+							      : HTML_CPUS_WITHOUT_TOPOLOGY;
+	struct html_page *page = *playback->request->page = html_new(recording->pool, target, &playback->aggregation);
+	vec_each (view, html_views(page))
+		vec_add(recording->pool, &playback->page_outlets,
+			(struct outlet){ reporter_new(recording->pool, playback->machine, &recording->layout.set,
+						      &(*view)->aggregation),
+					 (*view)->sink });
+}
+
 static bool begin(struct playback *playback, struct error *err)
 {
 	struct stat_settings *settings = playback->request->settings;
@@ -87,6 +104,8 @@ static bool begin(struct playback *playback, struct error *err)
 	playback->aggregation.hide_zeros = run->aggregation.hide_zeros && playback->aggregation.kind == AGGR_THREAD;
 	playback->reporter = reporter_new(playback->recording->pool, playback->machine,
 					  &playback->recording->layout.set, &playback->aggregation);
+	if (playback->request->page)
+		begin_page(playback);
 	return !settings->metric_only || playback->aggregation.kind != AGGR_THREAD ||
 	       error_usage(err, "--metric-only cannot be used with --per-thread");
 }
@@ -109,18 +128,28 @@ static bool send(struct playback *playback, struct recorded_round round, const s
 		.system_ns = round.system_ns,
 	};
 	struct snapshot_span span = { round.kind == REPORT_INTERVAL ? &recording->before : NULL, readings };
-	return reporter_rows(&playback->reporter, span, &report, err) &&
-	       playback->request->sink->receive(playback->request->sink, &report, err);
+	if (!reporter_rows(&playback->reporter, span, &report, err) ||
+	    !playback->request->sink->receive(playback->request->sink, &report, err))
+		return false;
+	vec_each (outlet, &playback->page_outlets)
+		if (!reporter_rows(&outlet->reporter, span, &report, err) ||
+		    !outlet->sink->receive(outlet->sink, &report, err))
+			return false;
+	return true;
 }
 
 /* The last whole round is in `before`, since the recording may end within a round. */
 static bool send_own_summary(struct playback *playback, struct error *err)
 {
 	struct recording *recording = playback->recording;
-	if (playback->has_summary || recording->round.kind != REPORT_INTERVAL || !playback->request->settings->summary)
+	bool wants_summary = playback->request->settings->summary;
+	if (playback->has_summary || recording->round.kind != REPORT_INTERVAL ||
+	    !(wants_summary || playback->request->page))
 		return true;
 	if (playback->layout != recording->n_layouts || playback->has_dropped || !recording->layout.set.counters.n) {
-		notes_add(playback->request->notes, "%s does not hold what a summary needs", recording->input->name);
+		if (wants_summary)
+			notes_add(playback->request->notes, "%s does not hold what a summary needs",
+				  recording->input->name);
 		return true;
 	}
 	struct snapshot *last = &recording->before;

@@ -1,6 +1,7 @@
 /* playback.h: turns a recording into reports, through the plan and the arithmetic of a live run. */
 #pragma once
 
+#include "output/html.h"
 #include "tool/options/settings.h"
 #include "tool/record/recording.h"
 
@@ -11,6 +12,7 @@ struct playback_request {
 	const char *target_name; /* in place of the recorded one; or NULL */
 	struct notes *notes;
 	struct report_sink *sink;
+	struct html_page **page; /* unless NULL, it is given a new page, which takes every report too */
 };
 
 /* Reads the recording to its end. With --strict, a missing count is an error, after the reports. */

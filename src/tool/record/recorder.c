@@ -96,6 +96,7 @@ struct recorder *recorder_new(const struct stat_job *job, struct error *err)
 		.run = { .target_name = request->target_name,
 			 .aggregation = request->aggregation,
 			 .interval_ms = (uint32_t)request->interval_ms,
+			 .date = processes_call(job->machine->backend, date),
 			 .counts_cpus = request->target.kind == TARGET_CPUS,
 			 .summary = job->settings->summary,
 			 .metric_only = job->style.metric_only },

@@ -119,6 +119,10 @@ void code_run(struct codec *codec, struct recorded_run *run)
 		codec_keep(codec, &events->events, event);
 	}
 	code_metrics(codec, events);
+	if (codec_reads(codec) && !codec->in.left) /* the first release wrote no more */
+		return;
+	run->date = (time_t)code_number(codec, (uint64_t)run->date, UINT64_MAX);
+	code_metric_parents(codec, events);
 }
 
 /* Most ids are small, and -1 stands for none. */

@@ -35,6 +35,7 @@ void supplement_put(struct buffer *out, enum supplement_kind kind, const struct 
 
 void code_run(struct codec *codec, struct recorded_run *run);
 void code_metrics(struct codec *codec, struct event_list *events);
+void code_metric_parents(struct codec *codec, struct event_list *events);
 void code_cpu(struct codec *codec, struct recorded_cpu *cpu);
 /* `start` has the readings from which the layout's first round begins. */
 void code_layout(struct codec *codec, const struct recorded_run *run, struct recorded_layout *layout,

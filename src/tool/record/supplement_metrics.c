@@ -71,3 +71,13 @@ void code_metrics(struct codec *codec, struct event_list *events)
 		codec_keep(codec, &events->metrics, use);
 	}
 }
+
+void code_metric_parents(struct codec *codec, struct event_list *events)
+{
+	vec_each (use, &events->metrics) {
+		struct metric metric = *use->metric;
+		metric.style.parent = code_text_or_null(codec, metric.style.parent);
+		if (codec_reads(codec))
+			use->metric = pool_copy(codec->pool, &metric, 1, sizeof metric);
+	}
+}

@@ -8,15 +8,14 @@ struct reporting reporting_new(struct pool *pool, struct machine *machine, const
 		(struct outlet){ reporter_new(pool, machine, set, &request->aggregation), sink });
 	vec_each (view, &request->views)
 		vec_add(pool, &reporting.outlets,
-			(struct outlet){ reporter_new(pool, machine, set, &(*view)->aggregation), (*view)->sink,
-					 (*view)->skips_intervals });
+			(struct outlet){ reporter_new(pool, machine, set, &(*view)->aggregation), (*view)->sink });
 	return reporting;
 }
 
 bool reporting_prepare(struct reporting *reporting, struct error *err)
 {
 	vec_each (outlet, &reporting->outlets)
-		if (!outlet->skips_intervals && !reporter_prepare(&outlet->reporter, err))
+		if (!reporter_prepare(&outlet->reporter, err))
 			return false;
 	return true;
 }
@@ -32,8 +31,7 @@ bool reporting_interval(struct reporting *reporting, struct snapshot_span span, 
 {
 	vec_each (outlet, &reporting->outlets) {
 		struct report report = { REPORT_INTERVAL, .stamp_ns = stamp_ns };
-		if (!outlet->skips_intervals &&
-		    !(reporter_rows(&outlet->reporter, span, &report, err) && send(reporting, outlet, &report, err)))
+		if (!(reporter_rows(&outlet->reporter, span, &report, err) && send(reporting, outlet, &report, err)))
 			return false;
 	}
 	return true;

@@ -14,7 +14,6 @@ struct run_totals {
 struct outlet {
 	struct reporter reporter;
 	struct report_sink *sink;
-	bool skips_intervals;
 };
 
 struct reporting {

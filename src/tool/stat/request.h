@@ -4,11 +4,11 @@
 #include "backend/processes.h"
 #include "engine/passes/passes.h"
 
-/* One more way to add up the same readings. Its sink gets each report after the main one has. */
-struct view {
-	struct aggregation aggregation; /* the sink may change it between intervals */
-	struct report_sink *sink;
-	bool skips_intervals;
+/* Someone who watches the intervals on a screen. */
+struct viewer {
+	/* Comes before each of the backend's waits, and returns by the deadline. It may bring that forward, to end the
+	 * interval early. False stops the run. */
+	bool (*wait)(struct viewer *viewer, uint64_t *deadline_ns);
 };
 
 enum { START_DISABLED = -1, REPEAT_FOREVER = 0 };
@@ -34,8 +34,9 @@ struct run_request {
 	const char *pre_option; /* its name in messages */
 	bool sync;
 	struct control_channel control;
-	VEC(struct view *) views;
+	view_list views;
 	struct listener *listener; /* or NULL */
+	struct viewer *viewer;     /* or NULL */
 };
 
 static inline bool request_wants_total(const struct run_request *request)

@@ -43,14 +43,14 @@ static void start_clocks(struct run *run, uint64_t now_ns)
 }
 
 /* Each tick also rescans. A rescan that is due just before a tick is left to it, so that it cannot make the tick late.
- */
+ * A viewer leaves them all to it, since a watch must be cheap. */
 static void schedule_rescan(struct run *run, uint64_t now_ns)
 {
 	int period_ms = run->request->target.follow_threads ? THREAD_RESCAN_MS : CGROUP_RESCAN_MS;
 	if (!session_needs_rescans(run->runner->session))
 		return;
 	run->rescan_due = after_ms(now_ns, period_ms);
-	if (after_ms(run->rescan_due, period_ms) > run->tick_due)
+	if (run->request->viewer || after_ms(run->rescan_due, period_ms) > run->tick_due)
 		run->rescan_due = run->tick_due;
 }
 
@@ -330,8 +330,17 @@ static bool refuse_endless_run(struct error *err)
 static bool can_end(const struct run *run)
 {
 	const struct run_request *request = run->request;
-	return run->workload_lives || request->timeout_ms || request->interval_count ||
+	return run->workload_lives || request->timeout_ms || request->interval_count || request->viewer ||
 	       processes_call(run->backend, may_interrupt);
+}
+
+static bool wait_for_viewer(struct run *run, uint64_t *deadline_ns)
+{
+	uint64_t wanted_ns = *deadline_ns;
+	bool goes_on = run->request->viewer->wait(run->request->viewer, &wanted_ns);
+	if (wanted_ns < *deadline_ns)
+		*deadline_ns = run->tick_due = wanted_ns;
+	return goes_on;
 }
 
 bool run_once(struct runner *runner, struct run_end *end, struct error *err)
@@ -348,6 +357,12 @@ bool run_once(struct runner *runner, struct run_end *end, struct error *err)
 		return false;
 	while (run.counting || run.workload_lives) {
 		uint64_t deadline_ns = MIN(MIN(run.delay_due, run.tick_due), MIN(run.timeout_due, run.rescan_due));
+		if (run.counting && run.request->viewer && !wait_for_viewer(&run, &deadline_ns)) {
+			end->interrupted = true;
+			if (!stop(&run, err))
+				return false;
+			continue;
+		}
 		struct wakeup wakeup;
 		int rc = can_end(&run) ? processes_call(run.backend, wait, deadline_ns, &wakeup) : -EDEADLK;
 		if (rc < 0)
