@@ -72,7 +72,10 @@ static const struct packing {
 	{ "one pass needs no reference", "-e r1,r2,r3,r4", "1 pass\n", "false", "" },
 	{ "the reference takes a general counter", "-e " TWELVE, "4 passes", "false", "" },
 	{ "and so does the watchdog", "-e " TWELVE, "6 passes", "true", "" },
-	{ "a listed event is the reference", "-e r1,r2,r3,r4,r5,r6,instructions:u", "3 passes", "false", "" },
+	{ "a listed event is the reference", "-e r1,r2,r3,r4,r5,r6,instructions", "2 passes", "false", "" },
+	{ "also by its vendor's name", "-e r1,r2,r3,r4,r5,r6,cpu/config=0xc0,name=inst_retired/", "2 passes", "false",
+	  "" },
+	{ "a group with an unsupported member", "-e {r1,bus-cycles,r2},r3,r4,r5", "2 passes" },
 	{ "an event that is named twice is counted once", "-e r1,r2,r3,r4,r4,r3,r2,r1", "1 pass\n" },
 	{ "but not in another mode", "-e r1,r2,r3,r4,r4:u", "2 passes" },
 	{ "an unsupported event takes no counter", "-e r1,r2,bus-cycles,r3,r4", "1 pass\n" },
@@ -176,6 +179,16 @@ static void marks_a_pass_that_is_multiplexed_anyway(void **state UNUSED)
 	assert_float_equal(value_of(&result, "r2"), 100, 0);
 }
 
+static void checks_the_cpu_time_where_instructions_cannot_be_counted(void **state UNUSED)
+{
+	struct result result =
+		test_stat("pmulab: 1\npmus: {cpu: {type: 4, general_counters: 2, generic: {instructions: null}}}\n"
+			  "workload: [{seconds: 1}, {seconds: 2}]\n",
+			  "--exact -e r1,r2,r3,r4 app");
+	assert_contains(result.messages, "made 2 passes");
+	assert_contains(result.messages, "from 1000000000 to 2000000000 of task-clock");
+}
+
 static void refuses_too_many_events(void **state UNUSED)
 {
 	struct buffer args = { .pool = test_pool() };
@@ -234,6 +247,7 @@ int main(void)
 	ADD_TEST(scales_no_count_of_a_hybrid);
 	ADD_TABLE(ends, endings);
 	ADD_TEST(marks_a_pass_that_is_multiplexed_anyway);
+	ADD_TEST(checks_the_cpu_time_where_instructions_cannot_be_counted);
 	ADD_TEST(refuses_too_many_events);
 	ADD_TABLE(works_with, scripts);
 	ADD_TEST(counts_on_this_kernel);
