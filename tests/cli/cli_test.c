@@ -58,7 +58,7 @@ static const struct scene {
 	  "c:2: stat.big-num must be" },
 	{ "--metric-file", "echo '[{name: twice, expr: 2 * cycles}]' >m; $S -x, --metric-file m -M twice true", 0, "",
 	  "2000.00,twice" },
-	{ "--html", "$S -a -I 500 -x, -e cycles --html p.html true && grep -c CPU1 p.html", 0, "1\n",
+	{ "--html", "$S -a -I 500 -x, -e cycles --html p.html true && grep -c '^</html>' p.html", 0, "1\n",
 	  "1.000000000,1000" },
 	{ "--html adds no summary", "$S -a -I 500 -x, -e cycles --html p.html true 2>&1 | wc -l", 0, "2\n", "" },
 	{ "--html fails before the run", "$S --html no/p.html true", 255, "", "cannot write no/p.html" },

@@ -43,6 +43,8 @@ static const struct scenario scenarios[] = {
 	  "stat " SERVER "-p 100 --per-thread --capture %/run.yaml --anonymize -e cycles" },
 	{ "stat record", RECORD "-o @/run.data true", ON_STDERR, .may_leave = "run.data" },
 	{ "stat report", "stat report -i %/run.data --per-socket", ON_STDERR | NO_BACKEND, RECORDED },
+	{ "stat report --html", "stat report -i %/run.data --html @/page.html", ON_STDERR | NO_BACKEND, RECORDED,
+	  .may_leave = "page.html" },
 	{ "script", "script -i %/run.data", NO_BACKEND, RECORDED },
 	{ "report -D", "report -D -i %/run.data", NO_BACKEND, RECORDED },
 	/* User mode, so that no privilege is needed: a refusal would be named in place of a fault in its retry. */
@@ -52,6 +54,8 @@ static const struct scenario scenarios[] = {
 	{ "--exact",
 	  "stat --fixture tests/faults/few-counters.yaml --log-fd 1 --exact -e {r1,r2,r3},r4,cycles,task-clock true" },
 	{ "compare", "compare " SERVER "-r 2 -e cycles ./old ./new" },
+	{ "compare --html", "compare " SERVER "-r 2 -e cycles --html @/page.html ./old ./new",
+	  .may_leave = "page.html" },
 	{ "compare with a baseline",
 	  "compare " SERVER "-r 2 --baseline %/base.json --fail-above cycles=1 --save-baseline @/new.json ./old", 0,
 	  "compare " SERVER "-r 2 -e cycles --save-baseline %/base.json ./old" },
