@@ -6,7 +6,14 @@
 #include "lab/replay/result.h"
 
 /* What an entry says beside the row's value; or with KEY_ABSENT, in place of it. */
-enum { KEY_CPUS = 1 << 0, KEY_RUNNING = 1 << 1, KEY_SPREAD = 1 << 2, KEY_STATE = 1 << 3, KEY_ABSENT = 1 << 4 };
+enum {
+	KEY_CPUS = 1 << 0,
+	KEY_RUNNING = 1 << 1,
+	KEY_SPREAD = 1 << 2,
+	KEY_STATE = 1 << 3,
+	KEY_ABSENT = 1 << 4,
+	KEY_BESIDE = 1 << 5
+};
 
 /* An entry that picks just this row, at the precision that it is printed in. It outlives the row. */
 struct expected_row expectation_of(struct pool *pool, const struct result_row *row, unsigned keys);
@@ -15,7 +22,7 @@ struct expected_row expectation_of(struct pool *pool, const struct result_row *r
 struct expectation_keys {
 	struct expectation_key {
 		const char *name, *value; /* NULL for a key that it lacks */
-	} at[11];
+	} at[12];
 };
 
 struct expectation_keys expectation_keys_of(const struct expected_row *wanted);

@@ -11,7 +11,8 @@ enum { MOST_SHOWN = 8 };
 static bool has_name(const struct expected_row *wanted, const struct result_row *row)
 {
 	const char *name = row->kind == RESULT_EVENT ? wanted->event : wanted->metric;
-	return name && text_equal(name, row->name);
+	return name && text_equal(name, row->name) &&
+	       (!wanted->beside || !row->beside || text_equal(wanted->beside, row->beside));
 }
 
 bool judge_picks(const struct expected_row *wanted, const struct result_row *row)

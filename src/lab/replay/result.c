@@ -17,6 +17,7 @@ static const char *keep(struct pool *pool, const char *text, const char *kept_be
 static void add_figure(struct pool *pool, struct result *result, struct result_row row,
 		       const struct metric_value *metric)
 {
+	row.beside = row.name;
 	row.name = pool_strdup(pool, metric->style->name);
 	row.kind = metric->style->kind == METRIC_EXPRESSION ? RESULT_METRIC : RESULT_RATIO;
 	row.outcome = metric->status ? RESULT_NOT_COUNTED : RESULT_NUMBER;

@@ -12,6 +12,7 @@ struct result_row {
 	const char *at;     /* "" for the whole */
 	const char *cgroup; /* or NULL */
 	const char *name;
+	const char *beside; /* the event on whose row a ratio or metric stands; NULL if it is not known */
 	enum { RESULT_EVENT, RESULT_RATIO, RESULT_METRIC } kind;
 
 	enum { RESULT_NUMBER, RESULT_NOT_COUNTED, RESULT_NOT_SUPPORTED } outcome;
