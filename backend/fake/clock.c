@@ -34,6 +34,7 @@ void fake_advance(struct backend *backend, uint64_t time_ns)
 			set_cpu_online(kernel, model_cpu(kernel->model, *cpu), hotplug->kind == HAPPEN_ONLINE);
 	}
 	pass_phases(kernel, time_ns);
+	living_update(kernel);
 }
 
 /* A task that is not there has gone already. */

@@ -131,6 +131,7 @@ struct backend *fake_backend_new(struct pool *pool, const struct fake_model *mod
 	kernel->uncovered_index.pool = pool;
 	kernel->watched_folders = pool_array(pool, model->cgroups.n, bool);
 	cpus_boot(kernel);
+	living_boot(kernel);
 	fake_advance(&kernel->backend, 0);
 	return &kernel->backend;
 }

@@ -227,13 +227,8 @@ int fake_watch_folder(struct backend *backend, const char *path)
 bool fake_folders_changed(struct backend *backend)
 {
 	struct kernel *kernel = kernel_of(backend);
-	struct span since = { kernel->folders_checked + 1, time_plus(kernel->now, 1) };
-	bool changed = false;
-	vec_each (cgroup, &kernel->model->cgroups)
-		vec_each (life, &cgroup->lives)
-			changed |= kernel->watched_folders[cgroup->parent] &&
-				   (span_has(since, life->from) || span_has(since, life->until));
-	kernel->folders_checked = kernel->now;
+	bool changed = kernel->folders_changed;
+	kernel->folders_changed = false;
 	return changed;
 }
 

@@ -90,6 +90,15 @@ struct watched_cgroup {
 	const struct span *life; /* as last reported, or NULL */
 };
 
+typedef VEC(size_t) index_vec;
+
+/* The threads of each process, or the children of each cgroup, that exist now. All go by their index in the model. */
+struct living {
+	index_vec *of;  /* by parent, in no order */
+	size_t *places; /* by member: its place there plus 1, or 0 */
+	size_t n;
+};
+
 struct kernel {
 	struct backend backend;
 	struct pool *pool;
@@ -133,7 +142,11 @@ struct kernel {
 	string_vec written;
 	bool *watched_folders; /* as the model's `cgroups` */
 	VEC(struct watched_cgroup) watched_cgroups;
-	uint64_t folders_checked;
+	bool folders_changed; /* a watched one has, since that was last asked */
+
+	struct living living_tasks, living_cgroups; /* without the workload's threads */
+	const struct model_task *newest_task;       /* of all that have started, or NULL */
+	size_t next_life_change;
 };
 
 static inline struct kernel *kernel_of(struct backend *backend)
@@ -163,6 +176,11 @@ struct cpu *uncore_holder(const struct kernel *kernel, const struct model_pmu *p
 /* The CPU that the fixture lists at that place. */
 struct cpu listed_holder(const struct kernel *kernel, const struct model_pmu *pmu, const struct cpu *holder);
 int set_cpu_online(struct kernel *kernel, const struct model_cpu *cpu, bool online);
+
+/* living.c */
+void living_boot(struct kernel *kernel);
+/* Call it when the clock has moved. */
+void living_update(struct kernel *kernel);
 
 /* route.c */
 /* All that decides which CPU a task is on. */

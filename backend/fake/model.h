@@ -159,9 +159,16 @@ struct model_process {
 };
 
 struct model_cgroup {
-	const char *path, *name;                  /* the root's are "" */
-	VEC(struct span) lives;                   /* in rising order: it can be removed and made again */
-	size_t parent, first_child, next_sibling; /* the last two are 0 for none */
+	const char *path, *name; /* the root's are "" */
+	VEC(struct span) lives;  /* in rising order: it can be removed and made again */
+	size_t parent;
+};
+
+/* A task or a cgroup comes or goes. The workload's threads are left out, since their times differ from run to run. */
+struct life_change {
+	uint64_t time;
+	enum { TASK_CHANGES, CGROUP_CHANGES } kind;
+	size_t index; /* in the model's `tasks` or `cgroups` */
 };
 
 /* Also stands for a hook, which uses only `command`, `duration` and `end`. */
@@ -284,6 +291,7 @@ struct fake_model {
 
 	VEC(struct model_cgroup) cgroups; /* the first is the root */
 	struct map cgroup_index;
+	VEC(struct life_change) life_changes; /* by time */
 	VEC(struct model_workload) workloads, hooks;
 	const struct model_workload *default_workload; /* the first with no `command` */
 	happenings interruptions, hotplugs;            /* each by time */

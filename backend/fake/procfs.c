@@ -94,8 +94,12 @@ static void describe_process(struct place proc, const struct thread_facts *shown
 	if (sought && sought->pid == pid)
 		describe_task(tasks, sought);
 	const struct model_process *process = view_is_listed(tasks) ? model_process(kernel->model, pid) : NULL;
-	for (size_t i = 0; process && i < process->n_threads; i++)
-		describe_task(tasks, &process->threads[i]);
+	if (process && pid == WORKLOAD_PID)
+		for (size_t i = 0; i < process->n_threads; i++)
+			describe_task(tasks, &process->threads[i]);
+	else if (process)
+		vec_each (index, &kernel->living_tasks.of[process - kernel->model->processes.at])
+			describe_task(tasks, &kernel->model->tasks.at[*index]);
 }
 
 /* A process stays while any of its threads does. A thread's own folder can be opened, but is not listed. */
@@ -124,16 +128,19 @@ static void put_loadavg(const struct kernel *kernel, struct buffer *out)
 	const struct run *run = kernel->run;
 	pid_t newest = run ? run->pid : 1;
 	uint64_t latest = !run ? 0 : run->life.from == NEVER ? kernel->now : run->life.from;
-	size_t alive = 1;
-	vec_each (task, &kernel->model->tasks) {
-		uint64_t born = task_life(task, run).from;
-		alive += is_alive(kernel, task);
-		if (born <= kernel->now &&
-		    (born > latest || (born == latest && (task->tid > newest || task->pid == WORKLOAD_PID)))) {
+	size_t alive = 1 + kernel->living_tasks.n;
+	const struct model_process *workload = model_process(kernel->model, WORKLOAD_PID);
+	for (size_t i = 0; workload && i < workload->n_threads; i++) {
+		uint64_t born = task_life(&workload->threads[i], run).from;
+		alive += is_alive(kernel, &workload->threads[i]);
+		if (born <= kernel->now && born >= latest) {
 			latest = born;
-			newest = task->tid;
+			newest = workload->threads[i].tid;
 		}
 	}
+	const struct model_task *other = kernel->newest_task;
+	if (other && (COMPARE(other->life.from, latest) ?: COMPARE(other->tid, newest)) > 0)
+		newest = other->tid;
 	buffer_printf(out, "0.00 0.00 0.00 1/%zu %d\n", alive, newest);
 }
 

@@ -91,11 +91,11 @@ static void describe_cgroup(struct place folder, const struct model_cgroup *cgro
 	view_line(folder, "cgroup.controllers", "cpu memory pids");
 	view_open(folder, "cgroup.procs");
 	view_open(folder, "cgroup.threads");
-	for (size_t i = view_is_listed(folder) ? cgroup->first_child : 0; i; i = all[i].next_sibling)
-		if (cgroup_life_at(&all[i], kernel->now)) {
-			view_folder(folder, all[i].name);
+	if (view_is_listed(folder))
+		vec_each (index, &kernel->living_cgroups.of[cgroup - all]) {
+			view_folder(folder, all[*index].name);
 			vec_last(&folder.lookup->listing)->serial =
-				(uint64_t)(cgroup_life_at(&all[i], kernel->now) - all[i].lives.at);
+				(uint64_t)(cgroup_life_at(&all[*index], kernel->now) - all[*index].lives.at);
 		}
 	if (!view_sought(folder))
 		return;
