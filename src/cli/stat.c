@@ -1,11 +1,13 @@
 #include "cli/subcommands.h"
 
+#include "backend/real/real.h"
 #include "cli/exports.h"
 #include "cli/printer.h"
 #include "cli/stat_record.h"
 #include "engine/event/select/iostat.h"
 #include "engine/event/tables/tables.h"
 #include "lab/capture/capture.h"
+#include "lab/exec/driven.h"
 #include "lab/replay/capture_playback.h"
 #include "tool/stat/own_metrics.h"
 
@@ -79,6 +81,8 @@ static bool use_fixture(struct stat_command *command, const struct fixture *fixt
 	if (stat_was_given(settings, "pfm-events"))
 		notes_add(&invocation->notes, "--pfm-events encodes for this computer's CPU, not for the fixture's");
 	if (!fixture->log) {
+		if (stat_was_given(settings, "control"))
+			driven_attach(invocation->pool, context->backend, real_backend_new(invocation->pool));
 		if (settings->command && isatty(STDERR_FILENO))
 			notes_add(
 				&invocation->notes,

@@ -113,6 +113,9 @@ struct waiting {
 	fd_set *sets[3];
 };
 
+/* When a wait last ended, on the real clock. The work since then counts towards the next. */
+static _Atomic uint64_t woke_ns;
+
 static uint64_t real_now_ns(void)
 {
 	struct timespec now;
@@ -128,24 +131,28 @@ static long wait_in_real_time(const struct waiting *waiting, uint64_t *span_ns)
 	sigset_t all, mask;
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &mask);
-	uint64_t quiet_ns = FOR_EVER, start_ns = real_now_ns();
+	uint64_t quiet_ns = FOR_EVER;
 	ask_virtual(REQUEST_QUIET_TIME, (uintptr_t)&quiet_ns);
 	*span_ns = quiet_ns < *span_ns ? quiet_ns : *span_ns;
 	struct timespec span = timespec_of(*span_ns);
 	long result = waiting->wait_really(waiting, *span_ns == FOR_EVER ? NULL : &span, &mask);
-	uint64_t passed_ns = real_now_ns() - start_ns;
+	uint64_t passed_ns = real_now_ns() - woke_ns;
 	if (result != 0)
 		ask_virtual(REQUEST_PASS_TIME, passed_ns < *span_ns ? passed_ns : *span_ns);
+	woke_ns += passed_ns;
 	pthread_sigmask(SIG_SETMASK, &mask, NULL);
 	return result;
 }
 
-/* A program that waits for a descriptor is driven from outside, as perf is by --control. The driver lives in real time,
- * so from then on these waits take real time too. */
+/* A program that has to wait for a descriptor is driven from outside, as perf is by --control. The driver lives in real
+ * time, so from then on these waits take real time too. Until then a descriptor that is ready costs no time. */
 static long wait_virtually(const struct waiting *waiting, uint64_t left_ns)
 {
 	static _Atomic bool is_driven;
-	long result = waiting->has_descriptors ? waiting->wait_really(waiting, &(struct timespec){ 0 }, NULL) : 0;
+	bool looks_first = waiting->has_descriptors && (!is_driven || left_ns == 0);
+	long result = looks_first ? waiting->wait_really(waiting, &(struct timespec){ 0 }, NULL) : 0;
+	if (!is_driven && (result != 0 || !woke_ns))
+		woke_ns = real_now_ns();
 	while (result == 0 && left_ns > 0) {
 		uint64_t span_ns = left_ns;
 		is_driven |= waiting->has_descriptors;

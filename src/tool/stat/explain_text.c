@@ -1,5 +1,6 @@
 #include "tool/stat/explain_formats.h"
 
+#include "base/map.h"
 #include "base/text.h"
 #include "output/number.h"
 
@@ -59,19 +60,9 @@ static void put_reading(struct page *page, const char *label, struct reading rea
 	end_line(page);
 }
 
-static void put_step(struct page *page, const struct step *step)
+static void put_arithmetic(struct page *page, const struct step *step)
 {
 	struct buffer *line = &page->line;
-	const struct counter *counter = step->counter;
-	buffer_printf(line, "  %s", step->pmu);
-	if (!cpu_is_any(counter->cpu))
-		buffer_printf(line, " on CPU %d", counter->cpu.number);
-	else if (counter->target && counter->target->kind == THREAD_TARGET)
-		buffer_printf(line, " for thread %d%s", counter->target->tid,
-			      counter->whole_family ? " and its descendants" : "");
-	else if (step->event->source != SOURCE_DURATION_TIME)
-		buffer_put(line, " for the command");
-	end_line(page);
 	if (step->has_reading)
 		put_reading(page, "read", step->after);
 	if (step->has_reading && step->has_start && !step->start_is_unknown)
@@ -87,6 +78,87 @@ static void put_step(struct page *page, const struct step *step)
 		buffer_printf(line, "    adds    %" PRIu64, step->count.value);
 	buffer_printf(line, ": %s", step->reason);
 	end_line(page);
+}
+
+/* Steps that read and add the same are shown once, under all their PMUs and CPUs or threads. */
+struct fold {
+	struct step first;
+	const char *arithmetic; /* whole lines */
+	cpuset cpus;
+	string_vec threads, pmus;
+	const char *targets; /* " on CPUs 0-17" */
+};
+
+typedef VEC(struct fold) folds;
+
+static bool counts_thread(const struct counter *counter)
+{
+	return cpu_is_any(counter->cpu) && counter->target && counter->target->kind == THREAD_TARGET;
+}
+
+static folds fold_targets(struct pool *pool, const char *line_start, const struct trail *trail, const struct row *row)
+{
+	folds list = { 0 };
+	struct map index = { .pool = pool };
+	struct buffer key = { .pool = pool };
+	struct page page = { &key, line_start, { .pool = pool } };
+	for (size_t i = 0; i < trail_n_steps(trail, row); i++) {
+		struct step step = trail_step(trail, row, i);
+		const struct counter *counter = step.counter;
+		buffer_clear(&key);
+		buffer_printf(&key, "%s %d", step.pmu, counts_thread(counter) + counter->whole_family);
+		size_t prefix = key.length;
+		put_arithmetic(&page, &step);
+		size_t at = map_intern(&index, key.data, key.length, list.n);
+		/* A counter that is not told apart by its CPU or thread must not vanish. */
+		if (at < list.n && !counts_thread(counter) &&
+		    (cpu_is_any(counter->cpu) || cpuset_has(&list.at[at].cpus, counter->cpu)))
+			at = list.n;
+		if (at == list.n)
+			vec_add(pool, &list, (struct fold){ step, pool_strdup(pool, buffer_text(&key) + prefix) });
+		if (counts_thread(counter))
+			vec_add(pool, &list.at[at].threads, pool_printf(pool, "%d", counter->target->tid));
+		else if (!cpu_is_any(counter->cpu))
+			cpuset_add(pool, &list.at[at].cpus, counter->cpu);
+	}
+	return list;
+}
+
+static const char *targets_of(struct pool *pool, const struct fold *fold)
+{
+	if (fold->cpus.n)
+		return text_concat(pool, fold->cpus.n > 1 ? " on CPUs " : " on CPU ", cpuset_text(pool, &fold->cpus));
+	if (!fold->threads.n)
+		return fold->first.event->source == SOURCE_DURATION_TIME ? "" : " for the command";
+	bool several = fold->threads.n > 1;
+	const char *family = several ? " and their descendants" : " and its descendants";
+	return text_concat(pool, several ? " for threads " : " for thread ",
+			   text_join(pool, fold->threads.at, fold->threads.n, ","),
+			   fold->first.counter->whole_family ? family : "");
+}
+
+static void put_steps(struct page *page, const struct trail *trail, const struct row *row)
+{
+	struct pool *pool = pool_new(page->out->pool);
+	folds list = fold_targets(pool, page->line_start, trail, row);
+	struct map index = { .pool = pool };
+	vec_each (fold, &list) {
+		fold->targets = targets_of(pool, fold);
+		size_t first = map_intern_text(&index, text_concat(pool, fold->targets, fold->arithmetic),
+					       (size_t)(fold - list.at));
+		vec_add(pool, &list.at[first].pmus, fold->first.pmu);
+	}
+	vec_each (fold, &list) {
+		size_t n_steps = fold->pmus.n * (fold->cpus.n + fold->threads.n ?: 1);
+		if (!n_steps)
+			continue;
+		buffer_printf(&page->line, "  %s%s", text_join(pool, fold->pmus.at, fold->pmus.n, ", "), fold->targets);
+		if (n_steps > 1)
+			buffer_printf(&page->line, ", each of the %zu", n_steps);
+		end_line(page);
+		buffer_put(page->out, fold->arithmetic);
+	}
+	pool_free(pool);
 }
 
 static void put_total(struct page *page, const struct trail *trail, const struct row *row)
@@ -132,10 +204,7 @@ void explain_row_as_text(const struct trail *trail, const struct row *row, const
 {
 	struct page page = { out, line_start, { .pool = out->pool } };
 	put_heading(&page, trail, row);
-	for (size_t i = 0; i < trail_n_steps(trail, row); i++) {
-		struct step step = trail_step(trail, row, i);
-		put_step(&page, &step);
-	}
+	put_steps(&page, trail, row);
 	put_total(&page, trail, row);
 	for (uint32_t i = 0; i < row->n_metrics; i++)
 		if (trail_shows_metric(&row->metrics[i]))

@@ -41,8 +41,6 @@ bool stat_aggregation_of(const struct stat_settings *settings, struct notes *not
 					     .percore_show_thread = settings->percore_show_thread };
 	if (settings->hybrid_merge && settings->aggr[AGGR_CPU])
 		notes_add(notes, "--hybrid-merge is ignored beside -A");
-	if (settings->percore_show_thread && !settings->aggr[AGGR_CPU])
-		notes_add(notes, "--percore-show-thread is ignored without -A");
 	return !settings->per_cache || parse_cache_level(settings->per_cache, &aggregation->cache_level, err);
 }
 

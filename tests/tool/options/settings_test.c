@@ -90,7 +90,6 @@ static const struct meaning_row {
 	{ "-x, -e cycles --bpf-counters true", "1000,,cycles,", "BPF is not used" },
 	{ "-j -e cycles --summary --append true", "1000.000000", "--summary is ignored without -I" },
 	{ "-x, -e cycles -aA --hybrid-merge true", "CPU0,", "--hybrid-merge is ignored" },
-	{ "-x, -e cycles --percore-show-thread -S true", "1000,", "--percore-show-thread is ignored" },
 	{ "-x, -a -e cycles -G web,db true", "4000,,cycles,web,", "the cgroup db is ignored" },
 	{ "-x, -vv -e cycles:u true", "10,", "open cycles:u: type 0, config 0," },
 	{ "-e cycles --quiet --explain true", "" },
