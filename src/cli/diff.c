@@ -4,6 +4,7 @@
 #include "cli/subcommands.h"
 #include "engine/event/tables/tables.h"
 #include "lab/peer/peer.h"
+#include "lab/peer/version.h"
 
 struct settings {
 	const char *perf;
@@ -122,6 +123,7 @@ static bool run(struct invocation *invocation, struct error *err)
 	    !peer_run(pool, &peer, request.fixture, request.args, &theirs, err) || !replay(pool, &request, &ours, err))
 		return false;
 	peer_read_rows(pool, request.args, &ours);
+	peer_align_rows(pool, &peer, &ours);
 	note_unread_lines(invocation, "perf", &theirs);
 	note_unread_lines(invocation, "pmulab", &ours);
 	if (compare(invocation, &request, &ours, &theirs, err))

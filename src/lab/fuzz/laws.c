@@ -4,6 +4,7 @@
 #include "lab/fuzz/spell.h"
 #include "lab/fuzz/sums.h"
 #include "lab/fuzz/truth.h"
+#include "lab/peer/version.h"
 #include "lab/replay/replay.h"
 
 struct trial {
@@ -159,7 +160,9 @@ static bool try_peer(struct trial *trial)
 	    !peer_run(trial->pool, bench->peer, trial->fixture, spell_args(trial->pool, trial->scenario), &theirs,
 		      trial->err))
 		return false;
-	compare(trial, trial->scenario, read_back(trial, trial->scenario, &trial->result), theirs, COMPARE_PEERS);
+	struct result ours = read_back(trial, trial->scenario, &trial->result);
+	peer_align_rows(trial->pool, bench->peer, &ours);
+	compare(trial, trial->scenario, ours, theirs, COMPARE_PEERS);
 	return true;
 }
 

@@ -2,6 +2,12 @@
 
 #include "base/map.h"
 #include "lab/check/judge.h"
+#include "lab/peer/diff.h"
+#include "lab/peer/version.h"
+
+#include <signal.h>
+
+enum { MOST_DIFFERENCES_SHOWN = 8 };
 
 static void round_to(struct pool *pool, struct expected_number *number, int decimals)
 {
@@ -32,6 +38,41 @@ static struct fixture_case as_printed(struct pool *pool, const struct fixture_ca
 			row->outcome = EXPECT_ABSENT;
 	}
 	return printed;
+}
+
+/* The case without what only perf 6.12 and older print. *rows gets those of its `output`. */
+static struct fixture_case for_newer_perf(struct pool *pool, const struct peer *peer, const struct fixture_case *wanted,
+					  struct result *rows)
+{
+	struct fixture_case newer = *wanted;
+	newer.output = NULL;
+	newer.expect = (struct fixture_case){ 0 }.expect;
+	vec_each (row, &wanted->expect) {
+		if (row->event)
+			vec_add(pool, &newer.expect, *row)->event = newer_event_name(pool, row->event);
+		else if (!peer_is_ratio(row->metric))
+			vec_add(pool, &newer.expect, *row);
+	}
+	*rows = (struct result){ .output = wanted->output ?: "", .messages = "" };
+	peer_read_rows(pool, wanted->args, rows);
+	peer_align_rows(pool, peer, rows);
+	return newer;
+}
+
+static bool is_refusal(const struct fixture_case *wanted)
+{
+	return (wanted->exit_status == EXIT_USAGE || wanted->exit_status == EXIT_TROUBLE) && !wanted->expect.n &&
+	       !wanted->output;
+}
+
+static const char *reason_to_skip_newer(struct pool *pool, const struct fixture_case *wanted,
+					const struct fixture_case *newer, const struct result *rows)
+{
+	if (!wanted->expect.n && !wanted->output)
+		return NULL;
+	if (counts_default_events(pool, wanted->args))
+		return "this perf has other default events";
+	return newer->expect.n || rows->rows.n ? NULL : "this perf has no built-in ratios, and another layout";
 }
 
 static const char *reason_to_skip(struct pool *pool, const struct fixture *fixture, const struct fixture_case *wanted)
@@ -66,20 +107,31 @@ struct verdict peer_check_case(struct pool *pool, const struct peer *peer, const
 {
 	struct verdict verdict = { fixture->path, wanted->name, VERDICT_SKIPPED,
 				   reason_to_skip(pool, fixture, wanted) };
+	struct result result, output_rows = { 0 };
+	struct fixture_case asked = *wanted;
+	if (!verdict.details && peer_is_newer(peer)) {
+		asked = for_newer_perf(pool, peer, wanted, &output_rows);
+		verdict.details = reason_to_skip_newer(pool, wanted, &asked, &output_rows);
+	}
 	if (verdict.details)
 		return verdict;
-	struct result result;
 	struct error err;
 	if (!peer_run(pool, peer, fixture, wanted->args, &result, &err)) {
 		error_prefix(&err, "%s:%u:%u: ", fixture->path, wanted->position.line, wanted->position.column);
 		return check_broken(pool, fixture->path, wanted->name, &err);
 	}
-	struct fixture_case printed = as_printed(pool, wanted, &result);
+	struct fixture_case printed = as_printed(pool, &asked, &result);
+	if (peer_is_newer(peer) && is_refusal(wanted) && result.status > 0 &&
+	    (result.status < 128 || result.status > 128 + NSIG) && !result.rows.n)
+		printed.exit_status = result.status;
 	struct buffer details = { .pool = pool };
 	const char *known_fault = peer_known_fault(peer, wanted);
 	if (known_fault)
 		buffer_printf(&details, "%s\n", text_trim(pool_strdup(pool, known_fault)));
-	if (judge(&printed, &result, &details))
+	differences found = output_rows.rows.n ? diff_rows(pool, &output_rows, &result) : (differences){ 0 };
+	for (size_t i = 0; i < found.n && i < MOST_DIFFERENCES_SHOWN; i++)
+		diff_put(&details, &found.at[i]);
+	if (judge(&printed, &result, &details) && !found.n)
 		return (struct verdict){ fixture->path, wanted->name, VERDICT_PASSED, "" };
 	if (!shows_a_metric(&result) && peer_may_lack_metric(pool, fixture, wanted->args)) {
 		verdict.details = "this perf lacks a metric that pmulab has built in";

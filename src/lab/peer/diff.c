@@ -31,8 +31,9 @@ static bool rows_agree(const struct result_row *a, const struct result_row *b)
 {
 	bool same_value = a->outcome == b->outcome && a->count == b->count && a->scale == b->scale;
 	return same_value && text_equal(a->name, b->name) && text_same(a->state, b->state) &&
-	       (a->kind != RESULT_EVENT || (a->stamp_ns == b->stamp_ns && a->cpus == b->cpus &&
-					    a->running == b->running && a->spread == b->spread));
+	       (a->kind != RESULT_EVENT ||
+		(a->stamp_ns == b->stamp_ns && (a->cpus == b->cpus || a->cpus_unknown || b->cpus_unknown) &&
+		 a->running == b->running && a->spread == b->spread));
 }
 
 differences diff_rows(struct pool *pool, const struct result *ours, const struct result *theirs)
@@ -86,7 +87,7 @@ static void put_side(struct buffer *out, const char *label, const struct result_
 	}
 	if (row->kind != RESULT_EVENT)
 		other = row;
-	if (row->cpus != other->cpus)
+	if (row->cpus != other->cpus && !row->cpus_unknown && !other->cpus_unknown)
 		buffer_printf(out, ", cpus %u", row->cpus);
 	if (row->running != other->running)
 		buffer_printf(out, ", running %.2f%%", row->running);

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "engine/event/select/builtin.h"
 #include "lab/exec/exec.h"
+#include "lab/peer/version.h"
 #include "tool/options/settings.h"
 #include "tool/stat/own_metrics.h"
 
@@ -166,6 +167,7 @@ bool peer_run(struct pool *pool, const struct peer *peer, const struct fixture *
 	if (ok) {
 		*result = result_of(pool, &run, &child);
 		peer_read_rows(pool, args, result);
+		peer_align_rows(pool, peer, result);
 		if (!*result->output && !child.cut_short)
 			read_rows_among_messages(pool, args, result);
 	}

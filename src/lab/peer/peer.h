@@ -35,4 +35,7 @@ bool peer_run(struct pool *pool, const struct peer *peer, const struct fixture *
  * Each line that is not understood adds a message that begins with UNREAD_LINE. */
 void peer_read_rows(struct pool *pool, string_vec args, struct result *result);
 
+/* Whether this is the label of one of 6.12's built-in ratios. */
+bool peer_is_ratio(const char *label);
+
 #define UNREAD_LINE "the report"

@@ -6,7 +6,7 @@
 #include <math.h>
 
 /* A metric's label is its unit, then its name. These are how the labels of the built-in ratios end. */
-static bool is_ratio(const char *label)
+bool peer_is_ratio(const char *label)
 {
 	static const char *const endings[] = { " per cycle", " per insn",   " utilized", " idle",
 					       " branches",  " cache refs", " accesses" };
@@ -26,7 +26,7 @@ static void add_metric(struct pool *pool, struct result *result, struct result_r
 	label = strstr(label, "of all ") ?: text_after(label, "% ") ?: label;
 	/* One whose heading is missing is called "column 2". */
 	const char *last_space = text_after(label, "column ") ? NULL : strrchr(label, ' ');
-	row.kind = is_ratio(label) ? RESULT_RATIO : RESULT_METRIC;
+	row.kind = peer_is_ratio(label) ? RESULT_RATIO : RESULT_METRIC;
 	row.name = pool_strdup(pool, row.kind == RESULT_METRIC && last_space ? last_space + 1 : label);
 	row.outcome = RESULT_NUMBER;
 	row.count = 1;

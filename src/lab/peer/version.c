@@ -1,0 +1,48 @@
+#include "lab/peer/version.h"
+
+#include "lab/import/pasted/names.h"
+#include "tool/options/settings.h"
+
+bool peer_is_newer(const struct peer *peer)
+{
+	return peer && peer->version >= 6 * PERF_VERSION_MAJOR + 19;
+}
+
+const char *newer_event_name(struct pool *pool, const char *name)
+{
+	struct name_parts parts = name_split(pool, name);
+	return parts.pmu_in_brackets && parts.pmu ? text_concat(pool, parts.pmu, "/", parts.body, "/", parts.modifiers)
+						  : name;
+}
+
+void peer_align_rows(struct pool *pool, const struct peer *peer, struct result *result)
+{
+	if (!peer_is_newer(peer))
+		return;
+	const struct result whole = *result;
+	result->rows = (struct result){ 0 }.rows;
+	vec_each (row, &whole.rows) {
+		if (row->kind == RESULT_RATIO)
+			continue;
+		struct result_row *kept = vec_add(pool, &result->rows, *row);
+		if (row->kind != RESULT_EVENT)
+			continue;
+		kept->name = newer_event_name(pool, row->name);
+		/* Its column has the number of counters, which is not that of CPUs where several PMUs are merged. */
+		struct name_parts parts = name_split(pool, row->name);
+		kept->cpus_unknown |= !name_is_generic(&parts) && !name_is_core_pmu(parts.pmu ?: "");
+	}
+}
+
+bool counts_default_events(struct pool *pool, string_vec args)
+{
+	static const char *const choosers[] = { "event", "metrics", "null", "topdown", "transaction", "smi-cost" };
+	struct arguments arguments = { 0 };
+	struct error err;
+	if (!options_parse(pool, &stat_spec, args.at, args.n, &arguments, &err))
+		return false;
+	array_each (option, choosers)
+		if (options_last_use(&arguments, *option))
+			return options_last_use(&arguments, "detailed");
+	return true;
+}
