@@ -162,6 +162,8 @@ static bool try_peer(struct trial *trial)
 		return false;
 	struct result ours = read_back(trial, trial->scenario, &trial->result);
 	peer_align_rows(trial->pool, bench->peer, &ours);
+	if (found_no_supported_event(&theirs) && all_are_unsupported(&ours))
+		return true;
 	compare(trial, trial->scenario, ours, theirs, COMPARE_PEERS);
 	return true;
 }

@@ -91,7 +91,15 @@ static bool shows_a_metric(const struct result *result)
 	vec_each (row, &result->rows)
 		if (row->kind == RESULT_METRIC)
 			return true;
-	return false;
+	return strstr(result->output, "nan");
+}
+
+static bool expects_no_count(const struct fixture_case *wanted, const struct result *output_rows)
+{
+	vec_each (row, &wanted->expect)
+		if (row->outcome != EXPECT_NOT_SUPPORTED)
+			return false;
+	return all_are_unsupported(output_rows);
 }
 
 const char *peer_known_fault(const struct peer *peer, const struct fixture_case *wanted)
@@ -135,6 +143,10 @@ struct verdict peer_check_case(struct pool *pool, const struct peer *peer, const
 		return (struct verdict){ fixture->path, wanted->name, VERDICT_PASSED, "" };
 	if (!shows_a_metric(&result) && peer_may_lack_metric(pool, fixture, wanted->args)) {
 		verdict.details = "this perf lacks a metric that pmulab has built in";
+		return verdict;
+	}
+	if (found_no_supported_event(&result) && expects_no_count(&asked, &output_rows)) {
+		verdict.details = "this perf prints no report when no event is supported";
 		return verdict;
 	}
 	verdict.kind = known_fault ? VERDICT_KNOWN_FAULT : VERDICT_FAILED;

@@ -20,7 +20,7 @@ static bool is_called(struct pool *pool, const struct metric_definition *metric,
 	vec_each (group, &groups)
 		if (strcasecmp(*group, name) == 0)
 			return true;
-	return strcasecmp(metric->name, name) == 0;
+	return strcasecmp(metric->name, name) == 0 || text_equal(name, "all");
 }
 
 /* The first name after a -M that means one of these metrics, or NULL. */

@@ -30,8 +30,21 @@ void peer_align_rows(struct pool *pool, const struct peer *peer, struct result *
 		kept->name = newer_event_name(pool, row->name);
 		/* Its column has the number of counters, which is not that of CPUs where several PMUs are merged. */
 		struct name_parts parts = name_split(pool, row->name);
-		kept->cpus_unknown |= !name_is_generic(&parts) && !name_is_core_pmu(parts.pmu ?: "");
+		kept->cpus_unknown |= parts.kind >= NAME_TIME && !name_is_core_pmu(parts.pmu ?: "");
 	}
+}
+
+bool found_no_supported_event(const struct result *theirs)
+{
+	return theirs->status == 1 && !theirs->rows.n && strstr(theirs->messages, "No supported events found");
+}
+
+bool all_are_unsupported(const struct result *result)
+{
+	vec_each (row, &result->rows)
+		if (row->outcome != RESULT_NOT_SUPPORTED)
+			return false;
+	return true;
 }
 
 bool counts_default_events(struct pool *pool, string_vec args)

@@ -10,5 +10,8 @@ bool peer_is_newer(const struct peer *peer);
 const char *newer_event_name(struct pool *pool, const char *name);
 /* Rewrites either side's rows so that the two can be compared. Does nothing for an older perf. */
 void peer_align_rows(struct pool *pool, const struct peer *peer, struct result *result);
+/* Such a perf prints no report, and exits 1, when none of the events is supported. */
+bool found_no_supported_event(const struct result *theirs);
+bool all_are_unsupported(const struct result *result);
 /* Whether these options of stat count the default events. */
 bool counts_default_events(struct pool *pool, string_vec args);

@@ -218,6 +218,15 @@ static const struct read_row {
 	  "1 cs;", "in: 2 more lines were not understood" },
 	{ "vendor events above the time", "5  a.b\n6  a.c\n\n0.5 seconds time elapsed", "5 a.b; 6 a.c; elapsed=0.5" },
 	{ "a vendor event above a generic one", "5  a.b\n6  cycles", "5 a.b; 6 cycles;" },
+	{ "the readings of -v",
+	  "cs: 0: 5 100 100\n 1.000000000                 5      cs                    \ncs: 6 100 100\n 2.000000000   "
+	  "              6      cs                    \ncs: 6 100 100",
+	  "t=1000000000 5 cs; t=2000000000 6 cs;" },
+	{ "rows of one width are not wrapped",
+	  "CPU0;6000;;instructions;1000000000;100.00;1.50;insn per cycle\nCPU0;;;;;;0.3;GHz\n"
+	  "CPU1;6000;;instructions;1000000000;100.00;1.50;insn per cycle\nCPU1;;;;;;0.4;GHz",
+	  "@CPU0 6000 instructions run=1000000000 share=100.00 #1.50 insn per cycle #0.3 GHz; "
+	  "@CPU1 6000 instructions run=1000000000 share=100.00 #1.50 insn per cycle #0.4 GHz;" },
 	{ "terms with spaces", HEADING "5      cpu/event = 0x3c/u   (50.00%)", "5 cpu/event = 0x3c/u share=50.00;" },
 	{ "squeezed cgroups", "Performance counter stats for 'system wide':\n5 cycles web\n6 cycles /",
 	  "5 cycles in=web; 6 cycles in=/;" },

@@ -355,6 +355,8 @@ static void take_line(struct reader *reader, const struct pasted_line *line)
 	if (line->source != reader->source)
 		end_report(reader);
 	reader->source = line->source;
+	if (line_is_verbose(text))
+		return;
 	if (!reader->text->is_direct && line_has_lost_breaks(reader->scratch, text) && is_run_on(reader, text)) {
 		reader->run_on_line = reader->run_on_line ?: line->number;
 		return;
@@ -394,7 +396,7 @@ bool pasted_read(struct pool *pool, const struct pasted_text *text, pasted_repor
 		return refuse_as_too_long(text, "lines", err);
 	if (!text->is_direct)
 		lines_strip_prefixes(pool, &lines);
-	struct unwrapper unwrapper = unwrapper_new(pool, &lines);
+	struct unwrapper unwrapper = text->is_direct ? (struct unwrapper){ pool, &lines } : unwrapper_new(pool, &lines);
 	struct reader reader = { .pool = pool,
 				 .text = text,
 				 .notes = notes,

@@ -109,6 +109,8 @@ bool field_state(const char *text, struct pasted_row *row);
 /* Adds a metric to the row, unless it has no label or its value is not a number. */
 void row_add_metric(struct pool *pool, struct pasted_row *row, const char *value, const char *label);
 
+/* Whether it is a raw reading that -v prints among the rows: "cycles: 0: 500 1000 1000". */
+bool line_is_verbose(const char *text);
 /* Whether several rows, or a heading and a row, stand in this one line. */
 bool line_has_lost_breaks(struct pool *pool, const char *text);
 

@@ -52,6 +52,15 @@ bool line_parse(struct pool *pool, const char *text, const struct line_context *
 	return true;
 }
 
+bool line_is_verbose(const char *text)
+{
+	const char *numbers = strstr(text, ": ");
+	size_t n_spaces = 0;
+	for (const char *c = numbers; c && *c; c++)
+		n_spaces += *c == ' ';
+	return (n_spaces == 3 || n_spaces == 4) && is_made_of(numbers, DIGITS ": -");
+}
+
 bool line_has_lost_breaks(struct pool *pool, const char *text)
 {
 	const char *heading = strstr(text, REPORT_HEADING), *rows = heading ? strstr(heading, "':") : text;

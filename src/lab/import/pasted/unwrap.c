@@ -19,7 +19,8 @@ static bool stands_alone(struct pool *pool, const char *text)
 	struct pasted_report report = { 0 };
 	bool has_options;
 	uint64_t stamp_ns;
-	return !*text || *text == '{' || field_stamp(pool_strndup(pool, text, strcspn(text, " \t,;")), &stamp_ns) ||
+	return !*text || *text == '{' || line_is_verbose(text) ||
+	       field_stamp(pool_strndup(pool, text, strcspn(text, " \t,;")), &stamp_ns) ||
 	       (line_parse(pool, text, &no_context, &line) && line.kind == LINE_ROW && !line.weak) ||
 	       frame_heading(pool, text, &report) || frame_footer(pool, text, &report) ||
 	       frame_command(pool, text, &report.command, &has_options);
@@ -90,7 +91,10 @@ static size_t terminal_width(struct pool *pool, const pasted_lines *lines)
 		struct pool *scratch = pool_new(pool);
 		const char *next = trimmed(scratch, lines->at[i + 1].text);
 		struct parsed_line line;
-		const struct line_context context = { .in_report = true, .separator = "," };
+		struct line_context context = { .in_report = true, .separator = "," };
+		struct parsed_line wide;
+		if (line_parse(scratch, trimmed(scratch, lines->at[i].text), &no_context, &wide) && *wide.separator)
+			context.separator = wide.separator;
 		n_broken += (is_short(&lines->at[i + 1], widest) || text_ends_with(next, "}")) &&
 			    !stands_alone(scratch, next) && !line_parse(scratch, next, &context, &line);
 		pool_free(scratch);
