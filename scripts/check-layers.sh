@@ -7,7 +7,7 @@ build=$1
 
 # Each folder is a node, and so is each header of the seam. A node may use only those before it.
 order='base
-backend/backend.h backend/files.h backend/counters.h backend/processes.h
+backend/backend.h backend/files.h backend/counters.h backend/processes.h backend/loops.h
 engine/count engine/metric engine/event/tables engine/machine engine/event engine/event/select engine/rows engine/session engine/passes
 output output/page
 backend/real backend/capture backend/fake backend/fake/fixture backend/fake/fixture/write backend/fake/preload

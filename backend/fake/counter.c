@@ -6,8 +6,9 @@ enum { FORMAT_LOST = 1 << 4 }; /* older headers lack it */
 static bool conditions_hold(const struct kernel *kernel, const struct counter *counter, const struct model_entry *entry)
 {
 	const struct run *run = live_run(kernel);
+	const char *command = run ? run->command : kernel->own_command;
 	return span_has(entry->when, kernel->now) && (!entry->filter || text_same(entry->filter, counter->filter)) &&
-	       (!entry->command || (run && strstr(run->command, entry->command))) &&
+	       (!entry->command || (command && strstr(command, entry->command))) &&
 	       (!entry->run || (run && run->repeat == entry->run));
 }
 
@@ -188,7 +189,7 @@ static struct counter_reading part_reading(const struct kernel *kernel, const st
 	return reading;
 }
 
-static struct counter_reading take_reading(const struct kernel *kernel, struct counter *counter)
+struct counter_reading take_reading(const struct kernel *kernel, struct counter *counter)
 {
 	struct counter_reading sum = { 0 };
 	settle(kernel, counter);

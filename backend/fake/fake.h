@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/files.h"
+#include "backend/loops.h"
 #include "backend/processes.h"
 
 struct fake_model;
@@ -17,6 +18,9 @@ void fake_advance(struct backend *backend, uint64_t time_ns);
 uint64_t fake_next_event_ns(struct backend *backend);
 /* Everything that was passed to reply(). */
 const struct buffer *fake_replies(struct backend *backend);
+
+/* From here on, an entry's `command` is also looked for in "pmulab doctor --verify". */
+struct loop_runner *fake_loop_runner(struct backend *backend);
 
 /* As sched_setaffinity: the task leaves any CPU of its `runs_on` that is not in the set for the first that is. `tid` 0
  * is the caller, whose later workloads inherit the set. Returns 0, -ESRCH, or -EINVAL if no CPU in it is online. */

@@ -129,7 +129,8 @@ struct kernel {
 	uint64_t last_rank;
 	size_t next_phase_change;
 
-	struct run *run; /* the latest, or NULL */
+	const char *own_command; /* of a caller that stands for the workload, or NULL */
+	struct run *run;         /* the latest, or NULL */
 	struct cpu_times earlier_runs;
 	struct map command_index;
 	VEC(uint64_t) repeats; /* by `command_index` */
@@ -238,6 +239,7 @@ void join_group(struct counter *counter);
 void leave_group(struct kernel *kernel, struct counter *counter);
 /* Whether the failure applies now. If so, *count goes up. */
 bool failure_strikes(const struct kernel *kernel, const struct model_failure *fail, uint64_t *count);
+struct counter_reading take_reading(const struct kernel *kernel, struct counter *counter);
 size_t read_size(uint64_t read_format, size_t group_size);
 ssize_t fake_read_counter(struct backend *backend, struct handle handle, void *bytes, size_t size);
 

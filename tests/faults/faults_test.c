@@ -61,6 +61,8 @@ static const struct scenario scenarios[] = {
 	  "compare " SERVER "-r 2 -e cycles --save-baseline %/base.json ./old" },
 	{ "list", "list " SERVER "--details" },
 	{ "doctor", "doctor " SERVER, SAYS_ON_STDOUT },
+	{ "doctor --verify", "doctor --verify " SERVER "--capture @/verified.yaml", SAYS_ON_STDOUT | SLOW,
+	  .may_leave = "verified.yaml", .proof = "doctor --verify --fixture @/verified.yaml" },
 	{ "check", "check --junit @/junit.xml tests/faults/server.yaml", SAYS_ON_STDOUT | WITH_FIXTURE },
 	{ "import text", "import tests/data/pasted/mail-per-socket.txt -o @/bug.yaml", NO_BACKEND },
 	{ "import JSON", "import tests/data/pasted/per-thread.jsonl -o -", NO_BACKEND },

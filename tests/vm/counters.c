@@ -114,6 +114,52 @@ static void counters_that_get_no_turn_say_so(void **state UNUSED)
 	assert_contains(pinned.notes, "pinned");
 }
 
+#define TWO USER "," USER
+#define THREE TWO "," USER
+#define FOUR TWO "," TWO
+#define SIX THREE "," THREE
+
+static const struct target event_sets[] = {
+	{ "one event too many", "-e " SIX "," USER },
+	{ "twice too many", "-e " SIX "," SIX },
+	{ "cycles has a counter of its own", "-e cycles:u," SIX "," TWO },
+	{ "a second cycles takes a general one", "-e cycles:u,cycles:u," SIX },
+	{ "groups that never fit together", "-e '{" FOUR "},{" FOUR "},{" THREE "}'" },
+	{ "a group holds up the events behind it", "-e '{" FOUR "},{" THREE "}," TWO "'" },
+	{ "pinned events beside too many", "-e " USER "D," USER "D," SIX },
+	{ "a pinned group beside groups", "-e '{" TWO "}:D,{" THREE "},{" TWO "},{" TWO "}'" },
+	{ "a group that a pinned event starves", "-e '" USER "D,{" SIX "}," TWO "'" },
+	{ "a weak group that is split", "-e '{" SIX "," TWO "}:W'" },
+	{ "too many on the whole CPU", "-a -e '" FOUR ",{" THREE "}," TWO "'" },
+};
+
+static void the_fake_schedules_as_the_kernel_does(void **state)
+{
+	const struct target *set = *state;
+	assert_shares_as_on(
+		"pmulab: 1\n"
+		"machine: {arch: arm64}\n"
+		"pmus: {armv8_pmuv3: {type: 8, cpus: 0, driver: arm, general_counters: 6, fixed_counters: [cycles]}}\n"
+		"workload: {seconds: 0.4}\n",
+		pool_printf(test_pool(), "%s loop 400", set->args));
+}
+
+static void exact_counts_twelve_events_in_passes(void **state UNUSED)
+{
+	struct printed printed = guest_stat("--strict --exact -e %s loop 20", repeated(USER, 12));
+	assert_int_equal(printed.rows.n, 12);
+	vec_each (row, &printed.rows) {
+		assert_near("exact", row->value, 20 * million, within_100);
+		assert_true(row->share == 100);
+	}
+}
+
+/* The PMU has no event for branches, so two checks are skipped. */
+static void doctor_finds_the_counters_honest(void **state UNUSED)
+{
+	assert_doctor_verifies(7);
+}
+
 void add_counter_tests(void)
 {
 	ADD_TABLE(counts_the_truth_as_perf_does, answers);
@@ -122,4 +168,7 @@ void add_counter_tests(void)
 	ADD_TEST(intervals_add_up);
 	ADD_TABLE(group_is_refused_unless_weak, targets);
 	ADD_TEST(counters_that_get_no_turn_say_so);
+	ADD_TABLE(the_fake_schedules_as_the_kernel_does, event_sets);
+	ADD_TEST(exact_counts_twelve_events_in_passes);
+	ADD_TEST(doctor_finds_the_counters_honest);
 }

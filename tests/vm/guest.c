@@ -9,14 +9,6 @@
 
 enum { LONGEST_LINE = 4096 };
 
-#define FORMAT_INTO(line, format)                                                             \
-	do {                                                                                  \
-		va_list args;                                                                 \
-		va_start(args, format);                                                       \
-		assert_true(vsnprintf(line, sizeof(line), format, args) < (int)sizeof(line)); \
-		va_end(args);                                                                 \
-	} while (0)
-
 struct shell_result guest_shell(const char *format, ...)
 {
 	char line[LONGEST_LINE];
@@ -85,6 +77,32 @@ struct printed guest_capture(const char *name, const char *args)
 	assert_string_equal(replayed.text, live.text);
 	assert_string_equal(replayed.notes, live.notes);
 	return live;
+}
+
+void assert_shares_as_on(const char *fixture_yaml, const char *args)
+{
+	struct printed real = guest_stat("%s", args);
+	struct printed fake = guest_stat("--fixture %s %s", test_write(test_folder(), "twin.yaml", fixture_yaml), args);
+	double widest = 0;
+	assert_int_equal(real.rows.n, fake.rows.n);
+	print_message("figure: running, real/fake:");
+	for (size_t i = 0; i < real.rows.n; i++) {
+		print_message(" %.1f/%.1f", real.rows.at[i].share, fake.rows.at[i].share);
+		widest = fmax(widest, fabs(real.rows.at[i].share - fake.rows.at[i].share));
+	}
+	print_message("; at most %.2f points apart\n", widest);
+	assert_true(widest <= 5);
+	for (size_t i = 0; i < real.rows.n; i++)
+		assert_int_equal(real.rows.at[i].is_counted, fake.rows.at[i].is_counted);
+}
+
+void assert_doctor_verifies(int n_passed)
+{
+	struct shell_result live = guest_shell("pmulab doctor --verify --capture /tmp/verified.yaml");
+	print_message("%s", live.out);
+	assert_status(live, 0);
+	assert_contains(live.out, pool_printf(test_pool(), "\n%d passed, 0 failed", n_passed));
+	assert_string_equal(guest_shell("pmulab doctor --verify --fixture /tmp/verified.yaml").out, live.out);
 }
 
 void assert_rows(const struct printed *printed, const char *wanted)

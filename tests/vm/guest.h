@@ -26,6 +26,9 @@ PRINTF_LIKE(1) struct printed guest_stat(const char *args_format, ...);
 /* The same, also into /captured/NAME.yaml, which check.sh takes out of the guest. Its replay must print the same. */
 struct printed guest_capture(const char *name, const char *args);
 
+/* `pmulab stat ARGS` must give each row the running percentage that it gives on the fixture, within 5 points. */
+void assert_shares_as_on(const char *fixture_yaml, const char *args);
+
 /* Fails unless the rows' "PLACE/CPUS/CGROUP=VALUE", each with the parts that it has and with spaces between, are these.
  * A value that was not counted is "-". */
 void assert_rows(const struct printed *printed, const char *wanted);
@@ -33,6 +36,9 @@ void assert_rows(const struct printed *printed, const char *wanted);
 void assert_near(const char *what, double value, double wanted, double share);
 /* `word` that often, with commas between. */
 const char *repeated(const char *word, int times);
+
+/* `pmulab doctor --verify` must pass that many checks and fail none, and its capture must replay the same. */
+void assert_doctor_verifies(int n_passed);
 
 void add_topology_tests(void);
 void add_hotplug_tests(void);

@@ -150,7 +150,9 @@ struct capture *capture_new(struct pool *pool, const struct stat_settings *setti
 		.rows.pool = pool,
 		.case_status = EXIT_TROUBLE,
 	};
-	struct backend *twin = capture_head_put_machine(&capture->head, context->backend);
+	struct backend *twin =
+		capture_head_put_machine(&capture->head, context->backend,
+					 "A run of pmulab stat, captured. `pmulab stat --fixture FILE` replays it.");
 	context->backend = capture->recorder = log_recorder_new(pool, context->backend, twin, &capture->client);
 	capture->surveyed = machine_new(pool, capture->recorder, &capture->ignored_notes);
 	return capture;

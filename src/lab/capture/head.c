@@ -3,14 +3,15 @@
 #include "backend/fake/fixture/fixture.h"
 #include "backend/fake/fixture/write/survey.h"
 
-static void put_fixture(struct buffer *out, const struct machine_draft *machine, const pmu_drafts *pmus, time_t date)
+static void put_fixture(struct buffer *out, const char *about, const struct machine_draft *machine,
+			const pmu_drafts *pmus, time_t date)
 {
 	struct yaml_writer yaml = { .out = out };
 	struct tm parts;
 	char text[sizeof "-2147483648-12-31 23:59:59"];
 	strftime(text, sizeof text, "%Y-%m-%d %H:%M:%S", gmtime_r(&date, &parts));
 	yaml_u64(&yaml, "pmulab", 1);
-	yaml_text(&yaml, "about", "A run of pmulab stat, captured. `pmulab stat --fixture FILE` replays it.");
+	yaml_text(&yaml, "about", about);
 	if (machine)
 		draft_open_machine(&yaml, machine, YAML_BLOCK);
 	else
@@ -22,7 +23,7 @@ static void put_fixture(struct buffer *out, const struct machine_draft *machine,
 }
 
 /* The log gets every file that reads otherwise on the fake. So a machine that no fixture describes still replays. */
-struct backend *capture_head_put_machine(struct buffer *out, struct backend *backend)
+struct backend *capture_head_put_machine(struct buffer *out, struct backend *backend, const char *about)
 {
 	struct pool *pool = out->pool, *scratch = pool_new(pool);
 	struct notes ignored_notes = { .pool = scratch };
@@ -37,7 +38,7 @@ struct backend *capture_head_put_machine(struct buffer *out, struct backend *bac
 	for (int attempt = 0; !twin; attempt++) {
 		out->length = start;
 		pmus.n = attempt ? 0 : pmus.n;
-		put_fixture(out, surveyed && attempt < 2 ? &machine : NULL, &pmus,
+		put_fixture(out, about, surveyed && attempt < 2 ? &machine : NULL, &pmus,
 			    attempt < 3 ? processes_call(backend, date) : 0);
 		twin = fixture_parse(pool, "the capture", out->data + start, out->length - start, &unused);
 	}

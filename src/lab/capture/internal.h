@@ -19,7 +19,7 @@ string_vec anonymize_args(struct anonymizer *anonymizer, struct pool *pool);
 /* head.c: the part of a capture that is an ordinary fixture. */
 
 /* Appends a fixture of the backend's machine, and returns a fake that has booted it. */
-struct backend *capture_head_put_machine(struct buffer *out, struct backend *backend);
+struct backend *capture_head_put_machine(struct buffer *out, struct backend *backend, const char *about);
 /* Appends the key `metrics`, unless there are none. */
 void capture_head_put_metrics(struct buffer *out, const metric_definitions *metrics);
 

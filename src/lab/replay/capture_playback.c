@@ -76,8 +76,10 @@ static bool take_given(struct capture_playback *playback, struct stat_context *c
 			playback->args = (string_vec){ words->at + 1, words->n - 1 };
 		playback->is_anonymous |= text_equal(words->at[0], "anonymous");
 	}
-	if (!playback->args.at)
-		return error_set(err, 0, "the line `given args` is missing");
+	if (!playback->args.at) {
+		error_set(err, 0, "the line `given args` is missing");
+		return error_hint(err, "if doctor made it, replay it with `pmulab doctor --verify --fixture`");
+	}
 	context->tables = capture_tables_take(playback->pool, given, context->notes, err);
 	if (!context->tables ||
 	    !stat_settings_parse(playback->pool, playback->args.at, playback->args.n, &playback->captured, err))

@@ -34,7 +34,7 @@ struct recognized {
 
 static bool is_alnum(char c)
 {
-	return isalnum((unsigned char)c) || c < 0;
+	return isalnum((unsigned char)c) || !isascii(c);
 }
 
 static bool is_blank(const char *text)
