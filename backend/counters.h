@@ -44,6 +44,7 @@ struct counter_request {
 	struct cpu cpu;
 	struct handle leader; /* or NO_HANDLE */
 	struct handle cgroup; /* or NO_HANDLE; needs ANY_TASK */
+	bool is_optional;     /* the caller can do without it, so a capture that lacks it just answers EOPNOTSUPP */
 };
 
 struct cpu_times {

@@ -173,7 +173,9 @@ int play_open_counter(struct backend *backend, const struct counter_request *req
 		    handle_is_open(request->cgroup) ? played_of(player, request->cgroup)->cgroup : NULL);
 	size_t alike = find_choices(player, request, buffer_text(&event), buffer_text(&target));
 	struct captured *source = alike == MAP_ABSENT ? NULL : choose_source(player, alike, request->leader);
-	int rc = source ? -source->refused : refuse_open(player, request, buffer_text(&target));
+	int rc = source                 ? -source->refused
+		 : request->is_optional ? -EOPNOTSUPP
+					: refuse_open(player, request, buffer_text(&target));
 	pool_free(scratch);
 	if (!source || rc < 0)
 		return rc;

@@ -47,7 +47,7 @@ static int by_name(const void *a, const void *b)
 	return strcmp(((const struct folder_entry *)a)->name, ((const struct folder_entry *)b)->name);
 }
 
-int real_list_folder(struct backend *backend UNUSED, const char *path, struct pool *pool, folder_listing *out)
+static int add_entries(const char *path, struct pool *pool, folder_listing *out)
 {
 	struct pool *scratch = pool_new(pool);
 	DIR *folder = opendir(path);
@@ -61,7 +61,22 @@ int real_list_folder(struct backend *backend UNUSED, const char *path, struct po
 	}
 	int rc = -errno;
 	pool_free(scratch);
+	return rc;
+}
+
+/* The kernel loses its place in a process's list of threads when one exits during the listing, and then skips a thread
+ * that lives. So that list is read twice. */
+int real_list_folder(struct backend *backend UNUSED, const char *path, struct pool *pool, folder_listing *out)
+{
+	int rc = add_entries(path, pool, out);
+	if (rc == 0 && out->n > 1 && text_after(path, "/proc/") && text_ends_with(path, "/task"))
+		add_entries(path, pool, out);
 	vec_sort(out, by_name);
+	size_t n = 0;
+	vec_each (entry, out)
+		if (!n || by_name(entry, &out->at[n - 1]))
+			out->at[n++] = *entry;
+	out->n = n;
 	return rc;
 }
 

@@ -21,9 +21,10 @@ struct invocation {
 	string_vec words;           /* all that follow the program's name */
 	struct arguments arguments; /* parsed by the subcommand's table; see cli_store_options() */
 	used_files inputs, outputs;
-	struct notes notes; /* go to standard error when the subcommand returns */
-	bool quiet;         /* leave the notes out */
-	int status;         /* the exit status if the subcommand returns true; an error's if not 0 */
+	struct notes notes;  /* go to standard error when the subcommand returns */
+	size_t n_notes_said; /* before then */
+	bool quiet;          /* leave the notes out */
+	int status;          /* the exit status if the subcommand returns true; an error's if not 0 */
 };
 
 struct subcommand {
@@ -55,6 +56,8 @@ bool cli_store_options(struct invocation *invocation, void *settings, struct err
 bool cli_print(struct buffer *text, struct error *err);
 /* One line on standard error, "pmulab: ...", safe for a terminal. */
 PRINTF_LIKE(2) void cli_say(struct invocation *invocation, const char *format, ...);
+/* Says the notes that have not yet been said, unless the invocation is quiet. */
+void cli_say_notes(struct invocation *invocation);
 /* Shows a line of progress on standard error, over the last one, if that is a terminal. "" wipes it. */
 void cli_progress(const char *line);
 /* Whether `fd` is a terminal that may be given colour. */

@@ -102,9 +102,7 @@ static bool run_program(struct pool *pool, void *context, struct error *err)
 	struct program *program = context;
 	struct invocation invocation = { .pool = pool, .notes.pool = pool };
 	bool ok = dispatch(program, &invocation, err);
-	if (!invocation.quiet)
-		vec_each (note, &invocation.notes.lines)
-			cli_say(&invocation, "%s", *note);
+	cli_say_notes(&invocation);
 	if (!ok) {
 		struct buffer message = { .pool = pool };
 		buffer_put(&message, "pmulab: ");

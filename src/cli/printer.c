@@ -37,6 +37,11 @@ static void say(struct listener *listener, const char *line)
 	buffer_clear(&printer->text);
 }
 
+static void say_notes(struct listener *listener)
+{
+	cli_say_notes(CONTAINER_OF(listener, struct printer, listener)->invocation);
+}
+
 static bool read_perfconfig(struct invocation *invocation, struct stat_settings *settings, struct error *err)
 {
 	struct pool *pool = invocation->pool;
@@ -81,7 +86,7 @@ bool printer_init(struct printer *printer, struct invocation *invocation, struct
 {
 	*printer = (struct printer){
 		.sink = { print },
-		.listener = { say, settings->verbosity },
+		.listener = { say, settings->verbosity, say_notes },
 		.invocation = invocation,
 		.destination = "standard error",
 		.fd = STDERR_FILENO,

@@ -27,6 +27,12 @@ void cli_say(struct invocation *invocation, const char *format, ...)
 	pool_release(line.data);
 }
 
+void cli_say_notes(struct invocation *invocation)
+{
+	while (!invocation->quiet && invocation->n_notes_said < invocation->notes.lines.n)
+		cli_say(invocation, "%s", invocation->notes.lines.at[invocation->n_notes_said++]);
+}
+
 void cli_progress(const char *line)
 {
 	if (isatty(STDERR_FILENO))

@@ -149,6 +149,34 @@ static void attaches_under_churn(void **state UNUSED)
 	assert_int_equal(lines_of(result).n, 300);
 }
 
+static void a_followed_thread_gets_its_new_name(void **state UNUSED)
+{
+	test_need_own_counters();
+	string_vec lines = lines_of(test_shell(CSV "--follow-threads -I 100 -e task-clock " PROGRAMS "named_thread"));
+	assert_true(sum_of(lines, ",renamed-", 2) > 0);
+}
+
+/* One of two neighbouring limits leaves no descriptor at all, not even to list the threads. */
+static void followed_threads_outlast_the_descriptors(void **state UNUSED)
+{
+	test_need_own_counters();
+	for (int limit = 40; limit <= 41; limit++) {
+		struct shell_result result = test_shell(
+			"ulimit -n %d; " CSV "--follow-threads -e page-faults,cs " PROGRAMS "churn 60 4 2000 50",
+			limit);
+		assert_in_range(sum_of(lines_of(result), "page-faults", 1), 8000, 8000 + 2 * START_UP_FAULTS);
+		assert_non_null(strstr(result.err, "the rows by thread are partial"));
+	}
+}
+
+static void a_note_that_is_known_at_the_start_comes_first(void **state UNUSED)
+{
+	struct shell_result result = test_shell(
+		"pmulab stat --fixture fixtures/regressions/counting/unprivileged.yaml -I 500 -e cycles true");
+	assert_ptr_equal(strstr(result.err, "pmulab: only user mode is counted"), result.err);
+	assert_null(strstr(result.err + 10, "only user mode is counted"));
+}
+
 static void followed_threads_add_up(void **state UNUSED)
 {
 	test_need_own_counters();
@@ -219,6 +247,9 @@ int main(void)
 	ADD_TEST(a_cpus_user_time_holds_the_commands);
 	ADD_TEST(attaches_under_churn);
 	ADD_TEST(followed_threads_add_up);
+	ADD_TEST(a_followed_thread_gets_its_new_name);
+	ADD_TEST(followed_threads_outlast_the_descriptors);
+	ADD_TEST(a_note_that_is_known_at_the_start_comes_first);
 	ADD_TEST(compare_finds_a_tenth_more_faults);
 	ADD_TEST(a_baseline_gates_later_processes);
 	ADD_TEST(hardware_counts_agree_with_perf);

@@ -78,8 +78,7 @@ static void add_package(const struct adder *adder, const struct related_set *pac
 {
 	struct plan *plan = adder->plan;
 	struct counter_pos chosen = plan->related_counters.at[package->counters.first];
-	related_each(pos, plan, package)
-	{
+	related_each (pos, plan, package) {
 		plan->contributions[pos->pos].duplicate = true;
 		if (per_pkg_rank(adder, *pos) > per_pkg_rank(adder, chosen))
 			chosen = *pos;
@@ -91,11 +90,14 @@ static void add_package(const struct adder *adder, const struct related_set *pac
 static void subtract_parts(const struct adder *adder, struct remainder *remainder)
 {
 	const struct plan *plan = adder->plan;
+	struct sum *whole = &plan->sums.at[remainder->sum.pos];
 	struct tally parts = { 0 };
-	for (uint32_t i = 0; i < remainder->parts.n; i++)
-		tally_merge(&parts, &plan->sums.at[plan->operand_sums.at[remainder->parts.first + i].pos].tally);
-	tally_subtract(&plan->sums.at[remainder->sum.pos].tally, &parts,
-		       adder->span.from ? &remainder->debt : &(struct total){ 0 });
+	for (uint32_t i = 0; i < remainder->parts.n; i++) {
+		const struct sum *part = &plan->sums.at[plan->operand_sums.at[remainder->parts.first + i].pos];
+		tally_merge(&parts, &part->tally);
+		kind_tally_add(&whole->kinds, part->kinds, -1);
+	}
+	tally_subtract(&whole->tally, &parts, adder->span.from ? &remainder->debt : &(struct total){ 0 });
 }
 
 static void find_events_out_of_step(const struct adder *adder)
@@ -115,8 +117,10 @@ void plan_add_up(struct plan *plan, struct snapshot_span span, struct gaps gaps)
 {
 	const struct adder adder = { plan, span, gaps };
 	find_events_out_of_step(&adder);
-	vec_each (sum, &plan->sums)
+	vec_each (sum, &plan->sums) {
 		sum->tally = (struct tally){ 0 };
+		sum->kinds = (struct kind_tally){ 0 };
+	}
 	for (struct counter_pos pos = { 0 }; pos.pos < plan->set->counters.n; pos.pos++) {
 		struct contribution *part = &plan->contributions[pos.pos];
 		if (!part->has_sum)
@@ -126,12 +130,10 @@ void plan_add_up(struct plan *plan, struct snapshot_span span, struct gaps gaps)
 		if (part->relation == UNRELATED)
 			add_alone(&adder, pos);
 	}
-	vec_each (related, &plan->related_sets) {
+	vec_each (related, &plan->related_sets)
 		if (related->relation == SAME_PACKAGE)
 			add_package(&adder, related);
-		else
-			add_hybrid(&adder, related);
-	}
+	add_hybrids(&adder);
 	vec_each (remainder, &plan->remainders)
 		subtract_parts(&adder, remainder);
 	vec_each (sum, &plan->sums)

@@ -12,7 +12,8 @@ struct adder {
 /* Multiplies a multiplexed count by wanted_ns / running_ns. */
 void adder_scale(const struct adder *adder, struct counter_pos pos, uint64_t running_ns, uint64_t wanted_ns);
 void adder_add(const struct adder *adder, struct counter_pos pos, struct count count);
-void add_hybrid(const struct adder *adder, const struct related_set *hybrid);
+/* Scales and adds the counts of every hybrid set. */
+void add_hybrids(const struct adder *adder);
 
 static inline struct sum *sum_of(const struct adder *adder, struct counter_pos pos)
 {

@@ -27,6 +27,7 @@ struct target {
 	bool renewed;     /* a cgroup was removed and made again under the same name */
 	bool was_counted; /* before the latest listing */
 	bool has_counters;
+	uint32_t name_age;              /* in rescans, from 1; 0 if a thread's name did not come from /proc */
 	bool is_archived, was_archived; /* see session_drop_gone() */
 	uint64_t serial;                /* tells a cgroup from an earlier one of the same name */
 };

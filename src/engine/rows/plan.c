@@ -174,8 +174,7 @@ static bool *find_repeated_packages(struct builder *builder)
 	bool *repeated = pool_array(builder->scratch, plan->set->counters.n, bool);
 	const struct related_set **last = pool_array(builder->scratch, plan->sums.n, const struct related_set *);
 	vec_each (related, &plan->related_sets) {
-		related_each(pos, plan, related)
-		{
+		related_each (pos, plan, related) {
 			struct sum_pos sum = plan->contributions[pos->pos].sum;
 			repeated[pos->pos] = last[sum.pos] == related;
 			last[sum.pos] = related;

@@ -21,6 +21,13 @@ struct slice {
 	uint32_t first, n;
 };
 
+/* One task's time on one kind of core, in the latest report. If it was not measured, it is only a guess. It still
+ * serves to scale all of that kind's counts alike, and then cancels out of their ratios. */
+struct task_kind {
+	uint64_t ns;
+	bool is_known;
+};
+
 /* What one counter adds to its sum. */
 struct contribution {
 	struct sum_pos sum;
@@ -31,8 +38,11 @@ struct contribution {
 		SAME_TASK,    /* one event of one task on each kind of core of a hybrid: they share its enabled time */
 	} relation : 8;
 
+	uint32_t task_kind; /* for SAME_TASK, in the plan's task_kinds */
+
 	/* These are for the latest report. */
-	bool duplicate; /* another CPU was chosen to report its package */
+	struct task_kind time_on_kind; /* as this counter alone shows it */
+	bool duplicate;                /* another CPU was chosen to report its package */
 	struct count count;
 	uint64_t scaled_from_ns, scaled_to_ns; /* count = delta * to / from. `from` is 0 if it was not scaled */
 };
@@ -44,10 +54,25 @@ struct related_set {
 	bool all_kinds;        /* a hybrid set has a counter on every kind of core */
 };
 
+/* What the ratios and metrics of a hybrid need to know about a sum of tasks' counts. */
+struct kind_tally {
+	double counted, scaled_alike; /* the counts as they are shown, and each scaled to the time of its task_kind */
+	double on_kind_ns, enabled_ns;
+};
+
+static inline void kind_tally_add(struct kind_tally *tally, struct kind_tally other, double sign)
+{
+	*tally = (struct kind_tally){ tally->counted + sign * other.counted,
+				      tally->scaled_alike + sign * other.scaled_alike,
+				      tally->on_kind_ns + sign * other.on_kind_ns,
+				      tally->enabled_ns + sign * other.enabled_ns };
+}
+
 /* The counts of one series in one aggregation unit. Sums are numbered in the order of their first counters, so they
  * keep their positions from plan to plan while counters are only added. */
 struct sum {
 	struct tally tally;
+	struct kind_tally kinds;
 	double spread; /* with -r: the standard error, as a percentage */
 	const struct series *series;
 	const struct target *cgroup; /* of --for-each-cgroup, or NULL */
@@ -100,6 +125,7 @@ struct plan {
 	struct contribution *contributions; /* one for each counter */
 	VEC(struct related_set) related_sets;
 	VEC(struct counter_pos) related_counters;
+	VEC(struct task_kind) task_kinds;
 	VEC(struct sum) sums;
 	VEC(struct remainder) remainders;
 	bool *out_of_step; /* for each event, in the latest report */

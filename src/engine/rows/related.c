@@ -89,11 +89,23 @@ static bool mark_complete_hybrids(struct plan *plan, struct error *err)
 	return true;
 }
 
+static uint32_t task_kind_of(struct plan *plan, struct map *known, const struct counter *counter)
+{
+	const struct {
+		const void *target, *pmu;
+		size_t whole_family;
+	} key = { counter->target, plan_event(plan, counter->event)->pmu, counter->whole_family };
+	size_t pos = map_intern(known, &key, sizeof key, plan->task_kinds.n);
+	if (pos == plan->task_kinds.n)
+		vec_add(plan->pool, &plan->task_kinds, (struct task_kind){ 0 });
+	return (uint32_t)pos;
+}
+
 bool builder_relate_counters(struct builder *builder, struct error *err)
 {
 	struct plan *plan = builder->plan;
 	const uint32_t *counterparts = find_counterparts(builder);
-	struct map sets = { .pool = builder->scratch };
+	struct map sets = { .pool = builder->scratch }, task_kinds = { .pool = builder->scratch };
 	VEC(struct member) members = { 0 };
 	vec_each (counter, &plan->set->counters) {
 		struct contribution *part = builder_contribution(builder, counter);
@@ -101,6 +113,8 @@ bool builder_relate_counters(struct builder *builder, struct error *err)
 			part->relation = relation_of(counter, plan_event(plan, counter->event));
 		if (part->relation == UNRELATED)
 			continue;
+		if (part->relation == SAME_TASK)
+			part->task_kind = task_kind_of(plan, &task_kinds, counter);
 		struct location die = { 0 };
 		if (part->relation == SAME_PACKAGE &&
 		    !topology_locate(plan->machine, counter->cpu, LEVEL_DIE, 0, &die, err))

@@ -66,10 +66,9 @@ bool reporter_rows(struct reporter *reporter, struct snapshot_span span, struct 
 /* A row that has come since the earlier runs counted nothing in them. */
 static void cover_new_sums(struct reporter *reporter)
 {
-	while (reporter->repeats.n < reporter->plan->sums.n) {
-		vec_add(reporter->pool, &reporter->last_tallies, (struct tally){ 0 });
-		vec_add(reporter->pool, &reporter->repeats, repeat_after_idle_runs((uint32_t)reporter->spans_ns.n));
-	}
+	while (reporter->histories.n < reporter->plan->sums.n)
+		vec_add(reporter->pool, &reporter->histories,
+			(struct sum_history){ repeat_after_idle_runs((uint32_t)reporter->spans_ns.n) });
 }
 
 bool reporter_add_run(struct reporter *reporter, const struct snapshot *last, struct error *err)
@@ -78,8 +77,10 @@ bool reporter_add_run(struct reporter *reporter, const struct snapshot *last, st
 		return false;
 	cover_new_sums(reporter);
 	for (size_t i = 0; i < reporter->plan->sums.n; i++) {
-		reporter->last_tallies.at[i] = reporter->plan->sums.at[i].tally;
-		repeat_add(&reporter->repeats.at[i], &reporter->last_tallies.at[i]);
+		struct sum_history *history = &reporter->histories.at[i];
+		history->last = reporter->plan->sums.at[i].tally;
+		repeat_add(&history->repeat, &history->last);
+		kind_tally_add(&history->kinds, reporter->plan->sums.at[i].kinds, 1);
 	}
 	vec_add(reporter->pool, &reporter->spans_ns, last->counted_ns);
 	return true;
@@ -107,14 +108,16 @@ bool reporter_mean_rows(struct reporter *reporter, struct report *report, struct
 	cover_new_sums(reporter);
 	for (size_t i = 0; i < plan->sums.n; i++) {
 		struct sum *sum = &plan->sums.at[i];
-		sum->tally = reporter->last_tallies.at[i];
-		sum->spread = spread_percent(&reporter->repeats.at[i].spread);
+		const struct sum_history *history = &reporter->histories.at[i];
+		sum->tally = history->last;
+		sum->kinds = history->kinds;
+		sum->spread = spread_percent(&history->repeat.spread);
 		if (report->runs > 1)
-			repeat_put_mean(&reporter->repeats.at[i], &sum->tally);
+			repeat_put_mean(&history->repeat, &sum->tally);
 	}
 	for (size_t i = 0; report->runs > 1 && i < plan->set->events->events.n; i++)
 		plan->out_of_step[i] = reporter->gaps.events[i].out_of_step;
-	reporter->repeats.n = reporter->last_tallies.n = reporter->spans_ns.n = 0;
+	reporter->histories.n = reporter->spans_ns.n = 0;
 	finish(reporter, report);
 	return true;
 }

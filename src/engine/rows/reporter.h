@@ -14,6 +14,12 @@ struct report_source {
 	const struct plan *plan; /* for trail.h */
 };
 
+struct sum_history {
+	struct repeat repeat;
+	struct tally last;
+	struct kind_tally kinds;
+};
+
 struct reporter {
 	struct pool *pool;
 	struct machine *machine;
@@ -25,8 +31,7 @@ struct reporter {
 	struct report_source source;
 
 	/* Of the runs that have been added. */
-	VEC(struct repeat) repeats; /* one for each sum */
-	VEC(struct tally) last_tallies;
+	VEC(struct sum_history) histories; /* one for each sum */
 	VEC(uint64_t) spans_ns;
 };
 

@@ -11,8 +11,15 @@ enum counter_status {
 	COUNTER_FAILED,       /* it could not be opened again, or had to be given up */
 };
 
+/* For a task's counter on a hybrid. Both are cumulative, and measured apart from the counter. */
+struct kind_time {
+	uint64_t on_kind_ns; /* for how long the task has run on the counter's kind of core */
+	uint64_t enabled_ns; /* and on any kind; 0 if these times are not known */
+};
+
 struct counter_state {
 	struct reading reading; /* cumulative since the start of the run */
+	struct kind_time kind_time;
 	/* If these differ between two snapshots, the count between those is too low, or unknown. */
 	uint16_t losses, breaks;
 	enum counter_status status : 8;

@@ -88,6 +88,8 @@ static const char *reason_of(const struct trail *trail, const struct step *step,
 			return "not scaled, because of --no-scale";
 		if (is_hybrid && !part->scaled_from_ns)
 			return "not scaled: without every kind of core, time on the others looks like multiplexing";
+		if (is_hybrid && part->time_on_kind.is_known)
+			return "scaled to the task's time on this kind of core";
 		return is_hybrid ? "scaled by the running time of all kinds of core together"
 				 : "scaled by its own times";
 	}

@@ -29,7 +29,8 @@ static void keep_instance(struct session *session, const struct group_instance *
 	const struct counter *first = instance_counters(session, instance);
 	vec_add(archive->pool, &archive->instances,
 		(struct archived_instance){ instance->group, first->target, first->cpu, archive->states.n });
-	instance_each(counter, session, instance) vec_add(archive->pool, &archive->states, *state_of(session, counter));
+	instance_each (counter, session, instance)
+		vec_add(archive->pool, &archive->states, *state_of(session, counter));
 }
 
 static void keep_target(struct archive *archive, struct target *target)
@@ -145,8 +146,7 @@ void session_restore_gone(struct session *session)
 		if (is_new)
 			session_append(session, kept->group, kept->target, kept->cpu, false);
 		const struct counter_state *earlier = &archive->states.at[kept->first_state];
-		instance_each(counter, session, &session->instances.at[pos])
-		{
+		instance_each (counter, session, &session->instances.at[pos]) {
 			if (is_new)
 				*state_of(session, counter) = *earlier++;
 			else

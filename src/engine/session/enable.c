@@ -24,8 +24,7 @@ void session_update_times(struct session *session, uint64_t now_ns)
 static int switch_instance(struct session *session, struct group_instance *instance, bool on, bool only_changing)
 {
 	bool leader_is_done = false;
-	instance_each(counter, session, instance)
-	{
+	instance_each (counter, session, instance) {
 		const struct event_state *state = &session->states[counter->event.pos];
 		bool is_member = counter->in_group && leader_is_done;
 		leader_is_done |= counter->in_group;
@@ -97,20 +96,24 @@ static bool switch_changing(struct session *session, bool on, struct error *err)
 bool session_enable(struct session *session, const char *name, bool on, uint64_t *now_ns, struct error *err)
 {
 	bool found = choose_events(session, name, on), any_on = !name && on;
+	for (size_t i = 0; i < session->set.events->events.n; i++)
+		any_on |= session->states[i].on;
 	if (on)
 		*now_ns = counters_call(session->backend, now_ns);
+	else
+		kind_timers_enable(session, 0, any_on);
 	if (!switch_changing(session, on, err))
 		return false;
-	if (!on)
+	if (on)
+		kind_timers_enable(session, 0, any_on);
+	else
 		*now_ns = counters_call(session->backend, now_ns);
 	if (!found) {
 		listener_say(session->config.listener, 0, "no event is named '%s'", name);
 		return true;
 	}
-	for (size_t i = 0; i < session->set.events->events.n; i++) {
+	for (size_t i = 0; i < session->set.events->events.n; i++)
 		stopwatch_set(&session->states[i].on_time, session->states[i].on, *now_ns);
-		any_on |= session->states[i].on;
-	}
 	stopwatch_set(&session->any_on_time, any_on, *now_ns);
 	return true;
 }

@@ -126,7 +126,8 @@ static void explain_meaning(struct explainer *explainer, struct event_pos pos, c
 		add_cause(explainer, name, "the command's whole", "it goes on while counting is switched off");
 	if (gaps->left_unscaled)
 		add_cause(explainer, name, "not scaled",
-			  "without the other kinds of core, time spent on them cannot be told from multiplexing");
+			  "without the other kinds of core, time spent on them cannot be told from multiplexing, so "
+			  "the count is partial");
 	if (gaps->out_of_step)
 		add_cause(explainer, name, "left out of ratios and metrics",
 			  "it was switched off while other events counted");
@@ -204,7 +205,7 @@ bool session_explain_gaps(struct session *session, struct gaps gaps)
 		by_origin[events->events.at[i].origin.id].missing_states |= gaps.events[i].missing_states;
 		by_origin[events->events.at[i].origin.id].partial_states |= gaps.events[i].partial_states;
 	}
-	bool incomplete = explain_absent(&explainer);
+	bool incomplete = explain_absent(&explainer) || session->lacks_threads;
 	for (struct event_pos pos = { 0 }; pos.pos < events->events.n; pos.pos++)
 		incomplete |= explain_event(&explainer, pos, &by_origin[events->events.at[pos.pos].origin.id]);
 	explain_metrics(&explainer);

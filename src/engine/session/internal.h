@@ -15,7 +15,8 @@ struct group {
 struct group_instance {
 	const struct group *group;
 	struct counter_pos first;
-	uint32_t n_grouped; /* how many values a read of its leader gives; 0 if the kernel has them singly */
+	uint32_t n_grouped;       /* how many values a read of its leader gives; 0 if the kernel has them singly */
+	struct kind_timer *timer; /* for a task on a hybrid, which all its instances share; or NULL */
 };
 
 struct stopwatch {
@@ -23,8 +24,15 @@ struct stopwatch {
 	bool running;
 };
 
+struct event_code {
+	uint32_t type;
+	uint64_t config;
+};
+
 struct event_state {
-	bool has_opened; /* somewhere, so its attr is settled */
+	bool has_substitute;
+	struct event_code substitute; /* the same event, as this kernel wants it spelled */
+	bool has_opened;              /* somewhere, so its attr is settled */
 	bool on;
 	bool changing; /* in the call of session_enable() that is under way */
 	struct stopwatch on_time;
@@ -50,14 +58,20 @@ struct session {
 	uint32_t *order; /* of the instances, for enabling and reading; NULL when it is out of date */
 	uint64_t *words; /* room for the largest group's read */
 	bool some_given_up;
+	uint64_t n_reads;
+	const pmu_list *kinds; /* of core; NULL until a kind_timer needs them */
+	size_t n_dummies;      /* that the kind_timers have open */
 
 	bool has_targets;   /* it has been opened before */
 	pid_t workload;     /* OWN_TASK, or the held process */
 	bool start_at_exec; /* the workload's exec enables the counters that are being opened */
 	uint32_t arrivals;  /* how many targets there have been */
 	pid_t newest_id;    /* when the threads were last listed */
+	bool must_list;     /* the last listing failed */
 	bool some_gone;
-	struct archive *archive; /* or NULL */
+	bool lacks_threads;          /* some have no row for want of descriptors */
+	uint32_t first_late_arrival; /* the targets before it were there when the run began */
+	struct archive *archive;     /* or NULL */
 	VEC(struct named_cgroup) named_cgroups;
 	struct {
 		const char *name;
@@ -84,6 +98,11 @@ void instance_close(struct session *session, struct group_instance *instance);
 /* Makes counters for the CPUs, threads and cgroups that there are now. */
 bool session_find_targets(struct session *session, struct error *err);
 bool session_find_threads(struct session *session, bool at_start, struct pool *scratch, struct error *err);
+/* For an instance that cannot be kept open during a run. A thread that is short of descriptors loses its rows, and is
+ * counted in "(other)". */
+void session_give_up(struct session *session, struct group_instance *instance, int cause);
+/* Reads the names of young threads again. */
+void session_refresh_names(struct session *session);
 struct target *session_add_target(struct session *session, struct target target);
 /* Adds the one counter of duration_time, or that of a cgroup. */
 bool session_add_duration(struct session *session, struct target *cgroup, struct error *err);
@@ -103,10 +122,33 @@ void session_note_cgroup(struct session *session, const char *name, const char *
 /* The cgroup of this name that was dropped and kept, now back among the targets and without counters; or NULL. */
 struct target *archive_revive_cgroup(struct session *session, const char *name);
 
+/* request.c and older_arm.c */
+
+struct counter_request counter_request_for(const struct session *session, const struct counter *counter,
+					   struct handle leader);
+/* Returns 0 or -errno. It may change the event, if that has not yet been opened anywhere. */
+int counter_open(struct session *session, struct counter *counter, struct handle leader);
+/* Opens a counter and closes it again, to learn whether the kernel takes it. Returns 0 or -errno. */
+int session_try_open(struct session *session, struct counter_request request);
+/* For a request that gave ENOENT. False if the kernel has no other way to count the event. */
+bool find_substitute(struct session *session, const struct event *event, struct counter_request request,
+		     struct event_code *code);
+
+/* kind_time.c. A timer is enabled after its counters, and is read and disabled before them. */
+
+/* Both are for the instances from this position on. One that the kernel refuses a timer goes without. */
+void kind_timers_open(struct session *session, size_t first_instance);
+void kind_timers_enable(struct session *session, size_t first_instance, bool on);
+/* Puts the times into the states of the instance's counters. It must have a timer. */
+void kind_timer_read(struct session *session, const struct group_instance *instance);
+void kind_timer_close(struct session *session, struct group_instance *instance);
+
 /* open.c, read.c and enable.c */
 
 /* Opens one during a run, enabled if its events are. Its readings go on from where they were. A failure is logged. */
 void instance_open_late(struct session *session, struct group_instance *instance);
+/* Closes it, and marks its counts as unknown because of this errno. */
+void instance_fail(struct session *session, struct group_instance *instance, int cause);
 /* Takes its last reading, and closes it. */
 void instance_retire(struct session *session, struct group_instance *instance);
 /* Enables those of its events that are on. Returns 0 or -errno. */

@@ -6,6 +6,8 @@
 struct listener {
 	void (*say)(struct listener *listener, const char *line);
 	int verbosity;
+	/* Is called when a run with intervals begins, since it may be long before the run ends; or NULL. */
+	void (*say_notes)(struct listener *listener);
 };
 
 /* `listener` may be NULL. */

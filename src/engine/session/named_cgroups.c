@@ -47,9 +47,9 @@ static bool is_among(const string_vec *names, const char *name)
 static const char *name_used_by(const struct session *session, const struct group_instance *instance,
 				const string_vec *names)
 {
-	instance_each(counter, session,
-		      instance) if (!instance_is_time(instance) &&
-				    is_among(names, cgroup_of(session, counter))) return cgroup_of(session, counter);
+	instance_each (counter, session, instance)
+		if (!instance_is_time(instance) && is_among(names, cgroup_of(session, counter)))
+			return cgroup_of(session, counter);
 	return NULL;
 }
 

@@ -1,16 +1,16 @@
-/* Opens counters. When the kernel refuses one, falls back to user mode, splits its group, or leaves out the event or
+/* Opens counters. When the kernel refuses one, splits its group, or leaves out the event or
  * the thread. */
 #include "engine/session/internal.h"
 
-#include "engine/event/parse.h"
 #include "engine/machine/cgroup.h"
+#include "engine/machine/watchdog.h"
 #include "engine/session/refusal.h"
 
 #include <errno.h>
-#include <inttypes.h>
 
 enum {
 	RACE_ATTEMPTS = 3, /* at building a group on a thread that is forking meanwhile */
+	MOST_ENODEVS = 16, /* a member of such a group can get ENODEV, although the thread lives */
 	PROBE_READS = 100, /* ECHILD passes while a child exits, and lasts if the group is broken */
 };
 
@@ -18,105 +18,6 @@ static bool is_attached(const struct session *session, const struct counter *cou
 {
 	return counter->target && counter->target->kind == THREAD_TARGET &&
 	       !(session->start_at_exec && counter->target->tid == session->workload);
-}
-
-/* Arm's test of whether a group fits overlooks a disabled leader unless an exec would enable it. Asking for that is
- * harmless on a whole CPU, which no exec enables, and on a task that is counted from start to end. */
-static bool needs_group_validation(const struct session *session, const struct counter *counter)
-{
-	const struct event *event = event_of(session, counter);
-	return event->group.id && event_is_core(event) && (!cpu_is_any(counter->cpu) || !session->config.may_pause);
-}
-
-static struct counter_request request_for(const struct session *session, const struct counter *counter,
-					  struct handle leader)
-{
-	const struct target_spec *spec = &session->config.target;
-	struct counter_request request = { event_of(session, counter)->attr, ANY_TASK, counter->cpu, leader,
-					   NO_HANDLE };
-	struct perf_event_attr *attr = &request.attr.base;
-	bool is_member = handle_is_open(leader), for_task = cpu_is_any(counter->cpu);
-	attr->size = sizeof request.attr;
-	attr->read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
-	if (counter->in_group && !is_member)
-		attr->read_format |= PERF_FORMAT_GROUP;
-	/* Only the leader starts disabled. A member that is enabled after its leader can count too little. */
-	attr->disabled = !is_member;
-	attr->enable_on_exec = !is_member && (session->start_at_exec || needs_group_validation(session, counter));
-	attr->inherit = for_task && (spec->follow_threads ? counter->whole_family : !spec->no_inherit);
-	if (is_member)
-		attr->pinned = attr->exclusive = false;
-	if (for_task)
-		request.tid = counter->target ? counter->target->tid : session->workload;
-	if (cgroup_of(session, counter))
-		request.cgroup = session->cgroup.handle;
-	return request;
-}
-
-static int ask_kernel(struct session *session, struct counter *counter, const struct counter_request *request)
-{
-	const struct perf_event_attr *attr = &request->attr.base;
-	int rc = counters_call(session->backend, open_counter, request, &counter->handle);
-	if (rc < 0)
-		counter->handle = NO_HANDLE;
-	listener_say(session->config.listener, rc < 0 ? 1 : 2,
-		     "open %s: type %u, config %#llx, config1 %#llx, config2 %#llx, config3 %#" PRIx64
-		     ", precise %u%s%s%s%s%s%s, pid %d, cpu %d, group %d: %s",
-		     event_of(session, counter)->unique_name, attr->type, attr->config, attr->config1, attr->config2,
-		     request->attr.config3, attr->precise_ip, attr->exclude_user ? ", exclude_user" : "",
-		     attr->exclude_kernel ? ", exclude_kernel" : "", attr->exclude_hv ? ", exclude_hv" : "",
-		     attr->exclude_guest ? ", exclude_guest" : "", attr->exclude_host ? ", exclude_host" : "",
-		     attr->inherit ? ", inherit" : "", request->tid, request->cpu.number, request->leader.fd,
-		     rc < 0 ? strerror(-rc) : "ok");
-	return rc;
-}
-
-/* Gives up what the user did not ask for, if the kernel then takes the event: the precision of :P, and exclude_guest.
- */
-static int open_with_fallback(struct session *session, struct counter *counter, struct counter_request request)
-{
-	struct event *event = event_of(session, counter);
-	struct perf_event_attr *attr = &request.attr.base;
-	int first = ask_kernel(session, counter, &request), rc = first;
-	while (refusal_is_unsupported(-rc) && !session->states[counter->event.pos].has_opened) {
-		if (event->most_precise && attr->precise_ip)
-			attr->precise_ip--;
-		else if (attr->exclude_guest && !event->guest_chosen && rc != -ENOENT)
-			attr->exclude_guest = false;
-		else
-			return first;
-		rc = ask_kernel(session, counter, &request);
-	}
-	if (rc == 0) {
-		event->attr.base.precise_ip = attr->precise_ip;
-		event->attr.base.exclude_guest = attr->exclude_guest;
-	}
-	return rc;
-}
-
-static int open_counter(struct session *session, struct counter *counter, struct handle leader)
-{
-	struct event *event = event_of(session, counter);
-	struct counter_request request = request_for(session, counter, leader);
-	int rc = open_with_fallback(session, counter, request);
-	if (rc != -EACCES || session->states[counter->event.pos].has_opened || event->modes_chosen ||
-	    event->attr.base.exclude_kernel || refusal_paranoid_level(session->machine) < 2)
-		return rc;
-	request.attr.base.exclude_kernel = request.attr.base.exclude_hv = true;
-	int retried = open_with_fallback(session, counter, request);
-	/* A PMU that cannot tell modes apart refuses the retry as invalid, which would hide the real cause. */
-	bool knows_modes = !event->pmu || event_is_core(event) || event->attr.base.type == PERF_TYPE_SOFTWARE;
-	if (retried < 0 && !refusal_is_unsupported(-retried))
-		return retried;
-	if (retried < 0 && !knows_modes)
-		return rc;
-	event_fall_back_to_user(session->set.events->pool, event);
-	session->set.version++;
-	notes_add(session->machine->notes,
-		  "only user mode is counted (:u), since perf_event_paranoid is %d; `sudo sysctl "
-		  "kernel.perf_event_paranoid=1` allows kernel mode",
-		  refusal_paranoid_level(session->machine));
-	return retried;
 }
 
 static void release_cgroup(struct session *session)
@@ -159,9 +60,9 @@ static struct refusal open_counters(struct session *session, struct group_instan
 {
 	struct handle leader = NO_HANDLE;
 	size_t n_wanting = 0;
-	instance_each(counter, session, instance) n_wanting += wants_group(session, instance, counter);
-	instance_each(counter, session, instance)
-	{
+	instance_each (counter, session, instance)
+		n_wanting += wants_group(session, instance, counter);
+	instance_each (counter, session, instance) {
 		const struct event *event = event_of(session, counter);
 		if (log_of(session, counter)->unsupported || log_of(session, counter)->group_broken) {
 			state_of(session, counter)->status =
@@ -171,7 +72,7 @@ static struct refusal open_counters(struct session *session, struct group_instan
 		if (!use_cgroup(session, cgroup_of(session, counter), err))
 			return (struct refusal){ counter, 0, false };
 		counter->in_group = !singly && n_wanting > 1 && wants_group(session, instance, counter);
-		int rc = open_counter(session, counter, counter->in_group ? leader : NO_HANDLE);
+		int rc = counter_open(session, counter, counter->in_group ? leader : NO_HANDLE);
 		if (rc < 0)
 			return (struct refusal){ counter, -rc, counter->in_group && handle_is_open(leader) };
 		state_of(session, counter)->status = COUNTER_OPEN;
@@ -203,28 +104,67 @@ static struct refusal probe_group(struct session *session, struct group_instance
 	return (struct refusal){ leader, ECHILD, true };
 }
 
+/* The kernel tests a group against an empty PMU. One that needs the NMI watchdog's counter opens, but never runs. So a
+ * weak group must have room for one more `cycles`, which is what the watchdog counts. */
+static struct refusal leave_room_for_watchdog(struct session *session, struct group_instance *instance)
+{
+	struct counter *leader = NULL, *last = NULL;
+	instance_each (counter, session, instance) {
+		leader = leader ?: counter->in_group ? counter : NULL;
+		last = counter->in_group && event_is_core(event_of(session, counter)) ? counter : last;
+	}
+	if (!last || last == leader)
+		return (struct refusal){ 0 };
+	const struct event *event = event_of(session, last);
+	if (!event->weak || event_is_topdown(event) || session->states[last->event.pos].has_opened ||
+	    watchdog_state(session->machine) == WATCHDOG_OFF)
+		return (struct refusal){ 0 };
+	struct counter_request request = counter_request_for(session, last, leader->handle);
+	struct perf_event_attr *attr = &request.attr.base;
+	attr->type = PERF_TYPE_HARDWARE;
+	attr->config =
+		event_is_hybrid(event) ? (uint64_t)event->pmu->type << PERF_PMU_TYPE_SHIFT : PERF_COUNT_HW_CPU_CYCLES;
+	attr->config1 = attr->config2 = attr->precise_ip = 0;
+	return session_try_open(session, request) == -EINVAL ? (struct refusal){ last, EINVAL, true }
+							     : (struct refusal){ 0 };
+}
+
+/* While other threads come and go, the kernel can refuse a live thread's group with ENODEV. Only ESRCH, twice, shows
+ * that the thread has exited. */
+static struct refusal open_despite_races(struct session *session, struct group_instance *instance, bool singly,
+					 struct error *err)
+{
+	for (int attempt = 1;; attempt++) {
+		struct refusal refusal = open_counters(session, instance, singly, err);
+		int attempts = refusal.cause == ENODEV ? MOST_ENODEVS : refusal.cause == ESRCH ? 2 : 1;
+		if (attempt >= attempts || !is_attached(session, refusal.counter))
+			return refusal;
+		instance_close(session, instance);
+	}
+}
+
 /* Opens the instance, or leaves it closed and says why. Software events that cannot share a group are opened singly. */
 static struct refusal open_instance(struct session *session, struct group_instance *instance, struct error *err)
 {
 	for (int attempt = 1;; attempt++) {
-		bool may_race = is_attached(session, instance_counters(session, instance));
-		int attempts = may_race ? RACE_ATTEMPTS : 1;
+		int attempts = is_attached(session, instance_counters(session, instance)) ? RACE_ATTEMPTS : 1;
 		bool singly = attempt > attempts,
 		     last = singly || (attempt == attempts && !instance->group->is_shared_read);
-		struct refusal refusal = open_counters(session, instance, singly, err);
+		struct refusal refusal = open_despite_races(session, instance, singly, err);
+		if (!refusal.counter)
+			refusal = leave_room_for_watchdog(session, instance);
 		if (!refusal.counter && !last)
 			refusal = probe_group(session, instance);
 		if (!refusal.counter)
 			break;
 		instance_close(session, instance);
-		if (refusal.is_member && may_race && refusal.cause == ENODEV)
-			refusal.cause = ESRCH; /* the leader's task has exited */
-		bool group_at_fault = refusal.cause == EINVAL || refusal.cause == ECHILD || refusal.cause == E2BIG;
+		bool group_at_fault = refusal.cause == EINVAL || refusal.cause == ECHILD || refusal.cause == E2BIG ||
+				      refusal.cause == ENODEV;
 		if (last || !refusal.is_member || !group_at_fault)
 			return refusal;
 	}
-	instance_each(counter, session, instance) session->states[counter->event.pos].has_opened |=
-		state_of(session, counter)->status == COUNTER_OPEN;
+	instance_each (counter, session, instance)
+		session->states[counter->event.pos].has_opened |= state_of(session, counter)->status == COUNTER_OPEN;
 	return (struct refusal){ 0 };
 }
 
@@ -233,8 +173,7 @@ static void dissolve_group(struct session *session, const struct group_instance 
 			   const struct counter *refused)
 {
 	bool keep_topdown = !event_is_topdown(event_of(session, refused));
-	instance_each(counter, session, instance)
-	{
+	instance_each (counter, session, instance) {
 		struct event *event = event_of(session, counter);
 		if (!keep_topdown || !event_is_topdown(event))
 			event->group.id = 0;
@@ -248,8 +187,8 @@ static bool handle_open_error(struct session *session, const struct group_instan
 	const struct event *event = event_of(session, refusal.counter);
 	struct event_log *log = log_of(session, refusal.counter);
 	size_t n_grouped = 0;
-	instance_each(counter, session, instance) n_grouped +=
-		event_of(session, counter)->group.id && wants_group(session, instance, counter);
+	instance_each (counter, session, instance)
+		n_grouped += event_of(session, counter)->group.id && wants_group(session, instance, counter);
 	bool grouped = event->group.id && n_grouped > 1;
 	session->set.version++;
 	if (grouped && refusal.is_member && event->weak) {
@@ -264,16 +203,16 @@ static bool handle_open_error(struct session *session, const struct group_instan
 		error_set(err, 0, "%s is not supported, and it leads a group", event->unique_name);
 		return error_hint(err, "%s", refusal_reason(session, refusal.counter->event));
 	}
-	instance_each(counter, session, instance) if (grouped && refusal.is_member && counter != refusal.counter &&
-						      event_of(session, counter)->group.id) log_of(session, counter)
-		->group_broken = true;
+	instance_each (counter, session, instance)
+		if (grouped && refusal.is_member && counter != refusal.counter && event_of(session, counter)->group.id)
+			log_of(session, counter)->group_broken = true;
 	return true;
 }
 
-static void fail_instance(struct session *session, const struct group_instance *instance, int cause)
+void instance_fail(struct session *session, struct group_instance *instance, int cause)
 {
-	instance_each(counter, session, instance)
-	{
+	instance_close(session, instance);
+	instance_each (counter, session, instance) {
 		state_of(session, counter)->status = COUNTER_FAILED;
 		log_of(session, counter)->late_errno = cause;
 	}
@@ -288,7 +227,7 @@ static bool cgroup_was_removed(const struct session *session, struct refusal ref
 }
 
 /* Deals with a refusal that concerns the thread or cgroup and not the event. */
-static bool handle_lost_target(struct session *session, const struct group_instance *instance, struct refusal refusal,
+static bool handle_lost_target(struct session *session, struct group_instance *instance, struct refusal refusal,
 			       const struct error *err)
 {
 	const struct target_spec *spec = &session->config.target;
@@ -298,7 +237,7 @@ static bool handle_lost_target(struct session *session, const struct group_insta
 	if (spec->kind == TARGET_EVERY_THREAD && refusal_is_forbidden(refusal.cause)) {
 		/* The means of -r go by the rows' positions, so a row that an earlier run had must stay. */
 		if (target->was_counted) {
-			fail_instance(session, instance, refusal.cause);
+			instance_fail(session, instance, refusal.cause);
 			return true;
 		}
 		target->left_out = true;
@@ -344,8 +283,7 @@ static bool cpu_has_left(struct session *session, const struct group_instance *i
 static bool open_all(struct session *session, const cpuset *online, bool *again, struct error *err)
 {
 	vec_each (instance, &session->instances) {
-		instance_each(counter, session, instance)
-		{
+		instance_each (counter, session, instance) {
 			counter->carried = (struct reading){ 0 };
 			*state_of(session, counter) = (struct counter_state){ .status = COUNTER_CLOSED };
 		}
@@ -402,15 +340,18 @@ bool session_open(struct session *session, pid_t workload, struct error *err)
 		ok = open_all(session, online, &again, err);
 	}
 	release_cgroup(session);
-	for (size_t i = 0; i < session->set.events->events.n; i++)
-		session->states[i] =
-			(struct event_state){ session->states[i].has_opened, .on = session->start_at_exec };
+	kind_timers_open(session, 0);
+	for (size_t i = 0; i < session->set.events->events.n; i++) {
+		session->states[i].on = session->start_at_exec;
+		session->states[i].on_time = (struct stopwatch){ 0 };
+	}
 	session->any_on_time = (struct stopwatch){ 0 };
 	session_update_times(session, 0);
 	session_order(session);
 	/* No exec will enable the counters of a thread that is found later. */
 	session->start_at_exec = false;
 	session->has_targets = true;
+	session->first_late_arrival = session->arrivals;
 	return ok && check_some_target_is_left(session, err);
 }
 
@@ -433,7 +374,8 @@ void instance_open_late(struct session *session, struct group_instance *instance
 	const struct counter *first = instance_counters(session, instance);
 	if (first->target && (first->target->gone || first->target->left_out))
 		return;
-	instance_each(counter, session, instance) carry_over(session, counter);
+	instance_each (counter, session, instance)
+		carry_over(session, counter);
 	struct refusal refusal = { 0 };
 	if (instance_is_time(instance))
 		open_time(session, instance);
@@ -455,13 +397,13 @@ void instance_open_late(struct session *session, struct group_instance *instance
 		session_note_cgroup(session, cgroup_of(session, refusal.counter), "was removed during the run");
 		return;
 	}
-	fail_instance(session, instance, refusal.cause ?: err.cause);
+	session_give_up(session, instance, refusal.cause ?: err.cause);
 }
 
 static bool reopen_alone(struct session *session, struct counter *counter)
 {
 	struct error unused;
-	if (!use_cgroup(session, cgroup_of(session, counter), &unused) || open_counter(session, counter, NO_HANDLE) < 0)
+	if (!use_cgroup(session, cgroup_of(session, counter), &unused) || counter_open(session, counter, NO_HANDLE) < 0)
 		return false;
 	size_t size = WORDS_ALONE * sizeof *session->words;
 	if (counters_call(session->backend, read_counter, counter->handle, session->words, size) != (ssize_t)size ||
@@ -482,8 +424,9 @@ void session_reopen_given_up(struct session *session)
 		return;
 	session->some_given_up = false;
 	vec_each (instance, &session->instances)
-		instance_each(counter, session, instance) if (state_of(session, counter)->status == COUNTER_FAILED &&
-							      instance->n_grouped && !cpu_is_any(counter->cpu))
-			session->some_given_up |= !reopen_alone(session, counter);
+		instance_each (counter, session, instance)
+			if (state_of(session, counter)->status == COUNTER_FAILED && instance->n_grouped &&
+			    !cpu_is_any(counter->cpu))
+				session->some_given_up |= !reopen_alone(session, counter);
 	release_cgroup(session);
 }

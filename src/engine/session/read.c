@@ -56,8 +56,7 @@ static uint64_t values_in(const struct session *session, ssize_t got)
  * its group, so a member that cannot be read is given up. */
 static void rescue_shared_read(struct session *session, struct group_instance *instance, struct counter *leader)
 {
-	instance_each(counter, session, instance)
-	{
+	instance_each (counter, session, instance) {
 		if (counter == leader || !counter->in_group || read_alone(session, counter))
 			continue;
 		counters_call(session->backend, close, counter->handle);
@@ -83,8 +82,7 @@ static void read_group(struct session *session, struct group_instance *instance,
 		rescue_shared_read(session, instance, leader);
 		return;
 	}
-	instance_each(counter, session, instance)
-	{
+	instance_each (counter, session, instance) {
 		if (!counter->in_group)
 			continue;
 		if (!n_values)
@@ -149,8 +147,9 @@ static bool time_is_running(const struct session *session, const struct counter 
 static void read_instance(struct session *session, struct group_instance *instance)
 {
 	bool group_is_read = false;
-	instance_each(counter, session, instance)
-	{
+	if (instance->timer)
+		kind_timer_read(session, instance);
+	instance_each (counter, session, instance) {
 		if (counter->in_group && !group_is_read)
 			read_group(session, instance, counter);
 		else if (!counter->in_group && state_of(session, counter)->status == COUNTER_OPEN)
@@ -162,6 +161,7 @@ static void read_instance(struct session *session, struct group_instance *instan
 void instance_retire(struct session *session, struct group_instance *instance)
 {
 	struct counter *counter = instance_counters(session, instance);
+	session->n_reads++;
 	if (!instance_is_time(instance)) {
 		read_instance(session, instance);
 	} else if (time_is_running(session, counter) && read_time(session, counter, false) < 0) {
@@ -173,6 +173,7 @@ void instance_retire(struct session *session, struct group_instance *instance)
 
 void session_read(struct session *session, uint64_t now_ns)
 {
+	session->n_reads++;
 	session_update_times(session, now_ns);
 	const uint32_t *order = session_order(session);
 	for (size_t i = 0; i < session->instances.n; i++) {

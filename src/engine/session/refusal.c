@@ -18,6 +18,11 @@ bool refusal_is_forbidden(int cause)
 	return cause == EACCES || cause == EPERM;
 }
 
+bool refusal_is_for_descriptors(int cause)
+{
+	return cause == EMFILE || cause == ENFILE;
+}
+
 int refusal_paranoid_level(struct machine *machine)
 {
 	int level;
@@ -74,13 +79,13 @@ bool refusal_error(struct session *session, const struct counter *counter, int c
 	pool_release(where.data);
 	if (refusal_is_forbidden(cause))
 		return hint_at_privilege(session, counter, cause, err);
-	if (cause == EMFILE || cause == ENFILE)
+	if (refusal_is_for_descriptors(cause))
 		return hint_at_descriptors(session, err);
 	if (cause == EBUSY)
 		return error_hint(err, "another program has its PMU to itself; stop that one first");
 	if (cause == ENOSPC)
 		return error_hint(err, "no hardware breakpoint is free; set fewer");
-	if (cause == ENODEV)
+	if (cause == ENODEV && !cpu_is_any(counter->cpu))
 		return error_hint(err, "the CPU may have gone offline; try again, or leave it out with -C");
 	return error_hint(err, "`pmulab doctor` says what can be counted here, and -vv shows what was asked for");
 }

@@ -6,6 +6,7 @@
 /* Whether the errno says that this event cannot be counted here, so that the run can go on without it. */
 bool refusal_is_unsupported(int cause);
 bool refusal_is_forbidden(int cause);
+bool refusal_is_for_descriptors(int cause);
 
 /* The level of perf_event_paranoid; if it cannot be read, the kernel's default. */
 int refusal_paranoid_level(struct machine *machine);

@@ -168,6 +168,7 @@ void instance_close(struct session *session, struct group_instance *instance)
 			state_of(session, counter)->status = COUNTER_CLOSED;
 	}
 	instance->n_grouped = 0;
+	kind_timer_close(session, instance);
 }
 
 void session_close(struct session *session)

@@ -3,6 +3,7 @@
 
 #include "engine/machine/cgroup.h"
 #include "engine/session/placement.h"
+#include "engine/session/refusal.h"
 
 static const struct target_spec *spec_of(const struct session *session)
 {
@@ -263,6 +264,25 @@ bool session_needs_rescans(const struct session *session)
 	return spec->follow_threads || (spec->each_cgroup && cgroup_is_pattern(spec->each_cgroup));
 }
 
+void session_give_up(struct session *session, struct group_instance *instance, int cause)
+{
+	struct target *target = instance_counters(session, instance)->target;
+	/* The means of -r need every row to stay. */
+	if (!refusal_is_for_descriptors(cause) || !spec_of(session)->follow_threads || session->config.repeats) {
+		instance_fail(session, instance, cause);
+		return;
+	}
+	while (instance > session->instances.at && instance_counters(session, instance - 1)->target == target)
+		instance--;
+	for (; instance <= vec_last(&session->instances) && instance_counters(session, instance)->target == target;
+	     instance++)
+		instance_close(session, instance);
+	target->left_out = session->lacks_threads = true;
+	session->set.version++;
+	notes_add(session->machine->notes, "the rows by thread are partial: descriptors ran out, so some threads are "
+					   "counted only in (other); raise `ulimit -n`, or count fewer events");
+}
+
 static bool may_have_changed(struct session *session)
 {
 	if (!spec_of(session)->follow_threads)
@@ -273,13 +293,37 @@ static bool may_have_changed(struct session *session)
 	return !known || newest != before;
 }
 
+/* A listing needs a descriptor too. Without one, no target would ever be seen to go and give its own back. */
+static void give_up_newest_target(struct session *session, int cause)
+{
+	session->must_list = true;
+	for (size_t i = session->instances.n; i-- > 0;) {
+		struct group_instance *instance = &session->instances.at[i];
+		const struct counter *counter = instance_counters(session, instance);
+		if (counter->target && counter->target->arrival < session->first_late_arrival)
+			return;
+		if (counter->target && handle_is_open(counter->handle)) {
+			session_give_up(session, instance, cause);
+			return;
+		}
+	}
+}
+
 bool session_rescan_targets(struct session *session, uint64_t now_ns, struct error *err)
 {
 	size_t first_new = session->instances.n;
+	bool must_list = may_have_changed(session) || session->must_list;
+	session->must_list = false;
 	session_update_times(session, now_ns);
-	if (may_have_changed(session) && !find_targets(session, false, err))
-		return false;
+	session_refresh_names(session);
+	if (must_list && !find_targets(session, false, err)) {
+		if (!refusal_is_for_descriptors(err->cause))
+			return false;
+		give_up_newest_target(session, err->cause);
+	}
 	for (size_t i = first_new; i < session->instances.n; i++)
 		instance_open_late(session, &session->instances.at[i]);
+	kind_timers_open(session, first_new);
+	kind_timers_enable(session, first_new, session->any_on_time.running);
 	return true;
 }

@@ -1,6 +1,8 @@
 /* Finds the threads to count: at the start of a run, and as they come and go. */
 #include "engine/session/internal.h"
 
+#include "base/text.h"
+
 #include <errno.h>
 
 enum { COMM_LENGTH = 15 };
@@ -36,13 +38,13 @@ static bool count_thread(struct listing *listing, pid_t pid, pid_t tid, const ch
 		session->set.targets.at[pos]->seen = true;
 		return true;
 	}
-	int rc = 0;
-	if (!name && (session->config.by_thread || session->config.names_threads))
-		rc = task_name(session->machine, tid, &name);
+	bool reads_name = !name && (session->config.by_thread || session->config.names_threads);
+	int rc = reads_name ? task_name(session->machine, tid, &name) : 0;
 	if (rc < 0 && rc != -ESRCH)
 		return error_set(err, -rc, "cannot read the name of thread %d", tid);
 	struct target *thread = session_add_target(session, (struct target){ THREAD_TARGET, rc ? "" : name, pid, tid });
 	thread->seen = rc == 0;
+	thread->name_age = reads_name;
 	bool with_times = !session_times_whole_processes(session) || !listing->process_has_times;
 	listing->process_has_times = true;
 	return session_add_thread_counters(session, thread, listing->at_start && session->config.target.follow_threads,
@@ -129,4 +131,22 @@ bool session_find_threads(struct session *session, bool at_start, struct pool *s
 		return false;
 	session_retire_unseen(session);
 	return true;
+}
+
+/* A thread is born with its creator's name, and most that take another do so at once. Reading every name at every
+ * rescan would cost more than the counters do, so the time between two reads of a name doubles. */
+void session_refresh_names(struct session *session)
+{
+	vec_each (each, &session->set.targets) {
+		struct target *thread = *each;
+		const char *name;
+		if (!thread->name_age || thread->gone)
+			continue;
+		uint32_t age = thread->name_age++;
+		if (age & (age - 1) || task_name(session->machine, thread->tid, &name) < 0 ||
+		    text_equal(name, thread->name))
+			continue;
+		thread->name = pool_strdup(session->pool, name);
+		session->set.version++;
+	}
 }

@@ -98,6 +98,7 @@ static void take_round(struct own_reader *reader, struct codec *codec)
 		vec_add(recording->pool, &recording->now.on_ns, out_of_step[i] ? 1 : recording->round.span_ns);
 	pool_release(out_of_step);
 	take_corrections(codec, &recording->layout.set.counters, &recording->before, &recording->now);
+	take_kind_times(codec, &recording->before, &recording->now);
 	codec_demand(codec, reader->has_layout);
 }
 

@@ -251,6 +251,7 @@ static void put_round_supplement(struct recorder *recorder, const struct report 
 	for (struct counter_pos pos = { 0 }; pos.pos < source->set->counters.n; pos.pos++)
 		put_correction(&codec, source, pos, &recorder->tracks.at[pos.pos].known);
 	end_corrections(&codec);
+	put_kind_times(&codec, source);
 	supplement_put(&recorder->out, SUPPLEMENT_ROUND, &recorder->supplement);
 }
 

@@ -298,3 +298,33 @@ void take_corrections(struct codec *codec, const counter_list *counters, struct 
 		}
 	}
 }
+
+static void code_kind_time(struct codec *codec, struct kind_time *time)
+{
+	CODE(codec, time->on_kind_ns, UINT64_MAX);
+	CODE(codec, time->enabled_ns, UINT64_MAX);
+}
+
+void put_kind_times(struct codec *codec, const struct report_source *source)
+{
+	for (struct counter_pos pos = { 0 }; pos.pos < source->set->counters.n; pos.pos++) {
+		struct kind_time start = span_start(source->span, pos)->kind_time,
+				 end = span_end(source->span, pos)->kind_time;
+		if (!end.enabled_ns)
+			continue;
+		code_number(codec, pos.pos + 1, UINT64_MAX);
+		code_kind_time(codec, &start);
+		code_kind_time(codec, &end);
+	}
+	code_number(codec, 0, 0);
+}
+
+void take_kind_times(struct codec *codec, struct snapshot *before, struct snapshot *now)
+{
+	vec_each (state, &now->states)
+		state->kind_time = (struct kind_time){ 0 };
+	for (size_t number; codec->in.left && (number = code_number(codec, 0, now->states.n));) {
+		code_kind_time(codec, &before->states.at[number - 1].kind_time);
+		code_kind_time(codec, &now->states.at[number - 1].kind_time);
+	}
+}

@@ -58,3 +58,6 @@ void put_correction(struct codec *codec, const struct report_source *source, str
 		    struct stored_state *known);
 void end_corrections(struct codec *codec);
 void take_corrections(struct codec *codec, const counter_list *counters, struct snapshot *before, struct snapshot *now);
+/* After the corrections, for tasks on a hybrid. The rounds of older recordings end before them. */
+void put_kind_times(struct codec *codec, const struct report_source *source);
+void take_kind_times(struct codec *codec, struct snapshot *before, struct snapshot *now);

@@ -257,6 +257,8 @@ bool stat_job_run(struct stat_job *job, struct report_sink *sink, struct outcome
 {
 	struct pool *while_running = pool_new(job->pool);
 	*outcome = (struct outcome){ 0 };
+	if (job->request.interval_ms)
+		add_notes(job);
 	bool ok = (!job->settings->smi_cost || freeze_on_smi(job->machine, while_running, err)) &&
 		  measure(while_running, job->machine, &job->request, &job->events, sink, outcome, err);
 	pool_free(while_running);

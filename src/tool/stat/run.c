@@ -105,8 +105,12 @@ static bool start(struct run *run, struct error *err)
 	if (!prepare_workload(run, &workload, err) || !session_open(runner->session, workload, err) ||
 	    !watch_tasks(run, err) || !reporting_prepare(&runner->reporting, err))
 		return false;
-	if (run->request->interval_ms)
+	struct listener *listener = run->request->listener;
+	if (run->request->interval_ms) {
 		begin_interval(runner);
+		if (listener && listener->say_notes)
+			listener->say_notes(listener);
+	}
 	if (run->request->delay_ms) {
 		listener_say(run->request->listener, 0, "Events disabled");
 		now_ns = counters_call(run->backend, now_ns);

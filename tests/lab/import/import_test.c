@@ -96,7 +96,7 @@ static const struct sample_row {
 	{ "hybrid-per-core.txt", 0, "-a --per-core -e cycles true", "S0-D0-C8 1 3000000000 cpu_atom/cycles/" },
 	{ "hybrid-system.csv", 0, "-a -x, -e cycles true", "4240000720,,cpu_atom/cycles/,6000000000,100.00",
 	  "8 cores" },
-	{ "hybrid-task.txt", 1, NULL, "2000000123 cpu_atom/cycles/u # 2.000 GHz (0.07%)", "their sum is too large" },
+	{ "hybrid-task.txt", 1, NULL, "2000000123 cpu_atom/cycles/u #", "GHz and rates are too large" },
 	{ "intervals-jitter.txt", 1, NULL, "43.044000000 S0 8 7 INST_RETIRED.ANY (30.00%)", "intervals before line 2" },
 	{ "issue-decimal-comma.txt", 0, "-e cycles,instructions ./solver",
 	  "12665625000 instructions # 1.50 insn per cycle (66.67%)" },

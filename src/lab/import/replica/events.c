@@ -71,7 +71,8 @@ static void link_counterparts(struct resolver *resolver, struct report_event *ev
 	if (first != event && first->first->running_percent.digits && event->first->running_percent.digits)
 		notes_add(resolver->replica->notes,
 			  "perf scales a task's count on each kind of core up to the whole run, so if perf printed "
-			  "these, their sum is too large; they replay as printed");
+			  "these, their sum is too large; they replay as printed, and so each kind's GHz and rates are "
+			  "too large as well");
 }
 
 static bool shows_as_printed(const struct report_event *event, const struct event *parsed)
