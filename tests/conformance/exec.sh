@@ -1,6 +1,6 @@
 #!/bin/sh
-# perf 6.12 on the fake kernel is the independent check on both: it must pass every case that has no `perf` key,
-# and show the faults that it is known for.
+# perf 6.12 and 7.3 on the fake kernel are the independent check on both the fake and pmulab. Each must pass every case
+# that names no fault of its version, and 6.12 must show the faults that it is known for.
 set -eu
 
 tap=$(mktemp)
@@ -11,11 +11,13 @@ fail() {
 	exit 1
 }
 
-if ! "$PMULAB" check --with "$PERF_6_12" fixtures >"$tap"; then
-	awk '/^(not )?ok / { failed = /^not ok / && !/ # TODO / } failed' "$tap"
-	fail "perf 6.12 fails cases that have no perf key"
-fi
-tail -n 1 "$tap"
+for perf in "$PERF_7_3" "$PERF_6_12"; do
+	if ! "$PMULAB" check --with "$perf" fixtures >"$tap"; then
+		awk '/^(not )?ok / { failed = /^not ok / && !/ # TODO / } failed' "$tap"
+		fail "${perf##*/} fails cases that name no fault of its version"
+	fi
+	tail -n 1 "$tap"
+done
 if grep 'regressions/perf-6\.12/.*# SKIP' "$tap"; then
 	fail "a case that was taken from perf 6.12 was skipped"
 fi

@@ -164,6 +164,42 @@ static void diff_explains_a_ratio_and_notes_what_it_cannot_read(void **state UNU
 	assert_contains(got.err, "from perf, the report:3:");
 }
 
+#define NEWER_ROWS \
+	"S0,1,3000,,cycles,1,100.00,,\\nS0,1,1000,,instructions,1,100.00,,\\nS0,6,5,,imc_0/reads/,1,100.00,,\\n"
+
+static const struct check_row newer_rows[] = {
+	{ "7.3 is not asked for ratios", CASE("args: '-e cycles,instructions true', " RATIO), "# 1 passed" },
+	{ "nor for a ratio alone", CASE("args: -e cycles true, expect: [{metric: GHz, value: 1}]"),
+	  "# SKIP this perf has no built-in" },
+	{ "nor for the default events", CASE("args: 'true', " CYCLES(3000)), "# SKIP this perf has other default" },
+	{ "its names and counters", CASE("args: -e reads true, expect: [{event: 'reads [imc_0]', value: 5, cpus: 1}]"),
+	  "# 1 passed" },
+	{ "the rows of an output",
+	  CASE("args: -e reads true, output: \"S0 1 3000 cycles # 3.0 GHz\\nS0 1 1000 instructions\\nS0 1 5 reads "
+	       "[imc_0]\""),
+	  "# 1 passed" },
+	{ "a wrong row of an output", CASE("args: -e cycles true, output: S0 1 3001 cycles"), "perf:   3000", 1 },
+	{ "a fault of 6.12 alone", CASE("args: -e cycles true, perf: {6.1-6.12: x}, " CYCLES(1)), "1 failed", 1 },
+	{ "a refusal with another status", CASE("args: -e cs true, exit: 255, message: ours"), "# 1 passed" },
+	{ "no supported event", CASE("args: -e cs true, expect: [{event: cs, value: not supported}]"),
+	  "# SKIP this perf prints no report" },
+	{ "an event that should be supported", CASE("args: -e cs true, expect: [{event: cs, value: 1}]"), "1 failed",
+	  1 },
+};
+
+static void checks_a_newer_perf(void **state)
+{
+	const struct check_row *row = *state;
+	const char *perf = test_write(test_folder(), "newer",
+				      "#!/bin/sh\ncase $* in\nversion) echo perf version 7.3.8 ;;\n"
+				      "*[\\ =]cs\\ *) echo No supported events found.; exit 1 ;;\n"
+				      "*) printf '" NEWER_ROWS "' >&3 ;;\nesac\n");
+	test_shell("chmod +x %s", perf);
+	struct shell_result got = check_with(perf, row->cases);
+	assert_contains(got.out, row->shown);
+	assert_status(got, row->status);
+}
+
 static void diff_fails_on_a_row_that_it_cannot_read(void **state UNUSED)
 {
 	const char *perf = stand_in("0,,cs,1,100.00,,\\n5 5 5 cycles\\n");
@@ -202,6 +238,7 @@ int main(void)
 	ADD_TEST(diff_explains_each_row_that_differs);
 	ADD_TEST(diff_explains_a_ratio_and_notes_what_it_cannot_read);
 	ADD_TEST(diff_fails_on_a_row_that_it_cannot_read);
+	ADD_TABLE(checks_a_newer_perf, newer_rows);
 	ADD_TABLE(diff_refuses, diff_refusals);
 	return run_added_tests("perf");
 }
