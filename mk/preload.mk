@@ -25,7 +25,7 @@ $(BUILD)/pic/backend/fake/preload/libc_%.o: PLAIN_LIBC := -Wp,-U_FORTIFY_SOURCE,
 
 -include $(patsubst %.o,%.d,$(PRELOAD_OBJECTS))
 
-CONFORMANCE_PACKAGES += papi-tools
+CONFORMANCE_PACKAGES += papi-tools hwloc-nox curl
 
 # The programs that the tests put on a fixture. They stand for other people's, so no flags of ours go into them.
 CLIENTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/differential/clients/*.c))

@@ -55,7 +55,7 @@ bool cli_find_peer(struct invocation *invocation, const char *program, struct pe
 		return false;
 	peer->program = program;
 	peer->library = find_library(pool, err);
-	return peer->library && peer_verify(pool, peer, err);
+	return peer->library && peer_verify(pool, peer, &invocation->notes, err);
 }
 
 static bool parse_step(const char *text, uint64_t *step_ns, struct error *err)

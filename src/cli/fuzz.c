@@ -35,7 +35,7 @@ struct reporter {
 	struct fuzz_listener listener;
 	const struct fuzz_request *request;
 	struct buffer text;
-	size_t n_findings, n_new;
+	size_t n_findings, n_new, n_known;
 };
 
 static void progress(struct fuzz_listener *listener, uint64_t run, bool shrinking)
@@ -54,11 +54,16 @@ static bool found(struct fuzz_listener *listener, const struct fuzz_finding *fin
 	struct reporter *reporter = CONTAINER_OF(listener, struct reporter, listener);
 	reporter->n_findings++;
 	reporter->n_new += finding->description != NULL;
+	reporter->n_known += finding->known_difference != NULL;
 	cli_progress("");
 	text_put_printable(&reporter->text, finding->path);
 	buffer_printf(&reporter->text, "\n  run %" PRIu64 ": ", finding->run);
 	text_put_printable(&reporter->text, finding->description ?: "found before");
-	buffer_put_char(&reporter->text, '\n');
+	if (finding->known_difference)
+		buffer_printf(&reporter->text, "\n  known, see differences.md: %s\n", finding->known_difference);
+	else
+		buffer_printf(&reporter->text, "\n  %s%s\n",
+			      reporter->request->bench.peer ? "not in differences.md: " : "", finding->kind);
 	return cli_print(&reporter->text, err);
 }
 
@@ -87,6 +92,8 @@ static bool run(struct invocation *invocation, struct error *err)
 	cli_progress("");
 	if (!finished)
 		return false;
+	if (settings.perf)
+		buffer_printf(&reporter.text, "known differences: %zu\n", reporter.n_known);
 	buffer_printf(&reporter.text, "runs: %d, findings: %zu, new: %zu\n", settings.runs, reporter.n_findings,
 		      reporter.n_new);
 	invocation->status = reporter.n_findings > 0;

@@ -164,8 +164,18 @@ virtual_time() {
 		awk '{ printf "| 40 multiplexed events on 256 CPUs: CPU time | %.1f ms | %.1f ms | %.2f |\n", $1 / 1000, $3 / 1000, $3 / $1 }'
 }
 
+# What `exec` costs a program that has nothing to do with counters.
+supervisor() {
+	# shellcheck disable=SC2016 # the script expands these
+	printf '%s\n' '#!/bin/sh' 'rm -rf "$2"; exec env -u MAKEFLAGS make -s -j2 -C "$1" BUILD="$2"' >build.sh
+	stopwatch 3 sh build.sh "$top" "$work/build" + $pmulab exec skylake-x -- sh build.sh "$top" "$work/build"
+	printf '\n| work | alone | under exec | ratio |\n| --- | --- | --- | --- |\n'
+	echo "$(of $wall 0) $(of $wall 1)" |
+		awk '{ printf "| make -j2 of this project: wall time | %.1f s | %.1f s | %.2f |\n", $1 / 1e6, $3 / 1e6, $3 / $1 }'
+}
+
 printf '| work | pmulab | perf 6.12 | floor | share of perf | times the floor |\n| --- | --- | --- | --- | --- | --- |\n'
-[ $# -gt 0 ] || set -- start cpus threads cgroups lateness recording lookup topdown scaling virtual_time
+[ $# -gt 0 ] || set -- start cpus threads cgroups lateness recording lookup topdown scaling virtual_time supervisor
 for part; do
 	$part
 done

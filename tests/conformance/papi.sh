@@ -1,5 +1,5 @@
 #!/bin/sh
-# PAPI, a client that we did not write, counts itself on a fixture. Its clock is real, so only the ratio is fixed.
+# PAPI, a client that we did not write, counts itself on a fixture. On the real clock only the ratio is fixed.
 set -eu
 
 two_per_cycle() {
@@ -16,4 +16,8 @@ two_per_cycle perf::CYCLES perf::INSTRUCTIONS
 if [ "$(uname -m)" = x86_64 ]; then
 	export LIBPFM_FORCE_PMU=skx
 	two_per_cycle PAPI_TOT_CYC PAPI_TOT_INS
+	"$PMULAB" exec --step 0.001 skylake-x -- papi_command_line PAPI_TOT_CYC | grep '^PAPI_TOT_CYC :[[:space:]]*2400000 '
+	# As on an AMD host, which libpfm4 would ask.
+	LIBPFM_FORCE_PMU=amd64_fam19h_zen3 "$PMULAB" exec skylake-x -- papi_command_line PAPI_TOT_CYC 2>&1 |
+		grep 'no entry of the fixture covers them: cpu/config=0x76/'
 fi

@@ -4,7 +4,6 @@ set -eu
 
 fixture=fixtures/regressions/output/reports.yaml
 events=cpu-clock,cycles,cycles,instructions,cache-misses,uncore_imc/cas_count_read/
-tools=$(dirname "$PERF_6_12")/prometheus
 work=$(mktemp -d)
 started=
 
@@ -22,15 +21,8 @@ fail() {
 	exit 1
 }
 
-# Unpacked and not installed, so that no service is started or enabled.
-if [ ! -d "$tools" ]; then
-	(cd "$work" && apt-get -qq -o APT::Sandbox::User="$(id -un)" download prometheus prometheus-node-exporter)
-	# Later releases have promtool in a package of its own.
-	(cd "$work" && apt-get -qq -o APT::Sandbox::User="$(id -un)" download promtool 2>/dev/null) || true
-	for package in "$work"/*.deb; do dpkg-deb -x "$package" "$tools.$$"; done
-	mv "$tools.$$" "$tools"
-fi
-PATH=$tools/usr/bin:$PATH
+tools=$(scripts/fetch-prometheus.sh "$(dirname "$PERF_6_12")")
+PATH=$tools:$PATH
 
 lints() {
 	rm -f "$work/lint"

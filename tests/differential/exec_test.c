@@ -46,7 +46,8 @@ static const struct exec_row {
 	{ "every descriptor up to the limit can be a counter", STEPPED "runs-out", "EMFILE 137 3000000 " },
 	{ "each pinned thread counts on its own CPU", STEPPED "pins", "3000000 0 3000000 0 7 " },
 	{ "an event that no entry covers", COUNTERS "opens-raw", "1 1 ",
-	  "pmulab exec: no entry of the fixture covers this event, so it counted 0: cpu (type 4, config 0x76)\n"
+	  "pmulab exec: these events counted 0, since no entry of the fixture covers them: cpu/config=0x76/ "
+	  "cpu/bus-cycles/\n"
 	  "pmulab exec: add entries" },
 	{ "a step that is no time", "--step 0 " COUNTERS "pins", "", "--step needs a number of seconds", 129 },
 	{ "a step with a unit", "--step 1ms " COUNTERS "pins", "", "not '1ms'", 129 },

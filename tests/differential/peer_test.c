@@ -50,6 +50,13 @@ static void ends_as_listed(void **state)
 	assert_int_equal(got.status, row->status);
 }
 
+static void rows_on_standard_error_are_read(void **state UNUSED)
+{
+	struct result got = run_script("#!/bin/sh\necho 'Hello.'; echo 42,,cycles,1000,100.00,, >&2", 0, "-x, true");
+	assert_int_equal(got.rows.n, 1);
+	assert_string_equal(got.rows.at[0].name, "cycles");
+}
+
 static void a_peer_can_neither_write_nor_run(void **state UNUSED)
 {
 	const char *path = pool_printf(test_pool(), "%s/written", test_folder());
@@ -90,6 +97,7 @@ static void objects_as_listed(void **state)
 int main(void)
 {
 	ADD_TABLE(ends_as_listed, script_rows);
+	ADD_TEST(rows_on_standard_error_are_read);
 	ADD_TEST(a_peer_can_neither_write_nor_run);
 	ADD_TABLE(objects_as_listed, objection_rows);
 	return run_added_tests("peer");

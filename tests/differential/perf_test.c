@@ -214,6 +214,8 @@ static const struct perf_row diff_refusals[] = {
 	{ "no row to compare", "pmulab diff --with perf vm-no-pmu -- -n true 2>&1", "nothing was compared", 255 },
 	{ "an option of ours", DIFF "--strict true 2>&1", "perf has no --strict", 129 },
 	{ "a hook", DIFF "--pre true true 2>&1", "--pre is refused", 129 },
+	{ "a name that matches nothing", "pmulab diff --with perf --virtual other " MACHINE " -- -e cycles true 2>&1",
+	  "--virtual other matched no program" },
 	{ "no --with", "pmulab diff " MACHINE " -- true 2>&1", "diff needs --with PERF", 129 },
 	{ "no --", "pmulab diff --with perf " MACHINE " true 2>&1", "then -- and", 129 },
 	{ "no such fixture", "pmulab diff --with perf none -- true 2>&1", "cannot read the fixture none", 255 },

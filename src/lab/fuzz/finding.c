@@ -23,13 +23,8 @@ const char *signature_name(struct pool *pool, struct signature signature)
 	return buffer_text(&name);
 }
 
-bool signature_read(struct pool *pool, const char *fixture_text, struct signature *signature)
+bool signature_parse(struct pool *pool, const char *name, struct signature *signature)
 {
-	const char *mark = strstr(fixture_text, "# " SIGNATURE_MARK);
-	if (!mark)
-		return false;
-	const char *start = mark + strlen("# " SIGNATURE_MARK);
-	const char *name = text_trim(pool_strndup(pool, start, strcspn(start, "\n")));
 	string_vec words = text_split(pool, name, '-');
 	if (words.n < 2)
 		return false;
@@ -45,6 +40,15 @@ bool signature_read(struct pool *pool, const char *fixture_text, struct signatur
 			signature->traits |= (trait_set)text_equal(words.at[i], trait_name(trait)) << trait;
 	/* A word that is not known was passed over, and is missed here. */
 	return text_equal(name, signature_name(pool, *signature));
+}
+
+bool signature_read(struct pool *pool, const char *fixture_text, struct signature *signature)
+{
+	const char *mark = strstr(fixture_text, "# " SIGNATURE_MARK);
+	if (!mark)
+		return false;
+	const char *start = mark + strlen("# " SIGNATURE_MARK);
+	return signature_parse(pool, text_trim(pool_strndup(pool, start, strcspn(start, "\n"))), signature);
 }
 
 static void put_side(struct buffer *out, const struct result_row *row, enum symptom symptom)

@@ -13,6 +13,7 @@ struct signature {
 bool signature_explains(struct signature known, struct signature seen);
 /* Such as "perf-count-uncore-boxes-repeat". */
 const char *signature_name(struct pool *pool, struct signature signature);
+bool signature_parse(struct pool *pool, const char *name, struct signature *signature);
 /* Takes it from the text of a fixture that breach_put_fixture() made. False for any other text. */
 bool signature_read(struct pool *pool, const char *fixture_text, struct signature *signature);
 

@@ -4,6 +4,7 @@
 #include "lab/check/check.h"
 #include "lab/fuzz/finding.h"
 #include "lab/fuzz/shrink.h"
+#include "lab/fuzz/wording.h"
 #include "lab/reduce/scratch_file.h"
 
 #include <errno.h>
@@ -90,7 +91,9 @@ static bool keep(struct fuzzer *fuzzer, struct pool *pool, const struct breach *
 {
 	const struct fuzz_request *request = fuzzer->request;
 	const struct known *before = find_known(&fuzzer->in_folder, signature);
-	struct fuzz_finding finding = { before ? before->path : free_path(fuzzer, signature), NULL, fuzzer->run };
+	struct fuzz_finding finding = { before ? before->path : free_path(fuzzer, signature), NULL, fuzzer->run,
+					signature_in_words(pool, signature),
+					signature_known_difference(pool, signature) };
 	vec_add(fuzzer->pool, &fuzzer->met, before ? *before : (struct known){ signature, finding.path });
 	if (!before) {
 		struct buffer text = { .pool = pool };

@@ -5,8 +5,10 @@
 
 struct fuzz_finding {
 	const char *path;
-	const char *description; /* NULL for one that the folder held already */
-	uint64_t run;            /* counted from 1 */
+	const char *description;      /* NULL for one that the folder held already */
+	uint64_t run;                 /* counted from 1 */
+	const char *kind;             /* what is wrong and what it needs, in words */
+	const char *known_difference; /* the row of differences.md that lists it, or NULL */
 };
 
 struct fuzz_listener {

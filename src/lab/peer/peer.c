@@ -216,13 +216,23 @@ static bool ask_version(struct pool *pool, struct peer *peer, struct error *err)
 	return true;
 }
 
-bool peer_verify(struct pool *pool, struct peer *peer, struct error *err)
+static void pass_on_warnings(struct pool *pool, const char *messages, struct notes *notes)
+{
+	string_vec lines = text_split(pool, messages, '\n');
+	vec_each (line, &lines)
+		if (text_after(*line, SUPERVISOR_SIGNATURE))
+			notes_add(notes, "%s", text_after(*line, SUPERVISOR_SIGNATURE));
+}
+
+bool peer_verify(struct pool *pool, struct peer *peer, struct notes *notes, struct error *err)
 {
 	struct pool *scratch = pool_new(pool);
 	const struct fixture *fixture = trial_fixture(scratch, err);
 	string_vec args = text_split(scratch, "-e page-faults true", ' ');
 	struct result result;
 	bool ok = fixture && peer_run(scratch, peer, fixture, args, &result, err);
+	if (ok)
+		pass_on_warnings(scratch, result.messages, notes);
 	if (ok && result.rows.n == 0) {
 		const char *said = text_trim(pool_strdup(scratch, result.messages));
 		error_set(err, 0, "%s does not work as perf: `stat -e page-faults true` gave no rows, and status %d",

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "backend/fake/fixture/fixture.h"
+#include "base/notes.h"
 #include "lab/replay/result.h"
 
 enum { PEER_MILLISECONDS = 20000, PEER_MOST_BYTES = 64 << 20 };
@@ -16,8 +17,8 @@ struct peer {
 };
 
 /* Makes sure that it is a perf that can be put on a fixture, and sets its version. Do this once, so that a run's
- * failure is its own. */
-bool peer_verify(struct pool *pool, struct peer *peer, struct error *err);
+ * failure is its own. What the supervisor has to say of the trial run goes to `notes`. */
+bool peer_verify(struct pool *pool, struct peer *peer, struct notes *notes, struct error *err);
 
 /* Why perf cannot be asked this, such as "perf has no --strict"; or NULL. `args` is what follows `stat`. */
 const char *peer_objection(struct pool *pool, const struct fixture *fixture, string_vec args);

@@ -305,6 +305,7 @@ static void opens_raw(const char *unused UNUSED)
 {
 	for (int i = 0; i < 2; i++)
 		show(open_cycles((struct perf_event_attr){ .type = PERF_TYPE_RAW, .config = 0x76 }, 0, -1, -1, 0) > 0);
+	open_cycles((struct perf_event_attr){ .config = PERF_COUNT_HW_BUS_CYCLES }, 0, -1, -1, 0);
 }
 
 static const struct probe probes[] = {

@@ -1,6 +1,8 @@
 /* Programs, each with its boot of the fixture and its clock, and the warnings about them at the end. */
 #include "lab/exec/supervisor/state.h"
 
+#include "lab/exec/supervisor/event_name.h"
+
 static bool is_named_virtual(const struct supervision *settings, const char *name)
 {
 	vec_each (listed, &settings->virtual_names)
@@ -38,15 +40,11 @@ static void collect_uncovered(struct supervisor *supervisor, const struct progra
 	if (!program->kernel)
 		return;
 	vec_each (event, fake_uncovered_events(program->kernel)) {
-		struct buffer name = { .pool = program->pool };
-		buffer_printf(&name, "%s (type %u, config 0x%jx", event->pmu, event->type, (uintmax_t)event->config[0]);
-		for (size_t i = 1; i < ARRAY_LENGTH(event->config); i++)
-			if (event->config[i])
-				buffer_printf(&name, ", config%zu 0x%jx", i, (uintmax_t)event->config[i]);
-		buffer_put_char(&name, ')');
-		if (map_add(&supervisor->uncovered_index, name.data, name.length))
-			vec_add(supervisor->pool, &supervisor->uncovered,
-				pool_strdup(supervisor->pool, buffer_text(&name)));
+		struct pool *scratch = pool_new(program->pool);
+		const char *name = uncovered_event_name(scratch, event);
+		if (map_add(&supervisor->uncovered_index, name, strlen(name)))
+			vec_add(supervisor->pool, &supervisor->uncovered, pool_strdup(supervisor->pool, name));
+		pool_free(scratch);
 	}
 }
 
@@ -81,11 +79,12 @@ static void warn_of_uncovered(struct supervisor *supervisor)
 		collect_uncovered(supervisor, ((struct process *)entry->object)->program);
 	vec_each (entry, &supervisor->stand_ins)
 		collect_uncovered(supervisor, ((struct stand_in *)entry->object)->counter->program);
-	vec_each (name, &supervisor->uncovered)
-		say(supervisor, "no entry of the fixture covers this event, so it counted 0: %s", *name);
-	if (supervisor->uncovered.n)
-		say(supervisor, "add entries under `counters`; or, if the program chose events for the real processor, "
-				"tell it the fixture's, as LIBPFM_FORCE_PMU=skx does for libpfm4 and PAPI");
+	if (!supervisor->uncovered.n)
+		return;
+	say(supervisor, "these events counted 0, since no entry of the fixture covers them: %s",
+	    text_join(supervisor->pool, supervisor->uncovered.at, supervisor->uncovered.n, " "));
+	say(supervisor, "add entries under `counters`; or, if the program chose events for the real processor, tell it "
+			"the fixture's, as LIBPFM_FORCE_PMU=skx does for libpfm4 and PAPI");
 }
 
 void supervisor_put_warnings(struct supervisor *supervisor)
