@@ -24,8 +24,6 @@ typedef unsigned __int128 uint128;
 	} while (0)
 
 #define UNUSED __attribute__((unused))
-/* Runs in every interval. The linker puts these side by side: after a sleep, each page of code is a TLB miss. */
-#define HOT __attribute__((hot))
 
 #define ARRAY_LENGTH(array) (sizeof(array) / sizeof *(array))
 

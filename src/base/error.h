@@ -8,13 +8,24 @@ enum {
 	EXIT_TROUBLE = 255 /* anything else that is our failure and not the workload's */
 };
 
+/* The failures that a dialect of perf treats apart. The caller sets one after error_set() or error_usage(). */
+enum error_kind {
+	ERROR_OTHER,
+	ERROR_OPTIONS_CONFLICT,
+	ERROR_NO_SUCH_METRIC,
+	ERROR_NO_SUCH_TASK,
+	ERROR_NO_SUCH_CPU,
+	N_ERROR_KINDS,
+};
+
 struct error {
 	int cause;                  /* an errno, or 0 */
 	bool usage;                 /* the command line is at fault */
 	bool past_limit;            /* the input is larger than a stated limit */
 	bool hint_is_about_options; /* it is of no use to a program that calls the library */
-	char what[768];             /* "cannot open cycles on CPU 18" */
-	char hint[512];             /* the next step, or "" when we do not know one */
+	enum error_kind kind : 8;
+	char what[768]; /* "cannot open cycles on CPU 18" */
+	char hint[512]; /* the next step, or "" when we do not know one */
 };
 
 /* Each of these returns false, for `return error_set(...)`. The first three clear the hint. */

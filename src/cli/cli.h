@@ -97,7 +97,7 @@ void cli_warn_of_recording(struct invocation *invocation, const struct recording
 /* perf.c: standing in for perf, under its name or ours. */
 
 /* The third word is the number of the perf whose dialect we speak, since its clients look there. */
-void perf_put_version(const char *program_name, struct buffer *out);
+bool perf_put_version(const char *program_name, struct buffer *out, struct error *err);
 /* Whether it is one of those subcommands of perf that we lack. */
 bool perf_has_subcommand(const char *subcommand);
 /* Becomes the next perf on PATH, with these words. Returns only if there is none. */

@@ -75,10 +75,8 @@ static bool dispatch(const struct program *program, struct invocation *invocatio
 		invocation->status = wants_help ? 0 : EXIT_USAGE;
 		return cli_print(&text, err);
 	}
-	if (is_one_of(words[0], "version", "--version", "-v")) {
-		perf_put_version(program->name, &text);
-		return cli_print(&text, err);
-	}
+	if (is_one_of(words[0], "version", "--version", "-v"))
+		return perf_put_version(program->name, &text, err) && cli_print(&text, err);
 	const struct subcommand *subcommand = find_subcommand(words, n_words, &n_matched);
 	if (!subcommand && perf_has_subcommand(words[0]))
 		return perf_hand_over(invocation->pool, program->words, program->n_words, err);

@@ -1,11 +1,12 @@
 /* Standing in for perf, under its name or ours. */
 #include "cli/cli.h"
 
+#include "output/dialect.h"
+
 #include <sys/stat.h>
 #include <unistd.h>
 
 #define VERSION "0.1.0"
-#define DIALECT "6.12"
 
 /* Set to our pid when we hand over, so that two copies of us, or a script that leads back, cannot pass it round. */
 #define HANDED_OVER "PMULAB_HANDED_OVER"
@@ -16,10 +17,14 @@ static const char *const perf_subcommands[] = {
 	"mem",      "probe",   "record", "sched",         "test",         "timechart", "top",    "trace",
 };
 
-void perf_put_version(const char *program_name, struct buffer *out)
+bool perf_put_version(const char *program_name, struct buffer *out, struct error *err)
 {
+	const struct dialect *dialect = dialect_named(getenv("PMULAB_DIALECT"), err);
 	bool as_perf = text_equal(program_name, "perf");
-	buffer_printf(out, "%s version " DIALECT " (pmulab " VERSION ")\n", as_perf ? "perf" : "pmulab");
+	if (dialect)
+		buffer_printf(out, "%s version %s (pmulab " VERSION ")\n", as_perf ? "perf" : "pmulab",
+			      dialect->version);
+	return dialect;
 }
 
 bool perf_has_subcommand(const char *subcommand)

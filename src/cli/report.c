@@ -25,6 +25,7 @@ static bool applies_to_report(const struct option_spec *option)
 		"summary",
 		"field-separator",
 		"json-output",
+		"dialect",
 		"output",
 		"append",
 		"log-fd",

@@ -63,11 +63,11 @@ static bool use_files(struct invocation *invocation, const struct stat_settings 
 	       cli_use_option_files(invocation, err);
 }
 
-/* Whether the command line says nothing but which files to use. */
+/* Whether the command line says nothing but which files and dialect to use. */
 static bool names_only_files(const struct arguments *arguments)
 {
 	vec_each (use, &arguments->uses)
-		if (!(use->spec->traits & OPTION_REACHES_OUT))
+		if (!(use->spec->traits & OPTION_REACHES_OUT) && !text_equal(use->spec->name, "dialect"))
 			return false;
 	return !arguments->operands.n;
 }
@@ -130,6 +130,19 @@ static bool count(struct invocation *invocation, struct stat_record *record, str
 	       run_job(&command, err);
 }
 
+/* The variable becomes an option, so that a capture's command line has it. */
+static const struct dialect *choose_dialect(struct invocation *invocation, struct error *err)
+{
+	const struct option_use *given = options_last_use(&invocation->arguments, "dialect");
+	const char *words[] = { "--dialect", given ? given->value : getenv("PMULAB_DIALECT") };
+	const struct dialect *dialect = dialect_named(words[1], err);
+	struct arguments parsed = { 0 };
+	if (dialect && dialect != default_dialect && !given &&
+	    options_parse(invocation->pool, &stat_spec, words, ARRAY_LENGTH(words), &parsed, err))
+		vec_add(invocation->pool, &invocation->arguments.uses, parsed.uses.at[0]);
+	return dialect;
+}
+
 static bool run(struct invocation *invocation, struct error *err)
 {
 	enum stat_verb verb;
@@ -138,11 +151,16 @@ static bool run(struct invocation *invocation, struct error *err)
 		return false;
 	if (invocation->arguments.wants_help)
 		return true;
+	const struct dialect *dialect = choose_dialect(invocation, err);
+	if (!dialect)
+		return false;
 	if (verb == STAT_REPORT ? stat_report_run(invocation, err)
 				: count(invocation, verb == STAT_RECORD ? &record : NULL, err))
 		return true;
-	if (err->cause != EPIPE)
+	if (err->cause != EPIPE) {
+		invocation->status = dialect_exit_status(dialect, err);
 		return false;
+	}
 	/* As for any program in a pipeline, this is no error to speak of. The workload ends with its backend. */
 	invocation->quiet = true;
 	invocation->status = EXIT_READER_LEFT;

@@ -115,7 +115,7 @@ static void put_column_names(struct writer *writer, const struct report *report,
 	if (report->aggr_mode != AGGR_GLOBAL)
 		put_words(writer, aggr_specs[report->aggr_mode].name, out);
 	if (aggr_specs[report->aggr_mode].by_topology)
-		put_words(writer, "cpus", out);
+		put_words(writer, writer->dialect->cpus_heading, out);
 	if (report->has_cgroups)
 		put_words(writer, "cgroup", out);
 	put_label(writer, writer->layout.grid.heading, out);

@@ -65,6 +65,7 @@ struct writer {
 	struct pool *pool;
 	struct output_style style;
 	const struct format *format;
+	const struct dialect *dialect;
 	struct layout layout;
 	struct buffer stamp;        /* what each line of this report begins with */
 	struct buffer scratch;      /* for a field that is written a second time */
@@ -136,6 +137,12 @@ static inline void put_metric_name(const struct writer *writer, const struct met
 		put_label(writer, name, out);
 }
 
+/* Whether text and JSON have anything to print for the metric, which may be NULL. */
+static inline bool metric_is_printed(const struct writer *writer, const struct metric_value *metric)
+{
+	return metric && (metric->status == METRIC_HAS_VALUE || writer->dialect->no_value);
+}
+
 /* A metric was asked for by name, so the name shows even with no number. A built-in ratio just stays away. */
 static inline bool metric_is_shown(const struct metric_value *metric, const struct row_labels *labels)
 {
@@ -157,7 +164,7 @@ static inline const struct metric_value *metric_beside_count(const struct row *r
 	return NULL;
 }
 
-/* The metric in one column of a line, or NULL if it has no value there. */
+/* The metric in one column of a line, or NULL if its row is not shown. */
 static inline const struct metric_value *grid_metric(const struct grid *grid, const struct report *report,
 						     const struct grid_line *line, size_t column)
 {
@@ -165,7 +172,7 @@ static inline const struct metric_value *grid_metric(const struct grid *grid, co
 	if (cell.row == NO_ROW)
 		return NULL;
 	const struct metric_value *metric = &report->rows[cell.row].metrics[cell.metric];
-	return metric->status == METRIC_HAS_VALUE ? metric : NULL;
+	return metric->status == METRIC_HAS_VALUE || !report->rows[cell.row].hidden ? metric : NULL;
 }
 
 /* text_frame.c: what stands above and below the rows of the text report. */

@@ -1,4 +1,4 @@
-/* The report as one JSON object a line, with perf's keys and types. Each member but the last brings its comma. */
+/* The report as one JSON object a line, with perf's keys and types. */
 #include "output/format.h"
 
 enum { DECIMALS = 6 };
@@ -18,7 +18,7 @@ static void label_aggr(struct writer *writer, const struct row *row, struct buff
 	else if (aggr->kind != AGGR_GLOBAL)
 		put_text_member(aggr_specs[aggr->kind].name, aggr->label, out);
 	if (aggr_specs[writer->layout.mode].by_topology)
-		buffer_printf(out, "\"aggregate-number\" : %u, ", row->cpus);
+		buffer_printf(out, "\"%s\" : %u, ", writer->dialect->cpus_key, row->cpus);
 }
 
 static void label_cgroup(struct writer *writer UNUSED, const char *cgroup, struct buffer *out)
@@ -45,7 +45,7 @@ static void label_metric(struct writer *writer, const char *name, struct buffer 
 
 static void label_heading(struct writer *writer UNUSED, const char *heading, struct buffer *out)
 {
-	buffer_put(out, "\"metricgroup\" : ");
+	buffer_put(out, ", \"metricgroup\" : ");
 	text_put_json(out, heading);
 	buffer_put(out, "}\n");
 }
@@ -77,16 +77,21 @@ static void put_times(const struct report *report, const struct row *row, struct
 	number_put_integer(out, row->total->running_ns);
 	buffer_put(out, ", \"pcnt-running\" : ");
 	number_put_fixed(out, number_percent_running(row->total), 2);
-	buffer_put(out, ", ");
 }
 
 static void put_metric(const struct writer *writer, const struct metric_value *metric, struct label name,
 		       struct buffer *out)
 {
 	buffer_put(out, "\"metric-value\" : \"");
-	number_put_fixed(out, metric->value, DECIMALS);
+	if (metric->status == METRIC_HAS_VALUE)
+		number_put_fixed(out, metric->value, DECIMALS);
+	else
+		buffer_put(out, writer->dialect->no_value);
 	buffer_put(out, "\", \"metric-unit\" : \"");
 	put_metric_name(writer, metric, name, out);
+	if (writer->dialect->json_thresholds && metric->threshold != THRESHOLD_UNKNOWN)
+		buffer_printf(out, "\", \"metric-threshold\" : \"%s",
+			      metric->threshold == THRESHOLD_BAD ? "bad" : "good");
 	buffer_put(out, "\"}\n");
 }
 
@@ -102,11 +107,10 @@ static void put_row(struct writer *writer, const struct report *report, size_t i
 		put_count(row, DECIMALS, out);
 		put_label(writer, labels->series, out);
 		put_times(report, row, out);
-		const struct metric_value *beside = metric_beside_count(row);
-		line_is_open = beside && beside->status == METRIC_HAS_VALUE;
-		/* perf's linter wants both keys, and a number. The empty unit says that it is none. */
+		line_is_open = metric_is_printed(writer, metric_beside_count(row));
+		buffer_put(out, line_is_open ? ", " : writer->dialect->no_metric_members);
 		if (!line_is_open)
-			buffer_put(out, "\"metric-value\" : \"0.000000\", \"metric-unit\" : \"\"}\n");
+			buffer_put(out, "}\n");
 	}
 	for (uint32_t i = 0; i < row->n_metrics; i++) {
 		const struct metric_value *metric = &row->metrics[i];
@@ -115,7 +119,7 @@ static void put_row(struct writer *writer, const struct report *report, size_t i
 			put_times(report, row, out);
 			put_label(writer, names[i].heading, out);
 		}
-		if (metric->status != METRIC_HAS_VALUE || !metric_is_shown(metric, labels))
+		if (!metric_is_printed(writer, metric) || !metric_is_shown(metric, labels))
 			continue;
 		if (!line_is_open)
 			put_line_start(writer, labels->aggr, out);
@@ -132,12 +136,15 @@ static void put_grid_line(struct writer *writer, const struct report *report, co
 	put_line_start(writer, line->label, out);
 	for (size_t i = 0; i < grid->n_columns; i++) {
 		const struct metric_value *metric = grid_metric(grid, report, line, i);
-		if (!metric)
+		if (!metric_is_printed(writer, metric))
 			continue;
 		if (!empty)
 			buffer_put(out, ", ");
 		put_label(writer, grid->columns[i].label, out);
-		number_put_fixed(out, metric->value, metric->style->decimals);
+		if (metric->status == METRIC_HAS_VALUE)
+			number_put_fixed(out, metric->value, metric->style->decimals);
+		else
+			buffer_put(out, "none");
 		buffer_put_char(out, '"');
 		empty = false;
 	}

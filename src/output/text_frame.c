@@ -50,7 +50,7 @@ static void put_interval_heading(struct writer *writer, struct buffer *out)
 			       aggr_specs[mode].text_width);
 	}
 	if (aggr_specs[mode].by_topology)
-		buffer_put(out, " cpus");
+		buffer_printf(out, " %s", writer->dialect->cpus_heading);
 	if (writer->style.metric_only)
 		put_column_names(writer, out);
 	else
@@ -75,11 +75,13 @@ void text_begin(struct writer *writer, const struct report *report, struct buffe
 		begin_interval(writer, report, out);
 		return;
 	}
-	buffer_put(out, "\n Performance counter stats for ");
-	text_put_printable(out, report->target_name);
-	if (report->runs > 1)
-		buffer_printf(out, " (%u runs)", report->runs);
-	buffer_put(out, ":\n\n");
+	if (report->kind == REPORT_TOTAL || !writer->intervals || writer->dialect->summary_has_title) {
+		buffer_put(out, "\n Performance counter stats for ");
+		text_put_printable(out, report->target_name);
+		if (report->runs > 1)
+			buffer_printf(out, " (%u runs)", report->runs);
+		buffer_put(out, ":\n\n");
+	}
 	if (writer->style.metric_only) {
 		width_put_name(out, report->aggr_mode == AGGR_PORT ? "port" : "",
 			       aggr_specs[report->aggr_mode].text_width);
@@ -125,7 +127,7 @@ static void put_run_table(struct writer *writer, const struct report *report, in
 static void put_mean_time(struct writer *writer, const struct report *report, struct buffer *out)
 {
 	const struct run_times *times = &report->run_times;
-	int decimals = decimals_for(times->error_seconds);
+	int decimals = writer->dialect->mean_time_decimals ?: decimals_for(times->error_seconds);
 	if (writer->style.run_table)
 		put_run_table(writer, report, decimals, out);
 	text_put_number(writer, times->mean_seconds, decimals, SECONDS_WIDTH, out);

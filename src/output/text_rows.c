@@ -8,7 +8,6 @@ enum {
 	EVENT_WIDTH = 32,
 	METRIC_WIDTH = 8,
 	METRIC_NAME_WIDTH = 26,
-	METRIC_INDENT = 49, /* of a metric with no count beside it */
 	CPU_MODE_INDENT = 8,
 	COLUMN_WIDTH = 20,
 };
@@ -53,9 +52,9 @@ static void label_heading(struct writer *writer, const char *heading, struct buf
 {
 	size_t start = out->length;
 	buffer_put_char(out, ' ');
-	width_fill(out, width_of_name(heading, &writer->scratch), EVENT_WIDTH);
+	width_fill(out, width_of_name(heading, &writer->scratch), writer->dialect->group_width);
 	text_put_printable(out, heading);
-	width_fill(out, width_since(out, start), METRIC_INDENT);
+	width_fill(out, width_since(out, start), writer->dialect->group_column);
 }
 
 static void label_column(struct writer *writer, struct grid_column *column, struct buffer *out)
@@ -70,6 +69,10 @@ static void label_column(struct writer *writer, struct grid_column *column, stru
 /* Returns the width, which is at least METRIC_WIDTH. */
 static size_t put_value(struct writer *writer, const struct metric_value *metric, struct buffer *out)
 {
+	if (metric->status != METRIC_HAS_VALUE) {
+		buffer_printf(out, "%*s", METRIC_WIDTH, writer->dialect->no_value ?: "");
+		return METRIC_WIDTH;
+	}
 	const struct metric_style *style = metric->style;
 	bool coloured = writer->style.colour && metric->threshold != THRESHOLD_UNKNOWN;
 	/* A percent sign, or a space in its stead, keeps the points of built-in ratios in one column. */
@@ -86,12 +89,8 @@ static size_t put_value(struct writer *writer, const struct metric_value *metric
 
 static void put_metric(struct writer *writer, const struct metric_value *metric, struct label name, struct buffer *out)
 {
-	size_t used = METRIC_WIDTH;
 	buffer_put(out, " # ");
-	if (metric->status == METRIC_HAS_VALUE)
-		used = put_value(writer, metric, out);
-	else
-		buffer_fill(out, ' ', METRIC_WIDTH);
+	size_t used = put_value(writer, metric, out);
 	buffer_put_char(out, ' ');
 	size_t start = out->length;
 	put_metric_name(writer, metric, name, out);
@@ -124,11 +123,13 @@ static void put_metrics(struct writer *writer, const struct row *row, const stru
 			put_line_start(writer, labels->aggr, out);
 		}
 		if (names[i].heading.length && first && text_same(row->metrics[i].style->heading, open_heading))
-			buffer_fill(out, ' ', METRIC_INDENT);
+			buffer_fill(out, ' ', writer->dialect->metric_indent);
 		else if (names[i].heading.length)
 			put_label(writer, names[i].heading, out);
 		else if (!first)
-			buffer_fill(out, ' ', METRIC_INDENT + (writer->layout.mode == AGGR_CPU ? CPU_MODE_INDENT : 0));
+			buffer_fill(out, ' ',
+				    writer->dialect->metric_indent +
+					    (writer->layout.mode == AGGR_CPU ? CPU_MODE_INDENT : 0));
 		put_metric(writer, &row->metrics[i], names[i].name, out);
 		first = false;
 	}

@@ -24,6 +24,7 @@ struct writer *writer_new(struct pool *pool, const struct output_style *style)
 	*writer = (struct writer){
 		.pool = pool,
 		.style = *style,
+		.dialect = style->dialect ?: default_dialect,
 		.format = formats[style->format],
 		.stamp = { .pool = pool },
 		.scratch = { .pool = pool },

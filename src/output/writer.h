@@ -3,6 +3,7 @@
 
 #include "base/buffer.h"
 #include "engine/count/report.h"
+#include "output/dialect.h"
 
 #include <time.h>
 
@@ -22,6 +23,7 @@ struct output_style {
 	bool run_table;      /* --table */
 	bool clear_screen;   /* before each interval */
 	bool colour;
+	const struct dialect *dialect; /* NULL for the default */
 };
 
 struct writer;

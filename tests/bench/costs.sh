@@ -75,4 +75,27 @@ tenfold CPUs '200 1 1 2' '2000 1 1 2' -a -A
 tenfold events '4 1 1 64' '4 1 1 640' -a -A
 tenfold threads '2 500 1 2' '2 5000 1 2' -p 100 --per-thread
 tenfold cgroups '4 1 200 1' '4 1 2000 1' -a --for-each-cgroup ^g
+
+# with_every_output KIND N OPTION...: threads and cgroups come ten a second and live for two, so N decides the run's length.
+with_every_output() {
+	"$bench/churn.sh" "$1" "$2" >sized.yaml
+	local seconds=$(($2 / 10 + 4))
+	[ "$1" != metrics ] || seconds=3
+	instructions stat --fixture sized.yaml -o report -I 1000 --interval-count $seconds --summary --html page \
+		--prometheus file --capture capture "${@:3}"
+}
+
+# tenfold_with_every_output KIND SMALL OPTION...
+tenfold_with_every_output() {
+	local small large
+	small=$(with_every_output "$@")
+	large=$(with_every_output "$1" $(($2 * 10)) "${@:3}")
+	hold "instructions with ten times the $1, every output and ${*:3}, in percent" $((100 * ${large:?} / ${small:?})) 1200
+}
+
+tenfold_with_every_output threads 500 -p 100 --follow-threads -e cs
+tenfold_with_every_output cgroups 500 -a --for-each-cgroup ^g -e cs
+for options in '' --metric-only '--metric-only -j' '--metric-only -x, --explain'; do
+	tenfold_with_every_output metrics 300 -a -M many $options
+done
 exit $status

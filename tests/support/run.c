@@ -53,6 +53,7 @@ struct shell_result test_shell(const char *format, ...)
 		setenv("XDG_DATA_DIRS", folder, true);
 		setenv("PMULAB_CASE_SECONDS", "600", true); /* a sanitized build is slow */
 		unsetenv("PMULAB_FIXTURE");
+		unsetenv("PMULAB_DIALECT");
 		execlp("timeout", "timeout", "--foreground", "-k", "5", "60", "bash", "-c", line, NULL);
 		_exit(127);
 	}

@@ -61,4 +61,6 @@ struct aggregation {
 	bool with_geometry;
 	bool hide_zeros; /* as -a --per-thread does */
 	bool no_scale;
+	bool no_ratios;
+	bool counts_counters; /* a row's `cpus` is the number of its counters */
 };

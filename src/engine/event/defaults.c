@@ -1,6 +1,8 @@
 /* defaults.c: the events that are counted when none is named, and those that -d adds. */
 #include "engine/event/parse.h"
 
+#include <errno.h>
+
 static bool add_optional(struct event_context *context, const char *text, struct event_list *list, struct error *err)
 {
 	size_t first = list->events.n;
@@ -41,4 +43,19 @@ bool events_add_detailed(struct event_context *context, int level, struct event_
 		if (!add_optional(context, levels[i], list, err))
 			return false;
 	return true;
+}
+
+bool event_is_unknown_to_kernel(struct backend *backend, const struct event *event)
+{
+	struct counter_request request = {
+		.attr = event->attr, .tid = OWN_TASK, .cpu = ANY_CPU, .leader = NO_HANDLE, .cgroup = NO_HANDLE
+	};
+	struct handle counter;
+	request.attr.base.size = PERF_ATTR_SIZE_VER0;
+	request.attr.base.disabled = request.attr.base.exclude_kernel = true;
+	request.attr.base.exclude_guest = false;
+	int rc = counters_call(backend, open_counter, &request, &counter);
+	if (rc >= 0)
+		counters_call(backend, close, counter);
+	return rc == -ENOENT || rc == -EINVAL || rc == -EOPNOTSUPP;
 }

@@ -61,3 +61,6 @@ enum privilege_level { USER_MODE, KERNEL_MODE };
 void events_keep_to_mode(struct event_list *list, enum privilege_level mode);
 /* For the unprivileged fallback: the event counts user mode alone, and its names say so. */
 void event_fall_back_to_user(struct pool *pool, struct event *event);
+/* Tries to open the event, since only the kernel knows which generic events a PMU has. False if it is refused for
+ * another reason. */
+bool event_is_unknown_to_kernel(struct backend *backend, const struct event *event);

@@ -101,8 +101,8 @@ static struct fraction fraction_of(const struct ratio *ratio, const struct metri
 	return (struct fraction){ &inputs[n_inputs > 2 && inputs[2].value > inputs[1].value ? 2 : 1], &inputs[0] };
 }
 
-HOT void ratio_evaluate(const struct ratio *ratio, const struct metric_input *inputs, size_t n_inputs,
-			struct metric_value *metric)
+void ratio_evaluate(const struct ratio *ratio, const struct metric_input *inputs, size_t n_inputs,
+		    struct metric_value *metric)
 {
 	*metric = (struct metric_value){ .style = &ratio->style, .status = METRIC_NO_PARTNER };
 	if (n_inputs < 2)

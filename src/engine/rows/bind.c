@@ -171,7 +171,7 @@ static void bind_row(struct binder *binder, struct row *row, struct sum_pos own)
 	const metric_uses *metrics = &binder->metrics_by_origin[event->origin.id];
 	const struct ratio *const *ratios = ratios_of(role_of_event(event));
 	size_t first = plan->bindings.n;
-	for (size_t i = 0; ratios[i]; i++)
+	for (size_t i = 0; ratios[i] && !plan->aggregation.no_ratios; i++)
 		bind_ratio(binder, own, ratios[i], &binder->partners[sum->event.pos][i], metrics->n > 0);
 	vec_each (use, metrics) {
 		begin_binding(plan, NULL, *use);

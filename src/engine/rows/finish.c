@@ -94,7 +94,7 @@ static bool has_nothing_to_show(const struct plan *plan, const struct sum *sum, 
 	if (!total->running_ns && !total->value && total->state <= COUNT_IDLE && target &&
 	    (target->gone || target->vanished))
 		return true;
-	if (plan_event(plan, sum->event)->unlisted && !shows_metric)
+	if (plan_event(plan, sum->event)->unlisted && (!shows_metric || total->state == COUNT_UNSUPPORTED))
 		return true;
 	if (total->value || !(sum->is_time || plan->aggregation.hide_zeros))
 		return false;

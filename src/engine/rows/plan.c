@@ -196,7 +196,8 @@ static void count_cpus(struct builder *builder)
 		    repeated[part - plan->contributions] || plan_event(plan, counter->event)->source != SOURCE_COUNTER)
 			continue;
 		struct sum *sum = &plan->sums.at[part->sum.pos];
-		sum->cpus += !sum->cpus || !cpu_equal(last_cpu[part->sum.pos], counter->cpu);
+		sum->cpus += plan->aggregation.counts_counters || !sum->cpus ||
+			     !cpu_equal(last_cpu[part->sum.pos], counter->cpu);
 		last_cpu[part->sum.pos] = counter->cpu;
 	}
 }

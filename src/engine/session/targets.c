@@ -62,6 +62,7 @@ static bool refuse_cpu(struct session *session, struct cpu cpu, const cpuset *on
 	if (!topology_present(session->machine, &present, err))
 		return false;
 	error_set(err, 0, cpuset_has(present, cpu) ? "CPU %d is offline" : "this machine has no CPU %d", cpu.number);
+	err->kind = ERROR_NO_SUCH_CPU;
 	return error_hint(err, "give -C some of the CPUs that are online: %s", cpuset_text(session->pool, online));
 }
 

@@ -65,6 +65,7 @@ static bool refuse_task(const char *kind, pid_t id, int rc, struct error *err)
 	if (rc != -ESRCH)
 		return error_set(err, -rc, "cannot look up %s %d", kind, id);
 	error_set(err, 0, "there is no %s %d", kind, id);
+	err->kind = ERROR_NO_SUCH_TASK;
 	return error_hint(err, "it may have exited; `ps -eL` lists the processes and their threads");
 }
 

@@ -141,7 +141,7 @@ static bool run_arguments(struct pool *scratch, struct replayer *replayer, struc
 	vec_each (note, &notes.lines)
 		add_message(&replayer->messages, *note);
 	if (!ran) {
-		result->status = error_exit_status(&failure);
+		result->status = dialect_exit_status(settings->dialect ?: default_dialect, &failure);
 		error_describe(&failure, &replayer->messages);
 		buffer_put_char(&replayer->messages, '\n');
 	}

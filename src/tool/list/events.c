@@ -22,22 +22,6 @@ static void offer(struct listing *listing, struct listed_event event)
 		vec_add(listing->pool, &listing->events, event);
 }
 
-/* Only the kernel knows which generic events a PMU has. If it refuses for another reason, the event is listed. */
-static bool kernel_lacks(struct backend *backend, const struct event *event)
-{
-	struct counter_request request = {
-		.attr = event->attr, .tid = OWN_TASK, .cpu = ANY_CPU, .leader = NO_HANDLE, .cgroup = NO_HANDLE
-	};
-	struct handle counter;
-	request.attr.base.size = PERF_ATTR_SIZE_VER0;
-	request.attr.base.disabled = request.attr.base.exclude_kernel = true;
-	request.attr.base.exclude_guest = false;
-	int rc = counters_call(backend, open_counter, &request, &counter);
-	if (rc >= 0)
-		counters_call(backend, close, counter);
-	return rc == -ENOENT || rc == -EINVAL || rc == -EOPNOTSUPP;
-}
-
 static bool some_core_has(struct listing *listing, const char *name, bool *has, struct error *err)
 {
 	struct machine *machine = listing->context->machine;
@@ -48,7 +32,7 @@ static bool some_core_has(struct listing *listing, const char *name, bool *has, 
 	    ((cores->n || pmu_folder_is_hidden(machine)) && !events_parse(listing->context, name, &list, err)))
 		return false;
 	vec_each (event, &list.events)
-		*has = *has || !kernel_lacks(machine->backend, event);
+		*has = *has || !event_is_unknown_to_kernel(machine->backend, event);
 	return true;
 }
 

@@ -26,6 +26,8 @@ static const struct option_spec options[] = {
 	OPTION_HEADING("Output"),
 	{ 'x', "field-separator", OPTION_TEXT, AT(separator), "SEP", "print CSV" },
 	{ 'j', "json-output", OPTION_FLAG, AT(json), NULL, "print JSON, one object a line" },
+	{ 0, "dialect", OPTION_TEXT, AT(dialect_name), "VERSION", "print as this perf does: 6.12, the default, or 7.3",
+	  OPTION_OURS },
 	{ 'o', "output", OPTION_TEXT, AT(output), "FILE", "write here, not to standard error", OPTION_REACHES_OUT },
 	{ 0, "append", OPTION_FLAG, AT(append), NULL, "keep what the file holds" },
 	{ 0, "log-fd", OPTION_NUMBER, AT(log_fd), "FD", "write to this descriptor", OPTION_REACHES_OUT },
@@ -106,6 +108,8 @@ static bool refuse_pairs(const struct stat_settings *s, struct error *err)
 		  "give neither to count both" },
 		{ s->separator && s->big_numbers && stat_was_given(s, "big-num"), "-B cannot be used with -x",
 		  "CSV has no thousands separators" },
+		{ s->separator && s->json && s->dialect->refuses_csv_with_json, "-x cannot be used with -j",
+		  "choose one format" },
 		{ s->separator && !*s->separator, "-x needs a separator that is not empty", "try -x, or -x '\\t'" },
 		{ s->output && s->log_fd, "-o cannot be used with --log-fd", "the report goes to one place" },
 		{ s->interval_clear && (s->output || s->log_fd), "--interval-clear cannot be used with -o or --log-fd",
@@ -136,6 +140,7 @@ static bool refuse_pairs(const struct stat_settings *s, struct error *err)
 	array_each (refusal, refusals) {
 		if (refusal->applies) {
 			error_usage(err, "%s", refusal->what);
+			err->kind = s->all_user && s->all_kernel ? ERROR_OTHER : ERROR_OPTIONS_CONFLICT;
 			return error_hint(err, "%s", refusal->hint);
 		}
 	}
@@ -145,9 +150,14 @@ static bool refuse_pairs(const struct stat_settings *s, struct error *err)
 bool stat_settings_read(struct pool *pool, const struct arguments *arguments, struct stat_settings *settings,
 			struct error *err)
 {
-	*settings = (struct stat_settings){ .arguments = *arguments, .scale = true, .runs = 1, .big_numbers = true };
-	if (!options_store(pool, arguments, settings, err))
+	*settings = (struct stat_settings){
+		.arguments = *arguments, .scale = true, .runs = 1, .big_numbers = true, .dialect = default_dialect
+	};
+	const struct dialect *dialect =
+		options_store(pool, arguments, settings, err) ? dialect_named(settings->dialect_name, err) : NULL;
+	if (!dialect)
 		return false;
+	settings->dialect = dialect;
 	const string_vec *words = &arguments->operands;
 	if (words->n)
 		settings->command =

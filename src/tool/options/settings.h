@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/count/aggr.h"
+#include "output/dialect.h"
 #include "tool/options/options.h"
 
 struct stat_settings {
@@ -29,6 +30,8 @@ struct stat_settings {
 	bool summary, exact, sync;
 	const char *pre, *post, *control;
 
+	const char *dialect_name;
+	const struct dialect *dialect; /* set even if reading fails */
 	const char *separator, *output, *explain, *html, *prometheus;
 	bool json, big_numbers, append, table, no_csv_summary, interval_clear, quiet, strict;
 	int log_fd, verbosity;

@@ -67,6 +67,9 @@ static bool choose_aggregation(struct playback *playback, struct error *err)
 			  recording->input->name, aggr_specs[chosen->kind].option);
 		chosen->kind = AGGR_CPU;
 	}
+	const struct dialect *dialect = settings.dialect ?: default_dialect;
+	chosen->no_ratios = dialect->no_ratios;
+	chosen->counts_counters = dialect->counts_counters;
 	chosen->hybrid_merge =
 		stat_was_given(&settings, "hybrid-merge") ? settings.hybrid_merge : recorded->hybrid_merge;
 	chosen->percore_show_thread = stat_was_given(&settings, "percore-show-thread") ? settings.percore_show_thread

@@ -61,11 +61,31 @@ static bool add_all(struct stat_job *job, struct event_context *context, const s
 		return false;
 	if (settings->no_events)
 		return true;
+	if (settings->dialect->default_is_metrics) {
+		if (events->events.n && settings->detail)
+			notes_add(job->machine->notes, "in this dialect, -d is ignored beside -e and -M");
+		return events->events.n || (metrics_select_common(context, metrics, settings->detail, events, err) &&
+					    metrics_select_default(context, metrics, events, err));
+	}
 	bool system_wide = metrics->counts_cpus || job->request.target.kind == TARGET_EVERY_THREAD;
 	if (!events->events.n && (!events_add_default(context, system_wide, events, err) ||
 				  !metrics_select_default(context, metrics, events, err)))
 		return false;
 	return !settings->detail || events_add_detailed(context, settings->detail, events, err);
+}
+
+/* "tsc:u" becomes "msr/tsc/u". The generic events keep their names, and so do a metric's core events. */
+static void put_pmu_before_event(struct pool *pool, struct event *event)
+{
+	const char *pmu = event->source != SOURCE_COUNTER ? "tool" : event->pmu ? event->pmu->name : NULL;
+	uint32_t type = event->attr.base.type;
+	bool is_generic = event->is_generic_alias || type == PERF_TYPE_HARDWARE || type == PERF_TYPE_HW_CACHE;
+	if (!pmu || event->named || event_is_hybrid(event) || strchr(event->name, '/') ||
+	    (event_is_core(event) && (is_generic || event->optional)))
+		return;
+	const char *colon = strchrnul(event->name, ':');
+	event->unique_name =
+		pool_printf(pool, "%s/%.*s/%s", pmu, (int)(colon - event->name), event->name, colon + (*colon != '\0'));
 }
 
 bool stat_choose_events(struct stat_job *job, const struct stat_context *context, struct error *err)
@@ -94,6 +114,12 @@ bool stat_choose_events(struct stat_job *job, const struct stat_context *context
 	};
 	job->machine->counts_cpus = metrics.counts_cpus;
 	bool ok = add_all(job, names, &metrics, err);
+	vec_each (event, &job->events.events) {
+		if (event->source != SOURCE_COUNTER && text_equal(event->unit, "ns"))
+			event->unit = settings->dialect->time_unit;
+		if (settings->dialect->pmu_before_event)
+			put_pmu_before_event(job->pool, event);
+	}
 	job->tables_missed = names->tables_missed;
 	if (settings->all_user || settings->all_kernel)
 		events_keep_to_mode(&job->events, settings->all_user ? USER_MODE : KERNEL_MODE);

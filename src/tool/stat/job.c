@@ -38,7 +38,9 @@ bool stat_aggregation_of(const struct stat_settings *settings, struct notes *not
 	}
 	*aggregation = (struct aggregation){ .kind = chosen,
 					     .hybrid_merge = settings->hybrid_merge,
-					     .percore_show_thread = settings->percore_show_thread };
+					     .percore_show_thread = settings->percore_show_thread,
+					     .no_ratios = settings->dialect->no_ratios,
+					     .counts_counters = settings->dialect->counts_counters };
 	if (settings->hybrid_merge && settings->aggr[AGGR_CPU])
 		notes_add(notes, "--hybrid-merge is ignored beside -A");
 	return !settings->per_cache || parse_cache_level(settings->per_cache, &aggregation->cache_level, err);
@@ -54,6 +56,7 @@ struct output_style stat_style_of(const struct stat_settings *settings, struct n
 		.format = settings->json        ? OUTPUT_JSON
 			  : settings->separator ? OUTPUT_CSV
 						: OUTPUT_TEXT,
+		.dialect = settings->dialect,
 		.separator = settings->separator,
 		.metric_only = settings->metric_only,
 		.no_csv_summary = settings->no_csv_summary,
@@ -215,6 +218,8 @@ bool stat_job_prepare(struct pool *pool, const struct stat_settings *settings, c
 			     .pre_option = "--pre",
 			     .post = settings->post,
 			     .sync = settings->sync,
+			     .timeout_gives_status = settings->dialect->timeout_gives_status,
+			     .nothing_counted = settings->dialect->nothing_counted,
 			     .listener = context->listener },
 		.style = stat_style_of(settings, context->notes),
 	};
@@ -229,7 +234,10 @@ bool stat_job_prepare(struct pool *pool, const struct stat_settings *settings, c
 		choose_all_cpus(job);
 	request->aggregation.no_scale = !settings->scale;
 	request->aggregation.hide_zeros = request->target.kind == TARGET_EVERY_THREAD;
-	return check_rows_fit_target(job, err);
+	if (check_rows_fit_target(job, err))
+		return true;
+	err->kind = ERROR_OPTIONS_CONFLICT;
+	return false;
 }
 
 static void thaw_on_smi(void *backend)
@@ -262,6 +270,8 @@ bool stat_job_run(struct stat_job *job, struct report_sink *sink, struct outcome
 	bool ok = (!job->settings->smi_cost || freeze_on_smi(job->machine, while_running, err)) &&
 		  measure(while_running, job->machine, &job->request, &job->events, sink, outcome, err);
 	pool_free(while_running);
+	if (!ok && err->kind == ERROR_NO_SUCH_CPU && job->request.nothing_counted)
+		return error_prefix(err, "%s ", job->request.nothing_counted);
 	if (!ok)
 		return false;
 	add_notes(job);

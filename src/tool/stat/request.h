@@ -24,6 +24,8 @@ struct run_request {
 
 	int delay_ms;                                /* or START_DISABLED */
 	int interval_ms, interval_count, timeout_ms; /* 0 for none */
+	bool timeout_gives_status;                   /* see struct dialect for these two */
+	const char *nothing_counted;
 	bool summary;
 	int runs;             /* or REPEAT_FOREVER */
 	size_t most_counters; /* 0 for the usual limit */

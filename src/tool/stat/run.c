@@ -92,6 +92,19 @@ static bool start_workload(struct run *run, struct error *err)
 	       error_hint(err, "check its name and PATH; a pipeline or a shell builtin needs sh -c '...'");
 }
 
+static bool check_something_counts(const struct run *run, struct error *err)
+{
+	const struct counter_set *set = session_set(run->runner->session);
+	for (size_t i = 0; i < set->events->events.n; i++)
+		if (!set->logs[i].unsupported && !set->logs[i].group_broken)
+			return true;
+	if (!run->request->nothing_counted || !set->events->events.n)
+		return true;
+	error_set(err, 0, "%s The %s event is not supported.", run->request->nothing_counted,
+		  set->events->events.at[0].name);
+	return error_hint(err, "`pmulab doctor` says what this machine can count");
+}
+
 static void begin_interval(struct runner *runner)
 {
 	snapshot_copy(runner->pool, &runner->interval_start, session_snapshot(runner->session));
@@ -103,7 +116,7 @@ static bool start(struct run *run, struct error *err)
 	uint64_t now_ns;
 	pid_t workload = OWN_TASK;
 	if (!prepare_workload(run, &workload, err) || !session_open(runner->session, workload, err) ||
-	    !watch_tasks(run, err) || !reporting_prepare(&runner->reporting, err))
+	    !check_something_counts(run, err) || !watch_tasks(run, err) || !reporting_prepare(&runner->reporting, err))
 		return false;
 	struct listener *listener = run->request->listener;
 	if (run->request->interval_ms) {
@@ -244,7 +257,7 @@ static bool on_workload_end(struct run *run, struct workload_end workload, struc
 	run->end->workload = workload;
 	run->end->totals.workload_times = workload.times;
 	run->end->totals.has_workload_times = run->request->target.kind == TARGET_COMMAND;
-	if (!run->we_stopped_workload)
+	if (!run->we_stopped_workload || run->request->timeout_gives_status)
 		run->end->status = workload.signal ? SIGNAL_STATUS + workload.signal : workload.exit_code;
 	return take_last_reading(run, err);
 }

@@ -46,7 +46,8 @@ static bool capture_case(struct pool *pool, const struct fixture *fixture, const
 	assert_ok(capture_open(capture, &job, &sink, &err), &err);
 	bool ok = stat_job_run(&job, sink, &outcome, &err);
 	assert_ok(capture_close(capture, outcome.status, ok ? NULL : &err, &later), &later);
-	*live = (struct result){ ok ? outcome.status : error_exit_status(&err), buffer_text(&shown.text) };
+	*live = (struct result){ ok ? outcome.status : dialect_exit_status(settings.dialect, &err),
+				 buffer_text(&shown.text) };
 	/* Such a run never began, and a replay cannot know why. */
 	return ok || !strstr(err.what, "would ever end");
 }

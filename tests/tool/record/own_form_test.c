@@ -44,7 +44,7 @@ static bool play(struct pool *pool, const struct buffer *bytes, struct transcrip
 				  err);
 }
 
-/* False if the run is one that fails, or that cannot be recorded. */
+/* False if the run is one that fails, or that cannot be recorded, or has a dialect, which a report chooses anew. */
 static bool record(struct pool *pool, const struct fixture *fixture, const string_vec *args, bool is_pipe,
 		   struct transcript *live, struct buffer *bytes)
 {
@@ -55,6 +55,7 @@ static bool record(struct pool *pool, const struct fixture *fixture, const strin
 	struct outcome outcome;
 	struct error err;
 	if (!stat_settings_parse(pool, args->at, args->n, &settings, &err) || !recorder_check(&settings, &err) ||
+	    settings.dialect != default_dialect ||
 	    !own_metrics_load(pool, fixture, &settings.metric_files, &context.own_metrics, &err) ||
 	    !stat_job_prepare(pool, &settings, &context, &job, &err))
 		return false;

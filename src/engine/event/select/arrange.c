@@ -118,8 +118,9 @@ static bool is_better_row(const struct set_input *a, const struct set_input *b)
 }
 
 static void add_use(const struct arrangement *arrangement, const struct event_set *set,
-		    const struct set_input *set_inputs, struct compiled_metric *compiled)
+		    const struct set_input *set_inputs, const struct chosen_metric *chosen)
 {
+	struct compiled_metric *compiled = chosen->compiled;
 	struct event_list *list = arrangement->list;
 	const struct metric *metric = &compiled->metric;
 	const char *const *keys = keys_of(arrangement->pool, metric);
@@ -132,7 +133,8 @@ static void add_use(const struct arrangement *arrangement, const struct event_se
 	for (size_t i = 0; i < metric->n_inputs; i++) {
 		const struct set_input *input = &set_inputs[map_find_text(&set->indexes, keys[i])];
 		inputs[i] = input->origin;
-		if (i < compiled->n_value_inputs && is_better_row(input, row)) {
+		if (chosen->shown_beside ? text_equal(metric->input_names[i], chosen->shown_beside)
+					 : i < compiled->n_value_inputs && is_better_row(input, row)) {
 			row = input;
 			row_input = i;
 		}
@@ -176,7 +178,7 @@ static bool add_set(const struct arrangement *arrangement, struct event_set *set
 	find_positions(arrangement, first, set_inputs, set->names.n);
 	vec_sort(&set->metrics, compare_by_request);
 	vec_each (metric, &set->metrics)
-		add_use(arrangement, set, set_inputs, (*metric)->compiled);
+		add_use(arrangement, set, set_inputs, *metric);
 	return true;
 }
 

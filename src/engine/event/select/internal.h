@@ -18,9 +18,10 @@ struct metric_scope *scope_new(struct pool *pool, struct event_context *context,
 /* A metric that this machine has the events for. */
 struct chosen_metric {
 	struct compiled_metric *compiled;
-	const struct pmu *core; /* the one core PMU that it is for, or NULL */
-	size_t n_needed;        /* how many of its inputs must be counted; without the rest it has no threshold */
-	bool grouped;           /* its events are to form a weak group */
+	const struct pmu *core;   /* the one core PMU that it is for, or NULL */
+	size_t n_needed;          /* how many of its inputs must be counted; without the rest it has no threshold */
+	bool grouped;             /* its events are to form a weak group */
+	const char *shown_beside; /* one of its inputs; NULL for the first in the report */
 };
 
 typedef VEC(struct chosen_metric) chosen_metrics;

@@ -65,6 +65,7 @@ static bool fail_on_unknown(struct selection *selection, const char *name, struc
 	context->tables_missed |= !tables_installed(context->tables);
 
 	error_usage(err, "unknown metric or metric group '%s'", name);
+	err->kind = ERROR_NO_SUCH_METRIC;
 	if (suggestion.nearest)
 		return error_hint(err, "did you mean '%s'? Other " IMPORT_ADVICE, suggestion.nearest);
 	return error_hint(err, "`pmulab list` shows those known here; " IMPORT_ADVICE);
@@ -224,5 +225,103 @@ bool metrics_select_default(struct event_context *context, const struct metric_r
 		return false;
 	for (size_t i = first; i < list->events.n; i++)
 		list->events.at[i].unlisted = true;
+	return true;
+}
+
+/* perf 7.3's default report, in its order: each metric, and the event that it is printed beside. */
+static const struct default_row {
+	const char *metric, *event;
+	int detail; /* how many -d it takes */
+	bool always_shown;
+} software_rows[] = {
+	{ "cs_per_second", "context-switches" },       { "CPUs_utilized", "cpu-clock" },
+	{ "migrations_per_second", "cpu-migrations" }, { "page_faults_per_second", "page-faults" },
+	{ "CPUs_utilized", "task-clock" },
+}, hardware_rows[] = {
+	{ "l1d_miss_rate", "L1-dcache-load-misses", 1 },
+	{ "l1_prefetch_miss_rate", "L1-dcache-prefetches", 3 },
+	{ "l1i_miss_rate", "L1-icache-load-misses", 2 },
+	{ "llc_miss_rate", "LLC-loads", 1 },
+	{ "branch_miss_rate", "branch-misses" },
+	{ "branch_frequency", "branches" },
+	{ "cycles_frequency", "cpu-cycles", .always_shown = true },
+	{ "insn_per_cycle", "instructions" },
+	{ "frontend_cycles_idle", "stalled-cycles-frontend" },
+	{ "backend_cycles_idle", "stalled-cycles-backend" },
+	{ "dtlb_miss_rate", "dTLB-loads", 2 },
+	{ "itlb_miss_rate", "iTLB-loads", 2 },
+	{ "stalled_cycles_per_instruction", "stalled-cycles-backend" },
+};
+
+static bool has_input(const struct metric *metric, const char *event)
+{
+	for (size_t i = 0; i < metric->n_inputs; i++)
+		if (text_equal(metric->input_names[i], event))
+			return true;
+	return false;
+}
+
+/* A row that is not supported would be hidden, while the metric's other events still took up counters. */
+static bool is_worth_counting(struct selection *selection, const struct default_row *row, const struct pmu *core)
+{
+	struct event_context *context = selection->preparer.context;
+	struct event_list probe = { .pool = selection->pool };
+	struct error unused;
+	return row->always_shown ||
+	       (events_parse_as(context, row->event, (struct event_choice){ .core = core }, &probe, &unused) &&
+		probe.events.n && !event_is_unknown_to_kernel(context->machine->backend, probe.events.at));
+}
+
+/* Each metric has events of its own, so that its inputs are multiplexed together. */
+static bool add_default_row(struct selection *selection, const struct default_row *row, const struct pmu *core,
+			    struct event_list *list, struct error *err)
+{
+	const struct catalogue_entry *found;
+	if (!catalogue_find(selection->catalogue, LAYER_COMMON, row->metric, NULL, &found, err))
+		return false;
+	struct catalogue_entry *entry = pool_copy(selection->pool, found, 1, sizeof *found);
+	entry->core = core;
+	selection->metrics.n = 0;
+	take(selection, entry, "Default");
+	if (!selection->metrics.n || !has_input(&selection->metrics.at->compiled->metric, row->event))
+		return true;
+	selection->metrics.at->shown_beside = row->event;
+	size_t first = list->events.n;
+	if (!metrics_arrange(selection->preparer.context, &selection->metrics, false, list, err))
+		return false;
+	for (struct event *event = &list->events.at[first]; event <= vec_last(&list->events); event++)
+		event->unlisted = !row->always_shown || !text_equal(event->name, row->event);
+	return true;
+}
+
+static int compare_by_type(const void *a, const void *b)
+{
+	return COMPARE((*(const struct pmu *const *)a)->type, (*(const struct pmu *const *)b)->type);
+}
+
+bool metrics_select_common(struct event_context *context, const struct metric_request *request, int detail,
+			   struct event_list *list, struct error *err)
+{
+	const pmu_list *cores;
+	VEC(const struct pmu *) kinds = { 0 };
+	struct selection selection;
+	if (!pmu_cores(context->machine, &cores, err))
+		return false;
+	vec_each (core, cores)
+		if ((*core)->hybrid && pmu_name_is_cputype(context->cputype, (*core)->name))
+			vec_add(list->pool, &kinds, *core);
+	vec_sort(&kinds, compare_by_type);
+	if (!kinds.n)
+		vec_add(list->pool, &kinds, NULL);
+
+	start_selection(&selection, context, request, list->pool);
+	array_each (row, software_rows)
+		if (!add_default_row(&selection, row, NULL, list, err))
+			return false;
+	vec_each (core, &kinds)
+		array_each (row, hardware_rows)
+			if (row->detail <= detail && is_worth_counting(&selection, row, *core) &&
+			    !add_default_row(&selection, row, *core, list, err))
+				return false;
 	return true;
 }

@@ -23,3 +23,6 @@ bool metrics_select(struct event_context *context, const struct metric_request *
 /* Appends the Default group that goes with the default events, if this machine has one. */
 bool metrics_select_default(struct event_context *context, const struct metric_request *request,
 			    struct event_list *list, struct error *err);
+/* Appends the metrics that perf 7.3 shows in place of the default events, with those of `detail` times -d. */
+bool metrics_select_common(struct event_context *context, const struct metric_request *request, int detail,
+			   struct event_list *list, struct error *err);
