@@ -96,6 +96,20 @@ static void write_tasks(struct importer *importer)
 	yaml_close(yaml);
 }
 
+static void write_readings(struct yaml_writer *yaml, const timed_readings *readings)
+{
+	yaml_open_list(yaml, "readings", YAML_BLOCK);
+	vec_each (each, readings) {
+		yaml_open_list(yaml, NULL, YAML_FLOW);
+		yaml_seconds(yaml, NULL, each->stamp_ns);
+		yaml_u64(yaml, NULL, each->reading.value);
+		yaml_u64(yaml, NULL, each->reading.enabled_ns);
+		yaml_u64(yaml, NULL, each->reading.running_ns);
+		yaml_close(yaml);
+	}
+	yaml_close(yaml);
+}
+
 static void write_counter(struct importer *importer, const struct excerpt_counter *counter)
 {
 	struct yaml_writer *yaml = &importer->yaml;
@@ -111,18 +125,18 @@ static void write_counter(struct importer *importer, const struct excerpt_counte
 	if (counter->unsupported || !counter->readings.n) {
 		yaml_open_map(yaml, "fail", YAML_FLOW);
 		yaml_text(yaml, counter->unsupported ? "open" : "read", counter->unsupported ? "ENOENT" : "EIO");
+		yaml_close(yaml);
 	} else {
-		yaml_open_list(yaml, "readings", YAML_BLOCK);
-		vec_each (each, &counter->readings) {
-			yaml_open_list(yaml, NULL, YAML_FLOW);
-			yaml_seconds(yaml, NULL, each->stamp_ns);
-			yaml_u64(yaml, NULL, each->reading.value);
-			yaml_u64(yaml, NULL, each->reading.enabled_ns);
-			yaml_u64(yaml, NULL, each->reading.running_ns);
-			yaml_close(yaml);
-		}
+		write_readings(yaml, &counter->readings);
 	}
 	yaml_close(yaml);
+	if (!counter->dummy_readings.n)
+		return;
+	yaml_open_map(yaml, NULL, YAML_BLOCK);
+	yaml_text(yaml, "event", "dummy");
+	if (counter->tid)
+		yaml_printf(yaml, "task", "%d", counter->tid);
+	write_readings(yaml, &counter->dummy_readings);
 	yaml_close(yaml);
 }
 

@@ -10,13 +10,16 @@ struct timed_reading {
 	struct reading reading;
 };
 
+typedef VEC(struct timed_reading) timed_readings;
+
 struct excerpt_counter {
 	struct event_pos event;
 	struct cpu cpu;
 	pid_t tid;          /* 0 if it is the command's, or no task's */
 	const char *cgroup; /* or NULL */
 	bool unsupported;
-	VEC(struct timed_reading) readings;
+	timed_readings readings;
+	timed_readings dummy_readings; /* see kind_time.h */
 };
 
 struct excerpt_thread {

@@ -1,5 +1,6 @@
 #include "lab/import/perfdata.h"
 
+#include "lab/import/kind_time.h"
 #include "tool/record/playback.h"
 
 enum { MOST_INTERVALS = 100, ENOUGH_READINGS = 20000, MOST_READINGS = 300000 };
@@ -10,6 +11,7 @@ struct collector {
 	struct excerpt *excerpt;
 	struct map counters, threads, cgroups;
 	size_t n_readings;
+	const struct event *timed; /* see kind_time_event() */
 };
 
 static size_t cgroup_of(struct collector *collector, const struct report_source *source, const struct counter *counter)
@@ -57,8 +59,12 @@ static void add_reading(struct collector *collector, const struct report_source 
 						  key.cgroup == MAP_ABSENT ? NULL : excerpt->cgroups.at[key.cgroup],
 						  state->status == COUNTER_UNSUPPORTED });
 	struct excerpt_counter *kept = &excerpt->counters.at[pos];
-	if (!state->unknown && (!kept->readings.n || vec_last(&kept->readings)->stamp_ns < stamp_ns))
-		vec_add(collector->pool, &kept->readings, (struct timed_reading){ stamp_ns, state->reading });
+	if (state->unknown || (kept->readings.n && vec_last(&kept->readings)->stamp_ns >= stamp_ns))
+		return;
+	vec_add(collector->pool, &kept->readings, (struct timed_reading){ stamp_ns, state->reading });
+	if (counter_event(source->set, counter) == collector->timed && state->kind_time.enabled_ns)
+		vec_add(collector->pool, &kept->dummy_readings,
+			(struct timed_reading){ stamp_ns, kind_time_reading(collector->timed, state) });
 }
 
 static bool collect(struct report_sink *sink, const struct report *report, struct error *err)
@@ -73,6 +79,7 @@ static bool collect(struct report_sink *sink, const struct report *report, struc
 	collector->n_readings += set->counters.n;
 	if (collector->n_readings > MOST_READINGS)
 		return recording_refuse_import(excerpt->recording, err);
+	collector->timed = kind_time_event(set);
 	vec_each (counter, &set->counters)
 		if (counter_has_row(counter) && !counter->whole_family)
 			add_reading(collector, report->source, counter, stamp_ns);

@@ -3,6 +3,7 @@
 #include "backend/capture/log.h"
 #include "engine/rows/reporter.h"
 #include "lab/check/check.h"
+#include "lab/import/kind_time.h"
 #include "lab/replay/replay.h"
 
 #include <inttypes.h>
@@ -67,9 +68,36 @@ static void write_failure(struct scribe *scribe, struct snapshot_span span, stru
 	yaml_close(yaml);
 }
 
+static void write_target(struct scribe *scribe, const struct counter *counter)
+{
+	if (!cpu_is_any(counter->cpu))
+		yaml_u64(&scribe->yaml, "cpu", (uint64_t)counter->cpu.number);
+	else if (counter->target)
+		yaml_printf(&scribe->yaml, "task", "%d", counter->target->tid);
+	else
+		yaml_text(&scribe->yaml, "task", "workload");
+}
+
+static void write_kind_time(struct scribe *scribe, const struct report_source *source, const struct counter *counter)
+{
+	struct yaml_writer *yaml = &scribe->yaml;
+	const struct event *event = counter_event(source->set, counter);
+	struct counter_pos pos = counter_pos_of(source->set, counter);
+	yaml_open_map(yaml, NULL, YAML_FLOW);
+	yaml_text(yaml, "event", "dummy");
+	write_target(scribe, counter);
+	yaml_open_list(yaml, "readings", YAML_FLOW);
+	if (scribe->has_earlier)
+		write_reading(yaml, scribe->start_ns, kind_time_reading(event, span_start(source->span, pos)));
+	write_reading(yaml, scribe->end_ns, kind_time_reading(event, span_end(source->span, pos)));
+	yaml_close(yaml);
+	yaml_close(yaml);
+}
+
 static void write_counters(struct scribe *scribe, const struct report_source *source)
 {
 	struct yaml_writer *yaml = &scribe->yaml;
+	const struct event *timed = kind_time_event(source->set);
 	yaml_open_list(yaml, "counters", YAML_BLOCK);
 	vec_each (counter, &source->set->counters) {
 		const struct event *event = counter_event(source->set, counter);
@@ -80,11 +108,7 @@ static void write_counters(struct scribe *scribe, const struct report_source *so
 			continue;
 		yaml_open_map(yaml, NULL, YAML_FLOW);
 		write_event(yaml, event);
-		if (!cpu_is_any(counter->cpu))
-			yaml_u64(yaml, "cpu", (uint64_t)counter->cpu.number);
-		else
-			yaml_text(yaml, "task",
-				  counter->target ? pool_printf(scribe->pool, "%d", counter->target->tid) : "workload");
+		write_target(scribe, counter);
 		yaml_text(yaml, "cgroup", counter_cgroup(source->set, counter));
 		yaml_open_list(yaml, "readings", YAML_FLOW);
 		if (scribe->has_earlier)
@@ -93,6 +117,8 @@ static void write_counters(struct scribe *scribe, const struct report_source *so
 		yaml_close(yaml);
 		write_failure(scribe, source->span, pos, &source->set->logs[counter->event.pos]);
 		yaml_close(yaml);
+		if (event == timed && state->kind_time.enabled_ns)
+			write_kind_time(scribe, source, counter);
 	}
 	yaml_close(yaml);
 }

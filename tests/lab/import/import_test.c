@@ -286,6 +286,20 @@ static void an_hour_of_a_large_machine_is_taken(void **state UNUSED)
 	assert_contains(buffer_text(&result.fixture), "- [3600, ");
 }
 
+/* The big cores' counter ran for 0.25 s of the task's 0.75 s there, so its 1000 are scaled to 3000. */
+static void a_recording_keeps_the_time_on_each_kind(void **state UNUSED)
+{
+	const char *folder = test_folder();
+	test_write(folder, "m.yaml",
+		   "pmulab: 1\n"
+		   "machine: {cores: 4}\npmus: {cpu_core: {type: 4, cpus: 0-1}, cpu_atom: {type: 10, cpus: 2-3}}\n"
+		   "workload: {runs_on: [{cpu: 0, seconds: 0.75}, {cpu: 2, seconds: 0.25}]}\n"
+		   "counters: [{event: cycles, readings: [[1, 1000, 1000000000, 250000000]]}]\n");
+	test_shell("cd %s && pmulab stat record --fixture m.yaml -e cycles true", folder);
+	struct imported got = import_file(text_concat(test_pool(), folder, "/perf.data"));
+	assert_contains(buffer_text(&got.result.fixture), "{event: cpu_core/cycles/, value: 3000");
+}
+
 static void too_many_events_are_refused(void **state UNUSED)
 {
 	struct buffer text = { .pool = test_pool() };
@@ -548,6 +562,7 @@ int main(void)
 	ADD_TABLE(imports_text, text_rows);
 	ADD_TEST(a_long_report_has_a_short_case);
 	ADD_TEST(an_hour_of_a_large_machine_is_taken);
+	ADD_TEST(a_recording_keeps_the_time_on_each_kind);
 	ADD_TEST(too_many_events_are_refused);
 	ADD_TEST(too_many_lines_are_refused);
 	ADD_TEST(only_the_chosen_report_has_limits);

@@ -219,6 +219,11 @@ static const struct capture_row {
 	  "pmus: {unc: {type: 20, cpumask: 0, format: {event: 'config:0-7'}, events: {cas.rd: {terms: event=1, scale: "
 	  "0.5, unit: B, per-pkg: true}}}}\n",
 	  "-e cas.rd -I 100 --interval-count 2", "{time: 0.1, event: cas.rd, value: 3}", "intervals: 1", "-a true" },
+	{ "a multiplexed task on a hybrid",
+	  "machine: {cores: 4}\npmus: {cpu_core: {type: 4, cpus: 0-1}, cpu_atom: {type: 10, cpus: 2-3}}\n"
+	  "workload: {runs_on: [{cpu: 0, seconds: 0.75}, {cpu: 2, seconds: 0.25}]}\n"
+	  "counters: [{event: cycles, readings: [[1, 1000, 1000000000, 250000000]]}]\n",
+	  "-e cycles true", "{event: cpu_core/cycles/, value: 1}", "intervals: 0", "event: dummy" },
 	{ "perf on a capture",
 	  "machine: {cores: 4}\npmus: {cpu: {type: 4}}\ncounters: [{event: cycles, rate: 1000, running: 0.335}]\n",
 	  "-a -A -x, -e cycles,cs -I 1000 --interval-count 3", "{time: 2, at: CPU2, event: cycles, running: 33.50}",
