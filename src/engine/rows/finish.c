@@ -20,30 +20,42 @@ static struct metric_input input_of_sum(const struct plan *plan, const struct su
 	};
 }
 
-/* On a hybrid, the share of the tasks' time that they spent on the kind of core that a ratio or metric is about. It is
- * 1 if that is about several kinds, or none. */
-static double share_of_kind(const struct plan *plan, const struct binding *binding)
+/* How much of the clock's time was spent on the kind of core that the sum counts; 0 if it counts no single kind. */
+static double share_of_clock(const struct plan *plan, const struct sum *sum, const struct sum *clock)
+{
+	if (sum->kinds.enabled_ns > 0)
+		return sum->kinds.on_kind_ns / sum->kinds.enabled_ns;
+	if (!event_is_hybrid(plan_event(plan, sum->event)) || sum->cpus >= clock->cpus ||
+	    !clock->tally.total.enabled_ns)
+		return 0;
+	return (double)sum->tally.total.enabled_ns / (double)clock->tally.total.enabled_ns;
+}
+
+/* On a hybrid, the share of the clock that belongs to the kind of core that a ratio or metric is about. It is 1 if that
+ * is about several kinds, or none. */
+static double share_of_kind(const struct plan *plan, const struct binding *binding, const struct sum *clock)
 {
 	const struct pmu *kind = NULL;
 	double share = 1;
-	for (uint32_t i = 0; plan->task_kinds.n && i < binding->operands.n; i++) {
+	for (uint32_t i = 0; i < binding->operands.n; i++) {
 		struct slice operand = plan->operands.at[binding->operands.first + i];
 		for (uint32_t j = 0; j < operand.n; j++) {
 			const struct sum *sum = operand_sum(plan, operand, j);
 			const struct pmu *pmu = plan_event(plan, sum->event)->pmu;
-			if (sum->kinds.enabled_ns <= 0 || sum->kinds.on_kind_ns <= 0 || pmu == kind)
+			double own_share = share_of_clock(plan, sum, clock);
+			if (own_share <= 0 || pmu == kind)
 				continue;
 			if (kind)
 				return 1;
 			kind = pmu;
-			share = sum->kinds.on_kind_ns / sum->kinds.enabled_ns;
+			share = own_share;
 		}
 	}
 	return share;
 }
 
 /* A metric takes counts raw, but times in seconds. */
-static struct metric_input metric_input_of(const struct plan *plan, struct slice operand, double clock_share)
+static struct metric_input metric_input_of(const struct plan *plan, const struct binding *binding, struct slice operand)
 {
 	struct metric_input input = { .state = operand.n ? COUNT_IDLE : COUNT_INVALID };
 	for (uint32_t i = 0; i < operand.n; i++) {
@@ -53,7 +65,7 @@ static struct metric_input metric_input_of(const struct plan *plan, struct slice
 		if (input.state == COUNT_IDLE || (part.state != COUNT_IDLE && part.state > input.state))
 			input.state = part.state;
 		input.value += sum->is_time ? part.value / (double)NS_PER_SECOND
-					    : part.value * (sum->is_clock ? clock_share : 1);
+					    : part.value * (sum->is_clock ? share_of_kind(plan, binding, sum) : 1);
 		input.partial |= part.partial;
 		input.sources += part.sources;
 		input.counters += part.counters;
@@ -68,7 +80,7 @@ static size_t load_ratio_inputs(const struct plan *plan, const struct binding *b
 	for (; n < binding->operands.n; n++) {
 		const struct sum *sum = operand_sum(plan, plan->operands.at[binding->operands.first + n], 0);
 		plan->inputs[n] = input_of_sum(plan, sum);
-		plan->inputs[n].value *= sum->is_clock ? share_of_kind(plan, binding) : sum->series->scale;
+		plan->inputs[n].value *= sum->is_clock ? share_of_kind(plan, binding, sum) : sum->series->scale;
 	}
 	if (binding->ratio->form == OWN_OVER_ELAPSED)
 		plan->inputs[n++] = (struct metric_input){ .value = (double)span_ns, .state = COUNT_EXACT };
@@ -79,9 +91,8 @@ size_t plan_load_inputs(const struct plan *plan, const struct binding *binding, 
 {
 	if (binding->ratio)
 		return load_ratio_inputs(plan, binding, span_ns);
-	double clock_share = share_of_kind(plan, binding);
 	for (size_t i = 0; i < binding->operands.n; i++)
-		plan->inputs[i] = metric_input_of(plan, plan->operands.at[binding->operands.first + i], clock_share);
+		plan->inputs[i] = metric_input_of(plan, binding, plan->operands.at[binding->operands.first + i]);
 	return binding->operands.n;
 }
 
