@@ -118,7 +118,7 @@ static void write_expectations(struct yaml_writer *yaml, const struct breach *br
 			write_row(yaml, &written, row, &breach->scenario, keys);
 	if (mismatch->symptom == WRONG_FIGURE)
 		write_row(yaml, &written, mismatch->wanted ?: mismatch->got, &breach->scenario,
-			  mismatch->wanted ? 0 : KEY_ABSENT);
+			  mismatch->wanted ? KEY_BESIDE : KEY_ABSENT);
 	yaml_close(yaml);
 }
 
@@ -138,7 +138,7 @@ void breach_put_fixture(struct buffer *out, const struct breach *breach, struct 
 	write_expectations(&yaml, breach);
 	/* `expect` is blind to how rows are printed, and the right layout is not ours to guess. */
 	if (breach->law == LAW_FORMATS)
-		yaml_lines(&yaml, "output", "The rows above are printed wrongly. Put the mended report here.\n");
+		yaml_lines(&yaml, "output", "The rows above are printed wrongly. Put the corrected report here.\n");
 	yaml_close(&yaml);
 	yaml_close(&yaml);
 }

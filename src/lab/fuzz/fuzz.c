@@ -124,7 +124,7 @@ static bool look_into(struct fuzzer *fuzzer, struct pool *pool, struct scenario 
 /* Takes away one thing that a known fault needs, since it may hide another. Which one changes from run to run. */
 static bool avoid(struct scenario *scenario, trait_set needed, uint64_t run)
 {
-	size_t n = traits_count(), first = scenario_mix(run, needed) % n;
+	size_t n = traits_count(), first = scenario_mix(run, (uint64_t)needed) % n;
 	for (size_t i = 0; i < n; i++)
 		if (needed >> (first + i) % n & 1 && trait_remove(scenario, (first + i) % n))
 			return true;

@@ -153,6 +153,23 @@ static void draw_events(struct dice *dice, struct scenario *s)
 	s->weak_group = chance(dice, 40);
 }
 
+static void draw_scheduling(struct dice *dice, struct scenario *s)
+{
+	if (chance(dice, 30))
+		array_each (counters, s->counters)
+			*counters = ONE_OF(dice, 1, 1, 2, 4);
+	s->watchdog = chance(dice, 40);
+	s->moves = chance(dice, 60);
+	s->metric = chance(dice, 30);
+	/* Tasks on hybrids are rare among the rest, and ratios need a partner. */
+	if (scenario_is_scheduled(s) && scenario_is_hybrid(s) && s->target == ON_CPUS && chance(dice, 50))
+		s->target = ON_COMMAND;
+	static const enum event_kind partners[] = { EVENT_CYCLES, EVENT_INSTRUCTIONS, EVENT_CLOCK };
+	array_each (kind, partners)
+		if (chance(dice, scenario_is_scheduled(s) ? 50 : 10) && !scenario_event(s, *kind))
+			s->events[s->n_events++] = (struct scenario_event){ *kind };
+}
+
 struct scenario scenario_generate(uint64_t seed, uint64_t run)
 {
 	struct dice dice = { scenario_mix(scenario_mix(0, seed), run) };
@@ -167,6 +184,7 @@ struct scenario scenario_generate(uint64_t seed, uint64_t run)
 		s.hybrid_merge = chance(&dice, 35);
 		s.show_thread = chance(&dice, 40);
 		s.no_scale = chance(&dice, 8);
+		draw_scheduling(&dice, &s);
 		if (scenario_mend(&s))
 			return s;
 	}

@@ -7,6 +7,8 @@
 #include "lab/peer/version.h"
 #include "lab/replay/replay.h"
 
+#include <math.h>
+
 struct trial {
 	struct pool *pool;
 	const struct bench *bench;
@@ -52,6 +54,33 @@ static void compare(struct trial *trial, const struct scenario *scenario, struct
 static bool try_truth(struct trial *trial)
 {
 	compare(trial, trial->scenario, truth_of(trial->pool, trial->scenario), trial->result, COMPARE_COUNTS);
+	return true;
+}
+
+static const struct result_row *find_ratio(const struct result *result, const struct result_row *like)
+{
+	vec_each (row, &result->rows)
+		if (row->kind == like->kind && row->when == like->when && text_equal(row->name, like->name) &&
+		    text_same(row->beside, like->beside) && text_equal(row->at, like->at) &&
+		    text_same(row->cgroup, like->cgroup) && row->outcome == RESULT_NUMBER &&
+		    (row->when != REPORT_INTERVAL || row->stamp_ns == like->stamp_ns))
+			return row;
+	return NULL;
+}
+
+/* The truth holds only those ratios that the rules settle, so pmulab may print others too. */
+static bool try_ratios(struct trial *trial)
+{
+	struct breach *breach = trial->breach; /* try_truth() has left the truth in it */
+	vec_each (right, &breach->right.rows) {
+		if (right->kind == RESULT_EVENT)
+			continue;
+		const struct result_row *got = find_ratio(&trial->result, right);
+		if (!got || fabs(got->scale - right->scale) > right->scale * 1e-3) {
+			breach->mismatch = (struct mismatch){ WRONG_FIGURE, right, got };
+			break;
+		}
+	}
 	return true;
 }
 
@@ -154,7 +183,8 @@ static bool try_peer(struct trial *trial)
 {
 	const struct bench *bench = trial->bench;
 	struct result theirs;
-	if (!bench->peer)
+	/* perf cannot read a fixture's metrics. */
+	if (!bench->peer || trial->scenario->metric)
 		return true;
 	if (!file_replace(bench->peer_file, trial->text.data, trial->text.length, trial->err) ||
 	    !peer_run(trial->pool, bench->peer, trial->fixture, spell_args(trial->pool, trial->scenario), &theirs,
@@ -173,6 +203,7 @@ static const struct {
 	bool (*try)(struct trial *trial); /* false if it cannot be tried; sets the breach if the law is broken */
 } laws[N_LAWS] = {
 	[LAW_TRUTH] = { "truth", "Each count equals the truth that was put in", try_truth },
+	[LAW_RATIOS] = { "ratios", "Each ratio and metric is that of the true rates", try_ratios },
 	[LAW_AGGREGATION] = { "aggregation", "Every aggregation adds up to the whole", try_aggregation },
 	[LAW_RENUMBERING] = { "renumbering", "Renumbering the CPUs changes no sum", try_renumbering },
 	[LAW_REORDERING] = { "reordering", "Reordering the events changes no sum", try_reordering },

@@ -119,6 +119,9 @@ static void mend_target(struct scenario *s)
 	s->n_cgroups *= on_cpus;
 	s->idle_cgroups &= s->n_cgroups > 0;
 	s->hybrid_merge &= hybrid;
+	s->moves &= hybrid && !on_cpus;
+	s->watchdog &= scenario_is_scheduled(s);
+	s->no_scale &= !scenario_is_scheduled(s);
 }
 
 static bool has_chosen_cpu(const struct scenario *s, bool small)
@@ -149,13 +152,30 @@ static void mend_event(const struct scenario *s, struct scenario_event *event)
 	event->twice &= !event->grouped;
 	event->multiplexed &= shares_counters;
 	event->starved &= shares_counters;
+	/* The fake works out these counters' running times itself. */
+	if (is_core && scenario_places_tasks(s))
+		event->multiplexed = event->starved = event->uneven = false;
 	event->huge &= is_core || event->kind == EVENT_FAULTS || (event->kind == EVENT_UNCORE && !s->unit_scale);
 	/* Listed readings do not start again with each run; and which CPU speaks for a package is settled once. */
 	event->uneven &= (is_core || event->kind == EVENT_UNCORE) && s->runs == 1 && s->turns > 1;
 }
 
+/* A metric's events are opened as a group. */
+static void mend_metric(struct scenario *s)
+{
+	s->metric &= scenario_event(s, EVENT_INSTRUCTIONS) && scenario_event(s, EVENT_CYCLES);
+	if (!s->metric)
+		return;
+	scenario_drop(event, s, events, event->kind > EVENT_INSTRUCTIONS);
+	scenario_each (event, s, events) {
+		event->grouped = true;
+		event->small_only = event->refused = false;
+	}
+}
+
 static void mend_events(struct scenario *s)
 {
+	mend_metric(s);
 	scenario_drop(event, s, events, !can_count(s, event));
 	scenario_each (event, s, events)
 		mend_event(s, event);

@@ -64,15 +64,19 @@ struct scenario {
 	int boxes;         /* uncore PMUs */
 	bool late_holders; /* a cpumask lists the last CPU of each domain, not the first */
 	bool unit_scale;   /* the uncore event has one */
+	int counters[2];   /* the general ones of a big and of a small core, if the core PMUs are scheduled; else 0 */
+	bool watchdog;     /* it holds one more counter */
 
 	struct scenario_thread threads[MOST_THREADS];
 	size_t n_threads;
+	bool moves; /* `runs_on` says on which kind of core each task is */
 	int n_cgroups;
 	bool idle_cgroups; /* they are absent from some CPUs */
 
 	struct scenario_event events[N_EVENT_KINDS]; /* each kind at most once */
 	size_t n_events;
 	bool weak_group; /* it is one too large for the PMU */
+	bool metric;     /* the events are instructions and cycles, and -M asks for them */
 
 	enum scenario_target target;
 	enum aggr_mode aggr_mode;
@@ -116,6 +120,17 @@ static inline bool scenario_cpu_is_chosen(const struct scenario_cpu *cpu)
 static inline bool scenario_event_is_core(const struct scenario_event *event)
 {
 	return event->kind <= EVENT_RAW;
+}
+
+static inline bool scenario_is_scheduled(const struct scenario *scenario)
+{
+	return scenario->counters[0];
+}
+
+/* Whether the fixture lets a program learn a task's time on each kind of core. */
+static inline bool scenario_places_tasks(const struct scenario *scenario)
+{
+	return scenario->moves || scenario_is_scheduled(scenario);
 }
 
 bool scenario_is_hybrid(const struct scenario *scenario);

@@ -90,6 +90,15 @@ static int enabled_percent(const struct scenario *scenario, const struct source 
 	return 1 + (int)(draw(scenario, ENABLED, cgroup, serial, 0) % 100);
 }
 
+int sources_quarters_on_big_cores(const struct scenario *scenario, const struct scenario_thread *thread)
+{
+	static const int quarters[] = { 0, 1, 2, 3, 4, 4 };
+	if (scenario_is_scheduled(scenario) && !scenario->moves)
+		return scenario_first_of(scenario, scenario->cpus, OF_MACHINE)->small ? 0 : 4;
+	uint64_t serial = (uint64_t)(thread ? thread->serial : 0);
+	return quarters[draw(scenario, ON_BIG_CORES, 0, serial, 0) % ARRAY_LENGTH(quarters)];
+}
+
 static int running_percent(const struct scenario *scenario, const struct source *source, enum level level, int turn)
 {
 	const struct scenario_event *event = timekeeper(scenario, source->event);
@@ -102,8 +111,7 @@ static int running_percent(const struct scenario *scenario, const struct source 
 	if (source->cpu || !scenario_event_is_core(event) || !scenario_is_hybrid(scenario))
 		return percent;
 	/* A task divides its time between the kinds of core. */
-	static const int quarters[] = { 0, 1, 2, 3, 4, 4 };
-	int on_big = percent * quarters[draw(scenario, ON_BIG_CORES, 0, serial, 0) % ARRAY_LENGTH(quarters)] / 4;
+	int on_big = percent * sources_quarters_on_big_cores(scenario, source->thread) / 4;
 	return source->unit == BIG_CORES ? on_big : percent - on_big;
 }
 
@@ -128,8 +136,11 @@ static uint64_t rate_of(const struct scenario *scenario, const struct source *so
 struct pace source_pace(const struct scenario *scenario, const struct source *source, int turn)
 {
 	enum level level = source->event->kind == EVENT_PER_PACKAGE ? OF_DIE : sources_domain(scenario, source->event);
-	return (struct pace){ rate_of(scenario, source, level, turn), enabled_percent(scenario, source),
-			      running_percent(scenario, source, level, turn) };
+	uint64_t rate = rate_of(scenario, source, level, turn);
+	/* Every running time is a multiple of 2.5 us. So nothing is rounded, and each estimate must be exactly true. */
+	if (scenario_is_scheduled(scenario) && scenario_event_is_core(source->event))
+		rate -= rate % 400000;
+	return (struct pace){ rate, enabled_percent(scenario, source), running_percent(scenario, source, level, turn) };
 }
 
 static void count_for(struct reading *reading, struct pace pace, int ms)

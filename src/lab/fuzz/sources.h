@@ -24,6 +24,10 @@ enum level sources_domain(const struct scenario *scenario, const struct scenario
 const struct scenario_cpu *sources_holder(const struct scenario *scenario, const struct scenario_cpu *cpu,
 					  enum level domain);
 
+/* How many quarters of its time a task spends on the big cores of a hybrid. `thread` is NULL for the command. */
+int sources_quarters_on_big_cores(const struct scenario *scenario, const struct scenario_thread *thread);
+
+/* On a scheduled PMU, `running` is the time that the counter should cover, and leaves multiplexing out. */
 struct pace {
 	uint64_t rate;        /* in a second of running time */
 	int enabled, running; /* in percent: of the time, and of the enabled time */

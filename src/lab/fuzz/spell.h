@@ -7,6 +7,8 @@
 #define UNCORE_SCALE "6.103515625e-5"
 #define PER_PACKAGE_SCALE "0.001"
 
+#define METRIC_NAME "work"
+
 enum { EVERY_UNIT = -1 };
 
 /* The event's name on one of its PMUs, or with EVERY_UNIT as the command line has it. */
@@ -18,6 +20,6 @@ enum event_kind spell_kind_of(const char *name);
 /* What follows `stat`. */
 string_vec spell_args(struct pool *pool, const struct scenario *scenario);
 
-/* Writes the keys from `machine` to `counters`. They depend neither on how rows are added up and printed, nor on -I,
+/* Writes the keys from `machine` to `metrics`. They depend neither on how rows are added up and printed, nor on -I,
  * nor, but for the order of the entries, on the order of the events. */
 void spell_fixture(struct yaml_writer *yaml, const struct scenario *scenario);

@@ -120,12 +120,13 @@ string_vec spell_args(struct pool *pool, const struct scenario *scenario)
 	static const char *const formats[N_FORMATS] = { [AS_TEXT] = "", [AS_CSV] = "-x; ", [AS_JSON] = "-j " };
 	struct buffer line = { .pool = pool };
 	put_target(&line, scenario);
-	buffer_printf(&line, "%s%s%s%s%s-e %s", aggrs[scenario->aggr_mode],
+	buffer_printf(&line, "%s%s%s%s%s%s %s", aggrs[scenario->aggr_mode],
 		      scenario->hybrid_merge ? "--hybrid-merge " : "",
 		      scenario->show_thread ? "--percore-show-thread " : "", scenario->no_scale ? "--no-scale " : "",
-		      formats[scenario->format], event_list(pool, scenario));
+		      formats[scenario->format], scenario->metric ? "-M" : "-e",
+		      scenario->metric ? METRIC_NAME : event_list(pool, scenario));
 	if (scenario->n_cgroups == 1)
-		buffer_printf(&line, " -G %s", scenario_cgroup_name(1));
+		buffer_printf(&line, " %s %s", scenario->metric ? "--for-each-cgroup" : "-G", scenario_cgroup_name(1));
 	if (scenario->n_cgroups == 2)
 		buffer_printf(&line, " --for-each-cgroup %s,%s", scenario_cgroup_name(1), scenario_cgroup_name(2));
 	put_time(&line, scenario);

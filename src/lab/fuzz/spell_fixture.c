@@ -1,5 +1,8 @@
 #include "lab/fuzz/spell.h"
 
+/* Both are so short that every event has its turn in the shortest interval, and that no interval splits a route. */
+enum { ROTATION_NS = 500000, QUARTER_OF_ROUTE_NS = 1250000 };
+
 struct speller {
 	struct pool *pool;
 	struct yaml_writer *yaml;
@@ -55,6 +58,8 @@ static void write_machine(const struct speller *speller)
 	yaml_close(yaml);
 	if (offline.n)
 		yaml_cpus(yaml, "offline", &offline);
+	if (speller->scenario->watchdog)
+		yaml_bool(yaml, "nmi_watchdog", true);
 	yaml_close(yaml);
 }
 
@@ -77,8 +82,15 @@ static void write_core_pmu(const struct speller *speller, const char *name, bool
 	open_pmu(speller->yaml, name, small ? 10 : 4);
 	if (scenario_is_hybrid(scenario))
 		yaml_cpus(speller->yaml, "cpus", &cpus);
-	if (scenario->weak_group)
-		write_int(speller->yaml, "slots", scenario_group_size(scenario) - 1);
+	int group_size = scenario_group_size(scenario);
+	if (scenario_is_scheduled(scenario)) {
+		int counters = scenario->counters[small] > group_size ? scenario->counters[small] : group_size;
+		write_int(speller->yaml, "general_counters",
+			  (scenario->weak_group ? group_size - 1 : counters) + scenario->watchdog);
+		yaml_seconds(speller->yaml, "rotation", ROTATION_NS);
+	} else if (scenario->weak_group) {
+		write_int(speller->yaml, "slots", group_size - 1);
+	}
 	yaml_close(speller->yaml);
 }
 
@@ -138,6 +150,29 @@ static void write_pmus(const struct speller *speller)
 	yaml_close(speller->yaml);
 }
 
+static void write_stay(struct yaml_writer *yaml, const struct scenario *scenario, bool small, int quarters)
+{
+	const struct scenario_cpu *last = NULL;
+	scenario_each (cpu, scenario, cpus)
+		if (!cpu->offline && cpu->small == small)
+			last = cpu;
+	if (!last || !quarters)
+		return;
+	yaml_open_map(yaml, NULL, YAML_FLOW);
+	write_int(yaml, "cpu", last->cpu.number);
+	yaml_seconds(yaml, "seconds", (uint64_t)quarters * QUARTER_OF_ROUTE_NS);
+	yaml_close(yaml);
+}
+
+static void write_route(struct yaml_writer *yaml, const struct scenario *scenario, const struct scenario_thread *thread)
+{
+	int on_big = sources_quarters_on_big_cores(scenario, thread);
+	yaml_open_list(yaml, "runs_on", YAML_FLOW);
+	write_stay(yaml, scenario, false, on_big);
+	write_stay(yaml, scenario, true, 4 - on_big);
+	yaml_close(yaml);
+}
+
 static void write_tasks(struct yaml_writer *yaml, const struct scenario *scenario)
 {
 	yaml_open_list(yaml, "tasks", YAML_BLOCK);
@@ -147,6 +182,8 @@ static void write_tasks(struct yaml_writer *yaml, const struct scenario *scenari
 		write_int(yaml, "tid", scenario_tid(scenario, thread));
 		if (thread->exits_ms)
 			write_ms(yaml, "exits", thread->exits_ms);
+		if (scenario->moves)
+			write_route(yaml, scenario, thread);
 		yaml_close(yaml);
 	}
 	yaml_close(yaml);
@@ -176,13 +213,8 @@ static void write_pace(struct yaml_writer *yaml, struct pace pace)
 		write_ms(yaml, "running", 10 * pace.running);
 }
 
-static void write_entry(const struct speller *speller, const struct source *source, int run)
+static void write_target(struct yaml_writer *yaml, const struct scenario *scenario, const struct source *source)
 {
-	const struct scenario *scenario = speller->scenario;
-	struct yaml_writer *yaml = speller->yaml;
-	struct scenario_event plain = { .kind = source->event->kind };
-	yaml_open_map(yaml, NULL, YAML_FLOW);
-	yaml_text(yaml, "event", spell_event(speller->pool, scenario, &plain, source->unit));
 	if (source->cpu)
 		write_int(yaml, "cpu", source->cpu->cpu.number);
 	else if (source->thread)
@@ -190,6 +222,16 @@ static void write_entry(const struct speller *speller, const struct source *sour
 	else
 		yaml_text(yaml, "task", "workload");
 	yaml_text(yaml, "cgroup", scenario_cgroup_name(source->cgroup));
+}
+
+static void write_entry(const struct speller *speller, const struct source *source, int run)
+{
+	const struct scenario *scenario = speller->scenario;
+	struct yaml_writer *yaml = speller->yaml;
+	struct scenario_event plain = { .kind = source->event->kind };
+	yaml_open_map(yaml, NULL, YAML_FLOW);
+	yaml_text(yaml, "event", spell_event(speller->pool, scenario, &plain, source->unit));
+	write_target(yaml, scenario, source);
 	if (run > 1)
 		write_int(yaml, "run", run);
 	if (source->event->refused) {
@@ -199,9 +241,26 @@ static void write_entry(const struct speller *speller, const struct source *sour
 	} else if (source_is_listed(scenario, source)) {
 		write_readings(yaml, scenario, source);
 	} else {
-		write_pace(yaml, source_pace(scenario, source, run));
+		struct pace pace = source_pace(scenario, source, run);
+		if (scenario_event_is_core(source->event) && scenario_places_tasks(scenario))
+			pace.running = 100;
+		write_pace(yaml, pace);
 	}
 	yaml_close(yaml);
+}
+
+/* The event by which a program learns a task's time on each CPU is enabled while the task runs, like any other. */
+static void write_dummies(const struct speller *speller)
+{
+	const struct scenario_event clock = { EVENT_CLOCK };
+	sources all = sources_of(speller->pool, speller->scenario, &clock);
+	vec_each (source, &all) {
+		yaml_open_map(speller->yaml, NULL, YAML_FLOW);
+		yaml_text(speller->yaml, "event", "dummy");
+		write_target(speller->yaml, speller->scenario, source);
+		write_ms(speller->yaml, "enabled", 10 * source_pace(speller->scenario, source, 1).enabled);
+		yaml_close(speller->yaml);
+	}
 }
 
 static void write_counters(const struct speller *speller)
@@ -214,6 +273,8 @@ static void write_counters(const struct speller *speller)
 			vec_each (source, &all)
 				write_entry(speller, source, run);
 	}
+	if (scenario_places_tasks(scenario) && scenario_is_hybrid(scenario) && scenario->target != ON_CPUS)
+		write_dummies(speller);
 	yaml_close(speller->yaml);
 }
 
@@ -232,7 +293,17 @@ void spell_fixture(struct yaml_writer *yaml, const struct scenario *scenario)
 	}
 	yaml_open_map(yaml, "workload", YAML_FLOW);
 	write_ms(yaml, "seconds", scenario->delay_ms + scenario_turn_end_ms(scenario, scenario->turns));
+	if (scenario->moves && scenario->target == ON_COMMAND)
+		write_route(yaml, scenario, NULL);
 	yaml_close(yaml);
 	write_counters(&speller);
+	if (scenario->metric) {
+		yaml_open_list(yaml, "metrics", YAML_FLOW);
+		yaml_open_map(yaml, NULL, YAML_FLOW);
+		yaml_text(yaml, "name", METRIC_NAME);
+		yaml_text(yaml, "expr", "100 * instructions / (instructions + cycles)");
+		yaml_close(yaml);
+		yaml_close(yaml);
+	}
 	pool_free(speller.pool);
 }

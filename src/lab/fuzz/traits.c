@@ -73,6 +73,9 @@ SETTING(nodes, node, OF_SOCKET)
 SETTING(ragged, ragged, false)
 SETTING(aggr_mode, aggr_mode, AGGR_GLOBAL)
 SETTING(fields, format, AS_TEXT)
+SETTING(watchdog, watchdog, false)
+SETTING(moves, moves, false)
+SETTING(metric, metric, false)
 SETTING(task, target, ON_CPUS)
 CHOICE(json, format, AS_JSON, AS_CSV)
 CHOICE(each_cgroup, n_cgroups, 2, 1)
@@ -114,6 +117,12 @@ static bool attached(struct scenario *s)
 	return s->n_threads && RESET(s->target, ON_COMMAND);
 }
 
+static bool scheduled(struct scenario *s)
+{
+	s->counters[1] = 0;
+	return RESET(s->counters[0], 0);
+}
+
 static bool gaps(struct scenario *s)
 {
 	bool had = false;
@@ -151,6 +160,10 @@ static const struct trait {
 	{ "tids", tids },
 	{ "allthreads", every_thread },
 	{ "hybrid", hybrid },
+	{ "scheduled", scheduled },
+	{ "watchdog", watchdog },
+	{ "moves", moves },
+	{ "metric", metric },
 	{ "merge", merge },
 	{ "onekind", one_kind },
 	{ "uncore", uncore },
@@ -235,6 +248,10 @@ bool trait_remove(struct scenario *scenario, size_t trait)
 {
 	struct scenario plainer = *scenario;
 	if (!traits[trait].remove(&plainer) || !scenario_mend(&plainer))
+		return false;
+	/* Another trait may need this one, and have put it back. */
+	struct scenario again = plainer;
+	if (traits[trait].remove(&again))
 		return false;
 	*scenario = plainer;
 	return true;

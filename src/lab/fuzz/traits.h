@@ -5,7 +5,7 @@
 #include "lab/fuzz/scenario.h"
 
 /* A bit for each trait. */
-typedef uint64_t trait_set;
+typedef uint128 trait_set;
 
 size_t traits_count(void);
 /* One word, for a file's name. */

@@ -14,6 +14,9 @@ struct window {
 struct sum {
 	uint128 value, enabled_ns, running_ns;
 	bool scaled, starved;
+	uint128 raw_value;  /* before scaling */
+	uint128 covered_ns; /* the time that `value` stands for */
+	unsigned n_counters;
 	uint64_t cpus; /* a bit for each of the scenario's */
 };
 
@@ -23,6 +26,7 @@ struct true_row {
 	int cgroup;
 	bool spoils;      /* one starved counter leaves it without a number */
 	bool hybrid_task; /* its counters take turns with those of the other kind of core */
+	int unit;         /* or EVERY_UNIT */
 	struct sum runs[MOST_RUNS];
 };
 
@@ -30,7 +34,7 @@ struct oracle {
 	struct pool *pool;
 	const struct scenario *scenario;
 	struct window window;
-	VEC(struct true_row) rows; /* of one event */
+	VEC(struct true_row) rows; /* of one report */
 	struct result result;
 };
 
@@ -122,18 +126,22 @@ static bool is_merged(const struct scenario *s, const struct scenario_event *eve
 static struct true_row *row_at(struct oracle *oracle, const char *at, const struct source *source, bool spoils)
 {
 	const struct scenario *s = oracle->scenario;
-	const char *name =
-		spell_event(oracle->pool, s, source->event, is_merged(s, source->event) ? EVERY_UNIT : source->unit);
+	int unit = is_merged(s, source->event) && !source->event->small_only ? EVERY_UNIT : source->unit;
+	const char *name = spell_event(oracle->pool, s, source->event, unit);
 	vec_each (row, &oracle->rows)
-		if (row->cgroup == source->cgroup && text_equal(row->at, at) && text_equal(row->name, name))
+		if (row->event == source->event && row->cgroup == source->cgroup && text_equal(row->at, at) &&
+		    text_equal(row->name, name))
 			return row;
 	return vec_add(oracle->pool, &oracle->rows,
-		       (struct true_row){ at, name, source->event, source->cgroup, spoils });
+		       (struct true_row){ at, name, source->event, source->cgroup, spoils, .unit = unit });
 }
 
 /* `covered_ns` is the time in which the subject was counted at all; scaling makes up for the rest. */
 static void add_reading(const struct scenario *s, struct sum *sum, struct reading reading, uint64_t covered_ns)
 {
+	sum->n_counters++;
+	sum->raw_value += reading.value;
+	sum->covered_ns += reading.enabled_ns;
 	sum->enabled_ns += reading.enabled_ns;
 	sum->running_ns += reading.running_ns;
 	sum->starved |= reading.enabled_ns && !covered_ns;
@@ -173,8 +181,8 @@ static void book_cpu_source(struct oracle *oracle, const struct source *source)
 			book_on_cpu(oracle, source, cpu, label_of(oracle->pool, s, AGGR_CPU, sibling), true);
 }
 
-/* On a hybrid, a task's time on the other kind of core is not multiplexing. With one kind opened there is no telling
- * the two apart, so nothing is scaled. */
+/* On a hybrid, a task's time on the other kind of core is not multiplexing. Unless the fixture places its tasks, the
+ * two can be told apart only by adding up both kinds' running times, so with one kind opened nothing is scaled. */
 static void book_task_source(struct oracle *oracle, const struct source *source)
 {
 	const struct scenario *s = oracle->scenario;
@@ -196,6 +204,8 @@ static void book_task_source(struct oracle *oracle, const struct source *source)
 		else if (row->hybrid_task)
 			covered_ns = reading.enabled_ns;
 		add_reading(s, sum, reading, covered_ns);
+		if (row->hybrid_task && scenario_places_tasks(s))
+			sum->covered_ns -= reading.enabled_ns - reading.running_ns;
 		if (both_kinds && is_merged(s, event) && source->unit == SMALL_CORES)
 			sum->enabled_ns -= reading.enabled_ns; /* the big cores' counter brought the same time */
 	}
@@ -261,26 +271,76 @@ static struct result_row settle(const struct oracle *oracle, const struct true_r
 	out.cpus = (uint32_t)__builtin_popcountll(last->cpus);
 	if (last->enabled_ns)
 		out.running = 100 * (double)last->running_ns / (double)last->enabled_ns;
+	if (scenario_is_scheduled(s) && scenario_event_is_core(row->event)) {
+		out.state = NULL;
+		out.running = NAN;
+	}
 	if (out.outcome == RESULT_NUMBER)
 		set_mean(&out, row, s->runs);
 	return out;
+}
+
+/* Events per nanosecond of the time that the row covers, or 0 where the rules leave that open. */
+static double pace_of(const struct scenario *s, const struct true_row *row)
+{
+	bool time_is_unknown = row->hybrid_task && !scenario_places_tasks(s);
+	long double value = 0, time = 0;
+	for (const struct sum *sum = row->runs; sum < row->runs + s->runs; sum++) {
+		if (row->event->refused || sum->starved || (time_is_unknown && (sum->n_counters > 1 || s->runs > 1)))
+			return 0;
+		value += (long double)(time_is_unknown ? sum->raw_value : sum->value);
+		time += (long double)(time_is_unknown ? sum->running_ns : sum->covered_ns);
+	}
+	/* A small count has been rounded too much. */
+	return value >= 1e4 && time > 0 && !s->no_scale ? (double)(value / time) : 0;
+}
+
+static void add_ratio(struct oracle *oracle, const struct true_row *row, const char *name, double value)
+{
+	struct result_row event = settle(oracle, row);
+	vec_add(oracle->pool, &oracle->result.rows,
+		(struct result_row){ event.when, event.stamp_ns, event.at, event.cgroup, name, .beside = event.name,
+				     .kind = text_equal(name, METRIC_NAME) ? RESULT_METRIC : RESULT_RATIO, .count = 1,
+				     .scale = value, .decimals = 3 });
+}
+
+static void add_ratios(struct oracle *oracle, const struct true_row *cycles)
+{
+	const struct scenario *s = oracle->scenario;
+	double ghz = pace_of(s, cycles);
+	/* As in perf, a member of a group finds its partner only in that group. */
+	if (ghz > 0 && scenario_event(s, EVENT_CLOCK) && !cycles->event->grouped)
+		add_ratio(oracle, cycles, "GHz", ghz);
+	vec_each (row, &oracle->rows) {
+		if (row->event->kind != EVENT_INSTRUCTIONS || row->unit != cycles->unit ||
+		    row->cgroup != cycles->cgroup || !text_equal(row->at, cycles->at))
+			continue;
+		double instructions = pace_of(s, row);
+		if (ghz > 0 && instructions > 0 && (!row->event->grouped || (cycles->event->grouped && !s->weak_group)))
+			add_ratio(oracle, row, "insn per cycle", instructions / ghz);
+		if (ghz > 0 && instructions > 0 && s->metric)
+			add_ratio(oracle, row, METRIC_NAME, 100 * instructions / (instructions + ghz));
+	}
 }
 
 static void add_report(struct oracle *oracle, struct window window)
 {
 	const struct scenario *s = oracle->scenario;
 	oracle->window = window;
+	oracle->rows.n = 0;
 	scenario_each (event, s, events) {
 		sources all = sources_of(oracle->pool, s, event);
-		oracle->rows.n = 0;
 		vec_each (source, &all)
 			(source->cpu ? book_cpu_source : book_task_source)(oracle, source);
-		vec_each (row, &oracle->rows) {
-			struct result_row settled = settle(oracle, row);
-			for (int i = 0; i <= event->twice && (settled.count || s->target != ON_EVERY_THREAD); i++)
-				vec_add(oracle->pool, &oracle->result.rows, settled);
-		}
 	}
+	vec_each (row, &oracle->rows) {
+		struct result_row settled = settle(oracle, row);
+		for (int i = 0; i <= row->event->twice && (settled.count || s->target != ON_EVERY_THREAD); i++)
+			vec_add(oracle->pool, &oracle->result.rows, settled);
+	}
+	vec_each (row, &oracle->rows)
+		if (row->event->kind == EVENT_CYCLES)
+			add_ratios(oracle, row);
 }
 
 struct result truth_of(struct pool *pool, const struct scenario *scenario)

@@ -45,7 +45,7 @@ static enum symptom event_symptom(const struct result_row *wanted, const struct 
 		return WRONG_COUNT;
 	if (!wanted->cpus_unknown && !got->cpus_unknown && wanted->cpus != got->cpus)
 		return WRONG_CPUS;
-	if (!is_near(wanted->running, got->running, 2, 0.5L))
+	if (!isnan(wanted->running) && !is_near(wanted->running, got->running, 2, 0.5L))
 		return WRONG_RUNNING;
 	if (!is_near(wanted->spread, got->spread, 2, 0.5L))
 		return WRONG_SPREAD;

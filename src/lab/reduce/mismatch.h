@@ -35,6 +35,6 @@ enum comparison {
 	COMPARE_PEERS,   /* both were read from reports. A metric that a case cannot select is ignored */
 };
 
-/* `cpus` and `state` are compared where both sides have them. */
+/* `cpus` and `state` are compared where both sides have them, and `running` unless the wanted one is NaN. */
 struct mismatch mismatch_find(struct pool *pool, const struct result *wanted, const struct result *got,
 			      enum comparison comparison);

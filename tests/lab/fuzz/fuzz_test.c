@@ -156,15 +156,27 @@ static void stamps_late(struct result_row *row)
 	row->stamp_ns++;
 }
 
+static void takes_the_clock_of_every_kind(struct result_row *row)
+{
+	if (text_equal(row->name, "GHz") && text_after(row->beside, "cpu_atom/"))
+		row->scale /= 4;
+}
+
+static void doubles_a_metric(struct result_row *row)
+{
+	row->scale *= 2;
+}
+
 static const struct fault {
 	const char *name;
 	void (*spoil)(struct result_row *row);
 	const char *file, *description;
 	size_t most_cpus;
 	uint64_t runs; /* 0 for 60 */
+	unsigned kind; /* of the rows that it spoils */
 } faults[] = {
 	{ "uncore on the wrong socket", books_uncore_on_socket_0, "truth-missing-uncore-places",
-	  "on S1, pmulab gives no row", 1 },
+	  "on S1, pmulab gives no row", 1, 150 },
 	{ "counts as doubles", rounds_to_a_double, "truth-count-huge", "; right is ", 1 },
 	{ "the column of CPUs", counts_one_cpu, "truth-cpus-places", "gives cpus 1; right is cpus 2", 2 },
 	{ "a share that is cut", truncates_the_share, "truth-running-", ".00% running; right is ", 3 },
@@ -172,6 +184,10 @@ static const struct fault {
 	{ "a partial sum called exact", hides_partial_sums, "truth-state-", "gives exact; right is partial", 2, 300 },
 	{ "0 for unknown", shows_starved_as_0, "truth-counted-", "; right is not counted", 1 },
 	{ "late stamps", stamps_late, "truth-time-intervals", "gives the time 1.000000001", 1 },
+	{ "a small core that looks slow", takes_the_clock_of_every_kind, "ratios-figure-", "for GHz", 2, 400,
+	  RESULT_RATIO },
+	{ "a wrong metric", doubles_a_metric, "ratios-figure-metric", "gives 100.00; right is 50.000", 1, 200,
+	  RESULT_METRIC },
 };
 
 static const struct fault *fault_at_hand;
@@ -182,7 +198,7 @@ static bool count_with_fault(struct pool *pool, const struct fixture *fixture, s
 	if (!laws_replay(pool, fixture, args, result, err))
 		return false;
 	vec_each (row, &result->rows)
-		if (row->kind == RESULT_EVENT)
+		if (row->kind == fault_at_hand->kind)
 			fault_at_hand->spoil(row);
 	return true;
 }
@@ -191,10 +207,14 @@ static void is_found_and_shrunk(void **state)
 {
 	fault_at_hand = *state;
 	struct collector got = search((struct bench){ count_with_fault }, fault_at_hand->runs ?: 60, test_folder());
-	assert_true(got.findings.n > 0);
-	assert_contains(got.findings.at[0].path, fault_at_hand->file);
-	assert_contains(got.findings.at[0].description, fault_at_hand->description);
-	const struct fixture *fixture = load(got.findings.at[0].path);
+	const struct fuzz_finding *finding = NULL;
+	vec_each (other, &got.findings)
+		if (!finding && strstr(other->path, fault_at_hand->file))
+			finding = other;
+	if (!finding)
+		fail_with("none of the %zu findings is named %s", got.findings.n, fault_at_hand->file);
+	assert_contains(finding->description, fault_at_hand->description);
+	const struct fixture *fixture = load(finding->path);
 	assert_in_range(fixture->model->cpus.n, 1, fault_at_hand->most_cpus);
 
 	/* Its case holds the right value: pmulab passes it, and the faulty one does not. */
@@ -269,8 +289,9 @@ static void every_law_can_be_broken(UNUSED void **state)
 				&err);
 			broken[breach.law] |= breach.mismatch.symptom != NO_SYMPTOM;
 		}
+	/* A wrong count breaks `truth` before `ratios` is tried, so two of the faults above show that one. */
 	for (enum law law = 0; law < LAW_PEER; law++)
-		if (!broken[law])
+		if (!broken[law] && law != LAW_RATIOS)
 			fail_with("nothing breaks the law '%s'", law_name(law));
 }
 
