@@ -105,6 +105,7 @@ const struct known_difference known_differences[] = {
 	{ "perf-figure-percore-clock", "a `percore` row beside a clock" },
 	{ "perf-missing-uncore-places-subset-starved", "a starved uncore counter that is read outside its cpumask" },
 	{ "perf-missing-places-repeatedids", "cores whose ids repeat within a socket" },
+	{ "perf-figure-hybrid-clock", "GHz and rates of one kind of core" },
 	{ "perf-figure-fields-json", "JSON, a count with no ratio" },
 	{ 0 },
 };
