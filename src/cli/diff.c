@@ -109,9 +109,6 @@ static bool run(struct invocation *invocation, struct error *err)
 		return error_hint(err, "for example: pmulab diff --with perf machine.yaml -- -a -e cycles true");
 	}
 	struct replay_request request = { .table_folders = tables_folders(pool) };
-	for (size_t i = 1; i < arguments->operands.n; i++)
-		vec_add(pool, &request.args, arguments->operands.at[i]);
-
 	const char *path;
 	struct peer peer = { .virtual_names = settings.virtual_names };
 	struct result ours, theirs;
@@ -119,11 +116,15 @@ static bool run(struct invocation *invocation, struct error *err)
 		return false;
 	limits_enforce(pool, path, 3); /* rows that differ are replayed again to explain them */
 	request.fixture = fixture_load(pool, path, err);
-	if (!request.fixture || !cli_find_peer(invocation, settings.perf, &peer, err) ||
-	    !peer_run(pool, &peer, request.fixture, request.args, &theirs, err) || !replay(pool, &request, &ours, err))
+	if (!request.fixture || !cli_find_peer(invocation, settings.perf, &peer, err))
+		return false;
+	vec_add(pool, &request.args, "--dialect");
+	vec_add(pool, &request.args, peer_dialect(&peer));
+	for (size_t i = 1; i < arguments->operands.n; i++)
+		vec_add(pool, &request.args, arguments->operands.at[i]);
+	if (!peer_run(pool, &peer, request.fixture, request.args, &theirs, err) || !replay(pool, &request, &ours, err))
 		return false;
 	peer_read_rows(pool, request.args, &ours);
-	peer_align_rows(pool, &peer, &ours);
 	note_unread_lines(invocation, "perf", &theirs);
 	note_unread_lines(invocation, "pmulab", &ours);
 	if (compare(invocation, &request, &ours, &theirs, err))

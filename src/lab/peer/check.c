@@ -117,7 +117,12 @@ struct verdict peer_check_case(struct pool *pool, const struct peer *peer, const
 				   reason_to_skip(pool, fixture, wanted) };
 	struct result result, output_rows = { 0 };
 	struct fixture_case asked = *wanted;
-	if (!verdict.details && peer_is_newer(peer)) {
+	/* A case that asks for this perf's dialect is judged as it is written. */
+	const char *dialect = dialect_asked_for(pool, wanted->args);
+	bool is_adapted = peer_is_newer(peer) && !dialect;
+	if (dialect && !text_equal(dialect, peer_dialect(peer)))
+		verdict.details = "the case is about another version's output";
+	if (!verdict.details && is_adapted) {
 		asked = for_newer_perf(pool, peer, wanted, &output_rows);
 		verdict.details = reason_to_skip_newer(pool, wanted, &asked, &output_rows);
 	}
@@ -129,7 +134,7 @@ struct verdict peer_check_case(struct pool *pool, const struct peer *peer, const
 		return check_broken(pool, fixture->path, wanted->name, &err);
 	}
 	struct fixture_case printed = as_printed(pool, &asked, &result);
-	if (peer_is_newer(peer) && is_refusal(wanted) && result.status > 0 &&
+	if (is_adapted && is_refusal(wanted) && result.status > 0 &&
 	    (result.status < 128 || result.status > 128 + NSIG) && !result.rows.n)
 		printed.exit_status = result.status;
 	struct buffer details = { .pool = pool };
@@ -145,7 +150,7 @@ struct verdict peer_check_case(struct pool *pool, const struct peer *peer, const
 		verdict.details = "this perf lacks a metric that pmulab has built in";
 		return verdict;
 	}
-	if (found_no_supported_event(&result) && expects_no_count(&asked, &output_rows)) {
+	if (is_adapted && found_no_supported_event(&result) && expects_no_count(&asked, &output_rows)) {
 		verdict.details = "this perf prints no report when no event is supported";
 		return verdict;
 	}

@@ -1,7 +1,6 @@
 /* Finds the row of the live report that each difference was printed from, and has it explained. */
 #include "lab/peer/diff.h"
 
-#include "lab/peer/version.h"
 #include "lab/replay/row_index.h"
 #include "tool/stat/explain_formats.h"
 
@@ -20,14 +19,12 @@ static struct difference *later(struct explainer *explainer, struct difference *
 	return here && (!last || here > last) ? here : last;
 }
 
-static struct difference *last_difference_in(struct explainer *explainer, struct pool *scratch,
-					     const struct report *report, const struct row *row)
+static struct difference *last_difference_in(struct explainer *explainer, const struct report *report,
+					     const struct row *row)
 {
 	struct row_key key = { report->kind == REPORT_INTERVAL ? report->stamp_ns : 0, row->aggr->label,
 			       row->series->cgroup, row->series->name };
 	struct difference *last = later(explainer, NULL, key);
-	key.name = newer_event_name(scratch, key.name);
-	last = later(explainer, last, key);
 	for (const struct metric_value *metric = row->metrics; metric < row->metrics + row->n_metrics; metric++) {
 		key.name = metric->style->name;
 		key.beside = NULL;
@@ -44,7 +41,7 @@ static bool receive(struct report_sink *sink, const struct report *report, struc
 	struct pool *scratch = pool_new(explainer->pool);
 	struct trail trail = trail_new(scratch, report);
 	for (const struct row *row = report->rows; row < report->rows + report->n_rows; row++) {
-		struct difference *difference = last_difference_in(explainer, scratch, report, row);
+		struct difference *difference = last_difference_in(explainer, report, row);
 		if (!difference || difference->explanation)
 			continue;
 		struct buffer text = { .pool = explainer->pool };

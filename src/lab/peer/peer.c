@@ -58,10 +58,16 @@ static bool is_subcommand_of_stat(const char *word)
 	return strlen(word) > 2 && (text_after("record", word) || text_after("report", word));
 }
 
+/* A perf needs no option to print as it does. */
+static bool is_dialect(const struct option_use *use)
+{
+	return text_equal(use->spec->name, "dialect");
+}
+
 static const char *objection_to(struct pool *pool, const struct fixture *fixture, const struct arguments *arguments)
 {
 	vec_each (use, &arguments->uses)
-		if (use->spec->traits & OPTION_OURS)
+		if (use->spec->traits & OPTION_OURS && !is_dialect(use))
 			return pool_printf(pool, "perf has no --%s", use->spec->name);
 	metric_definitions own = { 0 };
 	struct error err;
@@ -105,7 +111,8 @@ static bool add_stat_words(struct pool *pool, const struct fixture *fixture, str
 				    use->spec->name);
 			return error_hint(err, "leave it out");
 		}
-		option_put_words(pool, use, words);
+		if (!is_dialect(use))
+			option_put_words(pool, use, words);
 	}
 	if (arguments.operands.n)
 		vec_add(pool, words, "--");

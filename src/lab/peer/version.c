@@ -8,6 +8,21 @@ bool peer_is_newer(const struct peer *peer)
 	return peer && peer->version >= 6 * PERF_VERSION_MAJOR + 19;
 }
 
+const char *peer_dialect(const struct peer *peer)
+{
+	return peer_is_newer(peer) ? "7.3" : "6.12";
+}
+
+const char *dialect_asked_for(struct pool *pool, string_vec args)
+{
+	struct arguments arguments = { 0 };
+	struct error err;
+	options_parse(pool, &stat_spec, args.at, args.n, &arguments, &err);
+	const struct option_use *use = options_last_use(&arguments, "dialect");
+	const struct dialect *dialect = use ? dialect_named(use->value, &err) : NULL;
+	return dialect ? dialect->version : use ? use->value : NULL;
+}
+
 const char *newer_event_name(struct pool *pool, const char *name)
 {
 	struct name_parts parts = name_split(pool, name);

@@ -6,6 +6,10 @@
 #include "lab/peer/peer.h"
 
 bool peer_is_newer(const struct peer *peer);
+/* The value of --dialect that prints most like this perf. */
+const char *peer_dialect(const struct peer *peer);
+/* The version that these options of stat give to --dialect, or NULL. */
+const char *dialect_asked_for(struct pool *pool, string_vec args);
 /* The name that such a perf prints for our event: "imc_0/reads/" for "reads [imc_0]". */
 const char *newer_event_name(struct pool *pool, const char *name);
 /* Rewrites either side's rows so that the two can be compared. Does nothing for an older perf. */
