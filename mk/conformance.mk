@@ -21,6 +21,7 @@ conformance: export PERF_6_12 = $(PEER_CACHE)/perf-6.12
 conformance: export PERF_SOURCE = $(PEER_CACHE)/linux-source-6.12/tools/perf
 conformance bench: export PERF_7_3 = $(PEER_CACHE)/perf-7.3
 conformance bench: export PERF_7_3_SOURCE = $(PEER_CACHE)/linux-source-7.3/tools/perf
+conformance: export PERF_7_3_BUILD = $(PEER_CACHE)/built-7.3
 conformance: export PMULAB_TABLES = $(PERF_SOURCE)/pmu-events/arch
 conformance: all peer $(call conformance_chosen,$(CONFORMANCE_PROGRAMS))
 	@fixtures() { \

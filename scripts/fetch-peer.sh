@@ -1,7 +1,8 @@
 #!/bin/sh
 # Usage: fetch-peer.sh CACHE [PACKAGE...]
 # For Linux 6.12 and 7.3, leaves Debian's source in CACHE/linux-source-VERSION and a perf built from it in
-# CACHE/perf-VERSION, and installs the PACKAGEs. Whatever is there already is kept. perf is GPL, so CACHE lies outside
+# CACHE/perf-VERSION, and installs the PACKAGEs. The tables that 7.3's build generates go to CACHE/built-7.3.
+# Whatever is there already is kept. perf is GPL, so CACHE lies outside
 # the checkout. PEER_MAKE_ARGS is passed to perf's make, such as JOBS=1.
 set -eu
 
@@ -78,6 +79,11 @@ build_perf() {
 		echo "perf $version did not build: see $cache/build.log" >&2
 		exit 1
 	fi
+	if [ -d "$objects/pmu-events/arch" ]; then
+		rm -rf "$cache/built-$version"
+		mkdir -p "$cache/built-$version/pmu-events"
+		mv "$objects/pmu-events/arch" "$cache/built-$version/pmu-events"
+	fi
 	mv "$objects/perf" "$cache/perf-$version"
 }
 
@@ -92,4 +98,6 @@ install_packages "$@"
 [ -d "$cache/linux-source-6.12/tools/perf" ] || fetch_source 6.12
 [ -x "$cache/perf-6.12" ] || build_perf 6.12
 [ -d "$cache/linux-source-7.3/tools/perf" ] || fetch_source 7.3 trixie-backports
-[ -x "$cache/perf-7.3" ] || build_perf 7.3 NO_LIBBPF=1 NO_RUST=1 NO_LIBDW=1 perf
+if [ ! -x "$cache/perf-7.3" ] || [ ! -d "$cache/built-7.3" ]; then
+	build_perf 7.3 NO_LIBBPF=1 NO_RUST=1 NO_LIBDW=1 perf
+fi

@@ -22,6 +22,7 @@ static bool applies_to_report(const struct option_spec *option)
 		"percore-show-thread",
 		"hybrid-merge",
 		"scale",
+		"hide-zero-events",
 		"summary",
 		"field-separator",
 		"json-output",

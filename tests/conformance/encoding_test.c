@@ -1,11 +1,11 @@
-/* Every vendor event goes through our parser on a fixture, and through perf 6.12 on a sysfs with the same PMUs. */
+/* Every vendor event goes through our parser on a fixture, and through perf on a sysfs with the same PMUs. */
 #include "backend/fake/fixture/fixture.h"
 #include "base/file.h"
 #include "base/folder.h"
 #include "engine/event/parse.h"
 #include "engine/event/tables/source.h"
 #include "engine/event/tables/tables.h"
-#include "support/test.h"
+#include "support/fake.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -16,6 +16,10 @@ enum { FIRST_TYPE = 1000, EVENTS_PER_RUN = 500 };
 
 #define CORE "event=config:0-7 umask=config:8-15 edge=config:18 any=config:21 inv=config:23 cmask=config:24-31 "
 #define INTEL_CORE CORE "offcore_rsp=config1:0-63 ldlat=config1:0-15 frontend=config1:0-23"
+/* From Lunar Lake on, the umask has a second byte. */
+#define NEWER_CORE                                                                                  \
+	"event=config:0-7 umask=config:8-15,40-47 edge=config:18 inv=config:23 cmask=config:24-31 " \
+	"offcore_rsp=config1:0-63 ldlat=config1:0-15 frontend=config1:0-23"
 #define INTEL_UNCORE "event=config:0-7 umask=config:8-15,32-63 edge=config:18 inv=config:23 cmask=config:24-31"
 /* A second field is for perf alone: with the kernel's 8 bits it refuses the events whose UMask repeats their port. */
 #define IIO "event=config:0-7 umask=config:8-15=config:8-15,32-63 ch_mask=config:36-47 fc_mask=config:48-50"
@@ -25,6 +29,7 @@ static const struct pmu_formats {
 	const char *pmu, *formats;
 } intel[] = { { "cpu", INTEL_CORE },     { "cpu_core", INTEL_CORE }, { "cpu_atom", INTEL_CORE }, { "uncore_iio", IIO },
 	      { "uncore_m2pcie", IIO },  { "uncore_cha", FILTERED }, { NULL, INTEL_UNCORE } },
+  newer_intel[] = { { "cpu_core", NEWER_CORE }, { "cpu_atom", NEWER_CORE }, { NULL, INTEL_UNCORE } },
   amd[] = {
 	  { "amd_l3", "event=config:0-7 umask=config:8-15 enallslices=config:46 enallcores=config:47 "
 		      "sliceid=config:48-50 threadmask=config:56-57" },
@@ -36,11 +41,16 @@ static const struct pmu_formats {
 static const struct model_row {
 	const char *name, *arch, *folder, *cpuid, *core_pmu;
 	const struct pmu_formats *formats;
+	bool is_7_3; /* its tables and its perf are those of 7.3, not 6.12 */
 } x86_rows[] = {
 	{ "Skylake-X", "x86", "skylakex", "GenuineIntel-6-55-4", "cpu", intel },
 	{ "Sapphire Rapids", "x86", "sapphirerapids", "GenuineIntel-6-8F-8", "cpu", intel },
 	{ "Alder Lake", "x86", "alderlake", "GenuineIntel-6-97-2", NULL, intel },
 	{ "Zen 4", "x86", "amdzen4", "AuthenticAMD-25-11-1", "cpu", amd },
+	{ "Granite Rapids, in 7.3", "x86", "graniterapids", "GenuineIntel-6-AD-1", "cpu", intel, true },
+	{ "Lunar Lake, in 7.3", "x86", "lunarlake", "GenuineIntel-6-BD-1", NULL, newer_intel, true },
+	{ "Nova Lake, in 7.3", "x86", "novalake", "GenuineIntel-18-1-0", NULL, newer_intel, true },
+	{ "Zen 5, in 7.3", "x86", "amdzen5", "AuthenticAMD-26-2-1", "cpu", amd, true },
 }, neoverse = { "Neoverse N2", "arm64", "arm/neoverse-n2-v2", "0x00000000410fd493", "armv8_pmuv3_0", arm };
 
 static struct error err;
@@ -53,6 +63,12 @@ static const char *setting(const char *name)
 	if (!value)
 		fail_with("%s is not set: run `make conformance`", name);
 	return value;
+}
+
+static const char *tables_of_version(bool is_7_3)
+{
+	return is_7_3 ? text_concat(test_pool(), setting("PERF_7_3_SOURCE"), "/pmu-events/arch")
+		      : setting("PMULAB_TABLES");
 }
 
 /* One machine, described twice. */
@@ -98,7 +114,7 @@ static struct event_context build_machine(const struct model_row *row, struct tw
 {
 	struct pool *pool = test_pool();
 	notes = (struct notes){ .pool = pool };
-	tables_folder = setting("PMULAB_TABLES");
+	tables_folder = tables_of_version(row->is_7_3);
 	const vendor_events *events;
 	assert_ok(tables_all_events(tables_new(pool, &tables_folder, 1, row->arch, row->cpuid, &notes), &events, &err),
 		  &err);
@@ -175,11 +191,15 @@ static void ask_perf(const struct model_row *row, const struct twin *twin, const
 	struct buffer command = { .pool = test_pool() }, output = { .pool = test_pool() };
 	setenv("PERF_CPUID", row->cpuid, true);
 	setenv("SYSFS_PATH", twin->sysfs, true);
-	setting("PERF_6_12");
-	buffer_put(&command, "\"$PERF_6_12\" stat -vv --all-user");
+	setenv("PEER", setting(row->is_7_3 ? "PERF_7_3" : "PERF_6_12"), true);
+	buffer_put(&command, "\"$PEER\" stat -vv --all-user");
+	/* On a hybrid, 7.3 prints its probes in the middle of the first attr of each PMU. */
+	if (row->is_7_3 && !row->core_pmu)
+		buffer_put(&command, " -e cpu_atom/event=1/ -e cpu_core/event=1/");
 	for (size_t i = first; i < names->n && i < first + EVENTS_PER_RUN; i++)
 		buffer_printf(&command, " -e '%s/marker=%zu/'", names->at[i], i + 1);
-	buffer_put(&command, " true 2>&1");
+	/* 7.3 fails if it can count nothing at all. */
+	buffer_put(&command, row->is_7_3 ? " -e duration_time true 2>&1" : " true 2>&1");
 	FILE *perf = popen(buffer_text(&command), "r");
 	assert_non_null(perf);
 	assert_int_equal(file_read_fd(fileno(perf), SIZE_MAX, &output), 0);
@@ -190,6 +210,8 @@ static void ask_perf(const struct model_row *row, const struct twin *twin, const
 	     attr = end + 1) {
 		*end = '\0';
 		uint64_t marker = attr_field(attr, "config2 }");
+		if (!marker) /* perf's own probes, and the events that we added */
+			continue;
 		assert_in_range(marker, 1, names->n);
 		add_encoding(encodings, names->at[marker - 1], attr_field(attr, "  type "),
 			     attr_field(attr, "  config "), attr_field(attr, "config1 }"));
@@ -254,14 +276,22 @@ static void neoverse_n2_encodes_as_its_table_says(void **state UNUSED)
 	print_message("%zu events\n", checked);
 }
 
+#define BOTH(arch)                          \
+	{ arch, arch },                     \
+	{                                   \
+		arch ", in 7.3", arch, true \
+	}
+
 static const struct arch_row {
-	const char *name;
-} arch_rows[] = { { "x86" }, { "arm64" }, { "powerpc" }, { "s390" }, { "riscv" }, { "nds32" } };
+	const char *name, *arch;
+	bool is_7_3;
+} arch_rows[] = { BOTH("x86"), BOTH("arm64"), BOTH("powerpc"), BOTH("s390"), BOTH("riscv"), BOTH("nds32") };
 
 static void every_table_loads_whole(void **state)
 {
-	const char *arch = ((const struct arch_row *)*state)->name;
-	tables_folder = setting("PMULAB_TABLES");
+	const struct arch_row *row = *state;
+	const char *arch = row->arch;
+	tables_folder = tables_of_version(row->is_7_3);
 	notes = (struct notes){ .pool = test_pool() };
 	string_vec models = { 0 };
 	assert_ok(tables_models(test_pool(), tables_folder, arch, &notes, &models, &err), &err);
@@ -285,11 +315,46 @@ static void every_table_loads_whole(void **state)
 		}
 		assert_true(n_events > before);
 		vec_each (metric, metrics)
-			n_metrics += !metric->compat;
+			n_metrics += !metric->compat && !metric->common;
 		pool_free(pool);
 	}
 	assert_string_equal(text_join(test_pool(), notes.lines.at, notes.lines.n, "\n"), "");
 	print_message("%zu models, %zu events, %zu metrics\n", models.n, n_events, n_metrics);
+}
+
+/* We load no event of the folder `common`, so each must be built in, with the same meaning. */
+static void the_common_events_are_built_in(void **state UNUSED)
+{
+	static const struct {
+		const char *key;
+		uint32_t type;
+	} codes[] = { { "LegacyConfigCode", PERF_TYPE_HARDWARE },
+		      { "LegacyCacheCode", PERF_TYPE_HW_CACHE },
+		      { "ConfigCode", PERF_TYPE_SOFTWARE } };
+	notes = (struct notes){ .pool = test_pool() };
+	struct event_context context = {
+		.machine = machine_new(test_pool(), test_fake("pmus: {cpu: {type: 4, caps: {slots: '4'}}}"), &notes)
+	};
+	tables_folder = text_concat(test_pool(), setting("PERF_7_3_BUILD"), "/pmu-events/arch");
+	size_t n_entries, n_events = 0;
+	json_object **entries = entries_of("common/common", &n_entries);
+	for (size_t i = 0; i < n_entries; i++) {
+		const char *name = source_member(entries[i], "EventName");
+		if (!name)
+			continue;
+		const struct event *event = parse(&context, name).events.at;
+		array_each (code, codes) {
+			const char *number = source_member(entries[i], code->key);
+			if (number && !text_same(source_member(entries[i], "Unit"), "tool") &&
+			    (event->attr.base.type != code->type ||
+			     event->attr.base.config != strtoull(number, NULL, 0)))
+				fail_with("%s is %u:%#llx, not %s", name, event->attr.base.type,
+					  event->attr.base.config, number);
+		}
+		n_events++;
+	}
+	assert_true(n_events > 1000);
+	print_message("%zu names\n", n_events);
 }
 
 int main(void)
@@ -297,5 +362,6 @@ int main(void)
 	ADD_TABLE(every_table_loads_whole, arch_rows);
 	ADD_TABLE(encodes_as_perf_does, x86_rows);
 	ADD_TEST(neoverse_n2_encodes_as_its_table_says);
+	ADD_TEST(the_common_events_are_built_in);
 	return run_added_tests("encoding");
 }

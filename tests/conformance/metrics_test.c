@@ -64,28 +64,40 @@ static void compile_all(const metric_definitions *metrics, double each_literal)
 }
 
 static const struct architecture {
-	const char *name;
-	size_t at_least; /* the MetricExpr entries of Linux 6.12; for arm64, those of the system PMUs */
-} architectures[] = { { "x86", 4617 }, { "arm64", 188 }, { "powerpc", 951 }, { "s390", 58 } };
+	const char *name, *arch;
+	const char *variable, *below; /* where its tables are */
+	size_t at_least;              /* the MetricExpr entries of Linux 6.12; for arm64, those of the system PMUs */
+} architectures[] = {
+	{ "x86", "x86", "PMULAB_TABLES", "", 4617 },
+	{ "arm64", "arm64", "PMULAB_TABLES", "", 188 },
+	{ "powerpc", "powerpc", "PMULAB_TABLES", "", 951 },
+	{ "s390", "s390", "PMULAB_TABLES", "", 58 },
+	{ "x86, in 7.3", "x86", "PERF_7_3_SOURCE", "/pmu-events/arch", 4617 },
+	{ "arm64, in 7.3", "arm64", "PERF_7_3_SOURCE", "/pmu-events/arch", 188 },
+	{ "powerpc, in 7.3", "powerpc", "PERF_7_3_SOURCE", "/pmu-events/arch", 951 },
+	{ "s390, in 7.3", "s390", "PERF_7_3_SOURCE", "/pmu-events/arch", 58 },
+	{ "x86, as a build of 7.3 generates it", "x86", "PERF_7_3_BUILD", "/pmu-events/arch", 8000 },
+};
 
 static void every_metric_compiles(void **state)
 {
 	const struct architecture *architecture = *state;
-	const char *folder = getenv("PMULAB_TABLES");
+	assert_non_null(getenv(architecture->variable));
+	const char *folder = text_concat(test_pool(), getenv(architecture->variable), architecture->below);
 	struct notes notes = { .pool = test_pool() };
 	string_vec models = { 0 };
 	struct error err;
-	assert_non_null(folder);
-	assert_ok(tables_models(test_pool(), folder, architecture->name, &notes, &models, &err), &err);
+	assert_ok(tables_models(test_pool(), folder, architecture->arch, &notes, &models, &err), &err);
 
 	size_t n_metrics = 0;
 	vec_each (model, &models) {
-		struct tables *tables = tables_of_model(test_pool(), folder, architecture->name, *model, &notes);
+		struct tables *tables = tables_of_model(test_pool(), folder, architecture->arch, *model, &notes);
 		const metric_definitions *metrics;
 		assert_ok(tables_all_metrics(tables, &metrics, &err), &err);
 		compile_all(metrics, 0);
 		compile_all(metrics, 1);
-		n_metrics += metrics->n;
+		vec_each (metric, metrics)
+			n_metrics += !metric->common;
 	}
 	print_message("%s: %zu metrics in %zu models\n", architecture->name, n_metrics, models.n);
 	assert_in_range(n_metrics, architecture->at_least, SIZE_MAX);

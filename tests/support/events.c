@@ -24,6 +24,8 @@ static void put_event(struct buffer *out, const struct event *event, size_t aggr
 		buffer_printf(out, "=%u:%llx", attr->type, attr->config);
 	else
 		buffer_printf(out, "=time%d", event->source);
+	if (event->cpus)
+		buffer_printf(out, " cpus:%s", cpuset_text(test_pool(), event->cpus));
 	put_if(out, " c1:%llx", attr->config1);
 	put_if(out, " c2:%llx", attr->config2);
 	put_if(out, " c3:%llx", event->attr.config3);

@@ -174,6 +174,7 @@ struct sysfs *sysfs_hybrid(void)
 {
 	struct sysfs *sysfs = sysfs_new();
 	strcpy(sysfs->identity.cpuid, "GenuineIntel-6-97-2");
+	sysfs_put_all(sysfs, SYSFS_CPUS, "present=0-7; online=0-7");
 	sysfs_put_all(sysfs, SYSFS_PMUS "/cpu_core", "type=4; cpus=0-3;" CORE_FORMATS TOPDOWN MEM_LOADS);
 	sysfs_put_all(sysfs, SYSFS_PMUS "/cpu_atom",
 		      "type=10; cpus=4-7; events/topdown-retiring=event=0xc2;" CORE_FORMATS MEM_LOADS);

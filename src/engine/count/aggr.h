@@ -59,7 +59,8 @@ struct aggregation {
 	enum { PMUS_BY_MODE, PMUS_MERGED, PMUS_APART } pmu_rows;
 	bool percore_show_thread;
 	bool with_geometry;
-	bool hide_zeros; /* as -a --per-thread does */
+	bool hide_zeros;       /* as -a --per-thread does */
+	bool hide_zero_events; /* --hide-zero-events, which keeps the events that are not supported */
 	bool no_scale;
 	bool no_ratios;
 	bool counts_counters; /* a row's `cpus` is the number of its counters */

@@ -5,7 +5,9 @@
 
 #include <inttypes.h>
 
-static const char *const other_terms[] = { "name", "period", "percore", "metric-id" };
+static const char *const other_terms[] = {
+	"name", "period", "percore", "metric-id", "cpu", "legacy-hardware-config", "legacy-cache-config"
+};
 
 /* The bits that one list of terms sets. Terms that overlap are ORed, as in perf. */
 struct config_bits {
@@ -60,13 +62,61 @@ static bool fill_field(const struct pmu_format *format, uint64_t number, struct 
 	return true;
 }
 
+/* Appends the CPUs of the PMUs that `name` matches, if any does. A PMU that lists none has them all. */
+static bool add_cpus_of_pmus(struct resolver *resolver, const char *name, const cpuset *present, cpuset *cpus)
+{
+	pmu_list pmus = { 0 };
+	if (!pmu_matching(resolver->machine, name, resolver->scratch, &pmus, resolver->err))
+		return false;
+	vec_each (pmu, &pmus)
+		vec_each (cpu, (*pmu)->has_cpus ? &(*pmu)->cpus : present)
+			cpuset_add(resolver->list->pool, cpus, *cpu);
+	if (pmus.n)
+		return true;
+	error_usage(resolver->err, "cpu=%.80s is neither a PMU nor CPUs of this machine", name);
+	return error_hint(resolver->err, "its CPUs are %s; write cpu=0-1, or cpu=0,cpu=2",
+			  cpuset_text(resolver->scratch, present));
+}
+
+/* Each cpu= adds CPUs, by their numbers or as those of a PMU. */
+static bool apply_cpus(struct resolver *resolver, const char *value, struct event *event)
+{
+	struct pool *pool = resolver->list->pool;
+	cpuset *cpus = event->cpus ? (cpuset *)event->cpus : pool_one(pool, cpuset), listed;
+	const cpuset *present;
+	struct error not_a_list;
+	event->cpus = cpus;
+	if (!topology_present(resolver->machine, &present, resolver->err))
+		return false;
+	if (!cpuset_parse(resolver->scratch, value, &listed, &not_a_list) ||
+	    !cpuset_intersect(resolver->scratch, &listed, present).n)
+		return add_cpus_of_pmus(resolver, value, present, cpus);
+	vec_each (cpu, &listed)
+		cpuset_add(pool, cpus, *cpu);
+	return true;
+}
+
+/* The number of a generic event, to be counted on the core PMU that was named. */
+static bool apply_legacy(struct resolver *resolver, const struct term *term, uint64_t number,
+			 struct config_bits *config, struct event *event)
+{
+	const struct pmu *pmu = event->pmu;
+	if (!pmu || pmu->kind != PMU_CORE)
+		return error_usage(resolver->err, "the term '%s' is for a core PMU", term->name);
+	event->attr.base.type = text_equal(term->name, "legacy-cache-config") ? PERF_TYPE_HW_CACHE : PERF_TYPE_HARDWARE;
+	config->values[0] |= pmu->hybrid ? (uint64_t)pmu->type << EXTENDED_TYPE_SHIFT : 0;
+	return fill_field(&(struct pmu_format){ term->name, 0, UINT32_MAX }, number, config, resolver->err);
+}
+
 static bool apply_built_in(struct resolver *resolver, const struct term *term, struct config_bits *config,
 			   struct event *event)
 {
 	uint64_t number;
-	if (text_equal(term->name, "name") || text_equal(term->name, "metric-id")) {
+	if (text_equal(term->name, "name") || text_equal(term->name, "metric-id") || text_equal(term->name, "cpu")) {
 		if (!term->value)
 			return error_usage(resolver->err, "the term '%s' has no value", term->name);
+		if (text_equal(term->name, "cpu"))
+			return apply_cpus(resolver, term->value, event);
 		if (text_equal(term->name, "name")) {
 			event->name = event->unique_name = pool_strdup(resolver->list->pool, term->value);
 			event->named = true;
@@ -75,6 +125,8 @@ static bool apply_built_in(struct resolver *resolver, const struct term *term, s
 	}
 	if (!term_number(term, &number, resolver->err))
 		return false;
+	if (text_after(term->name, "legacy-"))
+		return apply_legacy(resolver, term, number, config, event);
 	if (text_equal(term->name, "percore")) {
 		event->percore = number == 1;
 		return number <= 1 || error_usage(resolver->err, "the term 'percore' is 0 or 1, not %s", term->value);
@@ -91,12 +143,14 @@ static bool apply_term(struct resolver *resolver, const struct pmu *pmu, const s
 {
 	const struct pmu_format *format = NULL;
 	uint64_t number;
-	if (term_is_built_in(term->name))
-		return apply_built_in(resolver, term, config, event);
-	if (pmu && !pmu_format(resolver->machine, pmu, term->name, &format, resolver->err))
+	/* A PMU's own term named cpu is older than perf's, and keeps its meaning. */
+	bool built_in = term_is_built_in(term->name), may_be_format = !built_in || text_equal(term->name, "cpu");
+	if (pmu && may_be_format && !pmu_format(resolver->machine, pmu, term->name, &format, resolver->err))
 		return false;
 	if (format)
 		return term_number(term, &number, resolver->err) && fill_field(format, number, config, resolver->err);
+	if (built_in)
+		return apply_built_in(resolver, term, config, event);
 	if (pmu && !term->value && generic_raw(term->name, true, &number))
 		return fill_field(&(struct pmu_format){ term->name, 0, UINT64_MAX }, number, config, resolver->err);
 	return unknown_term(resolver, pmu, term->name, false);

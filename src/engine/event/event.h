@@ -14,6 +14,7 @@ enum event_source {
 	SOURCE_DURATION_TIME,
 	SOURCE_USER_TIME,
 	SOURCE_SYSTEM_TIME,
+	SOURCE_LEVEL, /* a sensor's reading or a constant, one for the whole machine */
 };
 
 /* The number, from 0, of the name that an event came from. The events that one name expands to, one for each PMU,
@@ -46,6 +47,10 @@ struct event {
 	 * when it is opened. exclude_guest is set by default only for events of a core PMU. */
 	union counter_attr attr;
 	const char *filter; /* or NULL */
+	const cpuset *cpus; /* from cpu=: it counts only there. Else NULL */
+	/* For SOURCE_LEVEL: the file that holds it, or with NULL the constant. */
+	const char *sensor_file;
+	uint64_t constant;
 	/* For a core PMU's alias with a generic hardware event's name, that event: it has the same ratios. */
 	bool is_generic_alias;
 	uint32_t generic_config;
@@ -59,6 +64,8 @@ struct event {
 	bool guest_chosen; /* by G or H: exclude_guest must stay as it is */
 	bool most_precise; /* P: precise_ip is 3, to be lowered until the kernel takes it */
 	bool optional;     /* of the default set or -d: it may lead a group and still be unsupported */
+	bool uncountable;  /* it is shown as not supported, and a note has already said why */
+	bool for_metric;   /* it was added for a metric, and not named by itself */
 	bool named;        /* by name= */
 	bool unlisted; /* counted only for a metric of the Default group: it has a row only if a metric is shown there
 			*/
@@ -66,7 +73,8 @@ struct event {
 	/* A group's events are neighbours, and the first that the kernel counts leads. A group that spans uncore boxes
 	 * or core PMUs has been split into one for each. */
 	struct group_id group;
-	bool weak; /* its group is split if it does not fit */
+	bool stays_in_group; /* X: its group is not split for its sake */
+	bool weak;           /* its group is split if it does not fit */
 	enum topdown_role { NOT_TOPDOWN, TOPDOWN_SLOTS, TOPDOWN_METRIC /* counts only behind slots */ } topdown;
 
 	const char *cgroup;           /* from -G, or NULL */
@@ -99,9 +107,32 @@ static inline bool event_is_core(const struct event *event)
 	return type == PERF_TYPE_HARDWARE || type == PERF_TYPE_HW_CACHE || type == PERF_TYPE_RAW;
 }
 
+/* Whether it has one value, whatever CPUs or tasks are counted. */
+static inline bool event_is_machine_wide(const struct event *event)
+{
+	return event->source == SOURCE_DURATION_TIME || event->source == SOURCE_LEVEL;
+}
+
+static inline bool event_is_time(const struct event *event)
+{
+	return event->source != SOURCE_COUNTER && event->source != SOURCE_LEVEL;
+}
+
 static inline bool event_is_uncore(const struct event *event)
 {
 	return event->pmu && event->pmu->kind == PMU_UNCORE;
+}
+
+/* Whether its PMU can count user mode alone. */
+static inline bool event_knows_modes(const struct event *event)
+{
+	return !event->pmu || event_is_core(event) || event->attr.base.type == PERF_TYPE_SOFTWARE;
+}
+
+/* Whether their terms cpu=, if they have any, give the same CPUs. */
+static inline bool events_share_cpus(const struct event *a, const struct event *b)
+{
+	return a->cpus && b->cpus ? cpuset_equal(a->cpus, b->cpus) : a->cpus == b->cpus;
 }
 
 static inline bool event_is_hybrid(const struct event *event)

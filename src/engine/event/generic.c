@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 
+#include <strings.h>
+
 #define HARDWARE(id) SOURCE_COUNTER, PERF_TYPE_HARDWARE, PERF_COUNT_HW_##id
 #define SOFTWARE(id) SOURCE_COUNTER, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##id
 
@@ -78,12 +80,15 @@ static struct generic_event from_cache_event(struct cache_event event)
 				       .config = event.cache | event.operation << 8 | event.result << 16 };
 }
 
+typedef int name_comparison(const char *a, const char *b, size_t length);
+
 /* Moves *cursor past a whole word of the table, to the dash or the end after it. */
-static bool take_word(const char **cursor, spellings *table, unsigned n_ids, unsigned *id)
+static bool take_word(name_comparison *compare, const char **cursor, spellings *table, unsigned n_ids, unsigned *id)
 {
 	for (unsigned i = 0; i < n_ids; i++) {
 		array_each (word, table[i]) {
-			const char *rest = *word ? text_after(*cursor, *word) : NULL;
+			const char *rest =
+				*word && !compare(*cursor, *word, strlen(*word)) ? *cursor + strlen(*word) : NULL;
 			if (rest && (!*rest || *rest == '-')) {
 				*cursor = rest;
 				*id = i;
@@ -94,16 +99,17 @@ static bool take_word(const char **cursor, spellings *table, unsigned n_ids, uns
 	return false;
 }
 
-static bool parse_cache_name(const char *name, struct cache_event *event)
+static bool parse_cache_name(name_comparison *compare, const char *name, struct cache_event *event)
 {
 	bool has_operation = false, has_result = false;
 	*event = (struct cache_event){ 0 };
-	if (!take_word(&name, caches, ARRAY_LENGTH(caches), &event->cache))
+	if (!take_word(compare, &name, caches, ARRAY_LENGTH(caches), &event->cache))
 		return false;
 	while (*name++) {
-		if (!has_operation && take_word(&name, operations, ARRAY_LENGTH(operations), &event->operation))
+		if (!has_operation &&
+		    take_word(compare, &name, operations, ARRAY_LENGTH(operations), &event->operation))
 			has_operation = true;
-		else if (!has_result && take_word(&name, results, ARRAY_LENGTH(results), &event->result))
+		else if (!has_result && take_word(compare, &name, results, ARRAY_LENGTH(results), &event->result))
 			has_result = true;
 		else
 			return false;
@@ -111,19 +117,30 @@ static bool parse_cache_name(const char *name, struct cache_event *event)
 	return true;
 }
 
-bool generic_find(const char *name, struct generic_event *event)
+static bool find(name_comparison *compare, const char *name, struct generic_event *event)
 {
 	array_each (named, named_events) {
-		if (text_equal(name, named->name) || text_same(name, named->other_name)) {
+		if (!compare(name, named->name, strlen(name) + 1) ||
+		    (named->other_name && !compare(name, named->other_name, strlen(name) + 1))) {
 			*event = *named;
 			return true;
 		}
 	}
 	struct cache_event cache_event;
-	if (!parse_cache_name(name, &cache_event) || !cache_event_exists(cache_event))
+	if (!parse_cache_name(compare, name, &cache_event) || !cache_event_exists(cache_event))
 		return false;
 	*event = from_cache_event(cache_event);
 	return true;
+}
+
+bool generic_find(const char *name, struct generic_event *event)
+{
+	return find(strncmp, name, event);
+}
+
+bool generic_find_in_any_case(const char *name, struct generic_event *event)
+{
+	return find(strncasecmp, name, event);
 }
 
 bool generic_raw(const char *name, bool prefixed, uint64_t *config)
@@ -154,7 +171,7 @@ generic_events generic_all(struct pool *pool)
 const char *generic_why_not(struct pool *pool, const char *name)
 {
 	struct cache_event event;
-	if (!parse_cache_name(name, &event) || cache_event_exists(event))
+	if (!parse_cache_name(strncasecmp, name, &event) || cache_event_exists(event))
 		return NULL;
 	return pool_printf(pool, "%s has no %s", caches[event.cache][0], operations[event.operation][PLURAL]);
 }

@@ -14,6 +14,8 @@ typedef VEC(struct generic_event) generic_events;
 
 /* Accepts every spelling. For a cache event, the names in *event are NULL. */
 bool generic_find(const char *name, struct generic_event *event);
+/* The same in any letter case. A PMU's own INSTRUCTIONS is another event, so look for that first. */
+bool generic_find_in_any_case(const char *name, struct generic_event *event);
 /* "r1a8", and where `prefixed` also "r0x1a8". */
 bool generic_raw(const char *name, bool prefixed, uint64_t *config);
 /* Each event once, under its usual names. */

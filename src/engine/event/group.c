@@ -91,15 +91,29 @@ static int by_part_and_index(const void *a, const void *b)
 }
 
 /* A software event may join a group that runs on every CPU. In any other it would miss what happens elsewhere. */
+static const char *part_of(struct pool *pool, const struct event *event)
+{
+	const char *pmus = event_is_hybrid(event) ? "/hybrid" : event_is_uncore(event) ? event->pmu->name : "/any CPU";
+	return event->cpus ? text_concat(pool, pmus, "/", cpuset_text(pool, event->cpus)) : pmus;
+}
+
+/* X keeps an event with the member before it. A name that stands for several PMUs must be split all the same. */
+static bool follows_previous(const struct event *events, size_t i, size_t n)
+{
+	return i && events[i].stays_in_group && events[i - 1].origin.id != events[i].origin.id &&
+	       (i + 1 == n || events[i + 1].origin.id != events[i].origin.id);
+}
+
 static struct member *sort_members(struct pool *pool, const struct event *events, size_t n)
 {
 	struct member *members = pool_array(pool, n, struct member);
 	struct map ranks = { .pool = pool };
 	for (size_t i = 0; i < n; i++) {
-		bool hybrid = event_is_hybrid(&events[i]);
-		const char *part = hybrid ? "/hybrid" : event_is_uncore(&events[i]) ? events[i].pmu->name : "/any CPU";
-		members[i] = (struct member){ events[i], map_intern_text(&ranks, part, i),
-					      hybrid ? events[i].pmu->name : "", i };
+		if (follows_previous(events, i, n))
+			members[i] = (struct member){ events[i], members[i - 1].rank, members[i - 1].hybrid_name, i };
+		else
+			members[i] = (struct member){ events[i], map_intern_text(&ranks, part_of(pool, &events[i]), i),
+						      event_is_hybrid(&events[i]) ? events[i].pmu->name : "", i };
 	}
 	qsort(members, n, sizeof *members, by_part_and_index);
 	return members;
@@ -161,7 +175,7 @@ static bool can_share_slots(const struct event *a, const struct event *b)
 {
 	const struct perf_event_attr *x = &a->attr.base, *y = &b->attr.base;
 	return !b->group.id && event_is_topdown(b) && x->type == y->type && x->exclude_user == y->exclude_user &&
-	       x->exclude_kernel == y->exclude_kernel;
+	       x->exclude_kernel == y->exclude_kernel && events_share_cpus(a, b);
 }
 
 /* Moves the events that can be in one group with `like` up to the first of them. Each code has one counter, so an

@@ -2,7 +2,7 @@
 #include "base/text.h"
 #include "engine/event/resolver.h"
 
-#define LETTERS "ukhIGHpPSDWebR"
+#define LETTERS "ukhIGHpPSDWebRX"
 
 enum { MOST_PRECISE = 3 };
 
@@ -17,11 +17,13 @@ static bool *flag_of(struct modifiers *modifiers, char letter)
 		char letter;
 		bool *flag;
 	} flags[] = {
-		{ 'u', &modifiers->user },           { 'k', &modifiers->kernel },      { 'h', &modifiers->hypervisor },
-		{ 'I', &modifiers->non_idle },       { 'G', &modifiers->guest },       { 'H', &modifiers->host },
-		{ 'P', &modifiers->most_precise },   { 'S', &modifiers->sample_read }, { 'D', &modifiers->pinned },
-		{ 'W', &modifiers->weak },           { 'e', &modifiers->exclusive },   { 'b', &modifiers->bpf },
-		{ 'R', &modifiers->retire_latency },
+		{ 'u', &modifiers->user },           { 'k', &modifiers->kernel },
+		{ 'h', &modifiers->hypervisor },     { 'I', &modifiers->non_idle },
+		{ 'G', &modifiers->guest },          { 'H', &modifiers->host },
+		{ 'P', &modifiers->most_precise },   { 'S', &modifiers->sample_read },
+		{ 'D', &modifiers->pinned },         { 'W', &modifiers->weak },
+		{ 'e', &modifiers->exclusive },      { 'b', &modifiers->bpf },
+		{ 'R', &modifiers->retire_latency }, { 'X', &modifiers->stays_in_group },
 	};
 	array_each (entry, flags)
 		if (entry->letter == letter)
@@ -39,7 +41,8 @@ bool modifiers_parse(const char *text, struct modifiers *modifiers, struct error
 				return error_usage(err, "the modifier 'p' may be given at most %d times", MOST_PRECISE);
 		} else if (!flag) {
 			error_usage(err, "unknown modifier '%.40s'", letter);
-			return error_hint(err, "the modifiers are the letters " LETTERS "; a comma parts two events");
+			return error_hint(err,
+					  "the modifiers are the letters " LETTERS "; a comma separates two events");
 		} else if (*flag) {
 			return error_usage(err, "the modifier '%c' is given twice", *letter);
 		} else {
@@ -80,6 +83,7 @@ void modifiers_apply(const struct modifiers *own, const struct modifiers *group,
 	event->most_precise = own->most_precise || group->most_precise;
 	attr->precise_ip = (event->most_precise || precise > MOST_PRECISE ? MOST_PRECISE : precise) & 3U;
 	attr->exclude_idle = own->non_idle || group->non_idle;
+	event->stays_in_group = own->stays_in_group || group->stays_in_group;
 	attr->pinned = own->pinned;
 	attr->exclusive = own->exclusive;
 }

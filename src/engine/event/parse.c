@@ -46,6 +46,22 @@ static bool add_argument(struct resolver *resolver, const char *argument, bool w
 	return ok;
 }
 
+bool events_filter_pmus(struct event_context *context, const char *pattern, struct error *err)
+{
+	pmu_list pmus = { 0 };
+	if (!pmu_select(context->machine, pmu_name_matches, pattern, context->machine->pool, &pmus, err))
+		return false;
+	if (!pmus.n) {
+		error_usage(err, "--pmu-filter: this machine has no PMU '%.80s'", pattern);
+		return error_hint(err, "/sys/bus/event_source/devices has a folder for each");
+	}
+	context->pmu_filter = pmus.n == 1 ? pmus.at[0]->name : pattern;
+	/* The metrics of the other kinds of core are left out too. */
+	if (pmus.n == 1 && pmus.at[0]->hybrid && !context->cputype)
+		context->cputype = pmus.at[0]->name;
+	return true;
+}
+
 bool events_parse(struct event_context *context, const char *text, struct event_list *list, struct error *err)
 {
 	struct resolver resolver = { .context = context, .list = list, .err = err };

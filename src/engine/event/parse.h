@@ -7,7 +7,8 @@
 /* What names are resolved against. */
 struct event_context {
 	struct machine *machine;
-	const char *cputype; /* --cputype: of the core PMUs use only this one. Or NULL */
+	const char *cputype;    /* --cputype: of the core PMUs use only this one. Or NULL */
+	const char *pmu_filter; /* see events_filter_pmus(). Or NULL */
 	/* Where the vendor tables may be, best first. They are opened only for a name that is not otherwise known. */
 	const char *const *table_folders;
 	size_t n_table_folders;
@@ -15,6 +16,9 @@ struct event_context {
 	bool tables_missed;    /* a name was not found, and this CPU's tables are not installed */
 	bool quiet;            /* the error will not be shown, so add no notes and suggest no names */
 };
+
+/* --pmu-filter: where a name stands for several PMUs and this pattern matches some, only those are used. */
+bool events_filter_pmus(struct event_context *context, const char *pattern, struct error *err);
 
 /* Appends the events of one -e argument. A bad one is a usage error that suggests the nearest name. */
 bool events_parse(struct event_context *context, const char *text, struct event_list *list, struct error *err);

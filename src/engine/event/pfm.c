@@ -62,7 +62,8 @@ static bool add_encoding(struct resolver *resolver, const struct perf_event_attr
 		generic.config = (uint32_t)attr->config; /* libpfm4 may have chosen one kind in the upper half */
 	else if (attr->type >= PERF_TYPE_RAW && !find_pmu(resolver->machine, attr->type, &pmu, resolver->err))
 		return false;
-	return pmu ? resolver_add_encoded(resolver, pmu) : resolver_add_generic(resolver, &generic);
+	return pmu ? resolver_add_encoded(resolver, pmu)
+		   : resolver_add_generic(resolver, &generic, &resolver->syntax->terms);
 }
 
 static void add_word(struct pool *pool, term_list *terms, const char *name, unsigned long long value)

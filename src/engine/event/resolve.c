@@ -1,10 +1,9 @@
 /* resolve.c: finds what a name stands for, and makes one event for each PMU that has it.
- * A bare name is a generic event, a raw code, an alias in sysfs or a vendor's event, in that order. */
+ * A bare name is a generic event, a raw code, an alias in sysfs, a vendor's event, or a tool event or sensor, in that
+ * order. */
 #include "base/text.h"
 #include "engine/event/generic.h"
 #include "engine/event/resolver.h"
-
-enum { EXTENDED_TYPE_SHIFT = 32 };
 
 static bool is_clock(const struct event *event)
 {
@@ -13,15 +12,30 @@ static bool is_clock(const struct event *event)
 	       (attr->config == PERF_COUNT_SW_CPU_CLOCK || attr->config == PERF_COUNT_SW_TASK_CLOCK);
 }
 
-/* Makes it a software event that no kernel has, so that it is shown as not supported. */
-static void make_uncountable(struct resolver *resolver, struct event *event, const char *reason)
+/* It becomes a software event that no kernel has. */
+void resolver_make_uncountable(struct resolver *resolver, struct event *event, const char *reason)
 {
 	event->attr = (union counter_attr){ .base = { .type = PERF_TYPE_SOFTWARE, .config = UINT32_MAX } };
 	event->pmu = NULL;
 	event->source = SOURCE_COUNTER;
-	event->optional = true;
+	event->optional = event->uncountable = true;
+	event->cpus = NULL;
 	if (!resolver->context->quiet)
 		notes_add(resolver->machine->notes, "%s: %s", event->name, reason);
+}
+
+/* Only sampling measures a retire latency. Counting the event itself would give a number of the wrong kind. */
+static void make_latency(struct resolver *resolver, struct event *event)
+{
+	if (event->retire_latency <= 0) {
+		resolver_make_uncountable(resolver, event, "a retire latency needs sampling, which pmulab does not do");
+		return;
+	}
+	event_make_level(event, 1);
+	event->scale = event->retire_latency;
+	if (!resolver->context->quiet)
+		notes_add(resolver->machine->notes,
+			  "%s is the typical latency of the vendor's table; it was not measured here", event->name);
 }
 
 bool resolver_add(struct resolver *resolver, struct event *event)
@@ -35,14 +49,16 @@ bool resolver_add(struct resolver *resolver, struct event *event)
 	if (is_clock(event)) {
 		event->unit = "msec";
 		event->scale = 1e-6;
-	} else if (event->source != SOURCE_COUNTER) {
+	} else if (event_is_time(event)) {
 		event->unit = "ns";
 	}
+	if (event->cpus && event->source != SOURCE_COUNTER)
+		return error_usage(resolver->err, "the term 'cpu' is for events that the kernel counts");
 	modifiers_apply(own, group, event);
 	if (own->retire_latency || group->retire_latency)
-		make_uncountable(resolver, event, "a retire latency needs sampling, which pmulab does not do");
+		make_latency(resolver, event);
 	else if (event->pmu && event->pmu->unused && !resolver->machine->counts_cpus)
-		make_uncountable(resolver, event, "its PMU has no CPUs");
+		resolver_make_uncountable(resolver, event, "its PMU has no CPUs");
 	if ((own->bpf || group->bpf) && !resolver->context->quiet)
 		notes_add(resolver->machine->notes, "the modifier 'b' is ignored: events are counted without BPF");
 	return group_find_topdown_role(resolver->machine, vec_add(list->pool, &list->events, *event), resolver->err);
@@ -101,7 +117,7 @@ static const char *unique_name(const struct resolver *resolver, const struct eve
 	return pmu->kind == PMU_UNCORE ? pool_printf(pool, "%s [%s]", name, pmu->name) : name;
 }
 
-static struct event new_event(const struct resolver *resolver, const struct pmu *pmu)
+struct event resolver_new_event(const struct resolver *resolver, const struct pmu *pmu)
 {
 	const char *shown = resolver->choice.display_name ? resolver->choice.display_name : resolver->syntax->text;
 	return (struct event){ .name = pool_strdup(resolver->list->pool, shown), .pmu = pmu, .unit = "", .scale = 1 };
@@ -117,7 +133,7 @@ static bool add_named(struct resolver *resolver, struct event *event, enum route
 static bool add_generic_on(struct resolver *resolver, const struct generic_event *generic, const struct pmu *pmu,
 			   enum route route, const term_list *terms)
 {
-	struct event event = new_event(resolver, pmu);
+	struct event event = resolver_new_event(resolver, pmu);
 	event.source = generic->source;
 	event.attr.base.type = generic->type;
 	event.attr.base.config = generic->config;
@@ -130,9 +146,8 @@ static bool add_generic_on(struct resolver *resolver, const struct generic_event
 	return add_named(resolver, &event, route);
 }
 
-bool resolver_add_generic(struct resolver *resolver, const struct generic_event *generic)
+bool resolver_add_generic(struct resolver *resolver, const struct generic_event *generic, const term_list *terms)
 {
-	const term_list *terms = &resolver->syntax->terms;
 	pmu_list cores = { 0 };
 	if (generic_is_core(generic) && !resolver_cores(resolver, &cores))
 		return false;
@@ -151,7 +166,7 @@ bool resolver_add_generic(struct resolver *resolver, const struct generic_event 
 static bool add_on_pmu(struct resolver *resolver, const struct pmu *pmu, const struct pmu_alias *alias,
 		       enum route route, const term_list *terms)
 {
-	struct event event = new_event(resolver, pmu);
+	struct event event = resolver_new_event(resolver, pmu);
 	event.attr.base.type = pmu->type;
 	struct generic_event generic;
 	if (alias && pmu->kind == PMU_CORE && generic_find(alias->name, &generic) &&
@@ -182,6 +197,18 @@ static bool sysfs_definitions(struct resolver *resolver, const char *name, defin
 	return true;
 }
 
+/* For a name that no PMU has. */
+static bool add_without_pmu(struct resolver *resolver)
+{
+	const struct event_syntax *syntax = resolver->syntax;
+	size_t before = resolver->list->events.n;
+	struct generic_event generic;
+	if (generic_find_in_any_case(syntax->head, &generic))
+		return resolver_add_generic(resolver, &generic, &syntax->terms);
+	return resolve_level(resolver) &&
+	       (resolver->list->events.n > before || unknown_event(resolver, syntax->head, syntax->terms_text != NULL));
+}
+
 static bool add_by_event_name(struct resolver *resolver)
 {
 	const struct event_syntax *syntax = resolver->syntax;
@@ -194,7 +221,7 @@ static bool add_by_event_name(struct resolver *resolver)
 	if ((!found.n || found.n < cores.n) && !vendor_definitions(resolver, syntax->head, NULL, &found))
 		return false;
 	if (!found.n)
-		return unknown_event(resolver, syntax->head, syntax->terms_text != NULL);
+		return add_without_pmu(resolver);
 	vec_each (definition, &found)
 		if (!add_on_pmu(resolver, definition->pmu, &definition->alias, BY_EVENT_NAME, &syntax->terms))
 			return false;
@@ -245,6 +272,13 @@ struct meaning {
 	struct generic_event generic;
 };
 
+static bool counts_generic(const struct pmu *pmu, const struct generic_event *generic)
+{
+	if (generic_is_core(generic))
+		return pmu->kind == PMU_CORE;
+	return pmu->type == PERF_TYPE_SOFTWARE && generic->source == SOURCE_COUNTER;
+}
+
 static bool find_meaning(struct resolver *resolver, const struct pmu *pmu, const char *name, enum search search,
 			 struct meaning *meaning)
 {
@@ -254,11 +288,13 @@ static bool find_meaning(struct resolver *resolver, const struct pmu *pmu, const
 		return false;
 	if (meaning->alias)
 		return true;
-	meaning->is_generic =
-		pmu->kind == PMU_CORE && generic_find(name, &meaning->generic) && generic_is_core(&meaning->generic);
+	meaning->is_generic = generic_find(name, &meaning->generic) && counts_generic(pmu, &meaning->generic);
 	if (!meaning->is_generic && search == IN_TABLES && !vendor_definitions(resolver, name, pmu, &vendors))
 		return false;
 	meaning->alias = vendors.n ? &vendors.at[0].alias : NULL;
+	if (!meaning->alias && search == IN_TABLES)
+		meaning->is_generic =
+			generic_find_in_any_case(name, &meaning->generic) && counts_generic(pmu, &meaning->generic);
 	return true;
 }
 
@@ -349,12 +385,14 @@ static bool add_by_name(struct resolver *resolver)
 	struct generic_event generic = { .type = PERF_TYPE_RAW };
 	pmu_list pmus = { 0 };
 	if (generic_find(syntax->head, &generic))
-		return resolver_add_generic(resolver, &generic);
+		return resolver_add_generic(resolver, &generic, &syntax->terms);
 	if (syntax->terms_text &&
 	    !pmu_matching(resolver->machine, syntax->head, resolver->scratch, &pmus, resolver->err))
 		return false;
 	if (pmus.n)
 		return add_by_pmu_name(resolver, &pmus);
+	if (syntax->terms_text && is_level_pmu(syntax->head))
+		return resolve_on_level_pmu(resolver);
 	if (syntax->terms_text && text_equal(syntax->head, "cpu")) {
 		const pmu_list *cores;
 		if (!pmu_cores(resolver->machine, &cores, resolver->err))
@@ -368,14 +406,66 @@ static bool add_by_name(struct resolver *resolver)
 	bool is_word = !strpbrk(syntax->head, "0123456789");
 	if (is_word && !pmu_with_alias(resolver->machine, syntax->head, resolver->scratch, &pmus, resolver->err))
 		return false;
-	return pmus.n ? add_by_event_name(resolver) : resolver_add_generic(resolver, &generic);
+	return pmus.n ? add_by_event_name(resolver) : resolver_add_generic(resolver, &generic, &syntax->terms);
+}
+
+static bool passes_pmu_filter(const struct resolver *resolver, const struct event *event)
+{
+	const char *filter = resolver->context->pmu_filter;
+	return filter && event->pmu && pmu_name_matches(filter, event->pmu->name);
+}
+
+static bool has_cpu_on_its_core(const struct resolver *resolver, const struct event *event)
+{
+	return event->cpus && event_is_hybrid(event) &&
+	       cpuset_intersect(resolver->scratch, event->cpus, &event->pmu->cpus).n;
+}
+
+/* Of the events from `first` on, keeps those that pass the test. If none does, it does not apply to this name. */
+static void narrow(struct resolver *resolver, size_t first,
+		   bool (*passes)(const struct resolver *, const struct event *))
+{
+	struct event_list *list = resolver->list;
+	size_t kept = first;
+	for (size_t i = first; i < list->events.n; i++)
+		if (passes(resolver, &list->events.at[i]))
+			list->events.at[kept++] = list->events.at[i];
+	if (kept > first)
+		list->events.n = kept;
+}
+
+/* A task's event is opened on each CPU of its cpu=, so keep only those where it can count. */
+static bool settle_cpus(struct resolver *resolver, struct event *event)
+{
+	struct pool *pool = resolver->list->pool;
+	cpuset *cpus = (cpuset *)event->cpus;
+	const cpuset *online;
+	if (resolver->machine->counts_cpus) /* then CPUs that come online later are counted too */
+		return true;
+	if (event_is_core(event) && event->pmu && event->pmu->has_cpus)
+		*cpus = cpuset_intersect(pool, cpus, &event->pmu->cpus);
+	if (!topology_online(resolver->machine, &online, resolver->err))
+		return false;
+	*cpus = cpuset_intersect(pool, cpus, online);
+	if (!cpus->n)
+		resolver_make_uncountable(resolver, event, "it can count on none of the CPUs of its cpu=");
+	return true;
 }
 
 bool resolve_event(struct resolver *resolver)
 {
-	if (resolver->syntax->form == FORM_TRACEPOINT)
-		return resolve_tracepoints(resolver);
-	bool ok = resolver->syntax->form == FORM_BREAKPOINT ? resolve_breakpoint(resolver) : add_by_name(resolver);
-	resolver->list->n_origins++;
+	struct event_list *list = resolver->list;
+	size_t first = list->events.n;
+	bool ok;
+	if (resolver->syntax->form == FORM_TRACEPOINT) {
+		ok = resolve_tracepoints(resolver);
+	} else {
+		ok = resolver->syntax->form == FORM_BREAKPOINT ? resolve_breakpoint(resolver) : add_by_name(resolver);
+		list->n_origins++;
+	}
+	narrow(resolver, first, passes_pmu_filter);
+	narrow(resolver, first, has_cpu_on_its_core);
+	for (size_t i = first; ok && i < list->events.n; i++)
+		ok = !list->events.at[i].cpus || settle_cpus(resolver, &list->events.at[i]);
 	return ok;
 }

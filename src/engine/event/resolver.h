@@ -5,6 +5,9 @@
 #include "engine/event/parse.h"
 #include "engine/event/syntax.h"
 
+/* On a hybrid, the upper half of a generic event's config holds the type of its PMU. */
+enum { EXTENDED_TYPE_SHIFT = 32 };
+
 struct resolver {
 	struct event_context *context;
 	struct machine *machine;
@@ -26,17 +29,28 @@ typedef VEC(struct definition) definition_list;
 
 /* resolve.c: appends the events of resolver->syntax. */
 bool resolve_event(struct resolver *resolver);
+/* An event with the name that resolver->syntax is shown by. */
+struct event resolver_new_event(const struct resolver *resolver, const struct pmu *pmu);
+/* Has the event shown as not supported, and notes the reason. */
+void resolver_make_uncountable(struct resolver *resolver, struct event *event, const char *reason);
 /* Gives the event its modifiers and the next origin, and appends it. The caller moves on to the origin after. */
 bool resolver_add(struct resolver *resolver, struct event *event);
-/* Appends a generic or raw event, with the terms of resolver->syntax. On a hybrid it becomes one for each kind of core.
- */
-bool resolver_add_generic(struct resolver *resolver, const struct generic_event *generic);
+/* Appends a generic or raw event. On a hybrid it becomes one for each kind of core. */
+bool resolver_add_generic(struct resolver *resolver, const struct generic_event *generic, const term_list *terms);
 /* Appends an event that the terms of resolver->syntax encode for this PMU. */
 bool resolver_add_encoded(struct resolver *resolver, const struct pmu *pmu);
 /* False for a core PMU that has no CPUs, or that --cputype or the metric's choice rules out. */
 bool resolver_may_use(const struct resolver *resolver, const struct pmu *pmu);
 /* The core PMUs that may be used. */
 bool resolver_cores(struct resolver *resolver, pmu_list *cores);
+
+/* levels.c */
+void event_make_level(struct event *event, uint64_t constant);
+/* Appends the tool event or the sensors that a bare name stands for, if there are any. */
+bool resolve_level(struct resolver *resolver);
+/* Whether the name is `tool` or that of a hwmon chip, which are PMUs only to perf. */
+bool is_level_pmu(const char *name);
+bool resolve_on_level_pmu(struct resolver *resolver);
 
 /* special.c */
 bool resolve_tracepoints(struct resolver *resolver);

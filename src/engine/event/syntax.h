@@ -6,7 +6,7 @@
 /* The letters after an event or a group, as in cycles:uk and {a,b}:W. */
 struct modifiers {
 	bool user, kernel, hypervisor, non_idle, guest, host;
-	bool most_precise, sample_read, pinned, weak, exclusive, bpf, retire_latency;
+	bool most_precise, sample_read, pinned, weak, exclusive, bpf, retire_latency, stays_in_group;
 	unsigned precise;
 	bool any;
 };

@@ -1,6 +1,7 @@
 /* unknown.c: the errors for unknown names, with the nearest known name as a hint. */
 #include "base/suggest.h"
 #include "engine/event/generic.h"
+#include "engine/event/literals.h"
 #include "engine/event/resolver.h"
 
 /* Suggestions are optional, so errors in reading the names are ignored. */
@@ -123,6 +124,9 @@ bool unknown_event(struct resolver *resolver, const char *name, bool may_be_pmu)
 			offer_pmu_name(resolver, &suggestion, pmus->at[i]);
 		if (!suggestion.nearest) {
 			offer_generic(resolver, &suggestion, false);
+			array_each (event, tool_events)
+				if (event != &tool_events[LITERAL_SLOTS])
+					suggestion_offer(&suggestion, event->name);
 			vec_each (pmu, pmus)
 				offer_aliases(resolver, &suggestion, *pmu);
 			offer_vendor_events(resolver, &suggestion);
@@ -134,9 +138,11 @@ bool unknown_event(struct resolver *resolver, const char *name, bool may_be_pmu)
 
 static bool is_sampling_term(const char *name)
 {
-	static const char *const terms[] = { "freq",         "time",       "call-graph",     "stack-size",  "max-stack",
-					     "nr",           "inherit",    "no-inherit",     "branch_type", "overwrite",
-					     "no-overwrite", "aux-output", "aux-sample-size" };
+	static const char *const terms[] = {
+		"freq",         "time",       "call-graph",      "stack-size",  "max-stack",
+		"nr",           "inherit",    "no-inherit",      "branch_type", "overwrite",
+		"no-overwrite", "aux-output", "aux-sample-size", "aux-action",  "ratio-to-prev"
+	};
 	array_each (term, terms)
 		if (text_equal(name, *term))
 			return true;

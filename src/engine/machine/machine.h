@@ -12,10 +12,13 @@ struct machine {
 	struct notes *notes;
 	struct buffer scratch;
 	struct buffer path; /* of the latest read, for messages */
-	bool counts_cpus;   /* the target is whole CPUs, so those that come online later are counted too */
+	/* What will be counted. Set these before any event is parsed. */
+	bool counts_cpus;          /* whole CPUs, and not tasks */
+	const cpuset *chosen_cpus; /* those of -C, or NULL for all */
 	/* Each is NULL until its own file needs it. */
 	struct topology *topology;
 	struct pmu_cache *pmus;
+	struct sensor_cache *sensors;
 	const char *cgroup_root;
 	const char *tracepoint_root;
 };

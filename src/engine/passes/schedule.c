@@ -8,6 +8,8 @@
 
 #include <strings.h>
 
+#include <inttypes.h>
+
 typedef VEC(size_t) positions; /* in the event list */
 
 struct scheduler {
@@ -34,6 +36,9 @@ static size_t intern_event(struct map *map, const struct event *event, size_t po
 	buffer_add(&key, &event->attr, sizeof event->attr);
 	buffer_printf(&key, "%d %d %p %s\n%s\n%s", event->source, event->per_package, (const void *)event->port,
 		      event_is_uncore(event) ? event->pmu->name : "", event->cgroup ?: "", event->filter ?: "");
+	buffer_printf(&key, "\n%s %" PRIu64 " ", event->sensor_file ?: "", event->constant);
+	if (event->cpus)
+		cpuset_put(&key, event->cpus);
 	pos = map_intern(map, key.data, key.length, pos);
 	pool_release(key.data);
 	return pos;

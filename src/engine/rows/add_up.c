@@ -105,7 +105,7 @@ static void find_events_out_of_step(const struct adder *adder)
 	struct plan *plan = adder->plan;
 	struct snapshot_span whole_run = { NULL, adder->span.to };
 	for (struct event_pos pos = { 0 }; pos.pos < adder->span.to->on_ns.n; pos.pos++) {
-		if (plan_event(plan, pos)->source == SOURCE_DURATION_TIME)
+		if (event_is_machine_wide(plan_event(plan, pos)))
 			continue;
 		plan->out_of_step[pos.pos] = span_is_out_of_step(adder->span, pos);
 		if (plan->out_of_step[pos.pos] || span_is_out_of_step(whole_run, pos))

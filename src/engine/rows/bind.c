@@ -58,7 +58,8 @@ static bool may_partner(const struct binder *binder, const struct event *own, co
 {
 	bool keeps_to_group = own->group.id && binder->group_sizes[own->group.id] > 1;
 	return other != own && (!keeps_to_group || other->group.id == own->group.id) &&
-	       text_same(own->cgroup, other->cgroup) && same_modes(&own->attr.base, &other->attr.base) &&
+	       text_same(own->cgroup, other->cgroup) && events_share_cpus(own, other) &&
+	       same_modes(&own->attr.base, &other->attr.base) &&
 	       (role == ROLE_CLOCK || covers_same_cores(binder, own, other));
 }
 
@@ -171,7 +172,8 @@ static void bind_row(struct binder *binder, struct row *row, struct sum_pos own)
 	const metric_uses *metrics = &binder->metrics_by_origin[event->origin.id];
 	const struct ratio *const *ratios = ratios_of(role_of_event(event));
 	size_t first = plan->bindings.n;
-	for (size_t i = 0; ratios[i] && !plan->aggregation.no_ratios; i++)
+	bool has_ratios = !plan->aggregation.no_ratios && event->source != SOURCE_LEVEL;
+	for (size_t i = 0; has_ratios && ratios[i]; i++)
 		bind_ratio(binder, own, ratios[i], &binder->partners[sum->event.pos][i], metrics->n > 0);
 	vec_each (use, metrics) {
 		begin_binding(plan, NULL, *use);

@@ -112,6 +112,15 @@ static bool has_nothing_to_show(const struct plan *plan, const struct sum *sum, 
 	return plan->aggregation.hide_zeros || (count_has_value(total->state) && !shows_metric);
 }
 
+/* A metric that is not 0 keeps its row, even if the event that it is shown on is. */
+static bool is_zero_row(const struct row *row)
+{
+	for (uint32_t i = 0; i < row->n_metrics; i++)
+		if (row->metrics[i].status == METRIC_HAS_VALUE && row->metrics[i].value != 0)
+			return false;
+	return !row->total->value && row->total->state != COUNT_UNSUPPORTED;
+}
+
 static void note_gap(struct event_gaps *gaps, const struct sum *sum, bool hidden)
 {
 	const struct total *total = &sum->tally.total;
@@ -144,5 +153,6 @@ void plan_finish_rows(struct plan *plan, uint64_t span_ns, struct gaps gaps)
 			if (!row->hidden)
 				gaps.metrics[binding->metric - plan->set->events->metrics.at] |= 1U << metric->status;
 		}
+		row->hidden |= plan->aggregation.hide_zero_events && is_zero_row(row);
 	}
 }

@@ -68,7 +68,7 @@ static bool aggr_of_counter(struct builder *builder, const struct counter *count
 	const struct event *event = plan_event(plan, counter->event);
 	enum aggr_mode kind = plan->aggregation.kind;
 	*aggr = builder->first_aggr;
-	if (kind == AGGR_GLOBAL || event->source == SOURCE_DURATION_TIME)
+	if (kind == AGGR_GLOBAL || event_is_machine_wide(event))
 		return true;
 	if (kind == AGGR_PORT) {
 		*aggr = aggr_map_of_port(&plan->aggrs, event->port);
@@ -83,7 +83,7 @@ static bool aggr_of_counter(struct builder *builder, const struct counter *count
 
 bool builder_find_sum(const struct builder *builder, struct sum_key key, struct sum_pos *pos)
 {
-	if (plan_event(builder->plan, key.event)->source == SOURCE_DURATION_TIME)
+	if (event_is_machine_wide(plan_event(builder->plan, key.event)))
 		key.aggr = builder->first_aggr;
 	size_t found = map_find(&builder->sums, &key, sizeof key);
 	pos->pos = (uint32_t)found;
@@ -125,7 +125,7 @@ static void add_sum(struct builder *builder, struct series_cache *cache, struct 
 	struct plan *plan = builder->plan;
 	enum aggr_mode kind = aggr_map_at(&plan->aggrs, key.aggr)->aggr.kind;
 	const struct event *event = plan_event(plan, key.event);
-	bool is_time = event->source != SOURCE_COUNTER;
+	bool is_counter = event->source == SOURCE_COUNTER;
 	vec_add(plan->pool, &plan->sums,
 		(struct sum){
 			.series = series_of(builder, cache, key),
@@ -135,9 +135,9 @@ static void add_sum(struct builder *builder, struct series_cache *cache, struct 
 			.aggr = key.aggr,
 			.unknown_rule = aggr_specs[kind].by_topology || counter->whole_family ? UNKNOWN_SPOILS
 											      : UNKNOWN_LEAVES_PARTIAL,
-			.cpus = is_time,
-			.is_time = is_time,
-			.is_clock = !is_time && role_of(event->attr.base.type, event->attr.base.config) == ROLE_CLOCK,
+			.cpus = !is_counter,
+			.is_time = event_is_time(event),
+			.is_clock = is_counter && role_of(event->attr.base.type, event->attr.base.config) == ROLE_CLOCK,
 		});
 }
 

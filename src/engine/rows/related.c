@@ -63,7 +63,7 @@ static uint32_t *find_counterparts(struct builder *builder)
 static enum relation relation_of(const struct counter *counter, const struct event *event)
 {
 	if (cpu_is_any(counter->cpu))
-		return event_is_hybrid(event) && !event->snapshot ? SAME_TASK : UNRELATED;
+		return event_is_hybrid(event) && !event->snapshot && !event->cpus ? SAME_TASK : UNRELATED;
 	return event->per_package ? SAME_PACKAGE : UNRELATED;
 }
 

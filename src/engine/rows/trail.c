@@ -40,7 +40,7 @@ static const char *pmu_name(const struct event *event)
 	if (event->pmu)
 		return event->pmu->name;
 	if (event->source != SOURCE_COUNTER)
-		return "time";
+		return event_is_time(event) ? "time" : event->sensor_file ? "hwmon" : "tool";
 	if (event_is_core(event))
 		return "cpu";
 	if (event->attr.base.type == PERF_TYPE_TRACEPOINT)
@@ -126,6 +126,8 @@ const char *trail_membership(const struct trail *trail, const struct row *row)
 	const struct sum *sum = trail_sum(trail, row);
 	if (plan_event(trail->plan, sum->event)->source == SOURCE_DURATION_TIME)
 		return "the time counted, which holds for every place and is shown on the first";
+	if (plan_event(trail->plan, sum->event)->source == SOURCE_LEVEL)
+		return "one value for the whole machine, shown on the first row";
 	if (row->series->percore)
 		return "percore=1: the readings of the chosen CPUs of its core";
 	switch (row->aggr->kind) {

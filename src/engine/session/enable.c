@@ -34,9 +34,11 @@ static int switch_instance(struct session *session, struct group_instance *insta
 			continue;
 		int rc = 0;
 		if (!instance_is_time(instance))
-			rc = on ? counters_call(session->backend, enable, counter->handle)
-				: counters_call(session->backend, disable, counter->handle);
-		else if (!only_changing || instance->group->anchor->source != SOURCE_DURATION_TIME)
+			rc = (on ? counters_call(session->backend, enable, counter->handle)
+				 : counters_call(session->backend, disable, counter->handle))
+				     ?: bound_enable(session, instance, on);
+		else if (event_is_time(instance->group->anchor) &&
+			 (!only_changing || instance->group->anchor->source != SOURCE_DURATION_TIME))
 			counter_read_time(session, counter, on);
 		if (rc < 0)
 			return rc;

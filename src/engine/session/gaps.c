@@ -40,6 +40,8 @@ static const char *idle_reason(const struct session *session, const struct event
 	const struct session_config *config = &session->config;
 	if (gaps->ran_elsewhere)
 		return "the task did not run on this kind of core";
+	if (event->cpus && config->target.kind != TARGET_CPUS)
+		return "the task did not run on those CPUs while it was counted";
 	if (event->attr.base.pinned && event_is_core(event))
 		return "it is pinned and found no free counter, or the task did not run";
 	if (config->starts_disabled && config->target.kind == TARGET_COMMAND)
@@ -86,7 +88,7 @@ static void explain_faults(struct explainer *explainer, struct event_pos pos, co
 {
 	const struct event_log *log = &explainer->session->set.logs[pos.pos];
 	const struct event_gaps *gaps = &explainer->gaps.events[pos.pos];
-	if (log->unsupported)
+	if (log->unsupported && !explainer->session->set.events->events.at[pos.pos].uncountable)
 		add_cause(explainer, name, "not supported", refusal_reason(explainer->session, pos));
 	if (log->group_broken)
 		add_cause(explainer, name, "not counted",
@@ -114,7 +116,7 @@ static void explain_meaning(struct explainer *explainer, struct event_pos pos, c
 	const struct event_gaps *gaps = &explainer->gaps.events[pos.pos];
 	const struct perf_event_attr *attr = &event->attr.base;
 	const struct session_config *config = &explainer->session->config;
-	bool is_cpu_time = event->source != SOURCE_COUNTER && event->source != SOURCE_DURATION_TIME;
+	bool is_cpu_time = event_is_time(event) && !event_is_machine_wide(event);
 	bool is_software = event->source == SOURCE_COUNTER && attr->type == PERF_TYPE_SOFTWARE && !log->unsupported;
 	bool is_clock = attr->config == PERF_COUNT_SW_CPU_CLOCK || attr->config == PERF_COUNT_SW_TASK_CLOCK;
 	if (is_software && event_is_blind(event))
@@ -138,6 +140,8 @@ static bool explain_event(struct explainer *explainer, struct event_pos pos, con
 	const struct event *event = &explainer->session->set.events->events.at[pos.pos];
 	const struct event_gaps *gaps = &explainer->gaps.events[pos.pos];
 	const char *name = event_is_hybrid(event) ? event->unique_name : event->name;
+	if (event_was_forbidden(&explainer->session->set.logs[pos.pos]))
+		return explainer->session->metrics_left_out; /* which was noted when it was opened */
 	const char *verdict = series->partial_states ? "partial" : "not counted";
 	if (series->partial_states && series->missing_states)
 		verdict = "partial or not counted";
@@ -175,7 +179,7 @@ static bool explain_absent(struct explainer *explainer)
 	vec_each (group, &session->groups)
 		vec_each (pos, &group->events)
 			has_counter[session->set.events->events.at[pos->pos].origin.id] |=
-				group->cpus.n || group->anchor->source == SOURCE_DURATION_TIME;
+				group->cpus.n || group_is_machine_wide(group);
 	vec_each (event, &session->set.events->events) {
 		if (!has_counter[event->origin.id])
 			add_cause(explainer, event->name, "no row", "its PMU covers none of the chosen CPUs");

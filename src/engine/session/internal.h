@@ -11,12 +11,16 @@ struct group {
 	cpuset cpus;
 };
 
+typedef VEC(struct handle) handle_list;
+
 /* A group on one CPU, one thread, or one cgroup and CPU. Its counters are neighbours, and one read serves them all. */
 struct group_instance {
 	const struct group *group;
 	struct counter_pos first;
 	uint32_t n_grouped;       /* how many values a read of its leader gives; 0 if the kernel has them singly */
 	struct kind_timer *timer; /* for a task on a hybrid, which all its instances share; or NULL */
+	/* For a task's event with cpu=, whose counter is on the first of those CPUs. */
+	handle_list other_cpus, cpu_timers;
 };
 
 struct stopwatch {
@@ -58,6 +62,7 @@ struct session {
 	uint32_t *order; /* of the instances, for enabling and reading; NULL when it is out of date */
 	uint64_t *words; /* room for the largest group's read */
 	bool some_given_up;
+	bool metrics_left_out; /* for want of permission */
 	uint64_t n_reads;
 	const pmu_list *kinds; /* of core; NULL until a kind_timer needs them */
 	size_t n_dummies;      /* that the kind_timers have open */
@@ -105,7 +110,7 @@ void session_give_up(struct session *session, struct group_instance *instance, i
 void session_refresh_names(struct session *session);
 struct target *session_add_target(struct session *session, struct target target);
 /* Adds the one counter of duration_time, or that of a cgroup. */
-bool session_add_duration(struct session *session, struct target *cgroup, struct error *err);
+bool session_add_machine_wide(struct session *session, struct target *cgroup, struct error *err);
 /* Marks every target as not yet seen, and indexes the cgroups by name or the living threads by id. */
 struct map session_begin_listing(struct session *session, struct pool *pool);
 /* Takes the last readings of the targets that the listing did not have. */
@@ -126,6 +131,8 @@ struct target *archive_revive_cgroup(struct session *session, const char *name);
 
 struct counter_request counter_request_for(const struct session *session, const struct counter *counter,
 					   struct handle leader);
+/* A `dummy` event that follows the same task as the counter. Bound to a CPU, it is running while the task is there. */
+struct counter_request dummy_request_for(const struct session *session, const struct counter *counter);
 /* Returns 0 or -errno. It may change the event, if that has not yet been opened anywhere. */
 int counter_open(struct session *session, struct counter *counter, struct handle leader);
 /* Opens a counter and closes it again, to learn whether the kernel takes it. Returns 0 or -errno. */
@@ -158,6 +165,19 @@ void counter_read_time(struct session *session, struct counter *counter, bool as
 /* Brings the snapshot's counted_ns and on_ns up to `now_ns`. */
 void session_update_times(struct session *session, uint64_t now_ns);
 
+/* bound.c: for a task's event with cpu=. Each returns 0 or -errno. Enabling and closing accept any instance. */
+
+/* Its counter is open. Opens those on the other CPUs. */
+int bound_open(struct session *session, struct group_instance *instance);
+int bound_enable(struct session *session, const struct group_instance *instance, bool on);
+int bound_read(struct session *session, const struct group_instance *instance, struct reading *reading);
+void bound_close(struct session *session, struct group_instance *instance);
+
+/* forbidden.c */
+
+/* Removes the metrics that need an event which may not be counted, with a note. Fails if nothing is then left. */
+bool session_leave_out_forbidden(struct session *session, struct error *err);
+
 static inline struct counter *instance_counters(const struct session *session, const struct group_instance *instance)
 {
 	return &session->set.counters.at[instance->first.pos];
@@ -169,9 +189,9 @@ static inline struct counter *instance_counters(const struct session *session, c
 			      *end_ = (counter) + (instance)->group->events.n;  \
 	     (counter) < end_; (counter)++)
 
-static inline bool group_is_duration(const struct group *group)
+static inline bool group_is_machine_wide(const struct group *group)
 {
-	return group->anchor->source == SOURCE_DURATION_TIME;
+	return event_is_machine_wide(group->anchor);
 }
 
 static inline bool instance_is_time(const struct group_instance *instance)
@@ -192,6 +212,12 @@ static inline struct event *event_of(const struct session *session, const struct
 static inline struct event_log *log_of(const struct session *session, const struct counter *counter)
 {
 	return &session->set.logs[counter->event.pos];
+}
+
+/* Whether it follows a task, but only on the CPUs of its event's cpu=. */
+static inline bool counter_is_bound(const struct session *session, const struct counter *counter)
+{
+	return cpu_is_any(counter->cpu) && event_of(session, counter)->cpus;
 }
 
 static inline const char *cgroup_of(const struct session *session, const struct counter *counter)

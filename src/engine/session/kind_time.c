@@ -69,20 +69,8 @@ static struct kind_timer *timer_new(struct session *session, const struct counte
 	struct error unused;
 	if (!session->kinds && !pmu_cores(session->machine, &session->kinds, &unused))
 		return NULL;
-	struct counter_request request = counter_request_for(session, counter, NO_HANDLE);
+	struct counter_request request = dummy_request_for(session, counter);
 	request.is_optional = true;
-	request.attr = (union counter_attr){ .base = {
-						     .type = PERF_TYPE_SOFTWARE,
-						     .size = sizeof request.attr,
-						     .config = PERF_COUNT_SW_DUMMY,
-						     .read_format = PERF_FORMAT_TOTAL_TIME_ENABLED |
-								    PERF_FORMAT_TOTAL_TIME_RUNNING,
-						     .disabled = true,
-						     .inherit = request.attr.base.inherit,
-						     .enable_on_exec = session->start_at_exec,
-						     .exclude_kernel = true,
-						     .exclude_hv = true,
-					     } };
 	struct kind_timer *timer =
 		pool_alloc(session->pool, 1, sizeof *timer + session->kinds->n * sizeof *timer->on_kind_ns);
 	timer->on = session->start_at_exec;
@@ -96,7 +84,7 @@ static const struct counter *open_hybrid_counter(const struct session *session, 
 {
 	instance_each (counter, session, instance)
 		if (cpu_is_any(counter->cpu) && event_is_hybrid(event_of(session, counter)) &&
-		    handle_is_open(counter->handle))
+		    !counter_is_bound(session, counter) && handle_is_open(counter->handle))
 			return counter;
 	return NULL;
 }

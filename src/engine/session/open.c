@@ -73,6 +73,8 @@ static struct refusal open_counters(struct session *session, struct group_instan
 			return (struct refusal){ counter, 0, false };
 		counter->in_group = !singly && n_wanting > 1 && wants_group(session, instance, counter);
 		int rc = counter_open(session, counter, counter->in_group ? leader : NO_HANDLE);
+		if (rc == 0 && counter_is_bound(session, counter))
+			rc = bound_open(session, instance);
 		if (rc < 0)
 			return (struct refusal){ counter, -rc, counter->in_group && handle_is_open(leader) };
 		state_of(session, counter)->status = COUNTER_OPEN;
@@ -184,13 +186,20 @@ static void dissolve_group(struct session *session, const struct group_instance 
 static bool handle_open_error(struct session *session, const struct group_instance *instance, struct refusal refusal,
 			      struct error *err)
 {
-	const struct event *event = event_of(session, refusal.counter);
+	struct event *event = event_of(session, refusal.counter);
 	struct event_log *log = log_of(session, refusal.counter);
 	size_t n_grouped = 0;
 	instance_each (counter, session, instance)
 		n_grouped += event_of(session, counter)->group.id && wants_group(session, instance, counter);
 	bool grouped = event->group.id && n_grouped > 1;
 	session->set.version++;
+	/* That costs only the metrics that need it: see session_leave_out_forbidden(). */
+	if (refusal_is_forbidden(refusal.cause) && event->for_metric &&
+	    !session->states[refusal.counter->event.pos].has_opened) {
+		*log = (struct event_log){ .open_errno = refusal.cause, .unsupported = true };
+		event->unlisted = true;
+		return true;
+	}
 	if (grouped && refusal.is_member && event->weak) {
 		dissolve_group(session, instance, refusal.counter);
 		return true;
@@ -264,7 +273,7 @@ static bool has_target(const struct session *session, const struct group_instanc
 static void open_time(struct session *session, struct group_instance *instance)
 {
 	struct counter *counter = instance_counters(session, instance);
-	bool exists = event_of(session, counter)->source == SOURCE_DURATION_TIME || !cgroup_of(session, counter);
+	bool exists = group_is_machine_wide(instance->group) || !cgroup_of(session, counter);
 	state_of(session, counter)->status = exists ? COUNTER_OPEN : COUNTER_UNSUPPORTED;
 	log_of(session, counter)->unsupported = !exists;
 }
@@ -352,7 +361,7 @@ bool session_open(struct session *session, pid_t workload, struct error *err)
 	session->start_at_exec = false;
 	session->has_targets = true;
 	session->first_late_arrival = session->arrivals;
-	return ok && check_some_target_is_left(session, err);
+	return ok && check_some_target_is_left(session, err) && session_leave_out_forbidden(session, err);
 }
 
 /* For a counter that is opened again: its readings go on from the last good one. */

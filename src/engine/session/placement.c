@@ -113,6 +113,8 @@ static bool place_on_die(struct machine *machine, struct pool *pool, const struc
 bool placement_of(struct machine *machine, struct pool *pool, const struct event_list *list, const struct event *event,
 		  const cpuset *chosen, cpuset *cpus, struct error *err)
 {
+	cpuset allowed = event->cpus ? cpuset_intersect(pool, chosen, event->cpus) : *chosen;
+	chosen = &allowed;
 	if (event->port)
 		return place_on_die(machine, pool, event, chosen, cpus, err);
 	const struct pmu *pmu = event->pmu;

@@ -1,6 +1,8 @@
 /* Reads the counters into the snapshot. */
 #include "engine/session/internal.h"
 
+#include "base/text.h"
+
 #include <errno.h>
 
 /* A group read gives ECHILD while a child is exiting, and that child may have lost its CPU for a time slice. */
@@ -31,6 +33,16 @@ static void lose(struct session *session, struct counter *counter, ssize_t got)
 {
 	state_of(session, counter)->unknown = true;
 	log_of(session, counter)->read_errno = got < 0 ? (int)-got : got ? EMSGSIZE : ENODATA;
+}
+
+static void read_bound(struct session *session, const struct group_instance *instance, struct counter *counter)
+{
+	struct reading sum;
+	int rc = bound_read(session, instance, &sum);
+	if (rc < 0)
+		lose(session, counter, rc);
+	else
+		take(session, counter, sum.value, sum.enabled_ns, sum.running_ns);
 }
 
 static bool read_alone(struct session *session, struct counter *counter)
@@ -104,10 +116,27 @@ static struct time_owner owner_of(const struct session *session, const struct co
 	return (struct time_owner){ TIMES_OF_THREAD, counter->target->tid, ANY_CPU };
 }
 
+/* Returns 0 or -errno. A count cannot be negative, so a sensor that reads below zero has no value. */
+static int read_level(struct session *session, struct counter *counter)
+{
+	const struct event *event = event_of(session, counter);
+	uint64_t value = event->constant, ns = session->now.counted_ns ?: 1;
+	char *text;
+	int rc = event->sensor_file ? machine_read(session->machine, &text, "%s", event->sensor_file) : 0;
+	if (rc < 0)
+		return rc;
+	if (event->sensor_file && !text_to_u64(text_trim(text), 10, &value))
+		value = UINT64_MAX;
+	counter_state_update(state_of(session, counter), event, (struct reading){ value, ns, ns });
+	return 0;
+}
+
 /* Returns 0 or -errno. */
 static int read_time(struct session *session, struct counter *counter, bool as_baseline)
 {
 	enum event_source source = event_of(session, counter)->source;
+	if (source == SOURCE_LEVEL)
+		return read_level(session, counter);
 	uint64_t ns = session->now.counted_ns;
 	if (source != SOURCE_DURATION_TIME) {
 		struct time_owner owner = owner_of(session, counter);
@@ -140,7 +169,7 @@ void counter_read_time(struct session *session, struct counter *counter, bool as
 static bool time_is_running(const struct session *session, const struct counter *counter)
 {
 	return state_of(session, counter)->status == COUNTER_OPEN &&
-	       (session->states[counter->event.pos].on || event_of(session, counter)->source == SOURCE_DURATION_TIME ||
+	       (session->states[counter->event.pos].on || event_is_machine_wide(event_of(session, counter)) ||
 		(!counter->target && cpu_is_any(counter->cpu)));
 }
 
@@ -152,6 +181,8 @@ static void read_instance(struct session *session, struct group_instance *instan
 	instance_each (counter, session, instance) {
 		if (counter->in_group && !group_is_read)
 			read_group(session, instance, counter);
+		else if (counter_is_bound(session, counter) && state_of(session, counter)->status == COUNTER_OPEN)
+			read_bound(session, instance, counter);
 		else if (!counter->in_group && state_of(session, counter)->status == COUNTER_OPEN)
 			read_alone(session, counter);
 		group_is_read |= counter->in_group;

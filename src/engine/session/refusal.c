@@ -29,20 +29,43 @@ int refusal_paranoid_level(struct machine *machine)
 	return machine_read_int(machine, &level, "/proc/sys/kernel/perf_event_paranoid") ? DEFAULT_PARANOID : level;
 }
 
+/* Intel's AnyThread bit counts what the core's other thread does, too. */
+static bool counts_whole_core(struct machine *machine, const struct event *event)
+{
+	const struct pmu *pmu = event->pmu;
+	const struct pmu_format *any = NULL;
+	struct error ignored;
+	uint32_t type = event->attr.base.type;
+	if (!event_is_core(event) || type == PERF_TYPE_HARDWARE || type == PERF_TYPE_HW_CACHE)
+		return false;
+	return (pmu || (pmu_find(machine, "cpu", &pmu, &ignored) && pmu)) &&
+	       pmu_format(machine, pmu, "any", &any, &ignored) && any && (event->attr.base.config & any->bits);
+}
+
+/* The highest level of perf_event_paranoid that allows the counter. *what gets the reason. */
+static int paranoid_level_for(struct session *session, const struct counter *counter, const char **what)
+{
+	const struct event *event = event_of(session, counter);
+	*what = "counting whole CPUs";
+	if (!cpu_is_any(counter->cpu) || event_is_uncore(event))
+		return 0;
+	*what = "counting both threads of a core";
+	if (counts_whole_core(session->machine, event))
+		return 0;
+	*what = "counting kernel mode";
+	if (!event->attr.base.exclude_kernel && (event->modes_chosen || !event_knows_modes(event)))
+		return 1;
+	*what = "counting anything";
+	return 2;
+}
+
 static bool hint_at_privilege(struct session *session, const struct counter *counter, int cause, struct error *err)
 {
-	int level = refusal_paranoid_level(session->machine);
-	bool system_wide = !cpu_is_any(counter->cpu), user_only = event_of(session, counter)->attr.base.exclude_kernel;
-	bool tried_user_mode = user_only || !event_of(session, counter)->modes_chosen;
-	int needed = system_wide ? 0 : 1;
-	const char *what = system_wide ? "counting whole CPUs" : "counting kernel mode";
-	if (!system_wide && tried_user_mode && level > 2) {
-		needed = 2;
-		what = "counting anything";
-	} else if (!system_wide && tried_user_mode && counter->target && !event_of(session, counter)->pmu) {
+	const char *what;
+	int level = refusal_paranoid_level(session->machine), needed = paranoid_level_for(session, counter, &what);
+	if (level <= needed && needed == 2 && counter->target)
 		return error_hint(err, "another user's task cannot be counted at any level of perf_event_paranoid; run "
 				       "as its owner, or with sudo");
-	}
 	if (level > needed && cause == EACCES)
 		return error_hint(err,
 				  "perf_event_paranoid is %d, and %s needs %d or less: run with sudo, or `sudo sysctl "
@@ -81,6 +104,9 @@ bool refusal_error(struct session *session, const struct counter *counter, int c
 		return hint_at_privilege(session, counter, cause, err);
 	if (refusal_is_for_descriptors(cause))
 		return hint_at_descriptors(session, err);
+	if (cause == E2BIG && (event_of(session, counter)->attr.config3 || event_of(session, counter)->attr.config4))
+		return error_hint(err,
+				  "this kernel is too old for config3 or config4; leave out the terms that use them");
 	if (cause == EBUSY)
 		return error_hint(err, "another program has its PMU to itself; stop that one first");
 	if (cause == ENOSPC)

@@ -40,8 +40,28 @@ struct counter_request counter_request_for(const struct session *session, const 
 		attr->pinned = attr->exclusive = false;
 	if (for_task)
 		request.tid = counter->target ? counter->target->tid : session->workload;
+	if (counter_is_bound(session, counter))
+		request.cpu = event_of(session, counter)->cpus->at[0];
 	if (cgroup_of(session, counter))
 		request.cgroup = session->cgroup.handle;
+	return request;
+}
+
+struct counter_request dummy_request_for(const struct session *session, const struct counter *counter)
+{
+	struct counter_request request = counter_request_for(session, counter, NO_HANDLE);
+	request.attr = (union counter_attr){ .base = {
+						     .type = PERF_TYPE_SOFTWARE,
+						     .size = sizeof request.attr,
+						     .config = PERF_COUNT_SW_DUMMY,
+						     .read_format = PERF_FORMAT_TOTAL_TIME_ENABLED |
+								    PERF_FORMAT_TOTAL_TIME_RUNNING,
+						     .disabled = true,
+						     .inherit = request.attr.base.inherit,
+						     .enable_on_exec = session->start_at_exec,
+						     .exclude_kernel = true,
+						     .exclude_hv = true,
+					     } };
 	return request;
 }
 
@@ -125,10 +145,9 @@ int counter_open(struct session *session, struct counter *counter, struct handle
 	request.attr.base.exclude_kernel = request.attr.base.exclude_hv = true;
 	int retried = open_with_substitute(session, counter, request);
 	/* A PMU that cannot tell modes apart refuses the retry as invalid, which would hide the real cause. */
-	bool knows_modes = !event->pmu || event_is_core(event) || event->attr.base.type == PERF_TYPE_SOFTWARE;
 	if (retried < 0 && !refusal_is_unsupported(-retried))
 		return retried;
-	if (retried < 0 && !knows_modes)
+	if (retried < 0 && !event_knows_modes(event))
 		return rc;
 	event_fall_back_to_user(session->set.events->pool, event);
 	session->set.version++;

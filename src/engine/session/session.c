@@ -10,7 +10,7 @@ static bool may_share_read(const struct event *event)
 {
 	const struct perf_event_attr *attr = &event->attr.base;
 	return event->source == SOURCE_COUNTER && attr->type == PERF_TYPE_SOFTWARE && !event->group.id &&
-	       !attr->pinned && !attr->exclusive;
+	       !attr->pinned && !attr->exclusive && !event->cpus;
 }
 
 /* Finds a group by the id of the group that was asked for, or by the cgroup of its software events. */
@@ -37,7 +37,7 @@ static size_t *latest_for(struct group_index *index, const struct event *event, 
 
 static bool is_tied_to_cpus(const struct event *event)
 {
-	return event_is_uncore(event) || (event->pmu && event->pmu->has_cpus);
+	return event->cpus || event_is_uncore(event) || (event->pmu && event->pmu->has_cpus);
 }
 
 static void make_groups(struct session *session, bool share_reads)
@@ -46,7 +46,14 @@ static void make_groups(struct session *session, bool share_reads)
 	struct group_index index = { .by_group.pool = scratch, .by_cgroup.pool = scratch };
 	size_t largest = 0;
 	for (struct event_pos pos = { 0 }; pos.pos < session->set.events->events.n; pos.pos++) {
-		const struct event *event = &session->set.events->events.at[pos.pos];
+		struct event *event = &session->set.events->events.at[pos.pos];
+		if (event->cpus && event->group.id && session->config.target.kind != TARGET_CPUS) {
+			if (!event->weak)
+				notes_add(session->machine->notes,
+					  "%s is counted outside its group, since it has cpu= and follows a task",
+					  event->name);
+			event->group.id = 0;
+		}
 		size_t *latest = latest_for(&index, event, share_reads);
 		struct group *group = latest && *latest != MAP_ABSENT ? &session->groups.at[*latest] : NULL;
 		if (!group || (group->is_shared_read && group->events.n == MOST_SHARING_A_READ)) {
@@ -169,6 +176,7 @@ void instance_close(struct session *session, struct group_instance *instance)
 	}
 	instance->n_grouped = 0;
 	kind_timer_close(session, instance);
+	bound_close(session, instance);
 }
 
 void session_close(struct session *session)

@@ -10,10 +10,10 @@ static const struct target_spec *spec_of(const struct session *session)
 	return &session->config.target;
 }
 
-bool session_add_duration(struct session *session, struct target *cgroup, struct error *err)
+bool session_add_machine_wide(struct session *session, struct target *cgroup, struct error *err)
 {
 	vec_each (group, &session->groups)
-		if (group_is_duration(group) && !session_add(session, group, cgroup, ANY_CPU, false, err))
+		if (group_is_machine_wide(group) && !session_add(session, group, cgroup, ANY_CPU, false, err))
 			return false;
 	return true;
 }
@@ -80,8 +80,9 @@ static bool choose_cpus(struct session *session, struct error *err)
 		return error_set(err, 0, "no CPU is online");
 	size_t n_counters = 0;
 	vec_each (group, &session->groups) {
-		if (!group_is_duration(group) && !placement_of(session->machine, session->pool, session->set.events,
-							       group->anchor, &session->set.cpus, &group->cpus, err))
+		if (!group_is_machine_wide(group) &&
+		    !placement_of(session->machine, session->pool, session->set.events, group->anchor,
+				  &session->set.cpus, &group->cpus, err))
 			return false;
 		n_counters += group->events.n * group->cpus.n;
 		if (!session_has_room(session, n_counters, err))
@@ -122,7 +123,7 @@ static bool add_cpu_instances(struct session *session, struct target *cgroup, st
 		if (!session_add(session, site->group, cgroup, site->cpu, false, err))
 			return false;
 	pool_free(scratch);
-	return session_add_duration(session, cgroup, err);
+	return session_add_machine_wide(session, cgroup, err);
 }
 
 /* A cgroup that was made anew keeps its rows, but its counters are on the one that is gone. */
@@ -170,7 +171,7 @@ static bool find_cgroups(struct session *session, bool at_start, struct pool *sc
 static bool counts_on(const struct group *group, struct cpu cpu)
 {
 	const struct pmu *pmu = group->anchor->pmu;
-	return !group_is_duration(group) &&
+	return !group_is_machine_wide(group) && (!group->anchor->cpus || cpuset_has(group->anchor->cpus, cpu)) &&
 	       (!pmu || (!pmu->has_cpus && pmu->kind != PMU_UNCORE) || cpuset_has(&pmu->cpus, cpu));
 }
 
@@ -252,7 +253,7 @@ bool session_find_targets(struct session *session, struct error *err)
 			return find_targets(session, true, err);
 		return !first_run || add_cpu_instances(session, NULL, err);
 	}
-	if (first_run && !session_add_duration(session, NULL, err))
+	if (first_run && !session_add_machine_wide(session, NULL, err))
 		return false;
 	if (spec->kind == TARGET_SELF || (spec->kind == TARGET_COMMAND && !spec->follow_threads))
 		return !first_run || session_add_thread_counters(session, NULL, false, true, err);

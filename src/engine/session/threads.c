@@ -23,7 +23,7 @@ bool session_add_thread_counters(struct session *session, struct target *thread,
 		bool is_counter = group->anchor->source == SOURCE_COUNTER;
 		if (with_family && is_counter && !session_add(session, group, thread, ANY_CPU, true, err))
 			return false;
-		if ((is_counter || (with_times && !group_is_duration(group))) &&
+		if ((is_counter || (with_times && !group_is_machine_wide(group))) &&
 		    !session_add(session, group, thread, ANY_CPU, false, err))
 			return false;
 	}

@@ -125,8 +125,9 @@ struct spelled_events spell_events(struct pool *pool, const struct recorded_run 
 	for (size_t pos = 0; pos < list->events.n; pos++) {
 		const struct event *event = &list->events.at[pos];
 		struct spelling *spelling = &speller.spelled.each[pos];
-		if (event->source == SOURCE_DURATION_TIME)
-			spelling->typed = event->name;
+		if (event_is_machine_wide(
+			    event)) /* a sensor or a tool event has no counter to replay, and is left out */
+			spelling->typed = event_is_time(event) ? event->name : NULL;
 		else if (!spell_generic(&speller, event, spelling))
 			*spelling = spell_alias(&speller, event, pos);
 		if (is_typed[event->origin.id])

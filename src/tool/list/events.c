@@ -1,11 +1,14 @@
 /* events.c: collects the events that the filters choose. */
 #include "engine/event/generic.h"
+#include "engine/event/literals.h"
 #include "engine/event/parse.h"
+#include "engine/machine/hwmon.h"
 #include "engine/machine/tracepoint.h"
 #include "tool/list/listing.h"
 
 #include <errno.h>
 #include <inttypes.h>
+#include <math.h>
 
 static bool is_chosen(const struct listing *listing, const struct listed_event *event)
 {
@@ -36,10 +39,24 @@ static bool some_core_has(struct listing *listing, const char *name, bool *has, 
 	return true;
 }
 
+bool listing_kernel_lacks(void *data, const char *name)
+{
+	struct listing *listing = data;
+	struct generic_event generic;
+	struct error ignored;
+	bool has;
+	if (!generic_find(pool_strndup(listing->pool, name, strcspn(name, ":")), &generic) ||
+	    !generic_is_core(&generic))
+		return false;
+	if (map_find_text(&listing->probed, name) == MAP_ABSENT)
+		map_intern_text(&listing->probed, name, !some_core_has(listing, name, &has, &ignored) || has);
+	return !map_find_text(&listing->probed, name);
+}
+
 static enum category category_of(const struct generic_event *event)
 {
 	if (event->source != SOURCE_COUNTER)
-		return CATEGORY_TIME;
+		return CATEGORY_TOOL;
 	if (event->type == PERF_TYPE_SOFTWARE)
 		return CATEGORY_SOFTWARE;
 	return event->type == PERF_TYPE_HARDWARE ? CATEGORY_HARDWARE : CATEGORY_CACHE;
@@ -50,11 +67,28 @@ static bool collect_generic(struct listing *listing, struct error *err)
 	generic_events all = generic_all(listing->pool);
 	vec_each (generic, &all) {
 		struct listed_event event = { category_of(generic), generic->name, .alias = generic->other_name };
-		event.topic = event.category == CATEGORY_TIME ? "tool" : NULL;
+		event.topic = event.pmu = event.category == CATEGORY_TOOL ? "tool" : NULL;
 		bool exists = is_chosen(listing, &event);
 		if (exists && generic_is_core(generic) && !some_core_has(listing, event.name, &exists, err))
 			return false;
 		if (exists)
+			offer(listing, event);
+	}
+	return true;
+}
+
+static bool collect_tool_events(struct listing *listing, struct error *err)
+{
+	for (enum literal literal = 0; literal < N_LITERALS; literal++) {
+		struct listed_event event = { CATEGORY_TOOL, tool_events[literal].name, .topic = "tool",
+					      .description = tool_events[literal].description, .pmu = "tool" };
+		double value = 0;
+		/* Only these two can be unknown. */
+		bool may_lack = literal == LITERAL_SLOTS || literal == LITERAL_SYSTEM_TSC_FREQ;
+		if (may_lack && is_chosen(listing, &event) &&
+		    !literal_read(listing->context->machine, literal, &value, err))
+			return false;
+		if (!isnan(value))
 			offer(listing, event);
 	}
 	return true;
@@ -135,6 +169,25 @@ static bool collect_formats(struct listing *listing, const struct pmu *pmu, stru
 	return true;
 }
 
+static void collect_sensors(struct listing *listing)
+{
+	struct pool *pool = listing->pool;
+	const sensor_list *sensors;
+	struct error why;
+	if (!hwmon_sensors(listing->context->machine, &sensors, &why)) {
+		note_left_out(listing, &why);
+		return;
+	}
+	vec_each (sensor, sensors) {
+		const char *pmu = sensor_pmu(sensor), *full = pool_printf(pool, "%s/%s/", pmu, sensor->name);
+		offer(listing,
+		      (struct listed_event){ CATEGORY_PMU, sensor->alias ?: full, .alias = sensor->alias ? full : NULL,
+					     .pmu = pmu, .topic = "hwmon",
+					     .scale_unit = listing_scale_unit(pool, sensor->scale, sensor->unit),
+					     .description = sensor->quantity });
+	}
+}
+
 static bool collect_vendor_events(struct listing *listing, struct error *err)
 {
 	struct pool *pool = listing->pool;
@@ -176,6 +229,7 @@ static bool collect_from_pmus(struct listing *listing, struct error *err)
 	vec_each (pmu, pmus)
 		if (!(*pmu)->unused && (!collect_aliases(listing, *pmu, err) || !collect_formats(listing, *pmu, err)))
 			return false;
+	collect_sensors(listing);
 	return collect_vendor_events(listing, err);
 }
 
@@ -227,7 +281,8 @@ bool listing_collect_events(struct listing *listing, struct error *err)
 {
 	offer(listing, (struct listed_event){ CATEGORY_RAW, .name = "rNNN" });
 	offer(listing, (struct listed_event){ CATEGORY_BREAKPOINT, .name = "mem:<addr>[/len][:access]" });
-	if (!collect_generic(listing, err) || !collect_from_pmus(listing, err) || !collect_tracepoints(listing, err))
+	if (!collect_generic(listing, err) || !collect_tool_events(listing, err) || !collect_from_pmus(listing, err) ||
+	    !collect_tracepoints(listing, err))
 		return false;
 	vec_sort(&listing->events, in_print_order);
 	/* The boxes of one kind have each given the same entries. */

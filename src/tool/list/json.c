@@ -64,6 +64,6 @@ void listing_put_json(const struct listing *listing, struct buffer *out)
 		put_event(event, &first, out);
 	vec_each (group, &listing->groups)
 		vec_each (metric, &group->metrics)
-			put_metric(listing->pool, group->name, *metric, &first, out);
+			put_metric(listing->pool, group->name, metric->definition, &first, out);
 	buffer_put(out, "\n]\n");
 }

@@ -9,7 +9,7 @@ static const struct category_word {
 	unsigned categories;
 } category_words[] = {
 	{ "hw", "hardware", BIT(CATEGORY_HARDWARE) },
-	{ "sw", "software", BIT(CATEGORY_SOFTWARE) | BIT(CATEGORY_TIME) },
+	{ "sw", "software", BIT(CATEGORY_SOFTWARE) | BIT(CATEGORY_TOOL) },
 	{ "cache", "hwcache", BIT(CATEGORY_CACHE) },
 	{ "pmu", NULL, BIT(CATEGORY_PMU) },
 	{ "tracepoint", NULL, BIT(CATEGORY_TRACEPOINT) },
@@ -53,7 +53,7 @@ const char *category_label(enum category category)
 	static const char *const labels[] = {
 		[CATEGORY_HARDWARE] = "Hardware event",
 		[CATEGORY_SOFTWARE] = "Software event",
-		[CATEGORY_TIME] = "Tool event",
+		[CATEGORY_TOOL] = "Tool event",
 		[CATEGORY_CACHE] = "Hardware cache event",
 		[CATEGORY_PMU] = "Kernel PMU event",
 		[CATEGORY_RAW] = "Raw event descriptor",
@@ -86,6 +86,7 @@ bool list_write(struct event_context *context, const struct list_request *reques
 				   .context = context,
 				   .request = request,
 				   .selection.everything = !request->filters.n };
+	listing.probed.pool = listing.pool;
 	vec_each (word, &request->filters)
 		select_word(listing.pool, *word, &listing.selection);
 	if (!listing_collect_events(&listing, err) || !listing_collect_metrics(&listing, err))

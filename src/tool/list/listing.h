@@ -7,7 +7,7 @@
 enum category {
 	CATEGORY_HARDWARE,
 	CATEGORY_SOFTWARE,
-	CATEGORY_TIME,
+	CATEGORY_TOOL,
 	CATEGORY_CACHE,
 	CATEGORY_PMU,
 	CATEGORY_RAW,
@@ -33,10 +33,15 @@ struct listed_event {
 	const char *scale_unit, *description, *long_description, *encoding;
 };
 
+struct shown_metric {
+	const struct metric_definition *definition;
+	const char *obstacle; /* why it cannot be counted here; or NULL. Only the text form finds that out */
+};
+
 struct shown_group {
 	const char *name; /* NULL for the metrics that are shown in none */
 	const char *description;
-	VEC(const struct metric_definition *) metrics;
+	VEC(struct shown_metric) metrics;
 };
 
 struct listing {
@@ -46,6 +51,7 @@ struct listing {
 	struct selection selection;
 	VEC(struct listed_event) events;
 	VEC(struct shown_group) groups;
+	struct map probed; /* from a generic event's name to whether some core PMU has it */
 };
 
 static inline bool selection_has(const struct selection *selection, enum category category)
@@ -65,6 +71,9 @@ bool selection_matches(const struct selection *selection, const char *name);
 bool listing_wants_pmu(const struct listing *listing, const char *pmu);
 /* A scale and a unit as one word, such as "64Bytes"; NULL if they are 1 and "". */
 const char *listing_scale_unit(struct pool *pool, double scale, const char *unit);
+
+/* Whether `name` is a generic hardware or cache event that no core PMU here has. `listing` is a struct listing. */
+bool listing_kernel_lacks(void *listing, const char *name);
 
 bool listing_collect_events(struct listing *listing, struct error *err);
 bool listing_collect_metrics(struct listing *listing, struct error *err);

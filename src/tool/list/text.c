@@ -37,6 +37,13 @@ static const char *chosen_description(const struct list_request *request, const 
 	return request->descriptions || request->long_descriptions ? brief : NULL;
 }
 
+static void put_label(const char *label, size_t line_start, struct buffer *out)
+{
+	size_t width = out->length - line_start;
+	buffer_fill(out, ' ', width < LABEL_COLUMN ? LABEL_COLUMN - width : 1);
+	buffer_printf(out, "[%s]", label);
+}
+
 static void put_event(const struct listing *listing, const struct listed_event *event, struct buffer *out)
 {
 	size_t line_start = out->length;
@@ -46,11 +53,8 @@ static void put_event(const struct listing *listing, const struct listed_event *
 		buffer_put(out, " OR ");
 		text_put_printable(out, event->alias);
 	}
-	if (!event->topic) {
-		size_t width = out->length - line_start;
-		buffer_fill(out, ' ', width < LABEL_COLUMN ? LABEL_COLUMN - width : 1);
-		buffer_printf(out, "[%s]", category_label(event->category));
-	}
+	if (!event->topic)
+		put_label(category_label(event->category), line_start, out);
 	buffer_put_char(out, '\n');
 	const char *description = chosen_description(listing->request, event->description, event->long_description);
 	if (description) {
@@ -65,15 +69,21 @@ static void put_event(const struct listing *listing, const struct listed_event *
 	}
 }
 
-static void put_metric(const struct listing *listing, const struct metric_definition *metric, struct buffer *out)
+static void put_metric(const struct listing *listing, const struct shown_metric *shown, struct buffer *out)
 {
+	const struct metric_definition *metric = shown->definition;
+	size_t line_start = out->length;
 	buffer_put(out, "  ");
 	text_put_printable(out, metric->name);
+	if (shown->obstacle)
+		put_label("Cannot be counted here", line_start, out);
 	buffer_put_char(out, '\n');
 	const char *description = chosen_description(listing->request, metric->description, metric->long_description);
 	if (description && metric->pmu)
 		description = pool_printf(listing->pool, "%s. Unit: %s", description, metric->pmu);
 	put_remark(listing->pool, description, out);
+	if (shown->obstacle && listing->request->descriptions)
+		put_remark(listing->pool, text_concat(listing->pool, "Reason: ", shown->obstacle), out);
 	if (listing->request->details) {
 		put_remark(listing->pool, metric->expression, out);
 		put_remark(listing->pool, metric->threshold, out);
@@ -94,7 +104,7 @@ static void put_group(const struct listing *listing, const struct shown_group *g
 		buffer_put_char(out, '\n');
 	}
 	vec_each (metric, &group->metrics)
-		put_metric(listing, *metric, out);
+		put_metric(listing, metric, out);
 }
 
 void listing_put_text(const struct listing *listing, struct buffer *out)
@@ -139,7 +149,7 @@ void listing_put_names(const struct listing *listing, struct buffer *out)
 		if (group->name)
 			put_name(&seen, group->name, out);
 		vec_each (metric, &group->metrics)
-			put_name(&seen, (*metric)->name, out);
+			put_name(&seen, metric->definition->name, out);
 	}
 	buffer_put_char(out, '\n');
 }

@@ -36,7 +36,7 @@ static const char *opposite_name(struct pool *pool, const char *name)
 static void add_long_option(struct parser *parser, const struct option_spec *spec, struct option option)
 {
 	vec_add(parser->pool, &parser->all, option);
-	if (!(spec->traits & OPTION_OURS))
+	if (!(spec->traits & (OPTION_OURS | OPTION_SINCE_7_3)))
 		vec_add(parser->pool, &parser->perfs, option);
 }
 

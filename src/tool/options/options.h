@@ -20,6 +20,8 @@ enum option_trait {
 	OPTION_OPTIONAL_ARGUMENT = 1 << 1,
 	/* It uses a file, a descriptor or another program, which a fixture's case may not. */
 	OPTION_REACHES_OUT = 1 << 2,
+	/* perf 6.12 lacks it, so a prefix means it only if it means no older option. */
+	OPTION_SINCE_7_3 = 1 << 8,
 	/* Its argument is a file that is read, or one that file_replace() writes. See cli_use_option_files(). */
 	OPTION_READS_FILE = 1 << 3,
 	OPTION_REPLACES_FILE = 1 << 4,

@@ -57,6 +57,9 @@ static const struct option_spec options[] = {
 	{ 0, "bpf-attr-map", OPTION_TEXT, AT(bpf_attr_map), "PATH" },
 	{ 'b', "bpf-prog", OPTION_TEXT, AT(bpf_program), "ID" },
 	{ 0, "record-tpebs", OPTION_FLAG, AT(record_tpebs) },
+	{ 0, "tpebs-mode", OPTION_TEXT, AT(tpebs_mode), "MODE", NULL, OPTION_SINCE_7_3 },
+	/* We never move ourselves from CPU to CPU, so --no-affinity has nothing to switch off. */
+	{ 0, "affinity", OPTION_FLAG, AT(affinity), NULL, NULL, OPTION_SINCE_7_3 },
 };
 
 static const struct option_spec watch_options[] = {
@@ -104,6 +107,7 @@ static bool refuse_pairs(const struct stat_settings *s, struct error *err)
 	} refusals[] = {
 		{ s->bpf_program, "-b (--bpf-prog) is not supported", "counting a BPF program needs perf itself" },
 		{ s->record_tpebs, "--record-tpebs is not supported", "it samples, which needs perf itself" },
+		{ s->tpebs_mode, "--tpebs-mode is not supported", "it is for sampling, which needs perf itself" },
 		{ s->all_user && s->all_kernel, "--all-user cannot be used with --all-kernel",
 		  "give neither to count both" },
 		{ s->separator && s->big_numbers && stat_was_given(s, "big-num"), "-B cannot be used with -x",

@@ -11,7 +11,7 @@ struct stat_settings {
 
 	int detail;
 	bool no_events, all_user, all_kernel;
-	const char *cputype;
+	const char *cputype, *pmu_filter;
 
 	string_vec metrics, metric_files;
 	bool metric_only, metric_no_group, metric_no_merge, metric_no_threshold;
@@ -24,7 +24,7 @@ struct stat_settings {
 
 	bool aggr[N_AGGR_MODES]; /* the flags that choose a mode */
 	const char *per_cache;
-	bool percore_show_thread, hybrid_merge, scale;
+	bool percore_show_thread, hybrid_merge, scale, hide_zeros;
 
 	int interval_ms, interval_count, timeout_ms, delay_ms, runs;
 	bool summary, exact, sync;
@@ -36,8 +36,8 @@ struct stat_settings {
 	bool json, big_numbers, append, table, no_csv_summary, interval_clear, quiet, strict;
 	int log_fd, verbosity;
 
-	bool bpf_counters, record_tpebs;
-	const char *bpf_attr_map, *bpf_program;
+	bool bpf_counters, record_tpebs, affinity;
+	const char *bpf_attr_map, *bpf_program, *tpebs_mode;
 
 	const char *fixture, *capture;
 	bool anonymize;

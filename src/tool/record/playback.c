@@ -105,6 +105,8 @@ static bool begin(struct playback *playback, struct error *err)
 	playback->aggregation.no_scale =
 		stat_was_given(settings, "scale") ? !settings->scale : run->aggregation.no_scale;
 	playback->aggregation.hide_zeros = run->aggregation.hide_zeros && playback->aggregation.kind == AGGR_THREAD;
+	playback->aggregation.hide_zero_events =
+		stat_was_given(settings, "hide-zero-events") ? settings->hide_zeros : run->aggregation.hide_zero_events;
 	playback->reporter = reporter_new(playback->recording->pool, playback->machine,
 					  &playback->recording->layout.set, &playback->aggregation);
 	if (playback->request->page)

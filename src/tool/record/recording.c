@@ -19,8 +19,7 @@ static bool layout_is_sound(struct recording *recording)
 		recorded_machine_cpu(&recording->machine, *cpu);
 	vec_each (counter, &layout->set.counters) {
 		if (cpu_is_any(counter->cpu))
-			sound &= !run->counts_cpus ||
-				 run->events.events.at[counter->event.pos].source == SOURCE_DURATION_TIME;
+			sound &= !run->counts_cpus || event_is_machine_wide(&run->events.events.at[counter->event.pos]);
 		else
 			recorded_machine_cpu(&recording->machine, counter->cpu);
 	}

@@ -5,7 +5,8 @@
 
 /* Recordings hold positions in these lists, so add only at their ends. */
 static const unsigned pmu_kinds[] = { PMU_CORE, PMU_UNCORE, PMU_OTHER };
-static const unsigned sources[] = { SOURCE_COUNTER, SOURCE_DURATION_TIME, SOURCE_USER_TIME, SOURCE_SYSTEM_TIME };
+static const unsigned sources[] = { SOURCE_COUNTER, SOURCE_DURATION_TIME, SOURCE_USER_TIME, SOURCE_SYSTEM_TIME,
+				    SOURCE_LEVEL };
 static const unsigned target_kinds[] = { THREAD_TARGET, CGROUP_TARGET };
 static const unsigned report_kinds[] = { REPORT_INTERVAL, REPORT_SUMMARY, REPORT_TOTAL };
 static const unsigned statuses[] = { COUNTER_CLOSED, COUNTER_OPEN, COUNTER_UNSUPPORTED, COUNTER_GROUP_BROKEN,
@@ -78,7 +79,7 @@ static void code_event(struct codec *codec, const struct recorded_run *run, stru
 	CODE_FLAG(codec, event->is_generic_alias);
 	CODE(codec, event->generic_config, UINT32_MAX);
 	codec_demand(codec, event->origin.id < run->events.n_origins && isfinite(event->scale));
-	event->percore &= event->source != SOURCE_DURATION_TIME;
+	event->percore &= !event_is_machine_wide(event);
 }
 
 static enum aggr_mode code_aggr_mode(struct codec *codec, enum aggr_mode mode)
@@ -89,6 +90,25 @@ static enum aggr_mode code_aggr_mode(struct codec *codec, enum aggr_mode mode)
 			return mode;
 	codec_demand(codec, false);
 	return AGGR_GLOBAL;
+}
+
+/* Each event that has the term cpu=, by its position from 1. A 0 ends the list. */
+static void code_cpu_terms(struct codec *codec, struct event_list *events)
+{
+	if (codec_reads(codec)) {
+		for (size_t number; codec->in.left && (number = code_number(codec, 0, events->events.n));) {
+			cpuset cpus = code_cpus(codec, (cpuset){ 0 });
+			events->events.at[number - 1].cpus = pool_copy(codec->pool, &cpus, 1, sizeof cpus);
+		}
+		return;
+	}
+	for (size_t i = 0; i < events->events.n; i++) {
+		if (events->events.at[i].cpus) {
+			code_number(codec, i + 1, SIZE_MAX);
+			code_cpus(codec, *events->events.at[i].cpus);
+		}
+	}
+	code_number(codec, 0, 0);
 }
 
 void code_run(struct codec *codec, struct recorded_run *run)
@@ -123,6 +143,9 @@ void code_run(struct codec *codec, struct recorded_run *run)
 		return;
 	run->date = (time_t)code_number(codec, (uint64_t)run->date, UINT64_MAX);
 	code_metric_parents(codec, events);
+	code_cpu_terms(codec, events);
+	if (!codec_reads(codec) || codec->in.left)
+		CODE_FLAG(codec, run->aggregation.hide_zero_events);
 }
 
 /* Most ids are small, and -1 stands for none. */

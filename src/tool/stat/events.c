@@ -51,6 +51,8 @@ static bool add_all(struct stat_job *job, struct event_context *context, const s
 {
 	const struct stat_settings *settings = job->settings;
 	struct event_list *events = &job->events;
+	if (settings->pmu_filter && !events_filter_pmus(context, settings->pmu_filter, err))
+		return false;
 	if (settings->iostat) {
 		if (stat_was_given(settings, "event") || settings->metrics.n || settings->detail || settings->topdown ||
 		    settings->smi_cost || settings->transaction)
@@ -67,7 +69,7 @@ static bool add_all(struct stat_job *job, struct event_context *context, const s
 		return events->events.n || (metrics_select_common(context, metrics, settings->detail, events, err) &&
 					    metrics_select_default(context, metrics, events, err));
 	}
-	bool system_wide = metrics->counts_cpus || job->request.target.kind == TARGET_EVERY_THREAD;
+	bool system_wide = job->machine->counts_cpus || job->request.target.kind == TARGET_EVERY_THREAD;
 	if (!events->events.n && (!events_add_default(context, system_wide, events, err) ||
 				  !metrics_select_default(context, metrics, events, err)))
 		return false;
@@ -77,7 +79,9 @@ static bool add_all(struct stat_job *job, struct event_context *context, const s
 /* "tsc:u" becomes "msr/tsc/u". The generic events keep their names, and so do a metric's core events. */
 static void put_pmu_before_event(struct pool *pool, struct event *event)
 {
-	const char *pmu = event->source != SOURCE_COUNTER ? "tool" : event->pmu ? event->pmu->name : NULL;
+	const char *pmu = event->source != SOURCE_COUNTER && !event->sensor_file ? "tool"
+			  : event->pmu                                           ? event->pmu->name
+										 : NULL;
 	uint32_t type = event->attr.base.type;
 	bool is_generic = event->is_generic_alias || type == PERF_TYPE_HARDWARE || type == PERF_TYPE_HW_CACHE;
 	if (!pmu || event->named || event_is_hybrid(event) || strchr(event->name, '/') ||
@@ -109,10 +113,9 @@ bool stat_choose_events(struct stat_job *job, const struct stat_context *context
 		.topdown_level = settings->topdown_level,
 		.smi_cost = settings->smi_cost,
 		.transaction = settings->transaction,
-		.counts_cpus = job->request.target.kind == TARGET_CPUS,
-		.chosen_cpus = job->request.target.cpus,
 	};
-	job->machine->counts_cpus = metrics.counts_cpus;
+	job->machine->counts_cpus = job->request.target.kind == TARGET_CPUS;
+	job->machine->chosen_cpus = job->request.target.cpus;
 	bool ok = add_all(job, names, &metrics, err);
 	vec_each (event, &job->events.events) {
 		if (event->source != SOURCE_COUNTER && text_equal(event->unit, "ns"))

@@ -129,7 +129,7 @@ static const char *targets_of(struct pool *pool, const struct fold *fold)
 	if (fold->cpus.n)
 		return text_concat(pool, fold->cpus.n > 1 ? " on CPUs " : " on CPU ", cpuset_text(pool, &fold->cpus));
 	if (!fold->threads.n)
-		return fold->first.event->source == SOURCE_DURATION_TIME ? "" : " for the command";
+		return event_is_machine_wide(fold->first.event) ? "" : " for the command";
 	bool several = fold->threads.n > 1;
 	const char *family = several ? " and their descendants" : " and its descendants";
 	return text_concat(pool, several ? " for threads " : " for thread ",

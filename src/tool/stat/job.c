@@ -145,10 +145,13 @@ static bool choose_target(struct stat_job *job, struct error *err)
 
 static bool only_cpus_can_count(const struct event_list *events)
 {
-	vec_each (event, &events->events)
-		if (!event_is_uncore(event) && event->source != SOURCE_DURATION_TIME)
+	bool only_levels = true;
+	vec_each (event, &events->events) {
+		if (!event_is_uncore(event) && !event_is_machine_wide(event))
 			return false;
-	return events->events.n > 0;
+		only_levels &= event->source == SOURCE_LEVEL;
+	}
+	return !only_levels;
 }
 
 static bool check_rows_fit_target(const struct stat_job *job, struct error *err)
@@ -234,6 +237,7 @@ bool stat_job_prepare(struct pool *pool, const struct stat_settings *settings, c
 		choose_all_cpus(job);
 	request->aggregation.no_scale = !settings->scale;
 	request->aggregation.hide_zeros = request->target.kind == TARGET_EVERY_THREAD;
+	request->aggregation.hide_zero_events = job->settings->hide_zeros;
 	if (check_rows_fit_target(job, err))
 		return true;
 	err->kind = ERROR_OPTIONS_CONFLICT;

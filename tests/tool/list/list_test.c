@@ -21,6 +21,15 @@ static const char server[] =
 	"  hv: {type: 22, cpumask: 0, format: {chip: 'config:0-7'}, events: {ticks: 'chip=?'}}\n"
 	"counters: [{event: bus-cycles, fail: {open: ENOENT}}, {event: ref-cycles, fail: {open: EACCES}}]\n";
 
+static const char hybrid[] =
+	"machine:\n  cores: 2\n  cpuid: GenuineIntel-6-97-2\n"
+	"  files: {/sys/class/hwmon/hwmon0/name: board, /sys/class/hwmon/hwmon0/fan1_input: '900',\n"
+	"          /sys/class/hwmon/hwmon0/temp1_input: '5', /sys/class/hwmon/hwmon0/temp1_label: Core 0}\n"
+	"pmus:\n"
+	"  cpu_core: &core {type: 4, cpus: 0, format: {event: 'config:0-7', umask: 'config:8-15'}, events: {loads: "
+	"event=1}}\n"
+	"  cpu_atom: {<<: *core, type: 10, cpus: 1}\n";
+
 static struct metric_definition own[] = {
 	{ .name = "zz_rate",
 	  .expression = "cs / 2",
@@ -68,7 +77,8 @@ static const struct list_row {
 	  "sw",
 	  { NAMES },
 	  "alignment-faults bpf-output cgroup-switches cs cpu-clock migrations dummy emulation-faults major-faults "
-	  "minor-faults faults task-clock duration_time system_time user_time \n" },
+	  "minor-faults faults task-clock core_wide duration_time has_pmem num_cores num_cpus num_cpus_online num_dies "
+	  "num_packages smt_on system_time target_cpu user_time \n" },
 	{ "a glob in any case", "itlb-*", { NAMES }, "iTLB-load-misses iTLB-loads \n" },
 	{ "a part of a name, and a category",
 	  "ticks tracepoint sdt",
@@ -156,12 +166,33 @@ static void everything_is_valid_json(void **state UNUSED)
 
 static void every_listed_event_resolves(void **state UNUSED)
 {
-	struct event_context *context = test_context(sysfs_hybrid());
+	struct event_context *context = context_of(hybrid);
 	string_vec names = text_split(test_pool(), list(context, "pmu sw", (struct list_request){ NAMES }), ' ');
-	assert_in_range(names.n, 20, 40);
+	assert_in_range(names.n, 20, 50);
 	for (size_t i = 0; i + 1 < names.n; i++)
 		if (!events_resolve(context, names.at[i], NULL))
 			fail_with("%s is listed but unknown", names.at[i]);
+}
+
+static void sensors_are_listed(void **state UNUSED)
+{
+	assert_string_equal(list(context_of(hybrid), "hwmon", (struct list_request){ .descriptions = true }),
+			    "\nhwmon:\n  hwmon_board/fan1/\n       [Fan speed. Unit: hwmon_board]\n"
+			    "  temp_core_0 OR hwmon_board/temp1/\n       [Temperature. Unit: hwmon_board]\n");
+}
+
+static void metrics_that_cannot_be_counted_are_marked(void **state UNUSED)
+{
+	const char *text = list(
+		context_of("pmus: {cpu: {type: 4}}\ncounters: [{event: stalled-cycles-backend, fail: {open: ENOENT}}]"),
+		"metric", (struct list_request){ .descriptions = true });
+	assert_contains(text, "  backend_cycles_idle                                [Cannot be counted here]\n");
+	assert_contains(text, "[Reason: this machine lacks stalled-cycles-backend]");
+	assert_contains(text, "[Reason: this machine lacks msr/smi/]");
+	assert_contains(text, "  IPC\n");
+	assert_contains(text, "  stalled_cycles_per_instruction\n");
+	assert_contains(list(context_of("machine: {cores: 1}"), "IPC", (struct list_request){ TEXT }),
+			"[Cannot be counted here]");
 }
 
 static void gaps_are_noted(void **state UNUSED)
@@ -231,6 +262,8 @@ int main(void)
 	ADD_TEST(categories_of_metrics);
 	ADD_TEST(everything_is_valid_json);
 	ADD_TEST(every_listed_event_resolves);
+	ADD_TEST(sensors_are_listed);
+	ADD_TEST(metrics_that_cannot_be_counted_are_marked);
 	ADD_TEST(gaps_are_noted);
 	ADD_TEST(a_failed_read_is_reported);
 	ADD_TEST(a_bad_format_costs_only_itself);

@@ -174,7 +174,7 @@ static bool add_set(const struct arrangement *arrangement, struct event_set *set
 		return false;
 
 	for (size_t i = first; i < list->events.n; i++)
-		list->events.at[i].optional = true;
+		list->events.at[i].optional = list->events.at[i].for_metric = true;
 	find_positions(arrangement, first, set_inputs, set->names.n);
 	vec_sort(&set->metrics, compare_by_request);
 	vec_each (metric, &set->metrics)

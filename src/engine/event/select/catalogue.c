@@ -217,8 +217,8 @@ bool catalogue_all(struct catalogue *catalogue, catalogue_entries *all, struct e
 
 static int compare_metrics(const void *a, const void *b)
 {
-	const struct metric_definition *left = *(const struct metric_definition *const *)a;
-	const struct metric_definition *right = *(const struct metric_definition *const *)b;
+	const struct metric_definition *left = &(*(const struct catalogue_entry *const *)a)->definition;
+	const struct metric_definition *right = &(*(const struct catalogue_entry *const *)b)->definition;
 	return strcasecmp(left->name, right->name) ?: strcmp(left->pmu ?: "", right->pmu ?: "");
 }
 
@@ -231,7 +231,7 @@ static void list_groups(struct catalogue *catalogue, struct catalogue_listing *l
 {
 	struct map indexes = { .pool = catalogue->pool };
 	vec_each (metric, &listing->metrics) {
-		string_vec names = text_items(catalogue->pool, (*metric)->groups ?: "", ';');
+		string_vec names = text_items(catalogue->pool, (*metric)->definition.groups ?: "", ';');
 		vec_each (name, &names) {
 			size_t index = map_intern_text(&indexes, name_key(catalogue, *name, NULL), listing->groups.n);
 			if (index == listing->groups.n)
@@ -246,12 +246,9 @@ bool catalogue_list(struct event_context *context, const metric_definitions *own
 		    struct error *err)
 {
 	struct catalogue *catalogue = catalogue_new(context, own);
-	catalogue_entries all = { 0 };
-	*listing = (struct catalogue_listing){ 0 };
-	if (!catalogue_all(catalogue, &all, err))
+	*listing = (struct catalogue_listing){ .catalogue = catalogue };
+	if (!catalogue_all(catalogue, &listing->metrics, err))
 		return false;
-	vec_each (entry, &all)
-		vec_add(catalogue->pool, &listing->metrics, &(*entry)->definition);
 	vec_sort(&listing->metrics, compare_metrics);
 	list_groups(catalogue, listing);
 	return true;

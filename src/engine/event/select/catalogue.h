@@ -37,18 +37,30 @@ bool catalogue_all(struct catalogue *catalogue, catalogue_entries *all, struct e
 /* Whether a list of groups with ';' between them, which may be NULL, has this one. */
 bool metric_groups_have(const char *groups, const char *name);
 
-typedef VEC(const struct metric_definition *) listed_metrics;
-
 struct listed_group {
 	const char *name;
-	listed_metrics metrics;
+	catalogue_entries metrics;
 };
 
 /* Each vector is sorted by name. A metric of a hybrid machine is there once for each core PMU that has it. */
 struct catalogue_listing {
-	listed_metrics metrics;
+	struct catalogue *catalogue;
+	catalogue_entries metrics;
 	VEC(struct listed_group) groups;
 };
 
 bool catalogue_list(struct event_context *context, const metric_definitions *own, struct catalogue_listing *listing,
 		    struct error *err);
+
+/* Tells which listed metrics this machine cannot count. Start one with its first four fields. */
+struct metric_checker {
+	struct event_context *context;
+	struct catalogue *catalogue;
+	/* For an event whose name is known: whether the kernel lacks it all the same. */
+	bool (*kernel_lacks)(void *data, const char *event);
+	void *data;
+	struct metric_scope *scope;
+};
+
+/* Why the metric can have no value here, in the machine's pool; or NULL. Permissions are not considered. */
+const char *metric_obstacle(struct metric_checker *checker, const struct catalogue_entry *entry);

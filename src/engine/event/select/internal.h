@@ -5,15 +5,8 @@
 #include "engine/event/select/metrics.h"
 #include "engine/metric/compile.h"
 
-/* literals.c: the value of a literal such as #num_cores, or NaN if the machine does not tell. */
-bool literal_read(struct machine *machine, const struct metric_request *request, enum literal literal, double *value,
-		  struct error *err);
-/* The value of #slots for one core PMU. */
-bool literal_read_slots(struct machine *machine, const struct pmu *core, double *slots, struct error *err);
-
 /* scope.c: resolves the names in the catalogue's expressions. It can compile only the definitions of its entries. */
-struct metric_scope *scope_new(struct pool *pool, struct event_context *context, struct catalogue *catalogue,
-			       const struct metric_request *request);
+struct metric_scope *scope_new(struct pool *pool, struct event_context *context, struct catalogue *catalogue);
 
 /* A metric that this machine has the events for. */
 struct chosen_metric {

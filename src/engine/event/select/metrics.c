@@ -28,7 +28,7 @@ static void start_selection(struct selection *selection, struct event_context *c
 	struct catalogue *catalogue = catalogue_new(context, &request->own);
 	*selection = (struct selection){
 		.pool = pool,
-		.preparer = { context, request, scope_new(pool, context, catalogue, request) },
+		.preparer = { context, request, scope_new(pool, context, catalogue) },
 		.catalogue = catalogue,
 		.taken = { .pool = pool },
 	};
@@ -59,7 +59,7 @@ static bool fail_on_unknown(struct selection *selection, const char *name, struc
 		return false;
 	struct suggestion suggestion = { .typed = name };
 	vec_each (metric, &listing.metrics)
-		suggestion_offer(&suggestion, (*metric)->name);
+		suggestion_offer(&suggestion, (*metric)->definition.name);
 	vec_each (group, &listing.groups)
 		suggestion_offer(&suggestion, group->name);
 	context->tables_missed |= !tables_installed(context->tables);

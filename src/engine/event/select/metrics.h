@@ -12,9 +12,6 @@ struct metric_request {
 	bool topdown;
 	int topdown_level; /* 0 if --td-level was not given */
 	bool smi_cost, transaction;
-	/* The target, for #core_wide and #target_cpu. */
-	bool counts_cpus;
-	const cpuset *chosen_cpus; /* -C, or NULL */
 };
 
 /* Appends the events and the metric uses that the request needs. What a group has to leave out is noted. */

@@ -163,3 +163,38 @@ bool metric_prepare(const struct preparer *preparer, const struct catalogue_entr
 	}
 	return true;
 }
+
+/* Works the metric out with every count at 1, since a branch may do without an event that is not supported. */
+const char *metric_obstacle(struct metric_checker *checker, const struct catalogue_entry *entry)
+{
+	struct pool *pool = checker->context->machine->pool;
+	struct error err;
+	checker->scope = checker->scope ?: scope_new(pool, checker->context, checker->catalogue);
+	struct chosen_metric chosen = { metric_compile(checker->scope, &entry->definition, &err), .core = entry->core };
+	if (!chosen.compiled)
+		return pool_strdup(pool, err.what);
+	struct metric *metric = &chosen.compiled->metric;
+	metric_drop_threshold(chosen.compiled);
+	if (has_parameter(metric))
+		set_parameter(pool, metric, 0);
+	string_vec missing = missing_inputs(&(struct preparer){ .context = checker->context, .scope = checker->scope },
+					    &chosen, 0, metric->n_inputs);
+	if (!missing.n) {
+		struct metric_input *inputs = pool_array(pool, metric->n_inputs, struct metric_input);
+		struct metric_value value;
+		for (size_t i = 0; i < metric->n_inputs; i++) {
+			bool lacks = checker->kernel_lacks(checker->data, metric->input_names[i]);
+			inputs[i] = (struct metric_input){ .value = 1,
+							   .state = lacks ? COUNT_UNSUPPORTED : COUNT_EXACT,
+							   .sources = 1,
+							   .counters = 1 };
+			if (lacks)
+				vec_add(pool, &missing, metric->input_names[i]);
+		}
+		metric_evaluate(metric, inputs, &value);
+		if (value.status != METRIC_INPUT_MISSING)
+			return NULL;
+	}
+	return text_concat(pool, "this machine lacks ",
+			   missing.n ? text_join(pool, missing.at, missing.n, ", ") : chosen.compiled->unknown);
+}

@@ -1,13 +1,14 @@
 /* scope.c: what the names in the catalogue's expressions mean on this machine. */
 #include "engine/event/select/internal.h"
 
+#include "engine/event/literals.h"
+
 #include <strings.h>
 
 struct machine_scope {
 	struct metric_scope head;
 	struct event_context *context;
 	struct catalogue *catalogue;
-	const struct metric_request *request;
 	bool is_read[N_LITERALS];
 	double literals[N_LITERALS];
 };
@@ -69,7 +70,7 @@ static bool literal_value(struct metric_scope *head, const struct metric_definit
 		return literal_read_slots(scope->context->machine, entry_of(user)->core, value, err);
 	if (!scope->is_read[literal])
 		scope->is_read[literal] =
-			literal_read(scope->context->machine, scope->request, literal, &scope->literals[literal], err);
+			literal_read(scope->context->machine, literal, &scope->literals[literal], err);
 	*value = scope->literals[literal];
 	return scope->is_read[literal];
 }
@@ -96,15 +97,13 @@ static const struct metric_scope_ops scope_ops = {
 	.cpuid_is = cpuid_is,
 };
 
-struct metric_scope *scope_new(struct pool *pool, struct event_context *context, struct catalogue *catalogue,
-			       const struct metric_request *request)
+struct metric_scope *scope_new(struct pool *pool, struct event_context *context, struct catalogue *catalogue)
 {
 	struct machine_scope *scope = pool_one(pool, struct machine_scope);
 	*scope = (struct machine_scope){
 		.head = { .ops = &scope_ops, .pool = pool, .parsed = { .pool = pool } },
 		.context = context,
 		.catalogue = catalogue,
-		.request = request,
 	};
 	return &scope->head;
 }

@@ -278,7 +278,7 @@ static const char *group_of(const struct catalogue_listing *listing, const char 
 	struct buffer out = { .pool = test_pool() };
 	vec_each (group, &listing->groups)
 		for (size_t i = 0; text_equal(group->name, name) && i < group->metrics.n; i++)
-			buffer_printf(&out, "%s ", group->metrics.at[i]->name);
+			buffer_printf(&out, "%s ", group->metrics.at[i]->definition.name);
 	return buffer_text(&out);
 }
 
@@ -294,7 +294,7 @@ static void lists_what_would_be_found(void **state UNUSED)
 
 	struct buffer names = { .pool = test_pool() };
 	vec_each (metric, &listing.metrics)
-		buffer_printf(&names, "%s ", (*metric)->name);
+		buffer_printf(&names, "%s ", (*metric)->definition.name);
 	assert_contains(buffer_text(&names), "ab ba backend_cycles_idle BCD branch_frequency ");
 	assert_contains(buffer_text(&names), " IPC itlb_miss_rate ");
 	assert_string_equal(group_of(&listing, "Default2"), "l1d_miss_rate llc_miss_rate ");

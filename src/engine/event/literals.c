@@ -1,10 +1,24 @@
-/* literals.c: the values of #num_cores and the other literals. */
-#include "engine/event/select/internal.h"
+#include "engine/event/literals.h"
 
+#include "base/text.h"
 #include "engine/machine/topology.h"
 
 #include <errno.h>
 #include <math.h>
+
+const struct tool_event tool_events[N_LITERALS] = {
+	[LITERAL_SMT_ON] = { "smt_on", "1 if cores run several threads, else 0" },
+	[LITERAL_CORE_WIDE] = { "core_wide", "1 if whole cores are counted, with all their threads, else 0" },
+	[LITERAL_NUM_CPUS] = { "num_cpus", "CPUs that are present" },
+	[LITERAL_NUM_CPUS_ONLINE] = { "num_cpus_online", "CPUs that are online" },
+	[LITERAL_NUM_CORES] = { "num_cores", "Cores with an online CPU" },
+	[LITERAL_NUM_DIES] = { "num_dies", "Dies with an online CPU" },
+	[LITERAL_NUM_PACKAGES] = { "num_packages", "Sockets with an online CPU" },
+	[LITERAL_HAS_PMEM] = { "has_pmem", "1 if the firmware lists persistent memory, else 0" },
+	[LITERAL_SLOTS] = { "slots", "Operations that an Arm core can issue in a cycle" },
+	[LITERAL_SYSTEM_TSC_FREQ] = { "system_tsc_freq", "The rate of the time stamp counter, in Hz" },
+	[LITERAL_TARGET_CPU] = { "target_cpu", "1 if CPUs are counted, 0 if tasks are" },
+};
 
 /* How many sockets, dies or cores have an online CPU that is in `only` and not in `except`. Either may be NULL. */
 static bool count_units(struct machine *machine, enum topology_level level, const cpuset *only, const cpuset *except,
@@ -50,13 +64,12 @@ static bool smt_is_on(struct machine *machine, double *on, struct error *err)
 }
 
 /* Whether every core that is counted is counted with all its threads: then none is both inside -C and outside it. */
-static bool counts_whole_cores(struct machine *machine, const struct metric_request *request, double *whole,
-			       struct error *err)
+static bool counts_whole_cores(struct machine *machine, double *whole, struct error *err)
 {
-	const cpuset *chosen = request->chosen_cpus;
+	const cpuset *chosen = machine->chosen_cpus;
 	double all, inside, outside;
-	*whole = request->counts_cpus;
-	if (!request->counts_cpus || !chosen)
+	*whole = machine->counts_cpus;
+	if (!machine->counts_cpus || !chosen)
 		return true;
 	if (!count_units(machine, LEVEL_CORE, NULL, NULL, &all, err) ||
 	    !count_units(machine, LEVEL_CORE, chosen, NULL, &inside, err) ||
@@ -108,14 +121,13 @@ static double tsc_frequency(struct machine *machine)
 	return (double)identity.tsc_hz;
 }
 
-bool literal_read(struct machine *machine, const struct metric_request *request, enum literal literal, double *value,
-		  struct error *err)
+bool literal_read(struct machine *machine, enum literal literal, double *value, struct error *err)
 {
 	switch (literal) {
 	case LITERAL_SMT_ON:
 		return smt_is_on(machine, value, err);
 	case LITERAL_CORE_WIDE:
-		return counts_whole_cores(machine, request, value, err);
+		return counts_whole_cores(machine, value, err);
 	case LITERAL_NUM_CPUS:
 	case LITERAL_NUM_CPUS_ONLINE:
 		return count_cpus(machine, literal == LITERAL_NUM_CPUS_ONLINE, value, err);
@@ -134,7 +146,7 @@ bool literal_read(struct machine *machine, const struct metric_request *request,
 		*value = tsc_frequency(machine);
 		return true;
 	default:
-		*value = request->counts_cpus;
+		*value = machine->counts_cpus;
 		return true;
 	}
 }
