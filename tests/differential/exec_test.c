@@ -1,6 +1,7 @@
 /* `pmulab exec` on programs that try each family of system calls. The machine is machine.yaml. */
 #include "support/run.h"
 
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -76,6 +77,12 @@ static const struct exec_row {
 	{ "stat of nothing", FILES "stats " PMUS "/none", FOUR_TIMES("ENOENT ") "ENOENT " },
 	{ "stat of a real folder", FILES "stats tests", FOUR_TIMES("folder ") "0 " },
 	{ "readlink and realpath", FILES "links", "node1 EINVAL /sys/devices/system/cpu/cpu8 ENOENT /dev/null " },
+	{ "realpath in /usr", FILES "resolves /usr/lib/..//bin/", "/usr/bin /usr/bin " },
+	{ "of nothing", FILES "resolves /usr/lib/no/such", "ENOENT " },
+	{ "through a file", FILES "resolves /usr/bin/env/x", "ENOTDIR " },
+	{ "out of /usr", FILES "resolves /usr/.." PMUS "/cpu", "/sys/devices/cpu /sys/devices/cpu " },
+	{ "the descriptor of a faked file tells its path",
+	  REAL_CLOCK "sh -c 'readlink /proc/self/fd/0 <" PMUS "/cpu/type'", "/sys/devices/cpu/type\n" },
 	{ "a listing is sorted", FILES "lists " PMUS, ". .. cpu software uncore_box " },
 	{ "a listing of nothing", FILES "lists " PMUS "/none", "ENOENT " },
 	{ "moving about in a listing", FILES "seeks", "ticks ticks tocks . " },
@@ -125,7 +132,8 @@ static const struct exec_row {
 	{ "a job in the background outlives the program",
 	  REAL_CLOCK "sh -c '(while kill -0 $$; do sleep 0.01; done; sleep 0.05; nproc) 2>/dev/null &' | cat", "11\n" },
 	{ "a signal that kills the program kills exec", REAL_CLOCK "sh -c 'kill -INT $$' || echo $?", "130\n" },
-	{ "the real files of a faked folder", REAL_CLOCK "find /proc -maxdepth 1 -name self -type l", "/proc/self\n" },
+	{ "the real files of a faked folder", REAL_CLOCK "find /proc -maxdepth 1 -name self -type l 2>/dev/null | cat",
+	  "/proc/self\n" },
 	{ "a fixture from a pipe", "/dev/stdin -- nproc <<E\npmulab: 1\nmachine: {cores: 5}\nE\n", "5\n" },
 	{ "no such program", REAL_CLOCK "no-such-program", "", "cannot run no-such-program", 255 },
 	{ "no such program further down", TASKS "starts /no/such/program",
@@ -214,6 +222,44 @@ static void does_nothing_without_a_fixture(void **state)
 	assert_string_equal(loaded.err, plain.err);
 }
 
+/* Under root, as in a container, the run is repeated as nobody. */
+static void needs_no_privilege(void **state UNUSED)
+{
+	const char *folder = test_folder();
+	assert_int_equal(chmod(folder, 0755), 0);
+	assert_status(test_shell("install -t %s " BUILD_FOLDER "/pmulab " BUILD_FOLDER "/libpmulab-preload.so " CLIENTS
+				 "static " CLIENTS "probe_counters " MACHINE,
+				 folder),
+		      0);
+	const char *as_nobody = getuid() == 0 ? "setpriv --reuid 65534 --regid 65534 --clear-groups" : "";
+	struct shell_result got =
+		test_shell("cd %s; %s ./pmulab exec --step 0.002 machine.yaml -- sh -c './static counts; "
+			   "./pmulab exec --step 0.001 machine.yaml -- ./probe_counters shares'",
+			   folder, as_nobody);
+	assert_string_equal(got.err, "");
+	assert_string_equal(got.out, "6000000 3000000 16 9000000 ");
+}
+
+/* The program says when it is ready, and then counts the signals that it gets. */
+static const struct signal_row {
+	const char *name, *sender, *out;
+} signal_rows[] = {
+	{ "a signal for exec is passed on", "kill -USR1 $front", "1\n0\n" },
+	{ "one for its process group comes once", "kill -USR1 -$front", "1\n0\n" },
+	{ "killing exec kills the program", "kill -KILL $front", "137\n" },
+};
+
+static void passes_signals_on(void **state)
+{
+	const struct signal_row *row = *state;
+	const char *folder = test_folder();
+	struct shell_result got =
+		test_shell("mkfifo %s/ready; setsid pmulab exec " TASKS "counts-signals >%s/ready & front=$!; "
+			   "{ read -r _; %s; cat; } <%s/ready; wait $front 2>/dev/null; echo $?",
+			   folder, folder, row->sender, folder);
+	assert_string_equal(got.out, row->out);
+}
+
 static void the_library_is_found_once_installed(void **state UNUSED)
 {
 	const char *prefix = test_folder();
@@ -234,6 +280,8 @@ int main(void)
 	ADD_TEST(a_signal_for_a_made_up_task_spares_the_real_one);
 	ADD_TABLE(follows_the_timeline, timeline_rows);
 	ADD_TABLE(does_nothing_without_a_fixture, bare_rows);
+	ADD_TEST(needs_no_privilege);
+	ADD_TABLE(passes_signals_on, signal_rows);
 	ADD_TEST(the_library_is_found_once_installed);
 	return run_added_tests("exec");
 }

@@ -105,6 +105,16 @@ static void links(const char *unused UNUSED)
 	free(real);
 }
 
+static void resolves(const char *path)
+{
+	char out[PATH_MAX], *own = realpath(path, NULL);
+	if (own && realpath(path, out))
+		printf("%s %s ", own, out);
+	else
+		show(-1);
+	free(own);
+}
+
 static void lists(const char *path)
 {
 	DIR *folder = opendir(path);
@@ -255,6 +265,7 @@ static const struct probe probes[] = {
 	{ "relative", relative },
 	{ "stats", stats },
 	{ "links", links },
+	{ "resolves", resolves },
 	{ "lists", lists },
 	{ "seeks", seeks },
 	{ "scans", scans },

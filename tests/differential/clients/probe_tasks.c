@@ -155,6 +155,20 @@ static void signals(const char *number)
 	show(syscall(SYS_tgkill, pid, pid, SIGTERM));
 }
 
+static void counts_signals(const char *unused UNUSED)
+{
+	sigset_t set;
+	sigemptyset(&set);
+	sigaddset(&set, SIGUSR1);
+	sigprocmask(SIG_BLOCK, &set, NULL);
+	puts("ready");
+	fflush(stdout);
+	int n = 0;
+	while (sigtimedwait(&set, NULL, &(struct timespec){ n ? 0 : 20, 200000000 }) > 0)
+		n++;
+	printf("%d\n", n);
+}
+
 static char *no_variables[] = { NULL };
 
 static int start_by(int way, const char *path)
@@ -216,6 +230,7 @@ static const struct probe probes[] = {
 	{ "pipes-in", pipes_in },
 	{ "is-interrupted", is_interrupted },
 	{ "naps", naps },
+	{ "counts-signals", counts_signals },
 };
 
 int main(int argc UNUSED, char **argv)
