@@ -52,6 +52,7 @@ static const struct exec_row {
 	  "pmulab exec: add entries" },
 	{ "a step that is no time", "--step 0 " COUNTERS "pins", "", "--step needs a number of seconds", 129 },
 	{ "a step with a unit", "--step 1ms " COUNTERS "pins", "", "not '1ms'", 129 },
+	{ "pmulab itself is no match", "--virtual pmulab " REAL_CLOCK "true", "", "matched no program" },
 	{ "a name that matches nothing", "--virtual other " REAL_CLOCK "true", "",
 	  "--virtual other matched no program" },
 	{ "a static program cannot have the virtual clock",
@@ -105,6 +106,8 @@ static const struct exec_row {
 	{ "an hour passes at once", VIRTUAL "sleeps", "3600.75s 1 3602s 3602 EINVAL " },
 	{ "the fixture's workload plays the child", VIRTUAL "pretends",
 	  "1 EAGAIN 0 SIGCHLD 7 2.5s 1 exit 3 user 1.250000 ESRCH ECHILD ", "one child at a time" },
+	{ "a wait for a descriptor takes real time, and moves the clock by just its limit", VIRTUAL "is-driven",
+	  "1 0 0.02s 0 0 0.03s 1 1 " },
 	{ "the pretended child can be signalled", VIRTUAL "terminates", "1 0 0 SIGTERM 1 0 6s " },
 	{ "system runs nothing on the virtual clock", VIRTUAL "shells-out 'echo ran'", "0 " },
 	{ "system is real elsewhere, and stays on the fake", TASKS "shells-out nproc", "11\n0 " },
@@ -260,6 +263,15 @@ static void passes_signals_on(void **state)
 	assert_string_equal(got.out, row->out);
 }
 
+static void a_real_signal_on_the_virtual_clock_is_pointed_out(void **state UNUSED)
+{
+	const char *folder = test_folder();
+	struct shell_result got = test_shell("mkfifo %s/ready; pmulab exec " VIRTUAL
+					     "races >%s/ready & read -r _ <%s/ready; kill $!; wait",
+					     folder, folder, folder);
+	assert_contains(got.err, "probe_tasks got a real signal while its virtual clock was racing");
+}
+
 static void the_library_is_found_once_installed(void **state UNUSED)
 {
 	const char *prefix = test_folder();
@@ -282,6 +294,7 @@ int main(void)
 	ADD_TABLE(does_nothing_without_a_fixture, bare_rows);
 	ADD_TEST(needs_no_privilege);
 	ADD_TABLE(passes_signals_on, signal_rows);
+	ADD_TEST(a_real_signal_on_the_virtual_clock_is_pointed_out);
 	ADD_TEST(the_library_is_found_once_installed);
 	return run_added_tests("exec");
 }

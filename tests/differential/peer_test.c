@@ -15,6 +15,7 @@ static const struct fixture *fixture_of(const char *text)
 
 static struct result run_script(const char *body, unsigned milliseconds, const char *args)
 {
+	test_need_seccomp();
 	const char *script = test_write(test_folder(), "stand-in", body);
 	assert_int_equal(chmod(script, *body ? 0755 : 0644), 0);
 	struct peer peer = { script, BUILD_FOLDER "/libpmulab-preload.so", milliseconds };
@@ -88,6 +89,8 @@ static void objects_as_listed(void **state)
 	const struct fixture *fixture = fixture_of(pool_printf(test_pool(), "pmulab: 1\n%s", row->fixture));
 	string_vec args = text_split(test_pool(), row->args, ' ');
 	assert_contains(peer_objection(test_pool(), fixture, args) ?: "no objection", row->objection ?: "no objection");
+	if (!row->objection)
+		test_need_seccomp();
 	struct peer peer = { "true", BUILD_FOLDER "/libpmulab-preload.so" };
 	struct result result;
 	struct error err;

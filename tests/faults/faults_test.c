@@ -68,9 +68,9 @@ static const struct scenario scenarios[] = {
 	{ "import JSON", "import tests/data/pasted/per-thread.jsonl -o -", NO_BACKEND },
 	/* Removing the work folder needs memory too. The next import does it. */
 	{ "tables import", "tables import tests/data/tables", WITH_FIXTURE | SLOW, .may_leave = ".import/" },
-	{ "exec", "exec tests/faults/server.yaml -- absent", NO_BACKEND, .status = EXIT_TROUBLE },
-	{ "diff", "diff --with tests/faults/peer.sh tests/faults/server.yaml -- -a -e cycles true", SLOW | NO_BACKEND,
-	  .status = 1 },
+	{ "exec", "exec tests/faults/server.yaml -- absent", NO_BACKEND | SUPERVISES, .status = EXIT_TROUBLE },
+	{ "diff", "diff --with tests/faults/peer.sh tests/faults/server.yaml -- -a -e cycles true",
+	  SLOW | NO_BACKEND | SUPERVISES, .status = 1 },
 	{ "fuzz", "fuzz --runs 1 -o @/findings", NO_BACKEND | SLOW },
 	{ "reduce", "reduce tests/faults/failing.yaml -o @/small.yaml", NO_BACKEND | SLOW | WITH_FIXTURE },
 	{ "help", "stat --help", NO_BACKEND },

@@ -127,6 +127,8 @@ void sweep(const struct scenario *scenario, enum fault_kind kind)
 {
 	if (scenario->traits & REAL_KERNEL)
 		test_need_own_counters();
+	if (scenario->traits & SUPERVISES)
+		test_need_seccomp();
 	const char *top = test_folder();
 	struct fault *shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	assert_ptr_not_equal(shared, MAP_FAILED);

@@ -12,6 +12,7 @@ enum scenario_trait {
 	NO_BACKEND = 1 << 4,     /* no backend stands for a machine in it */
 	SAYS_ON_STDOUT = 1 << 5, /* what went wrong is part of its output, as it is of `check` */
 	SLOW = 1 << 6,           /* it starts programs, so fewer of its calls are tried */
+	SUPERVISES = 1 << 7,     /* it starts a supervisor */
 };
 
 struct scenario {

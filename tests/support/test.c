@@ -84,7 +84,18 @@ const char *test_read(const char *path)
 	return buffer_text(&text);
 }
 
+static bool is_under_valgrind(void)
+{
+	return strstr(getenv("TEST_WRAPPER") ?: "", "valgrind");
+}
+
 size_t test_stride(void)
 {
-	return strstr(getenv("TEST_WRAPPER") ?: "", "valgrind") ? 7 : 1;
+	return is_under_valgrind() ? 7 : 1;
+}
+
+void test_need_seccomp(void)
+{
+	if (is_under_valgrind())
+		skip();
 }

@@ -45,6 +45,8 @@ int run_added_tests(const char *group);
 
 /* A sweep tries one in so many of its inputs: all of them, but for under valgrind, which is fifty times slower. */
 size_t test_stride(void);
+/* Skips the test under valgrind, which cannot install the filter of a supervisor. */
+void test_need_seccomp(void);
 
 /* A new folder that goes, with all that is in it, when the test ends. */
 const char *test_folder(void);

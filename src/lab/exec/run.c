@@ -150,7 +150,7 @@ static struct supervisor *start(struct pool *pool, struct run *run, struct outco
 }
 
 /* A signal that has reached the supervisor too was sent to the whole process group, so the program has had it. */
-static void pass_on_signal(struct run *run)
+static void pass_on_signal(struct run *run, struct supervisor *supervisor)
 {
 	int signal;
 	sigset_t one;
@@ -160,6 +160,8 @@ static void pass_on_signal(struct run *run)
 		run->to_front = -1;
 		return;
 	}
+	if (signal != SIGWINCH)
+		supervisor_note_signal(supervisor, run->program);
 	sigemptyset(&one);
 	sigaddset(&one, signal);
 	if (sigtimedwait(&one, NULL, &(struct timespec){ 0 }) < 0 || getpgid(run->program) != getpgrp())
@@ -194,7 +196,7 @@ static void supervise(struct pool *pool, struct run *run)
 		if (supervisor_serve(supervisor, child_signals, run->to_front) == child_signals)
 			outcome.supervisor_stays = reap(run, child_signals, &outcome);
 		else
-			pass_on_signal(run);
+			pass_on_signal(run, supervisor);
 	}
 	if (run->program > 0)
 		kill(run->program, SIGKILL);

@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <spawn.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/wait.h>
@@ -169,6 +170,33 @@ static void counts_signals(const char *unused UNUSED)
 	printf("%d\n", n);
 }
 
+static void is_driven(const char *unused UNUSED)
+{
+	int ends[2];
+	fd_set reading;
+	show(socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0);
+	show_elapsed();
+	show(poll(&(struct pollfd){ ends[0], POLLIN, 0 }, 1, 20));
+	show_elapsed();
+	FD_ZERO(&reading);
+	FD_SET(ends[0], &reading);
+	show(select(ends[0] + 1, &reading, NULL, NULL, &(struct timeval){ .tv_usec = 10000 }));
+	show(FD_ISSET(ends[0], &reading));
+	show_elapsed();
+	close(ends[1]);
+	FD_SET(ends[0], &reading);
+	show(select(ends[0] + 1, &reading, NULL, NULL, NULL));
+	show(FD_ISSET(ends[0], &reading));
+}
+
+static void races(const char *unused UNUSED)
+{
+	sleep(1000);
+	puts("ready");
+	fflush(stdout);
+	pause();
+}
+
 static char *no_variables[] = { NULL };
 
 static int start_by(int way, const char *path)
@@ -230,6 +258,8 @@ static const struct probe probes[] = {
 	{ "pipes-in", pipes_in },
 	{ "is-interrupted", is_interrupted },
 	{ "naps", naps },
+	{ "is-driven", is_driven },
+	{ "races", races },
 	{ "counts-signals", counts_signals },
 };
 

@@ -28,6 +28,11 @@ struct program *program_new(struct supervisor *supervisor, pid_t pid, uint64_t b
 
 	struct program *program = pool_one(pool, struct program);
 	*program = (struct program){ pool, 1, basename(line.data), words.at + command, .born_ns = born_ns };
+	/* Until its exec, the first process has the command line of pmulab itself. */
+	if (!supervisor->has_met_program) {
+		supervisor->has_met_program = true;
+		return program;
+	}
 	program->wants_virtual = is_named_virtual(&supervisor->settings, program->name) || (is_peer && runs_stat);
 	program->is_sealed = is_peer && program->wants_virtual;
 	if (program->wants_virtual)

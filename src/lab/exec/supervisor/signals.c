@@ -12,15 +12,21 @@ static long send_signal(struct call *call, pid_t target, int signal)
 	return faked_task_is_alive(call, id) ? 0 : -ESRCH;
 }
 
+void supervisor_note_signal(struct supervisor *supervisor, pid_t pid)
+{
+	const struct process *process = table_find(&supervisor->processes, (uint64_t)pid);
+	if (process && process->program->idle_sleeps)
+		say_once(supervisor,
+			 "%s got a real signal while its virtual clock was racing, so its times are too long; "
+			 "drive it with --control, which makes it wait in real time",
+			 process->program->name);
+}
+
 long answer_kill(struct call *call)
 {
 	pid_t target = (pid_t)call->args[0];
-	const struct process *other = table_find(&call->supervisor->processes, (uint64_t)target);
-	if (other && other != call->process && other->program->idle_sleeps && call->args[1])
-		say_once(call->supervisor,
-			 "%s got a real signal while its virtual clock was racing, so its times are too long; "
-			 "drive it with --control, which makes it wait in real time",
-			 other->program->name);
+	if (target != call->process->pid && call->args[1])
+		supervisor_note_signal(call->supervisor, target);
 	return send_signal(call, target, (int)call->args[1]);
 }
 

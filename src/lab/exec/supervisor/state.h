@@ -93,6 +93,7 @@ struct supervisor {
 	pid_t pid;
 	int epoll_fd;
 
+	bool has_met_program;
 	object_table processes; /* by pid */
 	struct {
 		pid_t tid, pid;

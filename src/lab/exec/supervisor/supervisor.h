@@ -37,5 +37,7 @@ struct supervisor *supervisor_new(struct pool *pool, const struct supervision *s
 				  struct error *err);
 /* Answers calls until one of the two descriptors is ready for reading, and returns that one. `second` may be -1. */
 int supervisor_serve(struct supervisor *supervisor, int first, int second);
+/* To be called when a process of the tree is sent a signal from outside it. */
+void supervisor_note_signal(struct supervisor *supervisor, pid_t pid);
 /* Says on standard error what may have made the program's results wrong. */
 void supervisor_put_warnings(struct supervisor *supervisor);
