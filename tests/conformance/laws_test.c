@@ -45,8 +45,11 @@ static void laws_hold(void **state)
 	}
 }
 
-int main(void)
+/* An argument picks the machines whose names match it. */
+int main(int argc, char **argv)
 {
+	if (argc > 1)
+		cmocka_set_test_filter(argv[1]);
 	ADD_TABLE(laws_hold, scheduled_machines);
 	return run_added_tests("laws");
 }

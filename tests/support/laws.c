@@ -16,7 +16,16 @@ const struct scheduled_machine scheduled_machines[] = {
 enum { BATCH = 8, MOST_KINDS = 3, MOST_SHOWN = 10 };
 
 /* What a metric's inputs are. Law 3 applies to the first two, and law 4 to the first. */
-enum inputs { ONLY_CORE_EVENTS, ONLY_TASK_EVENTS, ANY_EVENTS, N_INPUTS };
+enum inputs { ONLY_CORE_EVENTS, ONLY_TASK_EVENTS, ANY_EVENTS };
+
+/* Metrics that are counted together have the same inputs, and are defined for the same kinds of core. */
+struct metric_class {
+	enum inputs inputs;
+	unsigned kinds; /* a bit for each of the variants' */
+	string_vec names;
+};
+
+typedef VEC(struct metric_class) metric_classes;
 
 struct variants {
 	const struct fixture *real, *roomy, *cramped;
@@ -152,31 +161,34 @@ static void try_laws_1_and_2(struct trial *trial, const struct variants *variant
 	hold_against(trial, "law 2", SHARED_RATIOS_AND_METRICS, cramped, roomy);
 }
 
-static void try_laws_3_and_4(struct trial *trial, const struct variants *variants, enum inputs inputs)
+static void try_laws_3_and_4(struct trial *trial, const struct variants *variants, const struct metric_class *class)
 {
 	struct result moving = run(trial, variants->real, ""), on_any_kind = { 0 };
 	for (size_t kind = 0; kind < variants->n_kinds; kind++) {
 		struct result staying = run(trial, variants->staying[kind], "");
-		struct result one_kind = run(trial, variants->one_kind[kind], "");
+		struct result one_kind = { 0 };
+		if (class->kinds >> kind & 1)
+			one_kind = run(trial, variants->one_kind[kind], "");
 		hold_against(trial, "law 3", RENAMED_RATIOS_AND_METRICS, one_kind, staying);
-		if (inputs != ONLY_CORE_EVENTS)
+		if (class->inputs != ONLY_CORE_EVENTS)
 			continue;
 		hold_against(trial, "law 3", RENAMED_RATIOS_AND_METRICS, staying, one_kind);
 		hold_against(trial, "law 4", RATIOS_AND_METRICS, staying, moving);
 		vec_each (row, &staying.rows)
 			vec_add(trial->pool, &on_any_kind.rows, *row);
 	}
-	if (inputs == ONLY_CORE_EVENTS)
+	if (class->inputs == ONLY_CORE_EVENTS)
 		hold_against(trial, "law 4", RATIOS_AND_METRICS, moving, on_any_kind);
 }
 
-static void try_batch(struct trial *trial, const struct variants *variants, const char *args, enum inputs inputs)
+static void try_batch(struct trial *trial, const struct variants *variants, const char *args,
+		      const struct metric_class *class)
 {
 	trial->pool = pool_new(test_pool());
 	trial->args = args;
 	try_laws_1_and_2(trial, variants);
-	if (variants->n_kinds && inputs != ANY_EVENTS && !text_after(args, "-a "))
-		try_laws_3_and_4(trial, variants, inputs);
+	if (variants->n_kinds && class->inputs != ANY_EVENTS && !text_after(args, "-a "))
+		try_laws_3_and_4(trial, variants, class);
 	pool_free(trial->pool);
 }
 
@@ -188,27 +200,50 @@ static bool is_core_event(const struct fake_model *model, const char *name)
 	return false;
 }
 
-/* Counts each metric alone, and sorts those that the machine can count by their inputs. Returns how many have a value.
- */
-static size_t sort_metrics(struct trial *trial, const struct fixture *fixture, string_vec sorted[N_INPUTS])
+static enum inputs inputs_of(const struct fake_model *model, struct result result)
 {
+	enum inputs inputs = ONLY_CORE_EVENTS;
+	vec_each (row, &result.rows)
+		if (row->cpus)
+			return ANY_EVENTS;
+		else if (row->kind == RESULT_EVENT && !is_core_event(model, row->name))
+			inputs = ONLY_TASK_EVENTS;
+	return inputs;
+}
+
+static bool has_metric_value(struct result result)
+{
+	vec_each (row, &result.rows)
+		if (row->kind == RESULT_METRIC && has_value(row))
+			return true;
+	return false;
+}
+
+static void add_to_class(metric_classes *classes, struct metric_class like, const char *name)
+{
+	struct metric_class *found = NULL;
+	vec_each (class, classes)
+		if (class->inputs == like.inputs && class->kinds == like.kinds)
+			found = class;
+	found = found ?: vec_add(test_pool(), classes, like);
+	vec_add(test_pool(), &found->names, name);
+}
+
+/* Counts each metric alone, and keeps those that the machine can count. Returns how many have a value. */
+static size_t classify(struct trial *trial, metric_classes *classes)
+{
+	struct variants variants = variants_of(trial);
 	size_t n_with_value = 0;
 	vec_each (metric, &trial->request->metrics) {
 		trial->pool = pool_new(test_pool());
 		trial->args = pool_printf(trial->pool, "-M %s", *metric);
-		struct result result = run(trial, fixture, "");
-		enum inputs inputs = ONLY_CORE_EVENTS;
-		bool any_value = false;
-		vec_each (row, &result.rows) {
-			any_value |= row->kind == RESULT_METRIC && has_value(row);
-			if (row->cpus)
-				inputs = ANY_EVENTS;
-			else if (row->kind == RESULT_EVENT && !inputs && !is_core_event(trial->model, row->name))
-				inputs = ONLY_TASK_EVENTS;
-		}
+		struct result result = run(trial, variants.real, "");
+		struct metric_class class = { inputs_of(trial->model, result) };
+		for (size_t kind = 0; !result.status && class.inputs != ANY_EVENTS && kind < variants.n_kinds; kind++)
+			class.kinds |= (unsigned)!run(trial, variants.one_kind[kind], "").status << kind;
 		if (!result.status)
-			vec_add(test_pool(), &sorted[inputs], *metric);
-		n_with_value += any_value;
+			add_to_class(classes, class, *metric);
+		n_with_value += has_metric_value(result);
 		pool_free(trial->pool);
 	}
 	return n_with_value;
@@ -225,20 +260,20 @@ size_t assert_laws_hold(const struct law_request *request)
 		{ "privileged: false, paranoid: 0, ", "-a " },
 	};
 	struct trial trial = { request, .user = "" };
-	const struct fixture *fixture = variant(&trial, "", "", "");
-	trial.model = fixture->model;
-	string_vec sorted[N_INPUTS] = { 0 };
-	size_t n_with_value = sort_metrics(&trial, fixture, sorted);
+	trial.model = variant(&trial, "", "", "")->model;
+	metric_classes classes = { 0 };
+	size_t n_with_value = classify(&trial, &classes);
 	array_each (way, ways) {
 		trial.user = way->user;
 		struct variants variants = variants_of(&trial);
-		try_batch(&trial, &variants, pool_printf(test_pool(), "%s-ddd", way->target), ONLY_CORE_EVENTS);
-		for (enum inputs inputs = 0; inputs < N_INPUTS; inputs++)
-			for (size_t i = 0; i < sorted[inputs].n; i += BATCH) {
-				const char *names = text_join(test_pool(), sorted[inputs].at + i,
-							      earlier(BATCH, sorted[inputs].n - i), ",");
+		try_batch(&trial, &variants, pool_printf(test_pool(), "%s-ddd", way->target),
+			  &(struct metric_class){ ONLY_CORE_EVENTS, ~0U });
+		vec_each (class, &classes)
+			for (size_t i = 0; i < class->names.n; i += BATCH) {
+				const char *names = text_join(test_pool(), class->names.at + i,
+							      earlier(BATCH, class->names.n - i), ",");
 				try_batch(&trial, &variants, pool_printf(test_pool(), "%s-M %s", way->target, names),
-					  inputs);
+					  class);
 			}
 	}
 	assert_int_equal(trial.n_broken, 0);
