@@ -26,18 +26,18 @@ static void pass_phases(struct kernel *kernel, uint64_t time)
 void fake_advance(struct backend *backend, uint64_t time_ns)
 {
 	struct kernel *kernel = kernel_of(backend);
-	const happenings *hotplugs = &kernel->model->hotplugs;
+	const timeline_events *hotplugs = &kernel->model->hotplugs;
 	while (kernel->next_hotplug < hotplugs->n && hotplugs->at[kernel->next_hotplug].time <= time_ns) {
-		const struct happening *hotplug = &hotplugs->at[kernel->next_hotplug++];
+		const struct timeline_event *hotplug = &hotplugs->at[kernel->next_hotplug++];
 		pass_phases(kernel, hotplug->time);
 		vec_each (cpu, &hotplug->cpus)
-			set_cpu_online(kernel, model_cpu(kernel->model, *cpu), hotplug->kind == HAPPEN_ONLINE);
+			set_cpu_online(kernel, model_cpu(kernel->model, *cpu), hotplug->kind == TIMELINE_ONLINE);
 	}
 	pass_phases(kernel, time_ns);
 	living_update(kernel);
 }
 
-/* A task that is not there has gone already. */
+/* An unknown task counts as one that has exited already. */
 int fake_watch_task(struct backend *backend, pid_t id, bool whole_process)
 {
 	struct kernel *kernel = kernel_of(backend);
@@ -61,7 +61,7 @@ static uint64_t tasks_gone_time(const struct kernel *kernel)
 
 static uint64_t interruption_time(const struct kernel *kernel)
 {
-	const happenings *list = &kernel->model->interruptions;
+	const timeline_events *list = &kernel->model->interruptions;
 	return kernel->next_interruption < list->n ? list->at[kernel->next_interruption].time : NEVER;
 }
 
@@ -73,18 +73,18 @@ bool fake_may_interrupt(struct backend *backend)
 
 static void interrupt(struct kernel *kernel, struct wakeup *out)
 {
-	const struct happening *happening = &kernel->model->interruptions.at[kernel->next_interruption++];
-	if (happening->kind == HAPPEN_CONTROL) {
+	const struct timeline_event *event = &kernel->model->interruptions.at[kernel->next_interruption++];
+	if (event->kind == TIMELINE_CONTROL) {
 		out->cause = WAKE_CONTROL;
-		out->control_length = strlen(happening->control);
-		memcpy(out->control, happening->control, out->control_length);
+		out->control_length = strlen(event->control);
+		memcpy(out->control, event->control, out->control_length);
 		return;
 	}
 	out->cause = WAKE_SIGNAL;
-	out->signal = happening->signal;
-	out->signal_reached_workload = happening->from_terminal;
-	if (happening->from_terminal)
-		fake_signal_workload(&kernel->backend, happening->signal);
+	out->signal = event->signal;
+	out->signal_reached_workload = event->from_terminal;
+	if (event->from_terminal)
+		fake_signal_workload(&kernel->backend, event->signal);
 }
 
 /* When the folder is next removed or made; now, if that has happened and has not been reported. */
@@ -119,7 +119,7 @@ int fake_watch_cpus(struct backend *backend)
 
 static uint64_t cpu_change_time(const struct kernel *kernel)
 {
-	const happenings *hotplugs = &kernel->model->hotplugs;
+	const timeline_events *hotplugs = &kernel->model->hotplugs;
 	if (kernel->next_changed_cpu < kernel->changed_cpus.n)
 		return kernel->now;
 	return kernel->watching_cpus && kernel->next_hotplug < hotplugs->n ? hotplugs->at[kernel->next_hotplug].time
@@ -166,7 +166,7 @@ int fake_wait(struct backend *backend, uint64_t deadline_ns, struct wakeup *out)
 	struct watched_cgroup *watched = next_cgroup_change(kernel, &cgroup_changed);
 	uint64_t last = earlier(earlier(ended, gone), earlier(interrupted, waking_time(kernel, deadline_ns)));
 	last = earlier(last, cgroup_changed);
-	/* A hotplug may change nothing, and is then no cause. */
+	/* Do not wake for a hotplug that changes nothing, such as onlining a CPU that is online. */
 	do {
 		first = earlier(last, cpu_change_time(kernel));
 		if (first == NEVER)

@@ -61,11 +61,11 @@ struct cpu *uncore_holder(const struct kernel *kernel, const struct model_pmu *p
 	return nearest;
 }
 
-/* The first online CPU that this place of the cpumask stands for. */
+/* The first online CPU in the domain of this entry of the cpumask. */
 static struct cpu successor(const struct kernel *kernel, const struct model_pmu *pmu, const struct cpu *holder)
 {
 	const struct model_cpu *listed = model_cpu(kernel->model, listed_holder(kernel, pmu, holder));
-	/* With no domain, the first place also stands for CPUs that are near to none. */
+	/* If the PMU has no domain, the first entry also takes the CPUs that share nothing with any entry. */
 	bool takes_any = !pmu->has_domain && holder == holders_of(kernel, pmu);
 	vec_each (cpu, &kernel->model->cpus)
 		if (cpu_is_online(kernel, cpu) && (takes_any || share(cpu, listed, pmu->domain)) &&

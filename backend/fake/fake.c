@@ -47,7 +47,7 @@ static time_t date(struct backend *backend)
 	return kernel_of(backend)->model->date + (time_t)(now_ns(backend) / NS_PER_SECOND);
 }
 
-/* Only the fixture's signals come, and those are always wake-ups. */
+/* There is nothing to set up: only the fixture sends signals, and wait() reports each of them. */
 static int catch_signals(struct backend *backend UNUSED)
 {
 	return 0;
@@ -55,8 +55,8 @@ static int catch_signals(struct backend *backend UNUSED)
 
 static int open_control(struct backend *backend, const struct control_channel *channel UNUSED)
 {
-	vec_each (happening, &kernel_of(backend)->model->interruptions)
-		if (happening->kind == HAPPEN_CONTROL)
+	vec_each (event, &kernel_of(backend)->model->interruptions)
+		if (event->kind == TIMELINE_CONTROL)
 			return 1;
 	return 0;
 }

@@ -10,7 +10,7 @@ struct fake_model;
 /* Boots the model's machine at time 0. The model is borrowed and never changed, so it can serve many runs. */
 struct backend *fake_backend_new(struct pool *pool, const struct fake_model *model);
 
-/* The rest is for those who stand in for the kernel or test against it. `backend` must come from fake_backend_new(). */
+/* The rest is for `pmulab exec` and for tests. `backend` must come from fake_backend_new(). */
 
 /* Moves the clock on to that time, never back. What falls due on the way is reported by the next waits. */
 void fake_advance(struct backend *backend, uint64_t time_ns);

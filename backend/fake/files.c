@@ -52,7 +52,7 @@ static void look_up_once(struct lookup *lookup)
 {
 	bool hidden;
 	const struct overlay *overlay = find_overlay(lookup, &hidden);
-	struct place root = { hidden ? NULL : lookup, 0 };
+	struct folder_view root = { hidden ? NULL : lookup, 0 };
 	lookup->kind = lookup->parts.n ? FAKE_ABSENT : FAKE_FOLDER;
 	buffer_clear(&lookup->text);
 	describe_sysfs(view_folder(root, "sys"));

@@ -56,7 +56,7 @@ struct counter {
 	bool on_caller;        /* opened on pid 0 */
 	struct cpu cpu;        /* where the kernel put it */
 	struct cpu entry_cpu;  /* whose entry it follows */
-	struct cpu *holder;    /* of an uncore counter: its place in the cpumask */
+	struct cpu *holder;    /* of an uncore counter: its entry in the cpumask */
 	const struct model_cgroup *cgroup;
 	const struct span *cgroup_life; /* the one in which the cgroup was opened */
 	const struct run *run;          /* that it counts, or NULL */
@@ -172,9 +172,9 @@ void cpus_boot(struct kernel *kernel);
 bool cpu_is_online(const struct kernel *kernel, const struct model_cpu *cpu);
 /* Of the PMU's `cpus`, or with NULL of the machine. ANY_CPU if there is none. */
 struct cpu first_online_cpu(const struct kernel *kernel, const struct model_pmu *pmu);
-/* The place in an uncore PMU's cpumask that stands for this CPU, or NULL. */
+/* The entry of an uncore PMU's cpumask whose domain has this CPU, or NULL. */
 struct cpu *uncore_holder(const struct kernel *kernel, const struct model_pmu *pmu, const struct model_cpu *cpu);
-/* The CPU that the fixture lists at that place. */
+/* The CPU that the fixture lists for that entry. */
 struct cpu listed_holder(const struct kernel *kernel, const struct model_pmu *pmu, const struct cpu *holder);
 int set_cpu_online(struct kernel *kernel, const struct model_cpu *cpu, bool online);
 

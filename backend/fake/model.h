@@ -49,7 +49,7 @@ enum sharing { SHARE_CORE, SHARE_L2, SHARE_CLUSTER, SHARE_L3, SHARE_NODE, SHARE_
 struct model_cpu {
 	struct cpu cpu;
 	int id[N_SHARINGS];
-	/* The CPUs that share a thing form a chain in rising order. Two CPUs share it if `first` is the same. */
+	/* The CPUs that share one of those form a chain in rising order. Two CPUs share it if `first` is the same. */
 	const struct model_cpu *first[N_SHARINGS], *next[N_SHARINGS];
 	int core_serial;   /* counts up across the machine */
 	const char *cpuid; /* or NULL for the machine's */
@@ -184,9 +184,9 @@ struct model_workload {
 	int exit_on_signal;
 };
 
-struct happening {
+struct timeline_event {
 	uint64_t time;
-	enum { HAPPEN_SIGNAL, HAPPEN_CONTROL, HAPPEN_OFFLINE, HAPPEN_ONLINE } kind;
+	enum { TIMELINE_SIGNAL, TIMELINE_CONTROL, TIMELINE_OFFLINE, TIMELINE_ONLINE } kind;
 	size_t order; /* in the file */
 	int signal;
 	bool from_terminal;
@@ -194,7 +194,7 @@ struct happening {
 	cpuset cpus;
 };
 
-typedef VEC(struct happening) happenings;
+typedef VEC(struct timeline_event) timeline_events;
 
 struct counter_reading {
 	uint64_t value, enabled, running;
@@ -294,7 +294,7 @@ struct fake_model {
 	VEC(struct life_change) life_changes; /* by time */
 	VEC(struct model_workload) workloads, hooks;
 	const struct model_workload *default_workload; /* the first with no `command` */
-	happenings interruptions, hotplugs;            /* each by time */
+	timeline_events interruptions, hotplugs;       /* each by time */
 
 	VEC(struct model_entry) entries;
 	struct map event_index, coverage_index;

@@ -39,7 +39,7 @@ static bool is_alive(const struct kernel *kernel, const struct model_task *task)
 	return span_has(task_life(task, live_run(kernel)), kernel->now);
 }
 
-static void describe_status(struct place folder, const struct thread_facts *thread)
+static void describe_status(struct folder_view folder, const struct thread_facts *thread)
 {
 	struct buffer *out = view_open(folder, "status");
 	if (!out)
@@ -55,7 +55,7 @@ static void describe_status(struct place folder, const struct thread_facts *thre
 		      thread->is_zombie ? "Z (zombie)" : "S (sleeping)", thread->pid, thread->tid, uid, uid, uid, uid);
 }
 
-static void describe_thread(struct place folder, const struct thread_facts *thread)
+static void describe_thread(struct folder_view folder, const struct thread_facts *thread)
 {
 	view_line(folder, "comm", "%s", thread->comm);
 	view_line(folder, "cgroup", "0::/");
@@ -68,7 +68,7 @@ static void describe_thread(struct place folder, const struct thread_facts *thre
 		  thread->started / NS_PER_TICK);
 }
 
-static void describe_task(struct place tasks, const struct model_task *task)
+static void describe_task(struct folder_view tasks, const struct model_task *task)
 {
 	if (!is_alive(tasks.lookup->kernel, task))
 		return;
@@ -77,12 +77,12 @@ static void describe_task(struct place tasks, const struct model_task *task)
 }
 
 /* `pid` is the process's id in the model. */
-static void describe_process(struct place proc, const struct thread_facts *shown, pid_t pid)
+static void describe_process(struct folder_view proc, const struct thread_facts *shown, pid_t pid)
 {
 	const struct kernel *kernel = proc.lookup->kernel;
-	struct place folder = view_folder(proc, view_numbered(proc, "", shown->tid));
+	struct folder_view folder = view_folder(proc, view_numbered(proc, "", shown->tid));
 	describe_thread(folder, shown);
-	struct place tasks = view_folder(folder, "task");
+	struct folder_view tasks = view_folder(folder, "task");
 	if (!tasks.lookup)
 		return;
 	if (pid == WORKLOAD_PID) {
@@ -103,7 +103,7 @@ static void describe_process(struct place proc, const struct thread_facts *shown
 }
 
 /* A process stays while any of its threads does. A thread's own folder can be opened, but is not listed. */
-static void describe_id(struct place proc, pid_t id)
+static void describe_id(struct folder_view proc, pid_t id)
 {
 	const struct kernel *kernel = proc.lookup->kernel;
 	const struct model_process *process = id == WORKLOAD_PID ? NULL : model_process(kernel->model, id);
@@ -206,7 +206,7 @@ static void put_mounts(const struct kernel *kernel, struct buffer *out)
 		buffer_put(out, "tracefs " TRACEFS_MOUNT " tracefs rw,nosuid,nodev,noexec,relatime 0 0\n");
 }
 
-void describe_procfs(struct place proc)
+void describe_procfs(struct folder_view proc)
 {
 	static const struct {
 		const char *name;
@@ -222,7 +222,7 @@ void describe_procfs(struct place proc)
 		if (out)
 			file->put(kernel, out);
 	}
-	struct place settings = view_folder(view_folder(proc, "sys"), "kernel");
+	struct folder_view settings = view_folder(view_folder(proc, "sys"), "kernel");
 	view_line(settings, "perf_event_paranoid", "%d", kernel->paranoid);
 	view_line(settings, "nmi_watchdog", "%d", kernel->nmi_watchdog);
 	pid_t id;

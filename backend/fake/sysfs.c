@@ -1,9 +1,9 @@
-/* /sys, but for the CPUs: PMUs, cgroups and tracepoints. */
+/* /sys, apart from the CPUs: PMUs, cgroups and tracepoints. */
 #include "backend/fake/view.h"
 
 #include <inttypes.h>
 
-static void describe_alias(struct place events, const struct model_alias *alias)
+static void describe_alias(struct folder_view events, const struct model_alias *alias)
 {
 	const struct named_text extras[] = { { "scale", alias->scale },
 					     { "unit", alias->unit },
@@ -16,7 +16,7 @@ static void describe_alias(struct place events, const struct model_alias *alias)
 				  extra->text);
 }
 
-static void describe_aliases(struct place events, const struct model_pmu *pmu)
+static void describe_aliases(struct folder_view events, const struct model_pmu *pmu)
 {
 	for (size_t i = 0; view_is_listed(events) && i < pmu->aliases.n; i++)
 		describe_alias(events, &pmu->aliases.at[i]);
@@ -31,7 +31,7 @@ static void describe_aliases(struct place events, const struct model_pmu *pmu)
 			describe_alias(events, &pmu->aliases.at[*index]);
 }
 
-static void describe_terms(struct place format, const struct model_pmu *pmu)
+static void describe_terms(struct folder_view format, const struct model_pmu *pmu)
 {
 	for (size_t i = 0; view_is_listed(format) && i < pmu->terms.n; i++)
 		view_line(format, pmu->terms.at[i].name, "%s", pmu->terms.at[i].text);
@@ -55,7 +55,7 @@ static void put_pmu_cpus(const struct kernel *kernel, const struct model_pmu *pm
 	buffer_put_char(out, '\n');
 }
 
-static void describe_pmu(struct place folder, const struct model_pmu *pmu)
+static void describe_pmu(struct folder_view folder, const struct model_pmu *pmu)
 {
 	if (!folder.lookup)
 		return;
@@ -77,12 +77,12 @@ static void describe_pmu(struct place folder, const struct model_pmu *pmu)
 		describe_terms(view_folder(folder, "format"), pmu);
 	if (pmu->aliases.n)
 		describe_aliases(view_folder(folder, "events"), pmu);
-	struct place caps = pmu->caps.n ? view_folder(folder, "caps") : (struct place){ 0 };
+	struct folder_view caps = pmu->caps.n ? view_folder(folder, "caps") : (struct folder_view){ 0 };
 	for (size_t i = 0; caps.lookup && i < pmu->caps.n; i++)
 		view_line(caps, pmu->caps.at[i].name, "%s", pmu->caps.at[i].text);
 }
 
-static void describe_cgroup(struct place folder, const struct model_cgroup *cgroup)
+static void describe_cgroup(struct folder_view folder, const struct model_cgroup *cgroup)
 {
 	if (!folder.lookup)
 		return;
@@ -106,7 +106,7 @@ static void describe_cgroup(struct place folder, const struct model_cgroup *cgro
 		describe_cgroup(view_folder(folder, child->name), child);
 }
 
-static void describe_tracepoint(struct place folder, const struct model_tracepoint *tracepoint)
+static void describe_tracepoint(struct folder_view folder, const struct model_tracepoint *tracepoint)
 {
 	view_line(folder, "id", "%" PRIu64, tracepoint->id);
 	view_line(folder, "format",
@@ -116,15 +116,15 @@ static void describe_tracepoint(struct place folder, const struct model_tracepoi
 		  tracepoint->name, tracepoint->id);
 }
 
-static void describe_tracefs(struct place tracing, const struct fake_model *model)
+static void describe_tracefs(struct folder_view tracing, const struct fake_model *model)
 {
-	struct place events = view_folder(tracing, "events");
+	struct folder_view events = view_folder(tracing, "events");
 	if (!events.lookup)
 		return;
 	view_line(events, "enable", "0");
 	const struct model_tracepoint *first = model->tracepoints.at, *end = first + model->tracepoints.n;
 	const char *sought =
-		view_sought(events) ? view_sought((struct place){ events.lookup, events.depth + 1 }) : NULL;
+		view_sought(events) ? view_sought((struct folder_view){ events.lookup, events.depth + 1 }) : NULL;
 	size_t index = sought ? map_find_text(&model->tracepoint_by_name,
 					      pool_printf(events.lookup->pool, "%s:%s", view_sought(events), sought))
 			      : MAP_ABSENT;
@@ -133,25 +133,25 @@ static void describe_tracefs(struct place tracing, const struct fake_model *mode
 		end = first + 1;
 	}
 	for (const struct model_tracepoint *tracepoint = first; tracepoint < end; tracepoint++) {
-		struct place system = view_folder(events, tracepoint->system);
+		struct folder_view system = view_folder(events, tracepoint->system);
 		view_open(system, "enable");
 		describe_tracepoint(view_folder(system, tracepoint->name), tracepoint);
 	}
 }
 
-static void place_pmu(struct place devices, struct place sources, const struct model_pmu *pmu)
+static void place_pmu(struct folder_view devices, struct folder_view sources, const struct model_pmu *pmu)
 {
 	describe_pmu(view_folder(devices, pmu->name), pmu);
 	view_link(sources, pmu->name, "../../../devices/%s", pmu->name);
 }
 
-void describe_sysfs(struct place sys)
+void describe_sysfs(struct folder_view sys)
 {
 	if (!sys.lookup)
 		return;
 	const struct fake_model *model = sys.lookup->kernel->model;
-	struct place devices = view_folder(sys, "devices");
-	struct place sources = view_folder(view_folder(view_folder(sys, "bus"), "event_source"), "devices");
+	struct folder_view devices = view_folder(sys, "devices");
+	struct folder_view sources = view_folder(view_folder(view_folder(sys, "bus"), "event_source"), "devices");
 	describe_cpus(view_folder(devices, "system"));
 	const char *sought = view_sought(devices) ?: view_sought(sources);
 	const struct model_pmu *pmu = sought ? model_pmu_named(model, sought) : NULL;
@@ -160,7 +160,7 @@ void describe_sysfs(struct place sys)
 	for (size_t i = 0; (view_is_listed(devices) || view_is_listed(sources)) && i < model->pmus.n; i++)
 		place_pmu(devices, sources, &model->pmus.at[i]);
 	describe_cgroup(view_folder(view_folder(sys, "fs"), "cgroup"), model->cgroups.at);
-	struct place kernel = view_folder(sys, "kernel");
+	struct folder_view kernel = view_folder(sys, "kernel");
 	if (model->tracepoints.n)
 		describe_tracefs(view_folder(kernel, "tracing"), model);
 }

@@ -19,7 +19,7 @@ static void put_mask(struct buffer *out, const cpuset *cpus, int highest)
 }
 
 /* The online CPUs of a chain, as a list and as a mask. */
-static void describe_sharers(struct place folder, const char *list_name, const char *mask_name,
+static void describe_sharers(struct folder_view folder, const char *list_name, const char *mask_name,
 			     const struct model_cpu *first, enum sharing level)
 {
 	struct buffer *list = view_open(folder, list_name), *mask = view_open(folder, mask_name);
@@ -36,7 +36,7 @@ static void describe_sharers(struct place folder, const char *list_name, const c
 		put_mask(mask, &cpus, vec_last(&kernel->model->present)->number);
 }
 
-static void describe_topology(struct place folder, const struct model_cpu *cpu)
+static void describe_topology(struct folder_view folder, const struct model_cpu *cpu)
 {
 	static const struct {
 		enum sharing level;
@@ -58,7 +58,7 @@ static void describe_topology(struct place folder, const struct model_cpu *cpu)
 	}
 }
 
-static void describe_caches(struct place folder, const struct model_cpu *cpu)
+static void describe_caches(struct folder_view folder, const struct model_cpu *cpu)
 {
 	enum { LINE_BYTES = 64, WAYS = 8 };
 	static const struct {
@@ -72,7 +72,7 @@ static void describe_caches(struct place folder, const struct model_cpu *cpu)
 		{ "index3", "Unified", 3, 32768, SHARE_L3 },
 	};
 	array_each (cache, caches) {
-		struct place index = view_folder(folder, cache->name);
+		struct folder_view index = view_folder(folder, cache->name);
 		int id = cache->level == 1 ? cpu->core_serial : cpu->id[cache->sharing];
 		if (id != NO_ID)
 			view_line(index, "id", "%d", id);
@@ -87,9 +87,9 @@ static void describe_caches(struct place folder, const struct model_cpu *cpu)
 	}
 }
 
-static void describe_cpu(struct place parent, const struct model_cpu *cpu)
+static void describe_cpu(struct folder_view parent, const struct model_cpu *cpu)
 {
-	struct place folder = view_folder(parent, view_numbered(parent, "cpu", cpu->cpu.number));
+	struct folder_view folder = view_folder(parent, view_numbered(parent, "cpu", cpu->cpu.number));
 	if (!folder.lookup)
 		return;
 	const struct cpu_identity *identity = &folder.lookup->kernel->model->identity;
@@ -108,7 +108,7 @@ static void describe_cpu(struct place parent, const struct model_cpu *cpu)
 			  cpu->cpuid ?: identity->cpuid);
 }
 
-static void describe_cpus_in_state(struct place folder, const char *name, bool online)
+static void describe_cpus_in_state(struct folder_view folder, const char *name, bool online)
 {
 	struct buffer *out = view_open(folder, name);
 	if (!out)
@@ -133,7 +133,7 @@ static bool smt_is_active(const struct kernel *kernel)
 	return false;
 }
 
-static void describe_cpu_folder(struct place folder, const struct fake_model *model)
+static void describe_cpu_folder(struct folder_view folder, const struct fake_model *model)
 {
 	describe_cpus_in_state(folder, "online", true);
 	describe_cpus_in_state(folder, "offline", false);
@@ -141,7 +141,7 @@ static void describe_cpu_folder(struct place folder, const struct fake_model *mo
 	if (present || possible)
 		put_list(present ?: possible, &model->present);
 	view_line(folder, "kernel_max", "%d", CPU_LIMIT - 1);
-	struct place smt = view_folder(folder, "smt");
+	struct folder_view smt = view_folder(folder, "smt");
 	if (smt.lookup)
 		view_line(smt, "active", "%d", smt_is_active(smt.lookup->kernel));
 	struct cpu sought;
@@ -152,9 +152,9 @@ static void describe_cpu_folder(struct place folder, const struct fake_model *mo
 			describe_cpu(folder, cpu);
 }
 
-static void describe_node(struct place parent, const struct model_node *node)
+static void describe_node(struct folder_view parent, const struct model_node *node)
 {
-	struct place folder = view_folder(parent, view_numbered(parent, "node", node->id));
+	struct folder_view folder = view_folder(parent, view_numbered(parent, "node", node->id));
 	if (!folder.lookup)
 		return;
 	describe_sharers(folder, "cpulist", "cpumap", node->first, SHARE_NODE);
@@ -168,7 +168,7 @@ static void describe_node(struct place parent, const struct model_node *node)
 					  cpu->cpu.number);
 }
 
-static void describe_node_list(struct place folder, const char *name, bool only_with_cpus)
+static void describe_node_list(struct folder_view folder, const char *name, bool only_with_cpus)
 {
 	struct buffer *out = view_open(folder, name);
 	if (!out)
@@ -180,7 +180,7 @@ static void describe_node_list(struct place folder, const char *name, bool only_
 	put_list(out, &nodes);
 }
 
-static void describe_node_folder(struct place folder, const struct fake_model *model)
+static void describe_node_folder(struct folder_view folder, const struct fake_model *model)
 {
 	describe_node_list(folder, "online", false);
 	describe_node_list(folder, "possible", false);
@@ -195,7 +195,7 @@ static void describe_node_folder(struct place folder, const struct fake_model *m
 			describe_node(folder, node);
 }
 
-void describe_cpus(struct place system)
+void describe_cpus(struct folder_view system)
 {
 	if (!system.lookup)
 		return;

@@ -3,29 +3,29 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-const char *view_sought(struct place folder)
+const char *view_sought(struct folder_view folder)
 {
 	return folder.lookup && folder.depth < folder.lookup->parts.n ? folder.lookup->parts.at[folder.depth] : NULL;
 }
 
-bool view_sought_number(struct place folder, const char *prefix, int *number)
+bool view_sought_number(struct folder_view folder, const char *prefix, int *number)
 {
 	const char *name = view_sought(folder), *digits = name ? text_after(name, prefix) : NULL;
 	return digits && text_to_int(digits, number);
 }
 
-bool view_is_listed(struct place folder)
+bool view_is_listed(struct folder_view folder)
 {
 	return folder.lookup && folder.depth == folder.lookup->parts.n && folder.lookup->wants_listing;
 }
 
-const char *view_numbered(struct place folder, const char *prefix, int number)
+const char *view_numbered(struct folder_view folder, const char *prefix, int number)
 {
 	return folder.lookup ? pool_printf(folder.lookup->pool, "%s%d", prefix, number) : "";
 }
 
 /* Whether the name is on the path. */
-static bool meet(struct place parent, const char *name, enum fake_path_kind kind)
+static bool meet(struct folder_view parent, const char *name, enum fake_path_kind kind)
 {
 	struct lookup *lookup = parent.lookup;
 	if (!lookup)
@@ -39,12 +39,12 @@ static bool meet(struct place parent, const char *name, enum fake_path_kind kind
 	return true;
 }
 
-struct place view_folder(struct place parent, const char *name)
+struct folder_view view_folder(struct folder_view parent, const char *name)
 {
-	return (struct place){ meet(parent, name, FAKE_FOLDER) ? parent.lookup : NULL, parent.depth + 1 };
+	return (struct folder_view){ meet(parent, name, FAKE_FOLDER) ? parent.lookup : NULL, parent.depth + 1 };
 }
 
-struct buffer *view_open(struct place parent, const char *name)
+struct buffer *view_open(struct folder_view parent, const char *name)
 {
 	return meet(parent, name, FAKE_FILE) && parent.lookup->kind == FAKE_FILE ? &parent.lookup->text : NULL;
 }
@@ -60,7 +60,7 @@ __attribute__((format(printf, 2, 0))) static void put_formatted(struct buffer *o
 	out->length += length;
 }
 
-void view_line(struct place parent, const char *name, const char *format, ...)
+void view_line(struct folder_view parent, const char *name, const char *format, ...)
 {
 	struct buffer *out = view_open(parent, name);
 	if (!out)
@@ -72,7 +72,7 @@ void view_line(struct place parent, const char *name, const char *format, ...)
 	buffer_put_char(out, '\n');
 }
 
-void view_link(struct place parent, const char *name, const char *format, ...)
+void view_link(struct folder_view parent, const char *name, const char *format, ...)
 {
 	if (!meet(parent, name, FAKE_LINK))
 		return;

@@ -19,25 +19,25 @@ struct lookup {
 };
 
 /* A folder being described. It is off the path, and all that is said of it is ignored, if `lookup` is NULL. */
-struct place {
+struct folder_view {
 	struct lookup *lookup;
 	size_t depth;
 };
 
-struct place view_folder(struct place parent, const char *name);
+struct folder_view view_folder(struct folder_view parent, const char *name);
 /* Where to write the file's contents, or NULL if they are not wanted. */
-struct buffer *view_open(struct place parent, const char *name);
+struct buffer *view_open(struct folder_view parent, const char *name);
 /* A file of one line; the newline is added. */
-PRINTF_LIKE(3) void view_line(struct place parent, const char *name, const char *format, ...);
-PRINTF_LIKE(3) void view_link(struct place parent, const char *name, const char *format, ...);
+PRINTF_LIKE(3) void view_line(struct folder_view parent, const char *name, const char *format, ...);
+PRINTF_LIKE(3) void view_link(struct folder_view parent, const char *name, const char *format, ...);
 
 /* For folders too large to go through on each lookup: the name that is sought there, or NULL. */
-const char *view_sought(struct place folder);
+const char *view_sought(struct folder_view folder);
 /* The number in the sought name, if it is `prefix` and a number. */
-bool view_sought_number(struct place folder, const char *prefix, int *number);
-bool view_is_listed(struct place folder);
-const char *view_numbered(struct place folder, const char *prefix, int number);
+bool view_sought_number(struct folder_view folder, const char *prefix, int *number);
+bool view_is_listed(struct folder_view folder);
+const char *view_numbered(struct folder_view folder, const char *prefix, int number);
 
-void describe_sysfs(struct place sys);
-void describe_cpus(struct place system);
-void describe_procfs(struct place proc);
+void describe_sysfs(struct folder_view sys);
+void describe_cpus(struct folder_view system);
+void describe_procfs(struct folder_view proc);

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <signal.h>
 
-/* No real process can have a pid this high, so a signal that goes astray harms none. */
+/* No real process can have a pid this high, so a signal sent to it by mistake reaches no process. */
 enum { FIRST_MADE_UP_PID = 5000000, COMM_LENGTH = 15 };
 
 struct span task_life(const struct model_task *task, const struct run *run)
@@ -45,7 +45,7 @@ double noise_factor(const struct kernel *kernel, double noise, const uint64_t *k
 	if (noise <= 0)
 		return 1;
 	uint64_t state = seeded_bits(kernel, keys, n_keys);
-	/* Box and Muller's way from two uniform numbers to a normal one. */
+	/* The Box-Muller transform turns two uniform numbers into a normal one. */
 	double radius = sqrt(-2 * log((double)((state >> 11) + 1) * 0x1p-53));
 	double angle = 2 * M_PI * (double)(scramble(state) >> 11) * 0x1p-53;
 	return fmax(0, 1 + noise * radius * cos(angle));
@@ -129,7 +129,7 @@ static size_t fit(const struct model_workload *workload, const char *command)
 	return strstr(command, workload->command) ? 2 + strlen(workload->command) : 0;
 }
 
-/* The workloads that fit best take turns. The loader sees to it that one always fits. */
+/* The workloads that fit best take turns. The loader adds a default, so one always fits. */
 static const struct model_workload *plan_for(const struct kernel *kernel, const char *command, uint64_t repeat)
 {
 	const struct fake_model *model = kernel->model;

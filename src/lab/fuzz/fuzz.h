@@ -21,7 +21,7 @@ struct fuzz_listener {
 struct fuzz_request {
 	uint64_t seed, runs;
 	const char *folder; /* is made if need be. No file in it is changed */
-	struct bench bench; /* its `peer_file` is seen to */
+	struct bench bench; /* fuzz() sets its `peer_file` */
 	struct fuzz_listener *listener;
 };
 

@@ -1,4 +1,4 @@
-/* Draws scenarios. Anything may meet anything here; scenario_mend() then takes out what cannot.
+/* Draws scenarios. Anything may meet anything here; scenario_normalize() then takes out what cannot.
  * C leaves the order of an initializer's calls open, so each draw is a statement of its own. */
 #include "lab/fuzz/scenario.h"
 
@@ -185,7 +185,7 @@ struct scenario scenario_generate(uint64_t seed, uint64_t run)
 		s.show_thread = chance(&dice, 40);
 		s.no_scale = chance(&dice, 8);
 		draw_scheduling(&dice, &s);
-		if (scenario_mend(&s))
+		if (scenario_normalize(&s))
 			return s;
 	}
 }

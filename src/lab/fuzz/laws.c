@@ -86,12 +86,12 @@ static bool try_ratios(struct trial *trial)
 
 enum machine_change { SAME_FIXTURE, NEW_FIXTURE };
 
-/* The sums are held against each other alone. The truth only words a breach, and gives its case the right values. */
+/* Only the two runs' sums are compared. The truth is used to describe a breach, and for its case's values. */
 static bool try_variant(struct trial *trial, struct scenario variant, enum machine_change change, enum sum_kind kind)
 {
 	struct buffer text = { .pool = trial->pool };
 	struct result result;
-	scenario_mend(&variant);
+	scenario_normalize(&variant);
 	if (!count(trial, change == NEW_FIXTURE ? load(trial, &variant, &text) : trial->fixture, &variant, &result))
 		return false;
 	if (sums_agree(trial->scenario, &trial->result, &result, kind))
@@ -102,7 +102,7 @@ static bool try_variant(struct trial *trial, struct scenario variant, enum machi
 	return true;
 }
 
-/* Rows by place are held against the whole, and the whole against rows by each kind of place. */
+/* Compares an aggregation with the global total, or the global total with every aggregation. */
 static bool try_aggregation(struct trial *trial)
 {
 	struct scenario variant = *trial->scenario;

@@ -92,7 +92,7 @@ void scenario_sort_cpus(struct scenario *scenario)
 	qsort(scenario->cpus, scenario->n_cpus, sizeof *scenario->cpus, by_number);
 }
 
-static void mend_time(struct scenario *s)
+static void normalize_time(struct scenario *s)
 {
 	s->intervals &= s->runs == 1;
 	s->summary &= s->intervals;
@@ -100,7 +100,7 @@ static void mend_time(struct scenario *s)
 	s->short_end &= !s->no_command;
 }
 
-static void mend_target(struct scenario *s)
+static void normalize_target(struct scenario *s)
 {
 	bool on_cpus = s->target == ON_CPUS, hybrid = scenario_is_hybrid(s);
 	scenario_each (cpu, s, cpus) {
@@ -141,7 +141,7 @@ static bool can_count(const struct scenario *s, const struct scenario_event *eve
 	return event->kind < EVENT_UNCORE || (s->target == ON_CPUS && !s->n_cgroups);
 }
 
-static void mend_event(const struct scenario *s, struct scenario_event *event)
+static void normalize_event(const struct scenario *s, struct scenario_event *event)
 {
 	bool is_generic = event->kind < EVENT_RAW, is_core = scenario_event_is_core(event);
 	bool shares_counters = is_core || event->kind == EVENT_UNCORE || event->kind == EVENT_PER_PACKAGE;
@@ -156,12 +156,12 @@ static void mend_event(const struct scenario *s, struct scenario_event *event)
 	if (is_core && scenario_places_tasks(s))
 		event->multiplexed = event->starved = event->uneven = false;
 	event->huge &= is_core || event->kind == EVENT_FAULTS || (event->kind == EVENT_UNCORE && !s->unit_scale);
-	/* Listed readings do not start again with each run; and which CPU speaks for a package is settled once. */
+	/* Listed readings do not start again with each run; and the CPU that reports a package is chosen once. */
 	event->uneven &= (is_core || event->kind == EVENT_UNCORE) && s->runs == 1 && s->turns > 1;
 }
 
 /* A metric's events are opened as a group. */
-static void mend_metric(struct scenario *s)
+static void normalize_metric(struct scenario *s)
 {
 	s->metric &= scenario_event(s, EVENT_INSTRUCTIONS) && scenario_event(s, EVENT_CYCLES);
 	if (!s->metric)
@@ -173,12 +173,12 @@ static void mend_metric(struct scenario *s)
 	}
 }
 
-static void mend_events(struct scenario *s)
+static void normalize_events(struct scenario *s)
 {
-	mend_metric(s);
+	normalize_metric(s);
 	scenario_drop(event, s, events, !can_count(s, event));
 	scenario_each (event, s, events)
-		mend_event(s, event);
+		normalize_event(s, event);
 	bool has_group = scenario_group_size(s) > 1;
 	scenario_each (event, s, events)
 		event->grouped &= has_group;
@@ -193,11 +193,11 @@ static void mend_events(struct scenario *s)
 	}
 }
 
-bool scenario_mend(struct scenario *scenario)
+bool scenario_normalize(struct scenario *scenario)
 {
-	mend_time(scenario);
-	mend_target(scenario);
-	mend_events(scenario);
+	normalize_time(scenario);
+	normalize_target(scenario);
+	normalize_events(scenario);
 	bool has_subject = scenario->target == ON_CPUS || scenario->target == ON_COMMAND || scenario->n_threads;
 	return has_subject && scenario->n_events && (has_chosen_cpu(scenario, false) || has_chosen_cpu(scenario, true));
 }

@@ -108,7 +108,7 @@ struct scenario {
 struct scenario scenario_generate(uint64_t seed, uint64_t run);
 
 /* Takes out what has no effect, or does not go with the rest. False if nothing is left to count. */
-bool scenario_mend(struct scenario *scenario);
+bool scenario_normalize(struct scenario *scenario);
 /* Puts the CPUs in rising order again, after their numbers were changed. */
 void scenario_sort_cpus(struct scenario *scenario);
 
@@ -154,7 +154,7 @@ int scenario_tid(const struct scenario *scenario, const struct scenario_thread *
 /* `cgroup` counts from 1; 0 gives NULL. */
 const char *scenario_cgroup_name(int cgroup);
 
-/* Stirs `more` into a hash. This is the step of SplitMix64. */
+/* Mixes `more` into a hash. This is the step of SplitMix64. */
 static inline uint64_t scenario_mix(uint64_t hash, uint64_t more)
 {
 	hash += (more + 1) * UINT64_C(0x9e3779b97f4a7c15);

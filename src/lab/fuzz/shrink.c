@@ -14,7 +14,7 @@ struct shrinker {
 /* Makes it the best, if it still breaks the law. */
 static bool offer(struct shrinker *shrinker, struct scenario candidate)
 {
-	if (shrinker->failed || !scenario_mend(&candidate))
+	if (shrinker->failed || !scenario_normalize(&candidate))
 		return false;
 	struct pool *scratch = pool_new(shrinker->pool);
 	struct breach breach;

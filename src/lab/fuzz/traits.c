@@ -247,7 +247,7 @@ trait_set traits_of(const struct scenario *scenario)
 bool trait_remove(struct scenario *scenario, size_t trait)
 {
 	struct scenario plainer = *scenario;
-	if (!traits[trait].remove(&plainer) || !scenario_mend(&plainer))
+	if (!traits[trait].remove(&plainer) || !scenario_normalize(&plainer))
 		return false;
 	/* Another trait may need this one, and have put it back. */
 	struct scenario again = plainer;

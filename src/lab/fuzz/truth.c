@@ -101,9 +101,9 @@ static struct reading counted(const struct oracle *oracle, const struct source *
 				 after.running_ns - before.running_ns };
 }
 
-/* Of a die's CPUs, the first whose counter ran speaks for a per-pkg event; if none ran, the first.
+/* Of a die's CPUs, the first whose counter ran reports a per-pkg event; if none ran, the first.
  * The others give no rows. */
-static const struct scenario_cpu *speaker_of(const struct oracle *oracle, struct source source)
+static const struct scenario_cpu *per_pkg_cpu_of(const struct oracle *oracle, struct source source)
 {
 	const struct scenario_cpu *first = NULL;
 	int die = source.cpu->area[OF_DIE];
@@ -154,7 +154,7 @@ static void book_on_cpu(struct oracle *oracle, const struct source *source, cons
 			const char *at, bool spoils)
 {
 	const struct scenario *s = oracle->scenario;
-	if (source->event->kind == EVENT_PER_PACKAGE && speaker_of(oracle, *source) != cpu)
+	if (source->event->kind == EVENT_PER_PACKAGE && per_pkg_cpu_of(oracle, *source) != cpu)
 		return;
 	struct true_row *row = row_at(oracle, at, source, spoils);
 	for (int run = 1; run <= s->runs; run++) {

@@ -81,8 +81,8 @@ static const char *objection_to(struct pool *pool, const struct fixture *fixture
 		return "perf would start its manual";
 	if (arguments->operands.n && is_subcommand_of_stat(arguments->operands.at[0]))
 		return pool_printf(pool, "perf would take '%s' for a subcommand", arguments->operands.at[0]);
-	vec_each (happening, &fixture->model->interruptions)
-		if (happening->kind == HAPPEN_CONTROL)
+	vec_each (event, &fixture->model->interruptions)
+		if (event->kind == TIMELINE_CONTROL)
 			return "the fixture's control commands cannot be sent to perf";
 	return NULL;
 }

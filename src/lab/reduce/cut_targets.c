@@ -130,10 +130,10 @@ static node_ref pmu_left(void *context, UNUSED const char *name, node_ref pmu)
 	return left->items.n == pmu->items.n ? left : pmu;
 }
 
-static node_ref timeline_event_left(void *context, UNUSED const char *key, node_ref happening)
+static node_ref timeline_event_left(void *context, UNUSED const char *key, node_ref event)
 {
-	node_ref left = with_numbers_left(context, with_numbers_left(context, happening, "offline"), "online");
-	return left->items.n == happening->items.n ? left : NULL;
+	node_ref left = with_numbers_left(context, with_numbers_left(context, event, "offline"), "online");
+	return left->items.n == event->items.n ? left : NULL;
 }
 
 static node_ref cpu_entry_left(void *context, UNUSED const char *key, node_ref entry)
