@@ -15,8 +15,8 @@ const struct scheduled_machine scheduled_machines[] = {
 /* So many metrics are counted in one run, which makes them compete for the counters. */
 enum { BATCH = 8, MOST_KINDS = 3, MOST_SHOWN = 10 };
 
-/* What a metric's inputs are. Law 3 applies to the first two, and law 4 to the first. */
-enum inputs { ONLY_CORE_EVENTS, ONLY_TASK_EVENTS, ANY_EVENTS };
+/* What a metric is made of. Law 3 applies to the first two, and law 4 to the first. */
+enum inputs { CORE_EVENT_RATIO, ONLY_TASK_EVENTS, ANY_EVENTS };
 
 /* Metrics that are counted together have the same inputs, and are defined for the same kinds of core. */
 struct metric_class {
@@ -28,7 +28,7 @@ struct metric_class {
 typedef VEC(struct metric_class) metric_classes;
 
 struct variants {
-	const struct fixture *real, *roomy, *cramped;
+	const struct fixture *real, *roomy, *cramped, *longer;
 	const struct fixture *staying[MOST_KINDS], *one_kind[MOST_KINDS]; /* as the model's core PMUs */
 	size_t n_kinds;                                                   /* 0 unless it is a hybrid */
 };
@@ -45,9 +45,10 @@ struct trial {
 static const struct fixture *variant(const struct trial *trial, const char *machine, const char *pmus,
 				     const char *workload)
 {
-	return test_fixture(pool_printf(
-		test_pool(), "extends: %s\nmachine: {%s%s}\npmus: {%s}\nworkload: {seconds: 1e5, %s}\n%s",
-		trial->request->machine, trial->user, machine, pmus, workload, trial->request->more_yaml ?: ""));
+	return test_fixture(pool_printf(test_pool(), "extends: %s\nmachine: {%s%s}\npmus: {%s}\nworkload: {%s%s}\n%s",
+					trial->request->machine, trial->user, machine, pmus,
+					strstr(workload, "seconds") ? "" : "seconds: 1e5, ", workload,
+					trial->request->more_yaml ?: ""));
 }
 
 static const char *on_scheduled_pmus(const struct fake_model *model, const char *keys)
@@ -78,6 +79,7 @@ static struct variants variants_of(const struct trial *trial)
 	const struct fake_model *model = trial->model;
 	struct variants variants = {
 		.real = variant(trial, "", "", ""),
+		.longer = variant(trial, "", "", "seconds: 2e5"),
 		.roomy = variant(trial, "",
 				 on_scheduled_pmus(model, "general_counters: 9999, only_on: null, driver: plain"), ""),
 		.cramped = variant(trial, "", on_scheduled_pmus(model, "general_counters: 2, only_on: null"), ""),
@@ -170,14 +172,14 @@ static void try_laws_3_and_4(struct trial *trial, const struct variants *variant
 		if (class->kinds >> kind & 1)
 			one_kind = run(trial, variants->one_kind[kind], "");
 		hold_against(trial, "law 3", RENAMED_RATIOS_AND_METRICS, one_kind, staying);
-		if (class->inputs != ONLY_CORE_EVENTS)
+		if (class->inputs != CORE_EVENT_RATIO)
 			continue;
 		hold_against(trial, "law 3", RENAMED_RATIOS_AND_METRICS, staying, one_kind);
 		hold_against(trial, "law 4", RATIOS_AND_METRICS, staying, moving);
 		vec_each (row, &staying.rows)
 			vec_add(trial->pool, &on_any_kind.rows, *row);
 	}
-	if (class->inputs == ONLY_CORE_EVENTS)
+	if (class->inputs == CORE_EVENT_RATIO)
 		hold_against(trial, "law 4", RATIOS_AND_METRICS, moving, on_any_kind);
 }
 
@@ -202,7 +204,7 @@ static bool is_core_event(const struct fake_model *model, const char *name)
 
 static enum inputs inputs_of(const struct fake_model *model, struct result result)
 {
-	enum inputs inputs = ONLY_CORE_EVENTS;
+	enum inputs inputs = CORE_EVENT_RATIO;
 	vec_each (row, &result.rows)
 		if (row->cpus)
 			return ANY_EVENTS;
@@ -215,6 +217,16 @@ static bool has_metric_value(struct result result)
 {
 	vec_each (row, &result.rows)
 		if (row->kind == RESULT_METRIC && has_value(row))
+			return true;
+	return false;
+}
+
+/* Whether a metric is a total, such as the number of instructions, and not a ratio. */
+static bool grows_with_time(struct result result, struct result longer)
+{
+	for (size_t i = 0; i < result.rows.n && i < longer.rows.n; i++)
+		if (result.rows.at[i].kind == RESULT_METRIC &&
+		    fabs(value_of(&longer.rows.at[i])) > 1.9 * fabs(value_of(&result.rows.at[i])))
 			return true;
 	return false;
 }
@@ -239,6 +251,9 @@ static size_t classify(struct trial *trial, metric_classes *classes)
 		trial->args = pool_printf(trial->pool, "-M %s", *metric);
 		struct result result = run(trial, variants.real, "");
 		struct metric_class class = { inputs_of(trial->model, result) };
+		if (variants.n_kinds && class.inputs == CORE_EVENT_RATIO &&
+		    grows_with_time(result, run(trial, variants.longer, "")))
+			class.inputs = ONLY_TASK_EVENTS;
 		for (size_t kind = 0; !result.status && class.inputs != ANY_EVENTS && kind < variants.n_kinds; kind++)
 			class.kinds |= (unsigned)!run(trial, variants.one_kind[kind], "").status << kind;
 		if (!result.status)
@@ -267,7 +282,7 @@ size_t assert_laws_hold(const struct law_request *request)
 		trial.user = way->user;
 		struct variants variants = variants_of(&trial);
 		try_batch(&trial, &variants, pool_printf(test_pool(), "%s-ddd", way->target),
-			  &(struct metric_class){ ONLY_CORE_EVENTS, ~0U });
+			  &(struct metric_class){ CORE_EVENT_RATIO, ~0U });
 		vec_each (class, &classes)
 			for (size_t i = 0; i < class->names.n; i += BATCH) {
 				const char *names = text_join(test_pool(), class->names.at + i,

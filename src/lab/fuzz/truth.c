@@ -26,6 +26,7 @@ struct true_row {
 	int cgroup;
 	bool spoils;      /* one starved counter leaves it without a number */
 	bool hybrid_task; /* its counters take turns with those of the other kind of core */
+	bool cut_short;   /* a thread exits between two listed readings, so it covers less time than other events do */
 	int unit;         /* or EVERY_UNIT */
 	struct sum runs[MOST_RUNS];
 };
@@ -191,6 +192,7 @@ static void book_task_source(struct oracle *oracle, const struct source *source)
 				 ? pool_printf(oracle->pool, "task-%d", scenario_tid(s, source->thread))
 				 : "";
 	struct true_row *row = row_at(oracle, at, source, false);
+	row->cut_short |= source->thread && source->thread->exits_ms && source_is_listed(s, source);
 	row->hybrid_task = scenario_event_is_core(event) && scenario_is_hybrid(s);
 	bool both_kinds = row->hybrid_task && event->kind != EVENT_RAW && !event->small_only;
 	struct source other_kind = *source;
@@ -292,7 +294,7 @@ static double pace_of(const struct scenario *s, const struct true_row *row)
 		time += (long double)(time_is_unknown ? sum->running_ns : sum->covered_ns);
 	}
 	/* A small count has been rounded too much. */
-	return value >= 1e4 && time > 0 && !s->no_scale ? (double)(value / time) : 0;
+	return value >= 1e4 && time > 0 && !s->no_scale && !row->cut_short ? (double)(value / time) : 0;
 }
 
 static void add_ratio(struct oracle *oracle, const struct true_row *row, const char *name, double value)
