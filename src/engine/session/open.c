@@ -112,13 +112,15 @@ static struct refusal leave_room_for_watchdog(struct session *session, struct gr
 {
 	struct counter *leader = NULL, *last = NULL;
 	instance_each (counter, session, instance) {
+		const struct event *member = event_of(session, counter);
 		leader = leader ?: counter->in_group ? counter : NULL;
-		last = counter->in_group && event_is_core(event_of(session, counter)) ? counter : last;
+		/* Top-down events take no general counter, and stay together when the group is split. */
+		last = counter->in_group && event_is_core(member) && !event_is_topdown(member) ? counter : last;
 	}
 	if (!last || last == leader)
 		return (struct refusal){ 0 };
 	const struct event *event = event_of(session, last);
-	if (!event->weak || event_is_topdown(event) || session->states[last->event.pos].has_opened ||
+	if (!event->weak || session->states[last->event.pos].has_opened ||
 	    watchdog_state(session->machine) == WATCHDOG_OFF)
 		return (struct refusal){ 0 };
 	struct counter_request request = counter_request_for(session, last, leader->handle);
