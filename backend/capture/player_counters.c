@@ -107,7 +107,7 @@ static int fitness(const struct captured *counter, size_t n_before)
 	return counter->n_before && group_at_fault ? 0 : REFUSED_ANYWHERE;
 }
 
-static struct captured *choose_source(struct player *player, size_t alike, struct handle leader)
+static struct captured *choose_source(struct player *player, size_t alike, const char *event, struct handle leader)
 {
 	struct captured *best = handle_is_open(leader) ? find_with_group(player, alike, leader) : NULL;
 	if (best)
@@ -115,6 +115,12 @@ static struct captured *choose_source(struct player *player, size_t alike, struc
 	size_t n_before = 0;
 	group_each (member, player, leader)
 		n_before++;
+	/* A weak group that the first target refused was split, and so never tried on the others. */
+	size_t anywhere = n_before ? player_find_alike(player, event, "") : MAP_ABSENT;
+	if (anywhere != MAP_ABSENT)
+		alike_each (counter, player, anywhere)
+			if (counter->refused == EINVAL && counter->n_before == n_before)
+				return counter;
 	alike_each (counter, player, alike)
 		if (fitness(counter, n_before) > (best ? fitness(best, n_before) : 0))
 			best = counter;
@@ -172,7 +178,8 @@ int play_open_counter(struct backend *backend, const struct counter_request *req
 	name_target(&target, request->tid, player->held, request->cpu,
 		    handle_is_open(request->cgroup) ? played_of(player, request->cgroup)->cgroup : NULL);
 	size_t alike = find_choices(player, request, buffer_text(&event), buffer_text(&target));
-	struct captured *source = alike == MAP_ABSENT ? NULL : choose_source(player, alike, request->leader);
+	struct captured *source =
+		alike == MAP_ABSENT ? NULL : choose_source(player, alike, buffer_text(&event), request->leader);
 	int rc = source                 ? -source->refused
 		 : request->is_optional ? -EOPNOTSUPP
 					: refuse_open(player, request, buffer_text(&target));

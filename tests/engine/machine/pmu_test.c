@@ -87,7 +87,7 @@ static const struct bad_row {
 	{ "a type that is no number", "type=x", "box/type holds 'x'" },
 	{ "a type past 32 bits", "type=4294967296", "not a PMU's type number" },
 	{ "a broken cpumask", "cpumask=0x1", "box/cpumask: '0x1' is not a CPU list" },
-	{ "a word that the attr lacks", "format/event=config4:0", "format/event holds 'config4:0'" },
+	{ "a word that the attr lacks", "format/event=config9:0", "format/event holds 'config9:0'" },
 	{ "a format with no bits", "format/event=config", "not a field" },
 	{ "a bit past 63", "format/event=config:0-64", "not a field" },
 	{ "bits that run backwards", "format/event=config:7-0", "not a field" },

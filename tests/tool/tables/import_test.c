@@ -98,6 +98,33 @@ static void imports_source(void **state)
 	assert_int_not_equal(access(in_folder("out.json"), F_OK), 0);
 }
 
+#define WITH_EXTRAS                                                                                            \
+	"mkdir -p " ROOT "/common/common; "                                                                    \
+	"echo '[{\"MetricName\":\"everywhere\",\"MetricExpr\":\"1\"}]' >" ROOT "/common/common/metrics.json; " \
+	"echo '{\"lpm\":\"Generated\"}' >" ROOT "/x86/server/extra-metricgroups.json; "
+
+static const struct source_row newer_rows[] = {
+	{ "the folder common and generated files, from a folder", WITH_EXTRAS ":", "linux/tools/perf" },
+	{ "and from a tarball", WITH_EXTRAS "tar -cf t.tar linux", "t.tar" },
+};
+
+static void imports_what_7_3_adds(void **state)
+{
+	const struct source_row *row = *state;
+	const metric_definitions *metrics;
+	const char *description;
+	prepare(row->script);
+	assert_ok(import_from(in_folder(row->source)), &err);
+	struct tables *tables = tables_new(test_pool(), &import.destination, 1, "x86", "GenuineIntel-6-55-4", &notes);
+	assert_ok(tables_all_metrics(tables, &metrics, &err) &&
+			  tables_group_description(tables, "lpm", &description, &err),
+		  &err);
+	assert_string_equal(vec_last(metrics)->name, "everywhere");
+	assert_true(vec_last(metrics)->common);
+	assert_string_equal(description, "Generated");
+	assert_string_equal(all_notes(), "");
+}
+
 #define PERF(body) "printf '#!/bin/sh\\n%s\\n' '" body "' >perf; chmod +x perf"
 
 static const struct source_row refusal_rows[] = {
@@ -167,6 +194,18 @@ static void imports_what_perf_lists(void **state UNUSED)
 				    test_read(pool_printf(test_pool(), STORED "/x86/%s", *name)));
 }
 
+static void leaves_out_what_is_built_in(void **state UNUSED)
+{
+	prepare(":");
+	write_perf(
+		"[{\"Topic\": \"tool\", \"EventName\": \"smt_on\", \"Encoding\": \"tool/config=0xb/\"},"
+		" {\"Topic\": \"legacy\", \"EventName\": \"cycles\", \"Encoding\": \"cpu/legacy-hardware-config=0/\"},"
+		" {\"Topic\": \"cache\", \"EventName\": \"hits\", \"Encoding\": \"cpu/event=0x1/\"}]");
+	assert_ok(import_from(in_folder("bin/perf_x")), &err);
+	assert_int_equal(import.n_events, 1);
+	assert_string_equal(terms_in(import.destination, "hits"), "event=0x1");
+}
+
 static void leaves_out_metrics_of_an_unknown_kind_of_core(void **state UNUSED)
 {
 	prepare(":");
@@ -206,6 +245,8 @@ static void names_a_destination_that_cannot_be_made(void **state UNUSED)
 int main(void)
 {
 	ADD_TABLE(imports_source, source_rows);
+	ADD_TABLE(imports_what_7_3_adds, newer_rows);
+	ADD_TEST(leaves_out_what_is_built_in);
 	ADD_TABLE(refuses_and_keeps_the_old_tables, refusal_rows);
 	ADD_TEST(imports_what_perf_lists);
 	ADD_TEST(leaves_out_metrics_of_an_unknown_kind_of_core);

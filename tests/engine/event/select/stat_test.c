@@ -36,8 +36,23 @@ static void a_heading_over_several_groups_is_printed_once(void **state UNUSED)
 	assert_contains(strstr(first, "m2"), "Second");
 }
 
+static void a_retire_latency_is_the_mean_of_the_table(void **state UNUSED)
+{
+	struct shell_result result =
+		stat_with_table("machine: {cpuid: GenuineIntel-6-11-1}\npmus: {cpu: {type: 4, " FORMAT
+				"}}\ncounters: [{event: r9, rate: 100}]\n",
+				"[{'EventName': 'slow', 'EventCode': '9', 'RetirementLatencyMean': 2.46},"
+				" {'MetricName': 'lost', 'MetricExpr': 'slow * slow:R'}]",
+				"-v -x, -e slow:R -M lost true");
+	assert_status(result, 0);
+	assert_contains(result.err, "2.46,,slow:R,");
+	assert_contains(result.err, ",246.00,lost");
+	assert_contains(result.err, "not measured here");
+}
+
 int main(void)
 {
 	ADD_TEST(a_heading_over_several_groups_is_printed_once);
+	ADD_TEST(a_retire_latency_is_the_mean_of_the_table);
 	return run_added_tests("stat with tables");
 }
