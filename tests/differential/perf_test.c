@@ -91,6 +91,12 @@ static const struct check_row {
 	{ "an option of ours", CASE("args: --strict -e cycles true, " CYCLES(1)), "# SKIP perf has no --strict" },
 	{ "a metric of the fixture's", CASE("args: -M MINE true, " CYCLES(1)), "# SKIP the metric MINE is" },
 	{ "a metric that is built in", CASE("args: -a -M DRAM_BW_Use true, " CYCLES(1)), "# SKIP this perf lacks" },
+	{ "a ratio beside its event",
+	  CASE("args: '-e cycles,instructions true', expect: [{metric: insn per cycle, beside: cycles}]"), "1 failed",
+	  1 },
+	{ "a command that cannot start",
+	  CASE("args: missing, exit: 255, message: ours") "workload: [{}, {command: missing, exec: ENOENT}]\n",
+	  "# SKIP perf learns" },
 	{ "stat record", CASE("args: -e cycles rec true, " CYCLES(1)), "# SKIP perf would take 'rec'" },
 	{ "an output file", CASE("args: -e cycles --outp x true, " CYCLES(1)), "not ok 1", 255 },
 };

@@ -81,6 +81,11 @@ static const char *objection_to(struct pool *pool, const struct fixture *fixture
 		return "perf would start its manual";
 	if (arguments->operands.n && is_subcommand_of_stat(arguments->operands.at[0]))
 		return pool_printf(pool, "perf would take '%s' for a subcommand", arguments->operands.at[0]);
+	const char *command = text_join(pool, arguments->operands.at, arguments->operands.n, " ");
+	vec_each (workload, &fixture->model->workloads)
+		if (workload->exec_error &&
+		    (workload->command ? strstr(command, workload->command) != NULL : fixture->model->workloads.n == 1))
+			return "perf learns that a command cannot start from its own child, which the fixture replaces";
 	vec_each (event, &fixture->model->interruptions)
 		if (event->kind == TIMELINE_CONTROL)
 			return "the fixture's control commands cannot be sent to perf";

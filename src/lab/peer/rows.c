@@ -26,6 +26,7 @@ static void add_metric(struct pool *pool, struct result *result, struct result_r
 	label = strstr(label, "of all ") ?: text_after(label, "% ") ?: label;
 	/* One whose heading is missing is called "column 2". */
 	const char *last_space = text_after(label, "column ") ? NULL : strrchr(label, ' ');
+	row.beside = row.name;
 	row.kind = peer_is_ratio(label) ? RESULT_RATIO : RESULT_METRIC;
 	row.name = pool_strdup(pool, row.kind == RESULT_METRIC && last_space ? last_space + 1 : label);
 	row.outcome = RESULT_NUMBER;
