@@ -171,6 +171,8 @@ const char *metric_obstacle(struct metric_checker *checker, const struct catalog
 	struct error err;
 	checker->scope = checker->scope ?: scope_new(pool, checker->context, checker->catalogue);
 	struct chosen_metric chosen = { metric_compile(checker->scope, &entry->definition, &err), .core = entry->core };
+	if (!chosen.compiled && err.cause)
+		notes_add(checker->context->machine->notes, "%s: %s", err.what, strerror(err.cause));
 	if (!chosen.compiled)
 		return pool_strdup(pool, err.what);
 	struct metric *metric = &chosen.compiled->metric;
