@@ -46,7 +46,7 @@ size_t map_find(const struct map *map, const void *key, size_t key_size)
 	return entry->hash ? entry->index : MAP_ABSENT;
 }
 
-size_t map_intern(struct map *map, const void *key, size_t key_size, size_t index)
+static struct map_entry *intern(struct map *map, const void *key, size_t key_size, size_t index)
 {
 	if (4 * map->n >= 3 * map->room)
 		grow(map);
@@ -57,5 +57,15 @@ size_t map_intern(struct map *map, const void *key, size_t key_size, size_t inde
 		*entry = (struct map_entry){ hash, (uint32_t)key_size, map->keys.length - key_size, index };
 		map->n++;
 	}
-	return entry->index;
+	return entry;
+}
+
+size_t map_intern(struct map *map, const void *key, size_t key_size, size_t index)
+{
+	return intern(map, key, key_size, index)->index;
+}
+
+size_t map_count(struct map *map, const void *key, size_t key_size)
+{
+	return intern(map, key, key_size, 0)->index++;
 }

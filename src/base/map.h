@@ -17,6 +17,8 @@ struct map {
 size_t map_find(const struct map *map, const void *key, size_t key_size);
 /* The index stored under the key. A new key gets `index`, which must not be MAP_ABSENT. */
 size_t map_intern(struct map *map, const void *key, size_t key_size, size_t index);
+/* For a map that only counts: how often this has been called with the key before. */
+size_t map_count(struct map *map, const void *key, size_t key_size);
 
 static inline size_t map_find_text(const struct map *map, const char *key)
 {

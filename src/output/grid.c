@@ -50,32 +50,39 @@ static size_t line_of(struct draft *draft, const struct row *row)
 /* JSON keeps only one of two equal keys, so there a second column of one name also names its event. */
 static const char *distinct_name(struct draft *draft, const char *name, const char *event)
 {
-	const char *tried = name;
-	for (unsigned n = 1; !map_add(&draft->column_names, tried, strlen(tried)); n++)
-		tried = n == 1 ? pool_printf(draft->pool, "%s (%s)", name, event)
-			       : pool_printf(draft->pool, "%s (%s, %u)", name, event, n);
-	return tried;
+	for (const char *suffix = event;; suffix = NULL) {
+		size_t n_before = map_count(&draft->column_names, name, strlen(name));
+		if (!n_before)
+			return name;
+		name = suffix ? pool_printf(draft->pool, "%s (%s)", name, suffix)
+			      : pool_printf(draft->pool, "%.*s, %zu)", (int)strlen(name) - 1, name, n_before + 1);
+	}
+}
+
+/* The key of a metric on an event, with a number before it. */
+static const struct buffer *key_of(struct draft *draft, size_t number, const struct series *series,
+				   const struct metric_style *style)
+{
+	buffer_clear(&draft->key);
+	buffer_add(&draft->key, &number, sizeof number);
+	buffer_add(&draft->key, series->name, strlen(series->name) + 1);
+	buffer_put(&draft->key, style->name);
+	return &draft->key;
 }
 
 /* An event that was asked for twice has two columns. */
 static size_t column_of(struct draft *draft, size_t line, const struct series *series, const struct metric_style *style)
 {
-	for (unsigned repeat = 0;; repeat++) {
-		buffer_clear(&draft->key);
-		buffer_add(&draft->key, &repeat, sizeof repeat);
-		buffer_add(&draft->key, series->name, strlen(series->name) + 1);
-		buffer_put(&draft->key, style->name);
-		size_t index = map_intern(&draft->column_keys, draft->key.data, draft->key.length, draft->columns.n);
-		if (index == draft->columns.n) {
-			const char *name = naming_lone_metric(draft->pool, series, style);
-			if (draft->writer->style.format == OUTPUT_JSON)
-				name = distinct_name(draft, name, series->name);
-			vec_add(draft->pool, &draft->columns, (struct grid_column){ .name = name });
-		}
-		size_t cell[] = { line, index };
-		if (map_add(&draft->taken_cells, cell, sizeof cell))
-			return index;
+	const struct buffer *key = key_of(draft, line, series, style);
+	key = key_of(draft, map_count(&draft->taken_cells, key->data, key->length), series, style);
+	size_t index = map_intern(&draft->column_keys, key->data, key->length, draft->columns.n);
+	if (index == draft->columns.n) {
+		const char *name = naming_lone_metric(draft->pool, series, style);
+		if (draft->writer->style.format == OUTPUT_JSON)
+			name = distinct_name(draft, name, series->name);
+		vec_add(draft->pool, &draft->columns, (struct grid_column){ .name = name });
 	}
+	return index;
 }
 
 static int compare_lines(const void *a, const void *b)

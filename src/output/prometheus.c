@@ -103,11 +103,9 @@ static const char *finish_labels(struct labeller *labeller, const struct row *ro
 	put_label(text, "unit", unit);
 	put_label(text, "place", row->aggr->label);
 	put_label(text, "cgroup", row->series->cgroup);
-	size_t length = text->length;
-	for (unsigned copy = 2; !map_add(&labeller->taken, text->data, text->length); copy++) {
-		text->length = length;
-		buffer_printf(text, ",copy=\"%u\"", copy);
-	}
+	size_t n_before = map_count(&labeller->taken, text->data, text->length);
+	if (n_before)
+		buffer_printf(text, ",copy=\"%zu\"", n_before + 1);
 	buffer_put(text, "} ");
 	const char *labels = pool_strdup(labeller->pool, buffer_text(text));
 	buffer_clear(text);

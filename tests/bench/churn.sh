@@ -13,4 +13,4 @@ seq 0 $(($2 - 1)) | awk -v kind="$1" '
 	{ born = int($1 / 10) ".5"; dead = born + 2 }
 	kind == "threads" { print "- {pid: 100, tid: " 1000 + $1 ", starts: " born ", exits: " dead "}" }
 	kind == "cgroups" { print "- {path: g" $1 ", created: " born ", removed: " dead "}" }
-	kind == "metrics" { print "- {name: m" $1 ", group: many, expr: cs / r" ($1 % 2 ? $1 : 1) "}" }'
+	kind == "metrics" { print "- {name: m" $1 ", group: many, expr: " ($1 % 2 ? "instructions / r" $1 : "cs / cycles") "}" }'

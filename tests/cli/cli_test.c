@@ -62,6 +62,11 @@ static const struct scene {
 	  "1.000000000,1000" },
 	{ "--html adds no summary", "$S -a -I 500 -x, -e cycles --html p.html true 2>&1 | wc -l", 0, "2\n", "" },
 	{ "--html fails before the run", "$S --html no/p.html true", 255, "", "cannot write no/p.html" },
+	{ "a thread that has gone leaves the Prometheus file, though none is born",
+	  "echo '{pmulab: 1, machine: {cores: 1}, counters: [{event: cs, rate: 5}], tasks: [{pid: 9},"
+	  "{pid: 9, tid: 10, exits: 1.5}]}' >t; pmulab stat --fixture t --quiet -p 9 --follow-threads -e cs -I 1000 "
+	  "--interval-count 4 --summary --prometheus p; grep -o 'task-[0-9]*' p | sort -u | xargs echo has",
+	  0, "has task-9\n", "" },
 	{ "--prometheus", "$S --quiet -a -I 500 -e cycles --prometheus p.prom true && cat p.prom", 0, "} 2000\n", "" },
 	{ "help begins with examples", "pmulab stat --help | head -2", 0, "Examples:\n  pmulab stat", "" },
 	{ "help for a subcommand", "pmulab help check", 0, "--junit FILE", "" },

@@ -72,7 +72,8 @@ struct session {
 	bool start_at_exec; /* the workload's exec enables the counters that are being opened */
 	uint32_t arrivals;  /* how many targets there have been */
 	pid_t newest_id;    /* when the threads were last listed */
-	bool must_list;     /* the last listing failed */
+	uint64_t listed_ns;
+	bool must_list; /* the last listing failed */
 	bool some_gone;
 	bool lacks_threads;          /* some have no row for want of descriptors */
 	uint32_t first_late_arrival; /* the targets before it were there when the run began */

@@ -285,14 +285,18 @@ void session_give_up(struct session *session, struct group_instance *instance, i
 					   "counted only in (other); raise `ulimit -n`, or count fewer events");
 }
 
-static bool may_have_changed(struct session *session)
+/* A birth shows in the newest id. An exit shows only in a listing, so one is made at least every second. */
+static bool may_have_changed(struct session *session, uint64_t now_ns)
 {
 	if (!spec_of(session)->follow_threads)
 		return files_call(session->backend, folders_changed);
 	pid_t newest = 0, before = session->newest_id;
 	bool known = task_newest_id(session->machine, &newest) == 0;
+	if (known && newest == before && now_ns - session->listed_ns < NS_PER_SECOND)
+		return false;
 	session->newest_id = newest;
-	return !known || newest != before;
+	session->listed_ns = now_ns;
+	return true;
 }
 
 /* A listing needs a descriptor too. Without one, no target would ever be seen to go and give its own back. */
@@ -314,7 +318,7 @@ static void give_up_newest_target(struct session *session, int cause)
 bool session_rescan_targets(struct session *session, uint64_t now_ns, struct error *err)
 {
 	size_t first_new = session->instances.n;
-	bool must_list = may_have_changed(session) || session->must_list;
+	bool must_list = may_have_changed(session, now_ns) || session->must_list;
 	session->must_list = false;
 	session_update_times(session, now_ns);
 	session_refresh_names(session);

@@ -12,11 +12,15 @@ struct event_set {
 	VEC(const struct chosen_metric *) metrics;
 };
 
+typedef VEC(size_t) set_positions;
+
 struct arrangement {
 	struct pool *pool; /* dies with it */
 	struct event_context *context;
 	struct event_list *list;
 	VEC(struct event_set) sets;
+	struct map keys;
+	VEC(set_positions) sets_by_key; /* the grouped sets that have an event; under "", the other sets */
 };
 
 /* The events that one name of a set became. */
@@ -44,13 +48,27 @@ static const char *const *keys_of(struct pool *pool, const struct metric *metric
 	return keys;
 }
 
-static struct event_set *set_to_share(const struct arrangement *arrangement, const struct chosen_metric *metric,
+static set_positions *sets_with(struct arrangement *arrangement, const char *key)
+{
+	size_t pos = map_intern_text(&arrangement->keys, key, arrangement->sets_by_key.n);
+	if (pos == arrangement->sets_by_key.n)
+		vec_add(arrangement->pool, &arrangement->sets_by_key, (set_positions){ 0 });
+	return &arrangement->sets_by_key.at[pos];
+}
+
+/* Only the sets that have the metric's rarest event are tried, or thousands of metrics would each try them all. */
+static struct event_set *set_to_share(struct arrangement *arrangement, const struct chosen_metric *metric,
 				      const char *const *keys)
 {
-	vec_each (set, &arrangement->sets)
-		if (set->core == metric->core && set->grouped == metric->grouped &&
-		    (!metric->grouped || has_all(set, keys, metric->n_needed)))
+	set_positions candidates = *sets_with(arrangement, metric->grouped ? keys[0] : "");
+	for (size_t i = 1; metric->grouped && i < metric->n_needed; i++)
+		if (sets_with(arrangement, keys[i])->n < candidates.n)
+			candidates = *sets_with(arrangement, keys[i]);
+	vec_each (pos, &candidates) {
+		struct event_set *set = &arrangement->sets.at[*pos];
+		if (set->core == metric->core && (!metric->grouped || has_all(set, keys, metric->n_needed)))
 			return set;
+	}
 	return NULL;
 }
 
@@ -59,9 +77,14 @@ static void add_to_set(struct arrangement *arrangement, const struct chosen_metr
 	struct pool *pool = arrangement->pool;
 	const char *const *keys = keys_of(pool, &metric->compiled->metric);
 	struct event_set *set = share ? set_to_share(arrangement, metric, keys) : NULL;
-	if (!set)
+	if (!set) {
+		for (size_t i = 0; i < (metric->grouped ? metric->n_needed : 1); i++) {
+			set_positions *sets = sets_with(arrangement, metric->grouped ? keys[i] : "");
+			vec_add(pool, sets, arrangement->sets.n);
+		}
 		set = vec_add(pool, &arrangement->sets,
 			      (struct event_set){ metric->core, metric->grouped, .indexes = { .pool = pool } });
+	}
 	for (size_t i = 0; i < metric->n_needed; i++)
 		if (map_intern_text(&set->indexes, keys[i], set->names.n) == set->names.n)
 			vec_add(pool, &set->names, metric->compiled->metric.input_names[i]);
@@ -208,6 +231,7 @@ bool metrics_arrange(struct event_context *context, const chosen_metrics *metric
 		     struct error *err)
 {
 	struct arrangement arrangement = { .pool = pool_new(list->pool), .context = context, .list = list };
+	arrangement.keys.pool = arrangement.pool;
 	VEC(const struct chosen_metric *) by_size = { 0 };
 	vec_each (metric, metrics)
 		vec_add(arrangement.pool, &by_size, metric);
