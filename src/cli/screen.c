@@ -12,8 +12,8 @@
 /* clang-format off */
 #define EACH_FUNCTION(DO) \
 	DO(newterm) DO(endwin) DO(delscreen) DO(cbreak) DO(noecho) DO(curs_set) DO(keypad) DO(nodelay) DO(set_escdelay) \
-	DO(newwin) DO(wresize) DO(resizeterm) DO(getmaxx) DO(getmaxy) DO(werase) DO(wattrset) DO(mvwaddstr) \
-	DO(mvwinnstr) DO(wrefresh) DO(wgetch) DO(tigetstr)
+	DO(newwin) DO(wresize) DO(resizeterm) DO(getmaxx) DO(getmaxy) DO(wmove) DO(wclrtoeol) DO(wattrset) DO(mvwaddstr) \
+	DO(mvwinnstr) DO(wrefresh) DO(wgetch) DO(tigetstr) DO(typeahead) DO(leaveok)
 /* clang-format on */
 
 enum { ESCAPE_WAIT_MS = 50, LONGEST_CHARACTER = 4 };
@@ -21,7 +21,8 @@ enum { ESCAPE_WAIT_MS = 50, LONGEST_CHARACTER = 4 };
 struct screen {
 	struct canvas canvas;
 	SCREEN *terminal;
-	WINDOW *window; /* NULL while the screen is closed */
+	WINDOW *window;    /* NULL while the screen is closed */
+	size_t lines_used; /* from the top, apart from the last line. The others need no clearing or comparing */
 #define DECLARE(name) __typeof__(name) *(name);
 	EACH_FUNCTION(DECLARE)
 };
@@ -30,6 +31,8 @@ static void put(struct canvas *canvas, size_t line, size_t column, const char *t
 {
 	struct screen *screen = CONTAINER_OF(canvas, struct screen, canvas);
 	attr_t attributes = (style & CANVAS_BOLD ? A_BOLD : 0) | (style & CANVAS_INVERSE ? A_REVERSE : 0);
+	if (line + 1 < canvas->height)
+		screen->lines_used = MAX(screen->lines_used, line + 1);
 	screen->wattrset(screen->window, (int)attributes);
 	screen->mvwaddstr(screen->window, (int)line, (int)column, text);
 }
@@ -82,6 +85,11 @@ struct screen *screen_open(struct pool *pool, struct error *err)
 		error_hint(err, "set TERM, for example to xterm; or use `pmulab stat -I 1000`");
 		return NULL;
 	}
+	/* Until its first endwin(), ncurses makes a system call for each move of the cursor. */
+	screen->endwin();
+	screen->wrefresh(screen->window);
+	screen->typeahead(-1);
+	screen->leaveok(screen->window, true);
 	screen->cbreak();
 	screen->noecho();
 	screen->curs_set(0);
@@ -93,10 +101,16 @@ struct screen *screen_open(struct pool *pool, struct error *err)
 
 struct canvas *screen_blank(struct screen *screen)
 {
-	screen->wattrset(screen->window, 0);
-	screen->werase(screen->window);
 	screen->canvas.width = (size_t)screen->getmaxx(screen->window);
 	screen->canvas.height = (size_t)screen->getmaxy(screen->window);
+	screen->wattrset(screen->window, 0);
+	for (size_t line = 0; line < screen->canvas.height; line++) {
+		if (line < screen->lines_used || line + 1 == screen->canvas.height) {
+			screen->wmove(screen->window, (int)line, 0);
+			screen->wclrtoeol(screen->window);
+		}
+	}
+	screen->lines_used = 0;
 	return &screen->canvas;
 }
 
@@ -123,6 +137,7 @@ void screen_put_text(struct screen *screen, struct buffer *out)
 void screen_resize(struct screen *screen)
 {
 	struct winsize size;
+	screen->lines_used = SIZE_MAX;
 	if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && screen->resizeterm(size.ws_row, size.ws_col) == OK)
 		screen->wresize(screen->window, size.ws_row, size.ws_col);
 }

@@ -68,8 +68,12 @@ class Browser {
 			{ width: this.width, height: 850, deviceScaleFactor: 1, mobile: phone });
 		await this.send("Emulation.setTouchEmulationEnabled", { enabled: phone });
 		await this.send("Emulation.setEmulatedMedia", { features: [{ name: "prefers-color-scheme", value: dark ? "dark" : "light" }] });
+		await this.send("Performance.enable", { timeDomain: "threadTicks" });
 		await Promise.all([this.expect("Page.loadEventFired"), this.send("Page.navigate", { url: `file://${path}` })]);
 		await this.settle();
+		const { metrics } = await this.send("Performance.getMetrics");
+		this.openingMs = 1000 * metrics.find(({ name }) => name === "TaskDuration").value; // of the page's main thread
+		await this.send("Performance.disable");
 	}
 
 	// Runs a function in the page.

@@ -330,7 +330,8 @@ test("384 CPUs with 30 events keep each of 1,000 intervals", async () => {
 	const args = `-a -e ${MANY_EVENTS} -I 1000 --interval-count 1000`;
 	const csv = await count("largest", { machine: BIG.machine, counters }, args);
 	const opened = await browser.run(() => performance.getEntriesByType("navigation")[0].loadEventEnd);
-	console.log(`# ${(fs.statSync(`${work}/largest.html`).size / 1e6).toFixed(1)} MB, open after ${opened.toFixed()} ms`);
+	const megabytes = fs.statSync(`${work}/largest.html`).size / 1e6;
+	console.log(`# ${megabytes.toFixed(1)} MB, open after ${opened.toFixed()} ms, with ${browser.openingMs.toFixed()} ms of CPU time`);
 	await browser.click('.tile[aria-label^="CPU200 "]');
 	await browser.focus(chart("r1 "));
 	await browser.press("End", "ArrowLeft");
