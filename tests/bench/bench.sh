@@ -87,6 +87,24 @@ threads() {
 	farm=''
 }
 
+# Both write to a terminal, whose own cost is included.
+watch() {
+	exec 3< <(exec "$build/tests/real/programs/churn" 1000 1 0 600000)
+	farm=$!
+	read -ru 3
+	cat >on-terminal <<-'END'
+		TERM=xterm LINES=50 COLUMNS=120 exec script -qec "$*" /dev/null </dev/null
+	END
+	local on='sh on-terminal' options="-p $farm --per-thread -e $three -I 100 --interval-count"
+	stopwatch 5 $on $pmulab watch $options 30 + $on $pmulab watch $options 1 + $on $pmulab stat $options 30 + \
+		$on $pmulab stat $options 1
+	printf '\n| CPU per interval, on a terminal | watch | stat -I | watch over stat |\n| --- | --- | --- | --- |\n'
+	echo "$(per_interval 0 30) $(per_interval 2 30)" |
+		awk '{ printf "| 1,000 threads, 3 events | %.0f us | %.0f us | %.2f |\n", $1, $3, $1 / $3 }'
+	kill $farm
+	farm=''
+}
+
 cgroups() {
 	local root
 	root=$(awk '$3 == "cgroup" && $4 ~ /perf_event/ { one = $2 } $3 == "cgroup2" { two = $2 } END { print one ? one : two }' /proc/mounts)
@@ -175,7 +193,7 @@ supervisor() {
 }
 
 printf '| work | pmulab | perf 6.12 | floor | share of perf | times the floor |\n| --- | --- | --- | --- | --- | --- |\n'
-[ $# -gt 0 ] || set -- start cpus threads cgroups lateness recording lookup topdown scaling virtual_time supervisor
+[ $# -gt 0 ] || set -- start cpus threads cgroups lateness recording lookup topdown scaling virtual_time supervisor watch
 for part; do
 	$part
 done

@@ -23,11 +23,11 @@ calls() { strace -o trace "$pmulab" "$@" 2>printed && grep -c '^[a-z]' trace; }
 allocations() { valgrind "$pmulab" "$@" 2>&1 | sed -n 's/,//g; s/.*total heap usage: \([0-9]*\) allocs.*/\1/p'; }
 instructions() { valgrind --tool=callgrind --callgrind-out-file=profile "$pmulab" "$@" 2>&1 | sed -n 's/.*Collected : //p'; }
 
-# each_interval COUNTER OPTION...
+# each_interval COUNTER ARGUMENT...
 each_interval() {
 	local short long
-	short=$("$1" stat "${@:2}" --interval-count 11)
-	long=$("$1" stat "${@:2}" --interval-count 31)
+	short=$("$@" --interval-count 11)
+	long=$("$@" --interval-count 31)
 	echo $(((${long:?} - ${short:?} + 19) / 20))
 }
 
@@ -47,14 +47,14 @@ fake="--fixture f.yaml -I 1000 -o report -e $events"
 
 hold 'system calls to count true' "$(calls stat -e task-clock,cs,page-faults true)" 70
 # Arm the timer, wait, read the one group, see that the output has room, write.
-hold 'system calls of an interval' "$(each_interval calls -t $$ -I 1 -e task-clock,cs,page-faults,minor-faults)" 5
+hold 'system calls of an interval' "$(each_interval calls stat -t $$ -I 1 -e task-clock,cs,page-faults,minor-faults)" 5
 for options in '-a -A' '-a -A -x,' '-a --per-core -j -M IPC' '-a --for-each-cgroup ^. --summary' '-p 100 --per-thread' \
 	'-a -A --prometheus file' '-a --metric-only'; do
-	hold "allocations of an interval with $options" "$(each_interval allocations $fake $options)" 0
+	hold "allocations of an interval with $options" "$(each_interval allocations stat $fake $options)" 0
 done
 for bound in '-B 2800' '-x, 2150' '-j 2300'; do
 	format=${bound% *}
-	hold "instructions of a row with $format, the fake's included" $(($(each_interval instructions $fake -a -A $format) / rows)) ${bound#* }
+	hold "instructions of a row with $format, the fake's included" $(($(each_interval instructions stat $fake -a -A $format) / rows)) ${bound#* }
 done
 
 # on_machine CPUS THREADS CGROUPS EVENTS OPTION...
@@ -75,6 +75,18 @@ tenfold CPUs '200 1 1 2' '2000 1 1 2' -a -A
 tenfold events '4 1 1 64' '4 1 1 640' -a -A
 tenfold threads '2 500 1 2' '2 5000 1 2' -p 100 --per-thread
 tenfold cgroups '4 1 200 1' '4 1 2000 1' -a --for-each-cgroup ^g
+
+# on_terminal ARGUMENT...: the instructions of pmulab on a terminal of 50 lines.
+on_terminal() {
+	TERM=xterm LINES=50 COLUMNS=120 script -qec \
+		"valgrind --log-file=log --tool=callgrind --callgrind-out-file=profile ${pmulab@Q} $*" /dev/null </dev/null >screen
+	sed -n 's/.*Collected : //p' log
+}
+
+"$bench/machine.sh" 2 1000 1 >sized.yaml
+options='--fixture sized.yaml -p 100 --per-thread -I 1 -e task-clock,cs,cycles'
+hold 'instructions of an interval of watch with 1,000 threads, in percent of stat' \
+	$((100 * $(each_interval on_terminal watch $options) / $(each_interval on_terminal stat $options))) 130
 
 # with_every_output KIND N OPTION...: threads and cgroups come ten a second and live for two, so N decides the run's length.
 with_every_output() {
