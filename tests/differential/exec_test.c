@@ -43,6 +43,8 @@ static const struct exec_row {
 	{ "a counter is passed through a socket", STEPPED "passes", "3000000 " },
 	{ "readv, and bad arguments", STEPPED "reads-vectors",
 	  "32 3000000 6000000 ENOSPC ENOSPC EFAULT 0 EINVAL E2BIG 1 " },
+	{ "a failed read of a low copy", COUNTERS "reads-copy-badly", "0 ", "0 bytes in place of ENOSPC" },
+	{ "a task of the fixture is pinned", STEPPED "pins-others", "0 ESRCH 5000000 ESRCH " },
 	{ "a mapped counter", STEPPED "maps", "rdpmc 0 index 0 1 3000000 3000000 2 1 " },
 	{ "every descriptor up to the limit can be a counter", STEPPED "runs-out", "EMFILE 137 3000000 " },
 	{ "each pinned thread counts on its own CPU", STEPPED "pins", "3000000 0 3000000 0 7 " },
@@ -84,6 +86,8 @@ static const struct exec_row {
 	{ "out of /usr", FILES "resolves /usr/.." PMUS "/cpu", "/sys/devices/cpu /sys/devices/cpu " },
 	{ "the descriptor of a faked file tells its path",
 	  REAL_CLOCK "sh -c 'readlink /proc/self/fd/0 <" PMUS "/cpu/type'", "/sys/devices/cpu/type\n" },
+	{ "rarer calls, and real files below a faked folder", FILES "rarer-calls",
+	  "14 ELOOP probe_files EACCES 1 ENOENT 1 ENOTDIR EISDIR EBADF " },
 	{ "a listing is sorted", FILES "lists " PMUS, ". .. cpu software uncore_box " },
 	{ "a listing of nothing", FILES "lists " PMUS "/none", "ENOENT " },
 	{ "moving about in a listing", FILES "seeks", "ticks ticks tocks . " },
@@ -225,7 +229,7 @@ static void does_nothing_without_a_fixture(void **state)
 	assert_string_equal(loaded.err, plain.err);
 }
 
-/* Under root, as in a container, the run is repeated as nobody. */
+/* Under root, as in a container, the run is made as the user `nobody`. */
 static void needs_no_privilege(void **state UNUSED)
 {
 	const char *folder = test_folder();
@@ -234,11 +238,14 @@ static void needs_no_privilege(void **state UNUSED)
 				 "static " CLIENTS "probe_counters " MACHINE,
 				 folder),
 		      0);
-	const char *as_nobody = getuid() == 0 ? "setpriv --reuid 65534 --regid 65534 --clear-groups" : "";
+	/* A build for coverage needs a folder that this user may write to. */
+	const char *as_other_user = getuid() != 0 ? ""
+						  : "mkdir -m 777 profile; GCOV_PREFIX=$PWD/profile setpriv --reuid "
+						    "65534 --regid 65534 --clear-groups";
 	struct shell_result got =
 		test_shell("cd %s; %s ./pmulab exec --step 0.002 machine.yaml -- sh -c './static counts; "
 			   "./pmulab exec --step 0.001 machine.yaml -- ./probe_counters shares'",
-			   folder, as_nobody);
+			   folder, as_other_user);
 	assert_string_equal(got.err, "");
 	assert_string_equal(got.out, "6000000 3000000 16 9000000 ");
 }

@@ -40,6 +40,8 @@ static string_vec environment_for(struct pool *pool, const struct exec_request *
 	const char *const changes[] = {
 		text_concat(pool, "LD_PRELOAD=", preloaded),
 		pool_printf(pool, "PERF_CPUID=%s", cpuid_of(pool, request->supervision.fixture)),
+		/* AddressSanitizer would refuse to start after another library. */
+		text_concat(pool, "ASAN_OPTIONS=verify_asan_link_order=0:", getenv("ASAN_OPTIONS") ?: ""),
 		/* These would lead perf to another machine's files. */
 		"SYSFS_PATH",
 		"PROCFS_PATH",

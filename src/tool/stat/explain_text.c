@@ -110,16 +110,16 @@ static folds fold_targets(struct pool *pool, const char *line_start, const struc
 		size_t prefix = key.length;
 		put_arithmetic(&page, &step);
 		size_t at = map_intern(&index, key.data, key.length, list.n);
+		struct fold *fold = at < list.n ? &list.at[at] : NULL;
 		/* A counter that is not told apart by its CPU or thread must not vanish. */
-		if (at < list.n && !counts_thread(counter) &&
-		    (cpu_is_any(counter->cpu) || cpuset_has(&list.at[at].cpus, counter->cpu)))
-			at = list.n;
-		if (at == list.n)
-			vec_add(pool, &list, (struct fold){ step, pool_strdup(pool, buffer_text(&key) + prefix) });
+		if (!fold ||
+		    (!counts_thread(counter) && (cpu_is_any(counter->cpu) || cpuset_has(&fold->cpus, counter->cpu))))
+			fold = vec_add(pool, &list,
+				       (struct fold){ step, pool_strdup(pool, buffer_text(&key) + prefix) });
 		if (counts_thread(counter))
-			vec_add(pool, &list.at[at].threads, pool_printf(pool, "%d", counter->target->tid));
+			vec_add(pool, &fold->threads, pool_printf(pool, "%d", counter->target->tid));
 		else if (!cpu_is_any(counter->cpu))
-			cpuset_add(pool, &list.at[at].cpus, counter->cpu);
+			cpuset_add(pool, &fold->cpus, counter->cpu);
 	}
 	return list;
 }

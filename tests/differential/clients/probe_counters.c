@@ -175,8 +175,8 @@ static void passes(const char *unused UNUSED)
 	socketpair(AF_UNIX, SOCK_DGRAM, 0, ends);
 	sendmsg(ends[0], &message, 0);
 	close(fd);
-	recvmsg(ends[1], &message, 0);
-	memcpy(&fd, CMSG_DATA(CMSG_FIRSTHDR(&message)), sizeof fd);
+	if (recvmsg(ends[1], &message, 0) == 0)
+		memcpy(&fd, control + CMSG_LEN(0), sizeof fd);
 	run_briefly(fd);
 	show_count(fd);
 }
@@ -195,6 +195,25 @@ static void reads_vectors(const char *unused UNUSED)
 	struct perf_event_attr attr = { .size = 8 };
 	show(syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0UL));
 	show(attr.size >= PERF_ATTR_SIZE_VER0);
+}
+
+static void reads_copy_badly(const char *unused UNUSED)
+{
+	char byte;
+	show(read(dup(open_for(0)), &byte, 1));
+}
+
+static void pins_others(const char *unused UNUSED)
+{
+	cpu_set_t mask;
+	CPU_ZERO(&mask);
+	CPU_SET(7, &mask);
+	show(sched_setaffinity(4000001, sizeof mask, &mask));
+	show(sched_getaffinity(INT32_MAX, sizeof mask, &mask));
+	int fd = open_stopped(4000001, 7);
+	run_briefly(fd);
+	show_count(fd);
+	show(sched_setaffinity(4000002, sizeof mask, &mask));
 }
 
 static void show_group_size(int leader)
@@ -324,6 +343,8 @@ static const struct probe probes[] = {
 	{ "runs-out", runs_out },
 	{ "pins", pins },
 	{ "opens-raw", opens_raw },
+	{ "reads-copy-badly", reads_copy_badly },
+	{ "pins-others", pins_others },
 };
 
 int main(int argc UNUSED, char **argv)

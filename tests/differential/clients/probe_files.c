@@ -7,9 +7,11 @@
 #include <ftw.h>
 #include <glob.h>
 #include <limits.h>
+#include <linux/magic.h>
 #include <mntent.h>
 #include <sys/stat.h>
 #include <sys/statfs.h>
+#include <sys/syscall.h>
 #include <sys/xattr.h>
 
 #define PMUS "/sys/bus/event_source/devices"
@@ -103,6 +105,24 @@ static void links(const char *unused UNUSED)
 	char *real = realpath("/dev/../dev/null", NULL);
 	printf("%s ", real);
 	free(real);
+}
+
+static void rarer_calls(const char *unused UNUSED)
+{
+	char text[64] = "";
+	struct statfs system;
+	uint64_t how[3] = { O_RDONLY };
+	int proc = open("/proc", O_RDONLY), file = open(BOX "/type", O_RDONLY);
+	show_file((int)syscall(SYS_openat2, AT_FDCWD, BOX "/type", how, sizeof how));
+	show_file(open(BOX, O_RDONLY | O_NOFOLLOW));
+	show_file(openat(proc, "self/comm", O_RDONLY));
+	show_file(openat(proc, "self/comm", O_WRONLY));
+	show(readlinkat(proc, "self/root", text, sizeof text));
+	show(readlinkat(proc, "self/none", text, sizeof text));
+	show(fstatfs(proc, &system) == 0 && system.f_type == PROC_SUPER_MAGIC);
+	show(syscall(SYS_getdents64, file, text, sizeof text));
+	show(pread(proc, text, sizeof text, 0));
+	show(write(file, "1", 1));
 }
 
 static void resolves(const char *path)
@@ -266,6 +286,7 @@ static const struct probe probes[] = {
 	{ "stats", stats },
 	{ "links", links },
 	{ "resolves", resolves },
+	{ "rarer-calls", rarer_calls },
 	{ "lists", lists },
 	{ "seeks", seeks },
 	{ "scans", scans },

@@ -28,6 +28,7 @@ static void prepares_the_environment(void **state UNUSED)
 	assert_contains(all, "PERF_CPUID=Unknown-");
 	assert_contains(all, "SYSFS_PATHS=kept");
 	assert_contains(all, "LC_ALL=C");
+	assert_contains(all, "ASAN_OPTIONS=verify_asan_link_order=0:");
 	assert_null(strstr(all, "SYSFS_PATH="));
 }
 

@@ -64,7 +64,7 @@ long answer_setaffinity(struct call *call)
 	pid_t tid = (pid_t)call->args[0];
 	size_t size = (unsigned)call->args[1] < MOST_MASK_BYTES ? (unsigned)call->args[1] : MOST_MASK_BYTES;
 	cpu_set_t *mask = pool_alloc(call->pool, size + sizeof(long), 1);
-	struct process *process;
+	struct process *process = NULL;
 	int result = call_read(call, call->args[2], mask, size) ?: find_task(call, &tid, &process);
 	if (result < 0)
 		return result;

@@ -151,13 +151,11 @@ static bool walk(char path[PATH_MAX], const char *name)
 }
 
 /* To the supervisor, "self" is another process. */
-static void make_proxy(struct call *call, struct location *location)
+static const char *proxy_path(struct call *call, const char *path)
 {
-	const char *in_self = is_within(location->path, "/proc/self") ? location->path + strlen("/proc/self") : NULL;
-	const char *path =
-		in_self ? pool_printf(call->pool, "/proc/%d%s", call->process->pid, in_self) : location->path;
-	location->kind = LOCATION_PROXY;
-	snprintf(location->path, PATH_MAX, "%s", real_path(call, path));
+	if (is_within(path, "/proc/self"))
+		path = pool_printf(call->pool, "/proc/%d%s", call->process->pid, path + strlen("/proc/self"));
+	return real_path(call, path);
 }
 
 void locate(struct call *call, int folder_fd, uint64_t name_address, struct location *out)
@@ -173,8 +171,7 @@ void locate(struct call *call, int folder_fd, uint64_t name_address, struct loca
 	if ((name[0] != '/' && out->path[0] != '/') || (!name[0] && !from_faked) || !walk(out->path, name))
 		return;
 	out->must_be_folder = text_ends_with(name, "/") || text_ends_with(name, "/.");
-	if (path_is_faked(call, out->path))
-		out->kind = LOCATION_FAKED;
-	else if (from_faked)
-		make_proxy(call, out);
+	out->kind = path_is_faked(call, out->path) ? LOCATION_FAKED : (from_faked ? LOCATION_PROXY : LOCATION_REAL);
+	if (out->kind == LOCATION_PROXY)
+		snprintf(out->path, PATH_MAX, "%s", proxy_path(call, out->path));
 }

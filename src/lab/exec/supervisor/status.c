@@ -20,7 +20,7 @@ static long find_status(struct call *call, int folder_fd, uint64_t name, uint64_
 	if (location.kind == LOCATION_REAL)
 		return NOT_OURS;
 	if (location.kind == LOCATION_PROXY)
-		return or_errno(fstatat(AT_FDCWD, location.path, out, flags & AT_SYMLINK_NOFOLLOW));
+		return or_errno(fstatat(AT_FDCWD, location.path, out, (int)(flags & AT_SYMLINK_NOFOLLOW)));
 	struct fake_path found =
 		describe(call, location.path, location.must_be_folder || !(flags & AT_SYMLINK_NOFOLLOW));
 	if (found.kind == FAKE_ABSENT)

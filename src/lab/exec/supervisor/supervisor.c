@@ -87,18 +87,19 @@ long answer_nesting(struct call *call)
 	return given[0] < 0 || given[1] < 0 ? -EMFILE : call_write(call, call->args[2], given, sizeof given);
 }
 
-static long forward(struct call *call, const struct seccomp_notif *notice)
+/* False if no inner supervisor takes the call, as when it is exiting. */
+static bool forward(struct call *call, const struct seccomp_notif *notice)
 {
 	const struct process *inner = table_find(&call->supervisor->processes, (uint64_t)call->process->answerer);
-	return inner && file_write_fd(inner->feed, notice, sizeof *notice) == 0 ? ANSWERED : -ENOSYS;
+	return inner && file_write_fd(inner->feed, notice, sizeof *notice) == 0;
 }
 
 static long result_of(struct call *call, const struct seccomp_notif *notice)
 {
 	if (!call->process)
 		return -ENOMEM;
-	if (call->process->answerer)
-		return forward(call, notice);
+	if (forward(call, notice))
+		return ANSWERED;
 	call_handler *handler = handler_of(&notice->data);
 	if (handler)
 		return handler(call);
@@ -168,11 +169,20 @@ int supervisor_serve(struct supervisor *supervisor, int first, int second)
 	return sources[FIRST].revents ? first : second;
 }
 
+static void close_source(void *supervisor)
+{
+	struct call_source source = ((struct supervisor *)supervisor)->source;
+	close(source.listener);
+	if (source.feed >= 0)
+		close(source.feed);
+}
+
 struct supervisor *supervisor_new(struct pool *pool, const struct supervision *settings, struct call_source source,
 				  struct error *err)
 {
 	struct supervisor *supervisor = pool_one(pool, struct supervisor);
 	*supervisor = (struct supervisor){ pool, *settings, source, getpid(), epoll_create1(EPOLL_CLOEXEC) };
+	pool_defer(pool, close_source, supervisor);
 	if (supervisor->epoll_fd < 0) {
 		error_set(err, errno, "cannot watch the program");
 		return NULL;

@@ -32,7 +32,7 @@ int supervisor_install_filter(void);
 
 struct supervisor;
 
-/* NULL sets *err. */
+/* The pool closes the source. NULL sets *err. */
 struct supervisor *supervisor_new(struct pool *pool, const struct supervision *settings, struct call_source source,
 				  struct error *err);
 /* Answers calls until one of the two descriptors is ready for reading, and returns that one. `second` may be -1. */
