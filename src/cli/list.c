@@ -16,7 +16,8 @@ struct settings {
 
 static const struct option_spec options[] = {
 	{ 'd', "desc", OPTION_FLAG, FIELD(descriptions), NULL, "show descriptions (the default)", 0, 0 },
-	{ 'v', "long-desc", OPTION_FLAG, FIELD(long_descriptions), NULL, "show the long descriptions", 0, 0 },
+	{ 'v', "long-desc", OPTION_FLAG, FIELD(long_descriptions), NULL,
+	  "show the long descriptions, and each box of an uncore PMU", 0, 0 },
 	{ 0, "details", OPTION_FLAG, FIELD(details), NULL, "show each event's terms and each metric's formula", 0, 0 },
 	{ 0, "deprecated", OPTION_FLAG, FIELD(deprecated), NULL, "show deprecated events too", 0, 0 },
 	{ 0, "unit", OPTION_TEXT, FIELD(pmu), "PMU", "only the events and metrics of this PMU", 0, 0 },

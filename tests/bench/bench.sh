@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Usage: bench.sh BUILD_FOLDER [PART...]
-# Runs pmulab, perf 6.12 (PERF_6_12) and the floor in turn on the same work, and prints a Markdown table of medians.
+# Runs pmulab, perf 6.12 and 7.3, and the floor in turn on the same work, and prints a Markdown table of medians.
 # It needs leave to count whole CPUs and to make cgroups, and a quiet machine.
 # shellcheck disable=SC2086,SC2046 # command lines are kept as words
 set -euo pipefail
@@ -8,9 +8,9 @@ set -euo pipefail
 top=$PWD
 build=$(realpath "$1")
 shift
-pmulab=$build/pmulab perf=$PERF_6_12 floor=$build/tests/bench/floor
+pmulab=$build/pmulab perf=$PERF_6_12 new_perf=$PERF_7_3 floor=$build/tests/bench/floor
 export LC_ALL=C
-unset PMULAB_FIXTURE
+unset PMULAB_FIXTURE PMULAB_DIALECT
 ulimit -Sn "$(ulimit -Hn)"
 
 work=$(mktemp -d) farm='' cgroups=''
@@ -44,33 +44,35 @@ per_interval() {
 		median
 }
 
-# row WORK UNIT DIVISOR OURS PERFS [FLOORS]: each of the last three is a median and its spread.
+# row WORK UNIT DIVISOR OURS PERF_6_12 [PERF_7_3 [FLOOR]]: each of the last four is a median and its spread.
 row() {
-	awk -v work="$1" -v unit="$2" -v divisor="$3" -v ours="$4" -v perfs="$5" -v floors="${6:-}" '
+	awk -v work="$1" -v unit="$2" -v divisor="$3" -v ours="$4" -v perfs="$5" -v new_perfs="${6:-}" -v floors="${7:-}" '
 		function cell(pair, p) {
 			if (!split(pair, p, " ")) return ""
 			return sprintf(p[1] / divisor < 100 ? "%.3g%s" : "%.0f%s", p[1] / divisor, unit) (p[2] == "" ? "" : sprintf(" ±%.0f%%", p[2]))
 		}
 		function ratio(pair) { return pair + 0 > 0 ? sprintf("%.2g", ours / pair) : "" }
-		BEGIN { printf "| %s | %s | %s | %s | %s | %s |\n", work, cell(ours), cell(perfs), cell(floors), ratio(perfs), ratio(floors) }'
+		BEGIN { printf "| %s | %s | %s | %s | %s | %s | %s | %s |\n", work, cell(ours), cell(perfs), cell(new_perfs), cell(floors),
+			ratio(perfs), ratio(new_perfs), ratio(floors) }'
 }
 
 calls() { strace -o trace "$@" >printed 2>&1 && grep -c '^[a-z]' trace; }
 
 start() {
-	stopwatch 300 $pmulab stat -e $three true + $perf stat -e $three true + $floor 3 true
-	row "count \`true\`, 3 events: wall time" ' ms' 1000 "$(of $wall 0)" "$(of $wall 1)" "$(of $wall 2)"
-	row 'the same: peak memory' ' MiB' 1024 "$(of $memory 0)" "$(of $memory 1)" "$(of $memory 2)"
+	stopwatch 300 $pmulab stat -e $three true + $perf stat -e $three true + $new_perf stat -e $three true + $floor 3 true
+	row "count \`true\`, 3 events: wall time" ' ms' 1000 "$(of $wall 0)" "$(of $wall 1)" "$(of $wall 2)" "$(of $wall 3)"
+	row 'the same: peak memory' ' MiB' 1024 "$(of $memory 0)" "$(of $memory 1)" "$(of $memory 2)" "$(of $memory 3)"
 	row 'the same: system calls' '' 1 "$(calls $pmulab stat -e $three true)" "$(calls $perf stat -e $three true)" \
-		"$(calls $floor 3 true)"
+		"$(calls $new_perf stat -e $three true)" "$(calls $floor 3 true)"
 }
 
 # intervals WORK ROUNDS MS COUNT OPTIONS EVENTS FLOOR_TARGET
 intervals() {
 	local stat="stat -x, -I $3 $5 --interval-count"
 	stopwatch "$2" $pmulab $stat "$4" + $pmulab $stat 1 + $perf $stat "$4" + $perf $stat 1 + \
-		$floor "$6" -I "$3" "$4" $7 + $floor "$6" -I "$3" 1 $7
-	row "$1: CPU per interval" ' us' 1 "$(per_interval 0 "$4")" "$(per_interval 2 "$4")" "$(per_interval 4 "$4")"
+		$new_perf $stat "$4" + $new_perf $stat 1 + $floor "$6" -I "$3" "$4" $7 + $floor "$6" -I "$3" 1 $7
+	row "$1: CPU per interval" ' us' 1 "$(per_interval 0 "$4")" "$(per_interval 2 "$4")" "$(per_interval 4 "$4")" \
+		"$(per_interval 6 "$4")"
 }
 
 cpus() {
@@ -121,9 +123,10 @@ lateness() {
 		for _ in 1 2 3; do "$@" 2>&1 | tail -n 1; done | awk -F, '{ print ($1 < 1e6 ? $1 * 1e6 : $1 / 1e3) - 1e7 }' | median
 	}
 	row 'lateness after 1,000 intervals of 10 ms' ' ms' 1000 "$(late_us $pmulab $stat)" "$(late_us $perf $stat)" \
-		"$(late_us $floor 1 -I 10 1000 cpus)"
+		"$(late_us $new_perf $stat)" "$(late_us $floor 1 -I 10 1000 cpus)"
 }
 
+# perf 7.3 refuses the file.
 recording() {
 	$perf stat record -o perf.data -a -A -I 1 --interval-count 2000 -e $sixty_four -x, 2>printed
 	stopwatch 3 $pmulab stat -x, report -A -i perf.data + $perf stat -x, report -A -i perf.data
@@ -133,15 +136,16 @@ recording() {
 # perf finds a vendor's event only on a machine with its PMU, so both are given one.
 lookup() {
 	local on="$pmulab exec --virtual ${perf##*/} skylake-x --" stat='stat -e mem_load_retired.l3_miss true'
-	stopwatch 100 $on $pmulab $stat + $on $perf $stat
-	row "count one vendor event, both under \`exec\`" ' ms' 1000 "$(of $cpu 0)" "$(of $cpu 1)"
+	stopwatch 100 $on $pmulab $stat + $on $perf $stat + $pmulab exec --virtual $new_perf skylake-x -- $new_perf $stat
+	row "count one vendor event, all under \`exec\`" ' ms' 1000 "$(of $cpu 0)" "$(of $cpu 1)" "$(of $cpu 2)"
 }
 
 topdown() {
 	sed 's/^machine: {cores: 2,/machine: {sockets: 2, cores: 64,/' "$top/fixtures/regressions/metrics/vendor-sapphirerapids.yaml" >256.yaml
 	local stat='stat -a --per-core -x, -M TopdownL2 -I 1000 --interval-count 20'
-	stopwatch 5 env PMULAB_FIXTURE=256.yaml $pmulab $stat + $pmulab exec --virtual ${perf##*/} 256.yaml -- $perf $stat
-	row "top-down level 2 per core, 256 fake CPUs, 20 intervals" ' ms' 1000 "$(of $cpu 0)" "$(of $cpu 1)"
+	stopwatch 5 env PMULAB_FIXTURE=256.yaml $pmulab $stat + $pmulab exec --virtual ${perf##*/} 256.yaml -- $perf $stat + \
+		$pmulab exec --virtual $new_perf 256.yaml -- $new_perf $stat
+	row "top-down level 2 per core, 256 fake CPUs, 20 intervals" ' ms' 1000 "$(of $cpu 0)" "$(of $cpu 1)" "$(of $cpu 2)"
 }
 
 # tenfold WORK OPTIONS SMALL_MACHINE LARGE_MACHINE [SMALL_OPTIONS LARGE_OPTIONS]
@@ -192,7 +196,7 @@ supervisor() {
 		awk '{ printf "| make -j2 of this project: wall time | %.1f s | %.1f s | %.2f |\n", $1 / 1e6, $3 / 1e6, $3 / $1 }'
 }
 
-printf '| work | pmulab | perf 6.12 | floor | share of perf | times the floor |\n| --- | --- | --- | --- | --- | --- |\n'
+printf '| work | pmulab | perf 6.12 | perf 7.3 | floor | share of 6.12 | share of 7.3 | times the floor |\n| --- | --- | --- | --- | --- | --- | --- | --- |\n'
 [ $# -gt 0 ] || set -- start cpus threads cgroups lateness recording lookup topdown scaling virtual_time supervisor watch
 for part; do
 	$part

@@ -11,7 +11,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 export LC_ALL=C PERF_CONFIG=absent PATH=/usr/bin:/bin
-unset PMULAB_FIXTURE
+unset PMULAB_FIXTURE PMULAB_DIALECT
 status=0
 
 # hold WHAT COUNT MOST

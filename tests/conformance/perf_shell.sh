@@ -1,5 +1,5 @@
 #!/bin/bash
-# Runs perf 6.12's own shell tests of `perf stat`, in place, with pmulab linked as perf.
+# Runs perf's own shell tests of `perf stat`, in place, with pmulab linked as perf: 6.12's, then 7.3's in its dialect.
 # A program that prints nothing passes most of them, so each is followed by a demand for rows.
 set -u
 
@@ -9,7 +9,7 @@ trap 'rm -rf "$work"' EXIT
 ln -s "${PMULAB:?run make conformance}" "$work/perf"
 cd "$work" || exit 1
 export PATH=$work:$PATH PYTHON=python3 LC_ALL=C PERF_CONFIG=/dev/null
-unset PMULAB_FIXTURE
+unset PMULAB_FIXTURE PMULAB_DIALECT
 failed=0
 
 # judge NAME COMMAND...: passes if the command does. Otherwise it shows the end of the last output.
@@ -26,7 +26,7 @@ judge() {
 # A test that skips itself exits 2, which is a failure here.
 run_test() {
 	"${PERF_SOURCE:?}/tests/shell/$1" >output 2>&1
-	judge "$1${PMULAB_FIXTURE:+ on a fixture}" [ $? = 0 ]
+	judge "$1${PMULAB_DIALECT:+ of $PMULAB_DIALECT}${PMULAB_FIXTURE:+ on a fixture}" [ $? = 0 ]
 }
 
 # demand NAME LEAST PATTERN: so many lines of the last output match.
@@ -38,28 +38,32 @@ stat() {
 	perf stat "$@" >output 2>&1
 }
 
-run_test stat.sh
-demand "the cases that need no PMU ran" 4 '\[Success\]'
+# output_tests LEAST_CASES: the tests that both versions have.
+output_tests() {
+	run_test stat.sh
+	demand "the cases that need no PMU ran" "$1" '\[Success\]'
 
-run_test stat+csv_output.sh
-run_test stat+json_output.sh
-run_test stat+std_output.sh
-for mode in '' '-I 1000' "--per-thread -p $$" -a '-a -A --no-merge' '-a --per-'{core,cache,cluster,die,node,socket}; do
-	read -ra options <<<"$mode"
-	stat "${options[@]}" true
-	demand "a text row with '$mode'" 1 '([0-9]|<not counted>) msec (cpu|task)-clock'
-	stat "${options[@]}" -x @ true
-	demand "a CSV row with '$mode'" 1 '([0-9]|<not counted>)@msec@(cpu|task)-clock[:u]*@'
-	stat "${options[@]}" -j true
-	demand "a JSON row with '$mode'" 1 '"counter-value" : "([0-9.]+|<not counted>)", "unit" : "msec"'
-done
+	run_test stat+csv_output.sh
+	run_test stat+json_output.sh
+	run_test stat+std_output.sh
+	for mode in '' '-I 1000' "--per-thread -p $$" -a '-a -A --no-merge' '-a --per-'{core,cache,cluster,die,node,socket}; do
+		read -ra options <<<"$mode"
+		stat "${options[@]}" true
+		demand "a text row with '$mode'" 1 '([0-9]|<not counted>) msec (cpu|task)-clock'
+		stat "${options[@]}" -x @ true
+		demand "a CSV row with '$mode'" 1 '([0-9]|<not counted>)@msec@(cpu|task)-clock[:u]*@'
+		stat "${options[@]}" -j true
+		demand "a JSON row with '$mode'" 1 '"counter-value" : "([0-9.]+|<not counted>)", "unit" : "msec"'
+	done
 
-run_test stat+csv_summary.sh
-stat -e cpu-clock -x ' ' -I 100 --interval-count 1 --summary
-demand "a summary row" 1 '^ *summary [0-9.]+ msec cpu-clock'
-stat -e cpu-clock -x ' ' -I 100 --interval-count 1 --summary --no-csv-summary
-demand "a summary row without the word" 1 '^[0-9.]+ msec cpu-clock'
+	run_test stat+csv_summary.sh
+	stat -e cpu-clock -x ' ' -I 100 --interval-count 1 --summary
+	demand "a summary row" 1 '^ *summary [0-9.]+ msec cpu-clock'
+	stat -e cpu-clock -x ' ' -I 100 --interval-count 1 --summary --no-csv-summary
+	demand "a summary row without the word" 1 '^[0-9.]+ msec cpu-clock'
+}
 
+output_tests 4
 run_test stat_all_pmu.sh
 
 # A virtual machine may have no PMU events, and has no cycles to count.
@@ -84,5 +88,16 @@ awk '/^Testing /{ if (group) print group; group = $2 } /^ +[0-9]+ +[A-Za-z]/ && 
 	END { if (group) print group }' output >silent
 mv silent output
 judge "every metric group printed a count" [ ! -s output ]
+
+export PMULAB_DIALECT=7.3 PERF_SOURCE=${PERF_7_3_SOURCE:?}
+export PMULAB_TABLES=$PERF_SOURCE/pmu-events/arch
+unset PMULAB_FIXTURE
+output_tests 13
+stat -a -x @ true
+demand "7.3's default metrics" 4 '@[0-9.]+@(CPUs  CPUs_utilized|[a-z]+/sec  [a-z_]+_per_second)$'
+
+# It tests nothing without several PMUs of one kind.
+PMULAB_FIXTURE=skylake-x run_test stat+event_uniquifying.sh
+demand "the memory controllers' events were tried" 12 '^Testing event uncore_imc/'
 
 exit $failed

@@ -94,10 +94,11 @@ static bool collect_tool_events(struct listing *listing, struct error *err)
 	return true;
 }
 
-/* The name of the PMU without its box's number. JSON names each box, as perf's does. */
+/* The name of the PMU without its box's number. JSON and -v name each box, as perf's do. */
 static const char *shown_name(const struct listing *listing, const struct pmu *pmu)
 {
-	if (pmu->kind == PMU_CORE || listing->request->form == LIST_JSON || listing->request->pmu)
+	if (pmu->kind == PMU_CORE || listing->request->form == LIST_JSON || listing->request->pmu ||
+	    listing->request->long_descriptions)
 		return pmu->name;
 	return pool_strndup(listing->pool, pmu->name, pmu_name_stem(pmu->name));
 }

@@ -89,6 +89,7 @@ static const struct list_row {
 	  { TEXT },
 	  "  loads OR cpu/loads/                                [Kernel PMU event]\n"
 	  "  uncore_imc/rd/                                     [Kernel PMU event]\n" },
+	{ "every box", "*/rd/", { NAMES, .long_descriptions = true }, "uncore_imc_0/rd/ uncore_imc_1/rd/ \n" },
 	{ "one box", "*/rd/", { NAMES, .pmu = "imc_1" }, "uncore_imc_1/rd/ \n" },
 	{ "a PMU's terms",
 	  "cpu/e",
