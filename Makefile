@@ -4,7 +4,7 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wno-missing-field-initializers
-LANGUAGE := -std=gnu11 -D_GNU_SOURCE -I. -Isrc
+LANGUAGE := -std=gnu11 -D_GNU_SOURCE -I. -Isrc -Iinclude
 LIBRARIES := -Wl,--gc-sections -lyaml -ljson-c -lm
 # Loading the two would be a tenth of the time to count a short command. A distribution sets this to $(LIBRARIES).
 PROGRAM_LIBRARIES ?= -Wl,--gc-sections -l:libyaml.a -l:libjson-c.a -lm
@@ -16,9 +16,10 @@ objects_of = $(patsubst %.c,$(BUILD)/%.o,$(1))
 
 SOURCES := $(call files_in,src backend,*.c)
 CLI_SOURCES := $(filter src/cli/%,$(SOURCES))
-CORE_SOURCES := $(filter-out src/cli/% backend/fake/preload/%,$(SOURCES))
+API_SOURCES := $(wildcard src/api/*.c)
+CORE_SOURCES := $(filter-out $(API_SOURCES) src/cli/% backend/fake/preload/%,$(SOURCES))
 PROGRAM := $(BUILD)/pmulab
-CORE := $(BUILD)/libpmulab.a
+CORE := $(BUILD)/libcore.a
 
 .PHONY: all clean
 .DELETE_ON_ERROR:
@@ -43,10 +44,11 @@ $(CORE): $(call objects_of,$(CORE_SOURCES))
 	@rm -f $@
 	@$(AR) rcs $@ $^
 
+# The program and the library share their objects.
 $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
 	@$(call progress,CC $<)
-	@$(CC) $(LANGUAGE) $(WARNINGS) -ffunction-sections $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+	@$(CC) $(LANGUAGE) $(WARNINGS) -ffunction-sections -fPIC -fvisibility=hidden $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 clean:
 	rm -rf $(BUILD) coverage/html coverage/*.info

@@ -37,6 +37,9 @@ enum {
 	OWN_TASK = 0,  /* ourselves: with inherit and enable_on_exec, a workload that is started later */
 };
 
+/* The bit of config1 that asks an Arm PMU to let user space read the counter. */
+enum { ARM_USER_ACCESS = 2 };
+
 /* The arguments of perf_event_open. */
 struct counter_request {
 	union counter_attr attr;
@@ -54,7 +57,7 @@ struct cpu_times {
 /* Whose user and system time is asked for. */
 struct time_owner {
 	enum { TIMES_OF_WORKLOAD, TIMES_OF_THREAD, TIMES_OF_PROCESS, TIMES_OF_CPU } kind;
-	pid_t tid; /* or the process's id */
+	pid_t tid; /* or the process's id. OWN_TASK is the calling thread */
 	struct cpu cpu;
 };
 
@@ -73,6 +76,17 @@ struct counter_ops {
 	int (*read_times)(struct backend *backend, struct time_owner owner, struct cpu_times *out);
 	/* A monotonic clock. */
 	uint64_t (*now_ns)(struct backend *backend);
+
+	/* For reading a counter of the calling thread without a system call. Only the real and the fake kernel have
+	 * these. */
+
+	/* The counter's first page, as mmap gives it. It stays mapped as long as the backend lives. */
+	int (*map_counter)(struct backend *backend, struct handle counter,
+			   const volatile struct perf_event_mmap_page **page);
+	/* A hardware counter's register: rdpmc on x86. */
+	uint64_t (*read_pmc)(struct backend *backend, uint32_t index);
+	/* The clock that such a page converts from: rdtsc on x86. */
+	uint64_t (*read_time_stamp)(struct backend *backend);
 };
 
 #define counters_call(backend, operation, ...) ((backend)->counters->operation(backend, ##__VA_ARGS__))

@@ -9,7 +9,7 @@ deb:
 	@scripts/install-packages.sh $(DEB_PACKAGES)
 	@rm -rf $(DEB)
 	@mkdir -p $(DEB_SOURCE)
-	@cp -R $(wildcard Makefile README.md backend docs fixtures mk packaging src) packaging/debian $(DEB_SOURCE)
+	@cp -R $(wildcard Makefile README.md backend docs fixtures include mk packaging src) packaging/debian $(DEB_SOURCE)
 	@printf '%s\n\n  * %s\n\n -- %s  %s\n' 'pmulab ($(VERSION)) unstable; urgency=medium' 'Version $(VERSION) of pmulab.' \
 		"$$(sed -n 's/^Maintainer: //p' packaging/debian/control)" "$$(date -Rud @$(SOURCE_DATE))" \
 		>$(DEB_SOURCE)/debian/changelog

@@ -16,7 +16,7 @@ lint-shell:
 lint-types:
 	@$(CC) $(LANGUAGE) $(WARNINGS) -Werror -fsyntax-only $(SOURCES)
 
-lint-layers: $(call objects_of,$(CLI_SOURCES) $(CORE_SOURCES))
+lint-layers: $(call objects_of,$(CLI_SOURCES) $(API_SOURCES) $(CORE_SOURCES))
 	@scripts/check-layers.sh $(BUILD)
 
 lint-tidy: $(TIDY_STAMPS)

@@ -11,6 +11,7 @@ backend/backend.h backend/files.h backend/counters.h backend/processes.h backend
 engine/count engine/metric engine/event/tables engine/machine engine/event engine/event/select engine/rows engine/session engine/passes
 output output/page
 backend/real backend/capture backend/fake backend/fake/fixture backend/fake/fixture/write backend/fake/preload
+api/setup api/ledger api
 tool/options tool/list tool/stat tool/record tool/doctor tool/tables tool/compare tool/watch
 lab/import/pasted lab/replay lab/capture lab/check lab/exec/supervisor lab/exec lab/peer lab/import/replica lab/import lab/reduce lab/fuzz
 cli'
@@ -21,6 +22,7 @@ bans='
 ^engine ^backend/processes.h
 ^(engine/(count|metric|event/tables)|output) ^(backend|engine/(machine|event$|event/select|rows|session|passes))
 ^tool ^backend/(real|capture|fake$)
+^(tool|lab|cli) ^api$
 '
 
 # Only the real backend, lab, cli and the import of tables may ask the kernel about the machine; only cli may print or exit.
@@ -53,7 +55,7 @@ facts | ORDER=$order BANS=$bans awk -v kernel_calls="^($kernel_calls)$" -v cli_c
 		for (i = split(ENVIRON["ORDER"], nodes); i; i--) rank[nodes[i]] = i
 		n_bans = split(ENVIRON["BANS"], bans)
 	}
-	$2 == "include" { hold($1, layer($3), "includes " $3) }
+	$2 == "include" && $3 != "pmulab.h" { hold($1, layer($3), "includes " $3) }
 	$2 == "symbol" && $4 != "U" { defined[$3] = layer($1) }
 	$2 == "symbol" && $4 == "U" { needs[$1, $3] }
 	END {

@@ -35,6 +35,7 @@ void fake_advance(struct backend *backend, uint64_t time_ns)
 	}
 	pass_phases(kernel, time_ns);
 	living_update(kernel);
+	update_user_pages(kernel);
 }
 
 /* An unknown task counts as one that has exited already. */

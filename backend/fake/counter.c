@@ -279,6 +279,17 @@ static bool reads_nothing(const struct kernel *kernel, struct counter *counter)
 	return counter->orphaned || counter->own.in_error;
 }
 
+struct counter_reading counter_reading_now(const struct kernel *kernel, struct counter *counter)
+{
+	settle(kernel, counter->leader);
+	return take_reading(kernel, counter);
+}
+
+bool counter_has_scripted_reads(const struct counter *counter)
+{
+	return failures_of(counter).read || (counter->own.entry && counter->own.entry->readings.n);
+}
+
 ssize_t fake_read_counter(struct backend *backend, struct handle handle, void *bytes, size_t size)
 {
 	const struct kernel *kernel = kernel_of(backend);

@@ -97,6 +97,9 @@ static const struct counter_ops counter_ops = {
 	.close = fake_close,
 	.read_times = fake_read_times,
 	.now_ns = now_ns,
+	.map_counter = fake_map_counter,
+	.read_pmc = fake_read_pmc,
+	.read_time_stamp = fake_read_time_stamp,
 };
 
 static const struct process_ops process_ops = {

@@ -121,6 +121,9 @@ struct kernel {
 	struct map breakpoint_index;
 	VEC(uint64_t) breakpoints_used;
 
+	VEC(struct user_page *) user_pages;
+	uint64_t pmc_reads;
+
 	uncovered_events uncovered;
 	struct map uncovered_index;
 
@@ -260,6 +263,17 @@ int fake_start_workload(struct backend *backend, const char *const *argv, bool s
 int fake_signal_workload(struct backend *backend, int signal);
 int fake_run_hook(struct backend *backend, const char *command, bool silent, struct workload_end *out);
 int fake_read_times(struct backend *backend, struct time_owner owner, struct cpu_times *out);
+
+/* user_page.c */
+int fake_map_counter(struct backend *backend, struct handle handle, const volatile struct perf_event_mmap_page **page);
+uint64_t fake_read_pmc(struct backend *backend, uint32_t index);
+uint64_t fake_read_time_stamp(struct backend *backend);
+void update_user_pages(struct kernel *kernel);
+void forget_user_page(struct kernel *kernel, const struct counter *counter);
+/* These two are in counter.c. */
+struct counter_reading counter_reading_now(const struct kernel *kernel, struct counter *counter);
+/* Whether its entry has `readings`, or makes reads fail. A page cannot show those. */
+bool counter_has_scripted_reads(const struct counter *counter);
 
 /* clock.c */
 int fake_wait(struct backend *backend, uint64_t deadline_ns, struct wakeup *out);

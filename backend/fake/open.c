@@ -316,6 +316,7 @@ void fake_close(struct backend *backend, struct handle handle)
 		if (breakpoints)
 			--*breakpoints;
 		leave_group(kernel, counter);
+		forget_user_page(kernel, counter);
 		pool_release(counter->children.at);
 		pool_release(counter->filter);
 		pool_release(counter->affinity.at);

@@ -100,6 +100,18 @@ static int process_times(const struct kernel *kernel, const struct model_task *t
 	return 0;
 }
 
+/* The caller uses CPU time at the same rate as the workload that has no `command`. */
+static struct cpu_times caller_times(const struct kernel *kernel)
+{
+	vec_each (workload, &kernel->model->workloads)
+		if (!workload->command && workload->duration)
+			return (struct cpu_times){
+				(uint64_t)((uint128)workload->end.times.user_ns * kernel->now / workload->duration),
+				(uint64_t)((uint128)workload->end.times.system_ns * kernel->now / workload->duration)
+			};
+	return (struct cpu_times){ 0 };
+}
+
 int fake_read_times(struct backend *backend, struct time_owner owner, struct cpu_times *out)
 {
 	const struct kernel *kernel = kernel_of(backend);
@@ -108,6 +120,10 @@ int fake_read_times(struct backend *backend, struct time_owner owner, struct cpu
 		const struct model_cpu *cpu = model_cpu(kernel->model, owner.cpu);
 		*out = cpu_times_of(kernel, owner.cpu);
 		return cpu && cpu_is_online(kernel, cpu) ? 0 : -ENODEV;
+	}
+	if (owner.kind == TIMES_OF_THREAD && owner.tid == OWN_TASK) {
+		*out = caller_times(kernel);
+		return 0;
 	}
 	if (owner.kind == TIMES_OF_WORKLOAD || (kernel->run && owner.tid == kernel->run->pid)) {
 		*out = run_times(kernel);

@@ -114,7 +114,7 @@ int real_identify_cpu(struct backend *backend, struct cpu cpu, struct cpu_identi
 {
 	*out = (struct cpu_identity){ .arch = ARCH };
 	int rc = read_model(real_of(backend), cpu, out);
-	const char *chosen = getenv("PERF_CPUID");
+	const char *chosen = secure_getenv("PERF_CPUID");
 	if (chosen)
 		snprintf(out->cpuid, sizeof out->cpuid, "%s", chosen);
 	return rc;

@@ -52,6 +52,11 @@ static inline struct real *real_of(struct backend *backend)
 	return CONTAINER_OF(backend, struct real, backend);
 }
 
+static inline uint64_t ns_of(struct timeval time)
+{
+	return (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_usec * NS_PER_US;
+}
+
 /* From a system call's result to 0 or -errno. */
 static inline int real_status(long result)
 {
@@ -76,6 +81,10 @@ int real_watch_cgroup(struct backend *backend, const char *path);
 bool real_take_cgroup_change(struct real *real, bool inotify_is_ready, struct wakeup *out);
 
 int real_identify_cpu(struct backend *backend, struct cpu cpu, struct cpu_identity *out);
+
+int real_map_counter(struct backend *backend, struct handle counter, const volatile struct perf_event_mmap_page **page);
+uint64_t real_read_pmc(struct backend *backend, uint32_t index);
+uint64_t real_read_time_stamp(struct backend *backend);
 
 int real_read_times(struct backend *backend, struct time_owner owner, struct cpu_times *out);
 bool real_task_is_alive(struct real *real, pid_t id);

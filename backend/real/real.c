@@ -123,6 +123,9 @@ static const struct counter_ops counter_ops = {
 	.close = close_handle,
 	.read_times = real_read_times,
 	.now_ns = real_now_ns,
+	.map_counter = real_map_counter,
+	.read_pmc = real_read_pmc,
+	.read_time_stamp = real_read_time_stamp,
 };
 
 static const struct process_ops process_ops = {

@@ -62,12 +62,23 @@ static int cpu_times(struct real *real, struct cpu cpu, struct cpu_times *out)
 	return 0;
 }
 
+static int own_thread_times(struct cpu_times *out)
+{
+	struct rusage usage;
+	if (getrusage(RUSAGE_THREAD, &usage) < 0)
+		return -errno;
+	*out = (struct cpu_times){ ns_of(usage.ru_utime), ns_of(usage.ru_stime) };
+	return 0;
+}
+
 int real_read_times(struct backend *backend, struct time_owner owner, struct cpu_times *out)
 {
 	struct real *real = real_of(backend);
 	int rc;
 	if (owner.kind == TIMES_OF_CPU)
 		return cpu_times(real, owner.cpu, out);
+	if (owner.kind == TIMES_OF_THREAD && owner.tid == OWN_TASK)
+		return own_thread_times(out);
 	if (owner.kind == TIMES_OF_THREAD) {
 		const char *fields = thread_stat_fields(real, owner.tid, &rc);
 		return fields ? parse_task_times(fields, false, out) : rc;

@@ -125,11 +125,6 @@ int real_signal_workload(struct backend *backend, int signal)
 	return real->child > 0 ? real_status(kill(real->child, signal)) : -ESRCH;
 }
 
-static uint64_t ns_of(struct timeval time)
-{
-	return (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_usec * NS_PER_US;
-}
-
 bool real_reap_workload(struct real *real, int wait_options)
 {
 	struct rusage usage;

@@ -71,3 +71,12 @@ void error_describe(const struct error *err, struct buffer *out)
 		text_put_printable(out, err->hint);
 	}
 }
+
+void error_describe_briefly(const struct error *err, struct buffer *out)
+{
+	buffer_put(out, err->what);
+	if (err->cause)
+		buffer_printf(out, ": %s", strerror(err->cause));
+	if (*err->hint && !err->hint_is_about_options)
+		buffer_printf(out, "; %s", err->hint);
+}

@@ -43,3 +43,5 @@ int error_exit_status(const struct error *err);
 struct buffer;
 /* Appends "what: cause", then the hint on a line of its own, safe for a terminal and with no last newline. */
 void error_describe(const struct error *err, struct buffer *out);
+/* For the library: appends it as one line, as it is, without a hint about options. */
+void error_describe_briefly(const struct error *err, struct buffer *out);

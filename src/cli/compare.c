@@ -1,5 +1,6 @@
 #include "cli/subcommands.h"
 
+#include "api/setup/own_metrics.h"
 #include "base/file.h"
 #include "cli/exports.h"
 #include "engine/event/tables/tables.h"
@@ -8,7 +9,6 @@
 #include "tool/compare/export.h"
 #include "tool/compare/page.h"
 #include "tool/compare/table.h"
-#include "tool/stat/own_metrics.h"
 
 #include <math.h>
 #include <sys/stat.h>

@@ -1,9 +1,9 @@
 #include "cli/subcommands.h"
 
+#include "api/setup/own_metrics.h"
 #include "base/file.h"
 #include "engine/event/tables/tables.h"
 #include "tool/list/list.h"
-#include "tool/stat/own_metrics.h"
 
 struct settings {
 	const char *fixture, *output, *pmu;

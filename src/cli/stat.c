@@ -1,5 +1,6 @@
 #include "cli/subcommands.h"
 
+#include "api/setup/own_metrics.h"
 #include "backend/real/real.h"
 #include "cli/exports.h"
 #include "cli/printer.h"
@@ -9,7 +10,6 @@
 #include "lab/capture/capture.h"
 #include "lab/exec/driven.h"
 #include "lab/replay/capture_playback.h"
-#include "tool/stat/own_metrics.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -83,7 +83,7 @@ static bool use_fixture(struct stat_command *command, const struct fixture *fixt
 	if (!fixture->log) {
 		if (stat_was_given(settings, "control"))
 			driven_attach(invocation->pool, context->backend, real_backend_new(invocation->pool));
-		if (settings->command && isatty(STDERR_FILENO))
+		if (settings->command && !settings->regions && isatty(STDERR_FILENO))
 			notes_add(
 				&invocation->notes,
 				"'%s' is not run: it lasts as long as the fixture's workload says, by default 1 second",
@@ -109,6 +109,7 @@ static bool count(struct invocation *invocation, struct stat_record *record, str
 		return false;
 	struct stat_context context = {
 		.backend = chosen.backend,
+		.real_backend = settings->regions && chosen.fixture ? real_backend_new(pool) : chosen.backend,
 		.notes = &invocation->notes,
 		.listener = &command.printer.listener,
 		.table_folders = tables_folders(pool),

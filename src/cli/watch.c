@@ -1,10 +1,10 @@
 /* watch: a stat run whose reports go to the screen, and that waits for keys as well as for its deadlines. */
 #include "cli/subcommands.h"
 
+#include "api/setup/own_metrics.h"
 #include "cli/screen.h"
 #include "engine/event/tables/tables.h"
 #include "lab/replay/capture_playback.h"
-#include "tool/stat/own_metrics.h"
 
 #include <errno.h>
 #include <poll.h>

@@ -1,6 +1,7 @@
 /* The report as CSV. A function that writes a field also writes the separator after it, unless its name says "last". */
 #include "output/format.h"
 
+enum { OVERHEAD_DECIMALS = 6 };
 enum { COUNT_FIELDS = 5 }; /* value, unit, event, running time and running percentage */
 
 static void put_separator(const struct writer *writer, struct buffer *out)
@@ -89,8 +90,13 @@ static void put_name(struct writer *writer, const char *name, struct buffer *out
 
 static void label_aggr(struct writer *writer, const struct row *row, struct buffer *out)
 {
+	const struct region_id *region = row->aggr->region;
+	if (region) {
+		put_name(writer, region->path, out);
+		put_integer(writer, region->calls, out);
+	}
 	if (row->aggr->kind != AGGR_GLOBAL)
-		put_name(writer, row->aggr->label, out);
+		put_name(writer, (region ? region->within : row->aggr)->label, out);
 	if (aggr_specs[writer->layout.mode].by_topology)
 		put_integer(writer, row->cpus, out);
 }
@@ -112,6 +118,10 @@ static void put_column_names(struct writer *writer, const struct report *report,
 {
 	if (writer->stamp.length)
 		put_words(writer, "time", out);
+	if (report->has_regions) {
+		put_words(writer, "region", out);
+		put_words(writer, "calls", out);
+	}
 	if (report->aggr_mode != AGGR_GLOBAL)
 		put_words(writer, aggr_specs[report->aggr_mode].name, out);
 	if (aggr_specs[report->aggr_mode].by_topology)
@@ -158,7 +168,6 @@ static void put_value(struct writer *writer, const struct metric_value *metric, 
 		put_separator(writer, out);
 }
 
-/* Ends the line. */
 static void put_metric(struct writer *writer, const struct metric_value *metric, struct label name, struct buffer *out)
 {
 	put_value(writer, metric, out);
@@ -166,6 +175,19 @@ static void put_metric(struct writer *writer, const struct metric_value *metric,
 	put_metric_name(writer, metric, name, out);
 	if (metric->style->kind == METRIC_RATE && !writer->separator_is_plain)
 		quote_if_needed(writer, start, out);
+}
+
+/* A region's lines have one more field: the overhead in the count, if the line has one. */
+static void end_line(struct writer *writer, const struct row *row, bool has_count, struct buffer *out)
+{
+	if (row->aggr->region)
+		put_separator(writer, out);
+	if (row->aggr->region && has_count && count_has_value(row->total->state)) {
+		size_t start = out->length;
+		number_put_fixed(out, row->overhead * row->series->scale,
+				 row->series->scale == 1 ? 0 : OVERHEAD_DECIMALS);
+		quote_if_needed(writer, start, out);
+	}
 	buffer_put_char(out, '\n');
 }
 
@@ -184,7 +206,7 @@ static void put_row(struct writer *writer, const struct report *report, size_t i
 		put_times(writer, report, row, out);
 		if (!beside) {
 			put_separator(writer, out);
-			buffer_put_char(out, '\n');
+			end_line(writer, row, true, out);
 		}
 	}
 	for (uint32_t i = 0; i < row->n_metrics; i++) {
@@ -198,13 +220,14 @@ static void put_row(struct writer *writer, const struct report *report, size_t i
 			put_times(writer, report, row, out);
 			put_empty_fields(writer, 3U + report->has_cgroups, out);
 			put_label(writer, names[i].heading, out);
-			buffer_put_char(out, '\n');
+			end_line(writer, row, false, out);
 		}
 		if (metric != beside) {
 			put_line_start(writer, labels->aggr, out);
 			put_empty_fields(writer, (size_t)COUNT_FIELDS + report->has_cgroups + (report->runs > 1), out);
 		}
 		put_metric(writer, metric, names[i].name, out);
+		end_line(writer, row, metric == beside, out);
 	}
 }
 

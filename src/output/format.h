@@ -36,7 +36,8 @@ struct grid {
 	size_t n_columns;
 	struct grid_line {
 		struct label label;
-		size_t index; /* of its cells, and in `shown` */
+		size_t index;                   /* of its cells, and in `shown` */
+		const struct region_id *region; /* or NULL */
 	} * lines;
 	size_t n_lines;
 	struct grid_cell {
@@ -89,7 +90,8 @@ struct format {
 	void (*put_row)(struct writer *writer, const struct report *report, size_t index, struct buffer *out);
 	void (*put_grid_line)(struct writer *writer, const struct report *report, const struct grid_line *line,
 			      struct buffer *out);
-	/* May be NULL. */
+	/* These may be NULL. The first appends what stands above the rows of a region. */
+	void (*put_region)(struct writer *writer, const struct region_id *region, struct buffer *out);
 	void (*end)(struct writer *writer, const struct report *report, struct buffer *out);
 };
 

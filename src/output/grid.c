@@ -43,7 +43,7 @@ static size_t line_of(struct draft *draft, const struct row *row)
 	vec_add(draft->pool, &draft->lines,
 		(struct line_draft){ .cgroup = cgroup,
 				     .cpu = layout->mode == AGGR_CPU ? row->aggr->cpu.number : 0,
-				     .line = { label_since(layout, start), index } });
+				     .line = { label_since(layout, start), index, row->aggr->region } });
 	return index;
 }
 

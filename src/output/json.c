@@ -1,6 +1,8 @@
 /* The report as one JSON object a line, with perf's keys and types. */
 #include "output/format.h"
 
+#include <inttypes.h>
+
 enum { DECIMALS = 6 };
 
 static void put_text_member(const char *key, const char *text, struct buffer *out)
@@ -13,6 +15,11 @@ static void put_text_member(const char *key, const char *text, struct buffer *ou
 static void label_aggr(struct writer *writer, const struct row *row, struct buffer *out)
 {
 	const struct aggr_id *aggr = row->aggr;
+	if (aggr->region) {
+		put_text_member("region", aggr->region->path, out);
+		buffer_printf(out, "\"calls\" : %" PRIu64 ", ", aggr->region->calls);
+		aggr = aggr->region->within;
+	}
 	if (aggr->kind == AGGR_CPU)
 		buffer_printf(out, "\"cpu\" : \"%d\", ", aggr->cpu.number);
 	else if (aggr->kind != AGGR_GLOBAL)
@@ -77,6 +84,10 @@ static void put_times(const struct report *report, const struct row *row, struct
 	number_put_integer(out, row->total->running_ns);
 	buffer_put(out, ", \"pcnt-running\" : ");
 	number_put_fixed(out, number_percent_running(row->total), 2);
+	if (row->aggr->region && count_has_value(row->total->state)) {
+		buffer_put(out, ", \"overhead\" : ");
+		number_put_fixed(out, row->overhead * row->series->scale, DECIMALS);
+	}
 }
 
 static void put_metric(const struct writer *writer, const struct metric_value *metric, struct label name,

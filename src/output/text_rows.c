@@ -10,13 +10,14 @@ enum {
 	METRIC_NAME_WIDTH = 26,
 	CPU_MODE_INDENT = 8,
 	COLUMN_WIDTH = 20,
+	REGION_INDENT = 2,
 };
 
 static void label_aggr(struct writer *writer, const struct row *row, struct buffer *out)
 {
 	const struct aggr_id *aggr = row->aggr;
 	size_t start = out->length;
-	if (aggr->kind == AGGR_GLOBAL)
+	if (aggr->kind == AGGR_GLOBAL || aggr->region)
 		return;
 	if (aggr->kind == AGGR_THREAD)
 		width_fill(out, width_of_name(aggr->comm ? aggr->comm : aggr->label, &writer->scratch), COMM_WIDTH);
@@ -25,6 +26,30 @@ static void label_aggr(struct writer *writer, const struct row *row, struct buff
 	buffer_put_char(out, ' ');
 	if (aggr_specs[writer->layout.mode].by_topology)
 		buffer_printf(out, "%*u ", CPUS_WIDTH, row->cpus);
+}
+
+static void put_region(struct writer *writer, const struct region_id *region, struct buffer *out)
+{
+	buffer_fill(out, ' ', 1 + REGION_INDENT * (size_t)region->depth);
+	text_put_printable(out, region->name);
+	buffer_put(out, "  (");
+	text_put_number(writer, (double)region->calls, 0, 0, out);
+	buffer_put(out, region->calls == 1 ? " call" : " calls");
+	if (*region->within->label) {
+		buffer_put(out, " in ");
+		text_put_printable(out, region->within->label);
+	}
+	buffer_put(out, ")\n");
+}
+
+static void put_overhead(struct writer *writer, const struct row *row, struct buffer *out)
+{
+	double percent = row->total->value ? 100 * row->overhead / (double)row->total->value : 0;
+	if (percent < 0.005)
+		return;
+	buffer_put(out, "  [");
+	text_put_number(writer, MIN(percent, 100), 2, 0, out);
+	buffer_put(out, "% overhead]");
 }
 
 static void label_cgroup(struct writer *writer UNUSED, const char *cgroup, struct buffer *out)
@@ -156,6 +181,7 @@ static void put_row(struct writer *writer, const struct report *report, size_t i
 		text_put_number(writer, number_percent_running(row->total), 2, 0, out);
 		buffer_put(out, "%)");
 	}
+	put_overhead(writer, row, out);
 	buffer_put_char(out, '\n');
 }
 
@@ -182,6 +208,7 @@ const struct format text_format = {
 	.label_cgroup = label_cgroup,
 	.label_column = label_column,
 	.begin = text_begin,
+	.put_region = put_region,
 	.put_row = put_row,
 	.put_grid_line = put_grid_line,
 	.end = text_end,

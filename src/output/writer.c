@@ -43,15 +43,39 @@ void writer_put_file_header(struct writer *writer, time_t date, struct buffer *o
 		buffer_printf(out, "# started on %s\n", words);
 }
 
+/* *last is the region that was put before, or NULL. */
+static void put_region(struct writer *writer, const struct region_id *region, const struct region_id **last,
+		       struct buffer *out)
+{
+	if (region != *last && writer->format->put_region)
+		writer->format->put_region(writer, region, out);
+	*last = region;
+}
+
+static void put_rows(struct writer *writer, const struct report *report, struct buffer *out)
+{
+	const struct region_id *region = NULL;
+	for (size_t i = 0; i < report->n_rows; i++) {
+		if (report->rows[i].hidden)
+			continue;
+		put_region(writer, report->rows[i].aggr->region, &region, out);
+		writer->format->put_row(writer, report, i, out);
+	}
+}
+
 static void put_grid(struct writer *writer, const struct report *report, struct buffer *out)
 {
 	struct grid *grid = &writer->layout.grid;
 	memset(grid->shown, 0, grid->n_lines * sizeof *grid->shown);
 	for (size_t i = 0; i < report->n_rows; i++)
 		grid->shown[grid->line_of_row[i]] |= !report->rows[i].hidden;
-	for (size_t i = 0; i < grid->n_lines; i++)
-		if (grid->shown[grid->lines[i].index])
-			writer->format->put_grid_line(writer, report, &grid->lines[i], out);
+	const struct region_id *region = NULL;
+	for (size_t i = 0; i < grid->n_lines; i++) {
+		if (!grid->shown[grid->lines[i].index])
+			continue;
+		put_region(writer, grid->lines[i].region, &region, out);
+		writer->format->put_grid_line(writer, report, &grid->lines[i], out);
+	}
 }
 
 void writer_put_report(struct writer *writer, const struct report *report, struct buffer *out)
@@ -62,13 +86,7 @@ void writer_put_report(struct writer *writer, const struct report *report, struc
 
 	buffer_clear(&writer->stamp);
 	writer->format->begin(writer, report, out);
-	if (writer->style.metric_only) {
-		put_grid(writer, report, out);
-	} else {
-		for (size_t i = 0; i < report->n_rows; i++)
-			if (!report->rows[i].hidden)
-				writer->format->put_row(writer, report, i, out);
-	}
+	(writer->style.metric_only ? put_grid : put_rows)(writer, report, out);
 	if (writer->format->end)
 		writer->format->end(writer, report, out);
 	writer->intervals += report->kind == REPORT_INTERVAL;

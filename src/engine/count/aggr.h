@@ -39,6 +39,14 @@ struct aggr_spec {
 
 extern const struct aggr_spec aggr_specs[N_AGGR_MODES];
 
+/* A path of regions, in the threads of one aggregation unit. */
+struct region_id {
+	const char *path, *name; /* "outer/inner", "inner" */
+	uint32_t depth;          /* 0 for the outermost */
+	uint64_t calls;
+	const struct aggr_id *within; /* the global unit, or a thread */
+};
+
 /* One aggregation unit: where a row's counts come from. */
 struct aggr_id {
 	enum aggr_mode kind;
@@ -48,6 +56,8 @@ struct aggr_id {
 	pid_t tid;
 	uint32_t arrival;      /* tells a thread from an earlier one with the same id */
 	int socket, die, core; /* of `cpu`, if the aggregation has `with_geometry`; else 0 */
+	const struct region_id
+		*region; /* or NULL. The label is then its path, and after a space the thread if it has one */
 };
 
 /* How counts are added up into rows. */

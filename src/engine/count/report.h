@@ -75,9 +75,11 @@ struct row {
 	struct metric_value
 		*metrics; /* the first shares the row's line; each other one that has a value gets its own */
 	uint32_t n_metrics;
-	uint32_t cpus; /* how many CPUs' readings go into it */
-	double spread; /* with -r: the standard error of the mean, as a percentage of the mean */
-	bool hidden;   /* left out of this report, as a zero is with -a --per-thread */
+	uint32_t cpus;   /* how many CPUs' readings go into it */
+	double spread;   /* with -r: the standard error of the mean, as a percentage of the mean */
+	double overhead; /* for a region: how much of the count its own calls would have made with nothing between them
+			  */
+	bool hidden;     /* left out of this report, as a zero is with -a --per-thread */
 };
 
 /* The time that the runs of -r took. */
@@ -94,6 +96,7 @@ struct report {
 	} kind;
 	enum aggr_mode aggr_mode;
 	const char *target_name; /* "'system wide'", "'ls -l'", "process id '100'": the text's heading ends with it */
+	bool has_regions;        /* every row's unit has one */
 	bool has_cgroups;        /* some series has one, so every row has the column */
 
 	const struct row *rows; /* in the order of printing, hidden ones included */
@@ -109,7 +112,7 @@ struct report {
 	bool has_workload_times;    /* a single run that counts the command itself */
 	uint64_t user_ns, system_ns;
 
-	const struct report_source *source; /* see engine/rows/reporter.h */
+	const struct report_source *source; /* see engine/rows/reporter.h. NULL for regions */
 };
 
 /* Receives each report. Returning false, with *err set, ends the run. */

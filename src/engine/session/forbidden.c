@@ -60,6 +60,7 @@ bool session_leave_out_forbidden(struct session *session, struct error *err)
 	struct map seen = { .pool = pool };
 	loss_list losses = { 0 };
 	const struct counter *first = NULL;
+	bool knows_metrics = session->set.events->metrics.n > 0; /* a region's thread has only the events */
 	vec_each (counter, &session->set.counters) {
 		if (!event_was_forbidden(log_of(session, counter)) ||
 		    !map_add(&seen, &counter->event, sizeof counter->event))
@@ -67,7 +68,7 @@ bool session_leave_out_forbidden(struct session *session, struct error *err)
 		first = first ?: counter;
 		remove_metrics(session, pool, counter, &losses);
 	}
-	bool ok = !first || anything_is_left(session->set.events) ||
+	bool ok = !first || !knows_metrics || anything_is_left(session->set.events) ||
 		  refusal_error(session, first, log_of(session, first)->open_errno, err);
 	for (size_t i = 0; ok && i < losses.n; i++) {
 		const struct loss *loss = &losses.at[i];

@@ -3,6 +3,8 @@
 
 #include "engine/session/session.h"
 
+#include <errno.h>
+
 /* The events that are opened together: a group that was asked for, the software events, or one event alone. */
 struct group {
 	VEC(struct event_pos) events;
@@ -63,6 +65,7 @@ struct session {
 	uint64_t *words; /* room for the largest group's read */
 	bool some_given_up;
 	bool metrics_left_out; /* for want of permission */
+	bool asks_arm_for_user_access;
 	uint64_t n_reads;
 	const pmu_list *kinds; /* of core; NULL until a kind_timer needs them */
 	size_t n_dummies;      /* that the kind_timers have open */
@@ -149,6 +152,9 @@ void kind_timers_open(struct session *session, size_t first_instance);
 void kind_timers_enable(struct session *session, size_t first_instance, bool on);
 /* Puts the times into the states of the instance's counters. It must have a timer. */
 void kind_timer_read(struct session *session, const struct group_instance *instance);
+/* Reads it now. `on_kind_ns` has room for each of the session's kinds. False if a read failed. */
+bool kind_timer_times(struct session *session, const struct kind_timer *timer, uint64_t *enabled_ns,
+		      uint64_t *on_kind_ns);
 void kind_timer_close(struct session *session, struct group_instance *instance);
 
 /* open.c, read.c and enable.c */
@@ -189,6 +195,12 @@ static inline struct counter *instance_counters(const struct session *session, c
 	for (struct counter * (counter) = instance_counters(session, instance), \
 			      *end_ = (counter) + (instance)->group->events.n;  \
 	     (counter) < end_; (counter)++)
+
+/* `got` is -errno, or the length of a read that was too short. */
+static inline int read_failure_cause(ssize_t got)
+{
+	return got < 0 ? (int)-got : got ? EMSGSIZE : ENODATA;
+}
 
 static inline bool group_is_machine_wide(const struct group *group)
 {

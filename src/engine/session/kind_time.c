@@ -130,29 +130,31 @@ void kind_timer_close(struct session *session, struct group_instance *instance)
 	instance->timer = NULL;
 }
 
-static void timer_read(struct session *session, struct kind_timer *timer)
+bool kind_timer_times(struct session *session, const struct kind_timer *timer, uint64_t *enabled_ns,
+		      uint64_t *on_kind_ns)
 {
 	enum { ENABLED = 1, RUNNING };
-	uint64_t words[WORDS_ALONE], enabled_ns = UINT64_MAX, elsewhere_ns = 0;
-	timer->read_number = session->n_reads;
-	timer->enabled_ns = 0;
-	memset(timer->on_kind_ns, 0, session->kinds->n * sizeof *timer->on_kind_ns);
+	uint64_t words[WORDS_ALONE], least_enabled_ns = UINT64_MAX, elsewhere_ns = 0;
+	*enabled_ns = 0;
+	memset(on_kind_ns, 0, session->kinds->n * sizeof *on_kind_ns);
 	vec_each (dummy, &timer->dummies) {
 		if (counters_call(session->backend, read_counter, dummy->handle, words, sizeof words) != sizeof words)
-			return;
-		enabled_ns = MIN(enabled_ns, words[ENABLED]);
-		timer->on_kind_ns[dummy->kind] += words[RUNNING];
+			return false;
+		least_enabled_ns = MIN(least_enabled_ns, words[ENABLED]);
+		on_kind_ns[dummy->kind] += words[RUNNING];
 		elsewhere_ns += words[RUNNING];
 	}
-	timer->enabled_ns = enabled_ns;
-	timer->on_kind_ns[largest_kind(session->kinds)] = enabled_ns - MIN(enabled_ns, elsewhere_ns);
+	*enabled_ns = least_enabled_ns;
+	on_kind_ns[largest_kind(session->kinds)] = least_enabled_ns - MIN(least_enabled_ns, elsewhere_ns);
+	return true;
 }
 
 void kind_timer_read(struct session *session, const struct group_instance *instance)
 {
 	struct kind_timer *timer = instance->timer;
 	if (timer->read_number != session->n_reads)
-		timer_read(session, timer);
+		kind_timer_times(session, timer, &timer->enabled_ns, timer->on_kind_ns);
+	timer->read_number = session->n_reads;
 	instance_each (counter, session, instance)
 		for (size_t kind = 0; kind < session->kinds->n; kind++)
 			if (session->kinds->at[kind] == event_of(session, counter)->pmu)

@@ -28,11 +28,10 @@ static void take(struct session *session, const struct counter *counter, uint64_
 					       carried.running_ns + running_ns });
 }
 
-/* `got` is -errno, or the length of a read that was too short. */
 static void lose(struct session *session, struct counter *counter, ssize_t got)
 {
 	state_of(session, counter)->unknown = true;
-	log_of(session, counter)->read_errno = got < 0 ? (int)-got : got ? EMSGSIZE : ENODATA;
+	log_of(session, counter)->read_errno = read_failure_cause(got);
 }
 
 static void read_bound(struct session *session, const struct group_instance *instance, struct counter *counter)
@@ -108,6 +107,8 @@ static void read_group(struct session *session, struct group_instance *instance,
 
 static struct time_owner owner_of(const struct session *session, const struct counter *counter)
 {
+	if (session->config.target.kind == TARGET_SELF)
+		return (struct time_owner){ TIMES_OF_THREAD, OWN_TASK, ANY_CPU };
 	if (!counter->target)
 		return (struct time_owner){ cpu_is_any(counter->cpu) ? TIMES_OF_WORKLOAD : TIMES_OF_CPU, 0,
 					    counter->cpu };

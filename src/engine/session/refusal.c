@@ -83,6 +83,9 @@ static bool hint_at_descriptors(struct session *session, struct error *err)
 	vec_each (counter, &session->set.counters)
 		needed +=
 			event_of(session, counter)->source == SOURCE_COUNTER && !log_of(session, counter)->unsupported;
+	if (!session->config.descriptor_limit)
+		return error_hint(err, "%zu counters are needed, each a descriptor; raise `ulimit -n`, or count less",
+				  needed);
 	return error_hint(err,
 			  "%zu counters are needed, each a descriptor, and the hard limit is %" PRIu64
 			  "; raise it with `ulimit -n %zu` as root, or count less",
@@ -112,8 +115,9 @@ bool refusal_error(struct session *session, const struct counter *counter, int c
 	if (cause == ENOSPC)
 		return error_hint(err, "no hardware breakpoint is free; set fewer");
 	if (cause == ENODEV && !cpu_is_any(counter->cpu))
-		return error_hint(err, "the CPU may have gone offline; try again, or leave it out with -C");
-	return error_hint(err, "`pmulab doctor` says what can be counted here, and -vv shows what was asked for");
+		return error_option_hint(err, "the CPU may have gone offline; try again, or leave it out with -C");
+	return error_option_hint(err,
+				 "`pmulab doctor` says what can be counted here, and -vv shows what was asked for");
 }
 
 static bool lacks_core_pmu(struct machine *machine)
@@ -147,7 +151,9 @@ const char *refusal_reason(struct session *session, struct event_pos pos)
 	if (event_is_core(event) && lacks_core_pmu(session->machine))
 		return "this machine has no hardware PMU; a virtual machine has one only if its host passes it through";
 	if (event_is_uncore(event) && (spec->kind != TARGET_CPUS || in_cgroup))
-		return "its PMU counts only whole CPUs, not tasks or cgroups; count it with -a";
+		return spec->kind == TARGET_SELF || session->config.has_no_options
+			       ? "its PMU counts only whole CPUs, not tasks or cgroups"
+			       : "its PMU counts only whole CPUs, not tasks or cgroups; count it with -a";
 	if (cause == EINVAL && event->group.id && group_spans_cgroups(session, event))
 		return "a group's events must be in one cgroup; split the group, or use --for-each-cgroup";
 	if (cause == EINVAL && event->group.id)

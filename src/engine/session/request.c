@@ -28,6 +28,8 @@ struct counter_request counter_request_for(const struct session *session, const 
 		attr->type = state->substitute.type;
 		attr->config = state->substitute.config;
 	}
+	if (session->asks_arm_for_user_access && event_is_core(event_of(session, counter)))
+		attr->config1 |= ARM_USER_ACCESS;
 	attr->size = sizeof request.attr;
 	attr->read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
 	if (counter->in_group && !is_member)

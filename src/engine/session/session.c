@@ -86,6 +86,11 @@ struct session *session_new(struct pool *pool, struct machine *machine, struct e
 	};
 	for (size_t i = 0; config->switches_by_name && i < events->events.n; i++)
 		vec_add(pool, &session->now.on_ns, 0);
+	/* While this is 0, the page of a counter that asks for access looks as if the counter were never running. */
+	int user_access;
+	session->asks_arm_for_user_access =
+		config->reads_in_user_space &&
+		machine_read_int(machine, &user_access, "/proc/sys/kernel/perf_user_access") == 0 && user_access == 1;
 	make_groups(session, !config->switches_by_name);
 	return session;
 }

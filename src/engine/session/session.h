@@ -36,6 +36,8 @@ struct session_config {
 	bool may_pause;            /* counting may be disabled during the run */
 	bool switches_by_name;     /* so may single events, and the software events must not share a group */
 	bool repeats;              /* there may be several runs */
+	bool reads_in_user_space;  /* see self_reader.h */
+	bool has_no_options;       /* it is the library's, so notes must not advise any */
 	size_t most_counters;      /* 0 for COUNTER_LIMIT */
 	uint64_t descriptor_limit; /* for the hint when they run out; 0 if it is not known */
 	struct listener *listener; /* or NULL */

@@ -63,7 +63,8 @@ static bool refuse_cpu(struct session *session, struct cpu cpu, const cpuset *on
 		return false;
 	error_set(err, 0, cpuset_has(present, cpu) ? "CPU %d is offline" : "this machine has no CPU %d", cpu.number);
 	err->kind = ERROR_NO_SUCH_CPU;
-	return error_hint(err, "give -C some of the CPUs that are online: %s", cpuset_text(session->pool, online));
+	return error_option_hint(err, "give -C some of the CPUs that are online: %s",
+				 cpuset_text(session->pool, online));
 }
 
 static bool choose_cpus(struct session *session, struct error *err)

@@ -1,5 +1,6 @@
 #include "lab/peer/peer.h"
 
+#include "api/setup/own_metrics.h"
 #include "backend/fake/model.h"
 #include "base/child.h"
 #include "base/file.h"
@@ -7,7 +8,6 @@
 #include "lab/exec/exec.h"
 #include "lab/peer/version.h"
 #include "tool/options/settings.h"
-#include "tool/stat/own_metrics.h"
 
 #include <errno.h>
 #include <stdio.h>

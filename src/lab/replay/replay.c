@@ -1,10 +1,10 @@
 #include "lab/replay/replay.h"
 
+#include "api/setup/own_metrics.h"
 #include "engine/metric/ratio.h"
 #include "lab/replay/budget.h"
 #include "lab/replay/capture_playback.h"
 #include "tool/stat/job.h"
-#include "tool/stat/own_metrics.h"
 #include "tool/stat/render.h"
 
 struct replayer {

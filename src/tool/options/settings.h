@@ -27,7 +27,7 @@ struct stat_settings {
 	bool percore_show_thread, hybrid_merge, scale, hide_zeros;
 
 	int interval_ms, interval_count, timeout_ms, delay_ms, runs;
-	bool summary, exact, sync;
+	bool summary, exact, regions, sync;
 	const char *pre, *post, *control;
 
 	const char *dialect_name;

@@ -40,6 +40,7 @@ bool recorder_check(const struct stat_settings *settings, struct error *err)
 		const char *what, *hint;
 	} refusals[] = {
 		{ settings->runs != 1, "-r", "a recording holds one run; record each to a file of its own" },
+		{ settings->regions, "--regions", "perf.data has no place for regions; print JSON with -j instead" },
 		{ settings->iostat, "--iostat", "perf.data has no place for root ports; print CSV with -x instead" },
 		{ settings->append && !settings->log_fd, "--append", "give each recording a file of its own with -o" },
 	};

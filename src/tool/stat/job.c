@@ -1,6 +1,7 @@
 #include "tool/stat/job.h"
 
 #include "tool/stat/events.h"
+#include "tool/stat/regions.h"
 
 #define FREEZE_ON_SMI "/sys/devices/cpu/freeze_on_smi"
 
@@ -160,7 +161,8 @@ static bool check_rows_fit_target(const struct stat_job *job, struct error *err)
 	enum aggr_mode aggrs = job->request.aggregation.kind;
 	bool has_cgroups = spec->each_cgroup || stat_was_given(job->settings, "cgroup");
 	if (aggrs == AGGR_THREAD) {
-		if (spec->kind == TARGET_CPUS || (spec->kind == TARGET_COMMAND && !spec->follow_threads)) {
+		if (spec->kind == TARGET_CPUS ||
+		    (spec->kind == TARGET_COMMAND && !spec->follow_threads && !job->settings->regions)) {
 			error_usage(err, "--per-thread needs -p, -t or -a, and no -C");
 			return error_hint(err, "--follow-threads gives a command's threads their rows");
 		}
@@ -196,7 +198,8 @@ static void add_notes(const struct stat_job *job)
 		notes_add(notes, "-r is ignored beside -I");
 	if (settings->summary && !settings->interval_ms && job->style.format != OUTPUT_CSV)
 		notes_add(notes, "--summary is ignored without -I");
-	if (job->request.aggregation.kind == AGGR_THREAD && !settings->follow_threads && !settings->no_inherit)
+	if (job->request.aggregation.kind == AGGR_THREAD && !settings->follow_threads && !settings->no_inherit &&
+	    !settings->regions)
 		notes_add(notes,
 			  "a thread born during the run is counted in its creator's row; --follow-threads gives it "
 			  "its own");
@@ -209,6 +212,7 @@ bool stat_job_prepare(struct pool *pool, const struct stat_settings *settings, c
 		.pool = pool,
 		.settings = settings,
 		.machine = machine_new(pool, context->backend, context->notes),
+		.regions_backend = context->real_backend,
 		.events.pool = pool,
 		.request = { .command = settings->command,
 			     .delay_ms = settings->delay_ms,
@@ -227,13 +231,19 @@ bool stat_job_prepare(struct pool *pool, const struct stat_settings *settings, c
 		.style = stat_style_of(settings, context->notes),
 	};
 	struct run_request *request = &job->request;
+	if (settings->regions && !context->real_backend) {
+		error_usage(err, "--regions has to run a command, which a fixture does not");
+		return error_hint(err,
+				  "set PMULAB_FIXTURE, and run the command itself or under `pmulab stat --regions`");
+	}
 	if (settings->exact)
 		request->exact = pool_copy(pool, &(struct pass_plan){ pool }, 1, sizeof *request->exact);
 	if (!stat_aggregation_of(settings, context->notes, &request->aggregation, err) || !choose_target(job, err) ||
 	    (settings->control && !parse_control(pool, settings->control, &request->control, err)) ||
 	    !stat_choose_events(job, context, err))
 		return false;
-	if (request->target.kind == TARGET_COMMAND && !settings->follow_threads && only_cpus_can_count(&job->events))
+	if (request->target.kind == TARGET_COMMAND && !settings->follow_threads && !settings->regions &&
+	    only_cpus_can_count(&job->events))
 		choose_all_cpus(job);
 	request->aggregation.no_scale = !settings->scale;
 	request->aggregation.hide_zeros = request->target.kind == TARGET_EVERY_THREAD;
@@ -272,7 +282,9 @@ bool stat_job_run(struct stat_job *job, struct report_sink *sink, struct outcome
 	if (job->request.interval_ms)
 		add_notes(job);
 	bool ok = (!job->settings->smi_cost || freeze_on_smi(job->machine, while_running, err)) &&
-		  measure(while_running, job->machine, &job->request, &job->events, sink, outcome, err);
+		  (job->settings->regions
+			   ? measure_regions(while_running, job, sink, outcome, err)
+			   : measure(while_running, job->machine, &job->request, &job->events, sink, outcome, err));
 	pool_free(while_running);
 	if (!ok && err->kind == ERROR_NO_SUCH_CPU && job->request.nothing_counted)
 		return error_prefix(err, "%s ", job->request.nothing_counted);

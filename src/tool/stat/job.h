@@ -13,13 +13,15 @@ struct stat_context {
 	struct listener *listener; /* or NULL */
 	metric_definitions own_metrics;
 	string_vec table_folders;
-	struct tables *tables; /* in place of those in the folders; or NULL */
+	struct tables *tables;        /* in place of those in the folders; or NULL */
+	struct backend *real_backend; /* runs the command of --regions; NULL where no command may be run */
 };
 
 struct stat_job {
 	struct pool *pool;
 	const struct stat_settings *settings;
 	struct machine *machine;
+	struct backend *regions_backend;
 	struct event_list events;
 	struct run_request request;
 	struct output_style style; /* in the C locale, with no colour */

@@ -1,10 +1,10 @@
 /* Every case in fixtures/, captured on the fake: the capture replays to the same report, and its own case passes. */
+#include "api/setup/own_metrics.h"
 #include "base/words.h"
 #include "lab/capture/capture.h"
 #include "lab/check/check.h"
 #include "lab/replay/replay.h"
 #include "support/test.h"
-#include "tool/stat/own_metrics.h"
 #include "tool/stat/render.h"
 #include <unistd.h>
 

@@ -1,4 +1,5 @@
 /* Our own recordings: every case of fixtures/ goes through one, and samples are cut short and damaged. */
+#include "api/setup/own_metrics.h"
 #include "backend/fake/fake.h"
 #include "base/file.h"
 #include "lab/check/check.h"
@@ -7,7 +8,6 @@
 #include "tool/record/playback.h"
 #include "tool/record/recorder.h"
 #include "tool/record/supplement.h"
-#include "tool/stat/own_metrics.h"
 #include "tool/stat/render.h"
 
 #include <sys/mman.h>

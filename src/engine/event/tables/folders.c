@@ -5,7 +5,7 @@
 
 const char *tables_user_folder(struct pool *pool)
 {
-	const char *data = getenv("XDG_DATA_HOME"), *home = getenv("HOME");
+	const char *data = secure_getenv("XDG_DATA_HOME"), *home = secure_getenv("HOME");
 	if (data && *data == '/')
 		return text_concat(pool, data, "/" BELOW_DATA);
 	return home && *home ? text_concat(pool, home, "/.local/share/" BELOW_DATA) : NULL;
@@ -14,7 +14,7 @@ const char *tables_user_folder(struct pool *pool)
 string_vec tables_folders(struct pool *pool)
 {
 	string_vec folders = { 0 };
-	const char *chosen = getenv("PMULAB_TABLES");
+	const char *chosen = secure_getenv("PMULAB_TABLES");
 	if (chosen && *chosen) {
 		vec_add(pool, &folders, pool_strdup(pool, chosen));
 		return folders;
@@ -22,7 +22,7 @@ string_vec tables_folders(struct pool *pool)
 	const char *own = tables_user_folder(pool);
 	if (own)
 		vec_add(pool, &folders, own);
-	const char *shared = getenv("XDG_DATA_DIRS");
+	const char *shared = secure_getenv("XDG_DATA_DIRS");
 	string_vec roots = text_split(pool, shared && *shared ? shared : "/usr/local/share:/usr/share", ':');
 	vec_each (root, &roots)
 		if (**root == '/')

@@ -1,4 +1,4 @@
-#include "tool/stat/own_metrics.h"
+#include "api/setup/own_metrics.h"
 
 static void define(struct pool *pool, const char *path, const fixture_metrics *metrics, metric_definitions *definitions)
 {

@@ -1,0 +1,34 @@
+# libpmulab, shared and static. Both hold only what src/api needs, and export only pmulab_*.
+
+SONAME := libpmulab.so.1
+SHARED_LIBRARY := $(BUILD)/$(SONAME)
+STATIC_LIBRARY := $(BUILD)/libpmulab.a
+API_OBJECTS := $(call objects_of,$(API_SOURCES))
+OBJCOPY ?= $(shell $(CC) -print-prog-name=objcopy)
+
+all: $(SHARED_LIBRARY) $(BUILD)/libpmulab.so $(STATIC_LIBRARY)
+
+# It is never unloaded, since threads and forks call back into it.
+$(SHARED_LIBRARY): $(API_OBJECTS) $(CORE) src/api/libpmulab.map
+	@$(call progress,LD $@)
+	@$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME),-z,nodelete,--version-script=src/api/libpmulab.map \
+		-o $@ $(API_OBJECTS) $(CORE) $(LIBRARIES) $(LDLIBS)
+
+$(BUILD)/libpmulab.so: | $(SHARED_LIBRARY)
+	@ln -sf $(SONAME) $@
+
+# One object, so that our internal names can be made local and cannot clash with a program's.
+$(STATIC_LIBRARY): $(API_OBJECTS) $(CORE)
+	@$(call progress,AR $@)
+	@$(CC) -r -nostdlib -o $(BUILD)/libpmulab.o $^
+	@$(OBJCOPY) --wildcard --keep-global-symbol='pmulab_*' $(BUILD)/libpmulab.o
+	@rm -f $@
+	@$(AR) rcs $@ $(BUILD)/libpmulab.o
+
+# The tests' program with regions takes our flags, so that the sanitizers and the coverage see the library.
+REGION_SCRIPT := $(BUILD)/tests/api/script
+
+$(REGION_SCRIPT): %: %.o $(SHARED_LIBRARY)
+	@$(CC) $(CFLAGS) $(LDFLAGS) -pthread -o $@ $^ -Wl,-rpath,'$$ORIGIN/../..' $(LDLIBS)
+
+$(patsubst %.c,$(BUILD)/%,$(wildcard tests/api/*_test.c)): $(API_OBJECTS) | $(REGION_SCRIPT)
