@@ -113,6 +113,7 @@ bool stat_choose_events(struct stat_job *job, const struct stat_context *context
 		.topdown_level = settings->topdown_level,
 		.smi_cost = settings->smi_cost,
 		.transaction = settings->transaction,
+		.hybrid_merge = settings->hybrid_merge,
 	};
 	job->machine->counts_cpus = job->request.target.kind == TARGET_CPUS;
 	job->machine->chosen_cpus = job->request.target.cpus;

@@ -308,7 +308,7 @@ bool metrics_select_common(struct event_context *context, const struct metric_re
 	if (!pmu_cores(context->machine, &cores, err))
 		return false;
 	vec_each (core, cores)
-		if ((*core)->hybrid && pmu_name_is_cputype(context->cputype, (*core)->name))
+		if ((*core)->hybrid && !request->hybrid_merge && pmu_name_is_cputype(context->cputype, (*core)->name))
 			vec_add(list->pool, &kinds, *core);
 	vec_sort(&kinds, compare_by_type);
 	if (!kinds.n)

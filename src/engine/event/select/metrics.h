@@ -12,6 +12,7 @@ struct metric_request {
 	bool topdown;
 	int topdown_level; /* 0 if --td-level was not given */
 	bool smi_cost, transaction;
+	bool hybrid_merge;
 };
 
 /* Appends the events and the metric uses that the request needs. What a group has to leave out is noted. */
