@@ -1,53 +1,54 @@
 #include "base/pattern.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <string.h>
 
-struct weight {
-	size_t length, knots;
+struct size {
+	size_t length, branchings;
 };
 
-struct scale {
+struct scanner {
 	const char *at;
 	bool extended;
 	size_t depth;
 	bool refers_back;
 };
 
-static bool is_too_heavy(struct weight weight)
+static bool is_too_large(struct size size)
 {
-	return weight.length > PATTERN_LENGTH_LIMIT || weight.knots > PATTERN_KNOT_LIMIT;
+	return size.length > PATTERN_LENGTH_LIMIT || size.branchings > PATTERN_KNOT_LIMIT;
 }
 
 /* For those operators that need a backslash in a basic expression. */
-static bool take_operator(struct scale *scale, char wanted)
+static bool take_operator(struct scanner *scanner, char wanted)
 {
-	const char *at = scale->at;
-	if ((!scale->extended && *at++ != '\\') || *at != wanted)
+	const char *at = scanner->at;
+	if ((!scanner->extended && *at++ != '\\') || *at != wanted)
 		return false;
-	scale->at = at + 1;
+	scanner->at = at + 1;
 	return true;
 }
 
 /* Moves past a repetition, and returns how many copies of its operand it stands for. 0 if there is none. */
-static size_t take_repetition(struct scale *scale)
+static size_t take_repetition(struct scanner *scanner)
 {
-	if (*scale->at == '*') {
-		scale->at++;
+	if (*scanner->at == '*') {
+		scanner->at++;
 		return 1;
 	}
-	if (take_operator(scale, '?'))
+	if (take_operator(scanner, '?'))
 		return 1;
-	if (take_operator(scale, '+'))
+	if (take_operator(scanner, '+'))
 		return 2;
-	if (!take_operator(scale, '{'))
+	if (!take_operator(scanner, '{'))
 		return 0;
 	size_t copies = 1, number = 0;
-	for (; *scale->at && !take_operator(scale, '}'); scale->at++) {
-		if (*scale->at == ',')
+	for (; *scanner->at && !take_operator(scanner, '}'); scanner->at++) {
+		if (*scanner->at == ',')
 			number = 0;
-		else if (isdigit((unsigned char)*scale->at) && number <= PATTERN_LENGTH_LIMIT)
-			number = 10 * number + (size_t)(*scale->at - '0');
+		else if (isdigit((unsigned char)*scanner->at) && number <= PATTERN_LENGTH_LIMIT)
+			number = 10 * number + (size_t)(*scanner->at - '0');
 		copies = number > copies ? number : copies;
 	}
 	return copies;
@@ -65,54 +66,56 @@ static const char *skip_set(const char *at)
 	return at + (*at == ']');
 }
 
-static struct weight weigh_sequence(struct scale *scale);
+static struct size measure_sequence(struct scanner *scanner);
 
-static struct weight weigh_atom(struct scale *scale)
+static struct size measure_atom(struct scanner *scanner)
 {
-	if (take_operator(scale, '(')) {
-		struct weight inside = { 0, ++scale->depth };
-		if (!is_too_heavy(inside))
-			inside = weigh_sequence(scale);
-		scale->depth--;
-		return (struct weight){ inside.length + 1, inside.knots + 1 };
+	if (take_operator(scanner, '(')) {
+		struct size inside = { 0, ++scanner->depth };
+		if (!is_too_large(inside))
+			inside = measure_sequence(scanner);
+		scanner->depth--;
+		return (struct size){ inside.length + 1, inside.branchings + 1 };
 	}
-	char first = *scale->at++;
+	char first = *scanner->at++;
 	if (first == '[')
-		scale->at = skip_set(scale->at);
-	if (first != '\\' || !*scale->at)
-		return (struct weight){ 1, scale->depth && (first == '^' || first == '$') };
-	char escaped = *scale->at++;
-	scale->refers_back |= escaped >= '1' && escaped <= '9';
+		scanner->at = skip_set(scanner->at);
+	if (first != '\\' || !*scanner->at)
+		return (struct size){ 1, scanner->depth && (first == '^' || first == '$') };
+	char escaped = *scanner->at++;
+	scanner->refers_back |= escaped >= '1' && escaped <= '9';
 	/* A word's boundary is a choice between two anchors. */
-	return (struct weight){ 1, strchr("bB<>`'", escaped) ? 2 : 0 };
+	return (struct size){ 1, strchr("bB<>`'", escaped) ? 2 : 0 };
 }
 
 /* Up to the end of the pattern, or of the group. */
-static struct weight weigh_sequence(struct scale *scale)
+static struct size measure_sequence(struct scanner *scanner)
 {
-	struct weight sum = { 0 };
-	while (*scale->at && !is_too_heavy(sum) && !(scale->depth && take_operator(scale, ')'))) {
-		struct weight atom = weigh_atom(scale);
-		for (size_t copies, stacked = 0; !is_too_heavy(atom) && (copies = take_repetition(scale)); stacked = 1)
-			atom = (struct weight){ atom.length * copies, (atom.knots + stacked) * copies };
+	struct size sum = { 0 };
+	while (*scanner->at && !is_too_large(sum) && !(scanner->depth && take_operator(scanner, ')'))) {
+		struct size atom = measure_atom(scanner);
+		for (size_t copies, stacked = 0; !is_too_large(atom) && (copies = take_repetition(scanner));
+		     stacked = 1)
+			atom = (struct size){ atom.length * copies, (atom.branchings + stacked) * copies };
 		sum.length += atom.length;
-		sum.knots += atom.knots;
+		sum.branchings += atom.branchings;
 	}
 	return sum;
 }
 
-static bool is_tame(const char *pattern, int flags, struct error *err)
+static bool is_within_limits(const char *pattern, int flags, size_t *length, struct error *err)
 {
-	struct scale scale = { pattern, flags & REG_EXTENDED };
-	struct weight weight = weigh_sequence(&scale);
-	if (weight.length > PATTERN_LENGTH_LIMIT || strlen(pattern) > PATTERN_LENGTH_LIMIT)
+	struct scanner scanner = { pattern, flags & REG_EXTENDED };
+	struct size size = measure_sequence(&scanner);
+	*length = size.length;
+	if (size.length > PATTERN_LENGTH_LIMIT || strlen(pattern) > PATTERN_LENGTH_LIMIT)
 		return error_limit(err, "'%.300s' passes the limit of %d characters, with its repetitions written out",
 				   pattern, PATTERN_LENGTH_LIMIT);
-	if (weight.knots > PATTERN_KNOT_LIMIT)
+	if (size.branchings > PATTERN_KNOT_LIMIT)
 		return error_limit(
 			err, "'%.300s' passes the limit of %d groups and boundaries, with its repetitions written out",
 			pattern, PATTERN_KNOT_LIMIT);
-	return !scale.refers_back ||
+	return !scanner.refers_back ||
 	       error_usage(err, "'%.300s' refers back to a group, which is not supported", pattern);
 }
 
@@ -123,9 +126,12 @@ static void release(void *regex)
 
 const regex_t *pattern_compile(struct pool *pool, const char *pattern, int flags, struct error *err)
 {
-	if (!is_tame(pattern, flags, err))
+	size_t length;
+	if (!is_within_limits(pattern, flags, &length, err))
 		return NULL;
 	regex_t *regex = pool_one(pool, regex_t);
+	/* glibc's regcomp() can crash if memory runs out halfway. Its sets of states grow with the length squared. */
+	pool_release(pool_resize(pool, NULL, length + 16, 32 * (length + 32)));
 	int rc = regcomp(regex, pattern, flags);
 	if (rc == REG_ESPACE)
 		pool_exhausted(pool);
@@ -137,4 +143,13 @@ const regex_t *pattern_compile(struct pool *pool, const char *pattern, int flags
 	}
 	pool_defer(pool, release, regex);
 	return regex;
+}
+
+bool pattern_find(struct pool *pool, const regex_t *regex, const char *text, regmatch_t *span)
+{
+	errno = 0;
+	bool found = regexec(regex, text, span != NULL, span, 0) == 0;
+	if (errno == ENOMEM) /* which glibc reports as no match */
+		pool_exhausted(pool);
+	return found;
 }

@@ -13,3 +13,5 @@ enum {
 
 /* `flags` are regcomp's. The pool owns the result. NULL sets *err, whose words begin with the quoted pattern. */
 const regex_t *pattern_compile(struct pool *pool, const char *pattern, int flags, struct error *err);
+/* Whether it matches somewhere in `text`. `span` may be NULL. */
+bool pattern_find(struct pool *pool, const regex_t *regex, const char *text, regmatch_t *span);

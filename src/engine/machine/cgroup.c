@@ -119,12 +119,9 @@ static bool mark_matches(struct pool *pool, const char *pattern, const cgroup_li
 	if (!regex)
 		return error_prefix(err, "the cgroup pattern ");
 	bool matched = false;
-	errno = 0;
 	for (size_t i = 0; i < paths->n; i++)
-		if (regexec(regex, paths->at[i].name, 0, NULL, 0) == 0)
+		if (pattern_find(pool, regex, paths->at[i].name, NULL))
 			matched = marks[i] = true;
-	if (errno == ENOMEM) /* which glibc reports as no match */
-		pool_exhausted(pool);
 	pool_free(scratch);
 	if (matched || !must_match)
 		return true;

@@ -56,7 +56,7 @@ const char *anonymize_thread(struct anonymizer *anonymizer, const char *name)
 static bool is_matched(const struct anonymizer *anonymizer, const char *path)
 {
 	vec_each (pattern, &anonymizer->patterns)
-		if (regexec(*pattern, path, 0, NULL, 0) == 0)
+		if (pattern_find(anonymizer->pool, *pattern, path, NULL))
 			return true;
 	return false;
 }

@@ -4,7 +4,6 @@
 #include "base/pattern.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <strings.h>
 
 #define MIDR_VARIANT UINT64_C(0xf00000)
@@ -18,14 +17,11 @@ static enum match match_whole(struct pool *pool, const char *pattern, const char
 	const regex_t *compiled = pattern_compile(scratch, pattern, REG_EXTENDED | REG_ICASE, &err);
 	bool matches = false;
 	const char *texts[] = { text, other };
-	errno = 0;
 	array_each (tried, texts) {
 		regmatch_t span;
-		matches |= compiled && *tried && regexec(compiled, *tried, 1, &span, 0) == 0 && span.rm_so == 0 &&
+		matches |= compiled && *tried && pattern_find(pool, compiled, *tried, &span) && span.rm_so == 0 &&
 			   !(*tried)[span.rm_eo];
 	}
-	if (errno == ENOMEM) /* which glibc reports as no match */
-		pool_exhausted(pool);
 	pool_free(scratch);
 	return matches ? MATCH : compiled ? NO_MATCH : BAD_PATTERN;
 }

@@ -107,7 +107,7 @@ static struct parsed parse(struct pool *pool, const char *text, int length, int 
 	return parsed;
 }
 
-static bool looks_small_enough(const char *name, const char *text, struct error *err)
+static bool has_room_for(struct pool *pool, const char *name, const char *text, struct error *err)
 {
 	size_t n_objects = 0, n_values = 0;
 	for (const char *at = text; (at = strpbrk(at, "{[,")); at++) {
@@ -116,6 +116,8 @@ static bool looks_small_enough(const char *name, const char *text, struct error 
 		if (++n_values > VALUE_LIMIT)
 			return error_limit(err, "%s: more than the limit of %d values", name, VALUE_LIMIT);
 	}
+	/* json-c 0.16 crashes if memory runs out as it copies a key, so see first that there is enough. */
+	pool_release(pool_resize(pool, NULL, 1024 * n_objects + 256 * n_values + 2 * strlen(text), 1));
 	return true;
 }
 
@@ -123,7 +125,7 @@ bool source_parse(struct pool *pool, const char *name, const char *text, json_ty
 		  struct error *err)
 {
 	*json = NULL;
-	if (!looks_small_enough(name, text, err))
+	if (!has_room_for(pool, name, text, err))
 		return false;
 	struct parsed parsed = parse(pool, text, -1, 0);
 	*json = parsed.json;

@@ -2,6 +2,7 @@
  * nothing. So the members are found here, and only a string with an escape is left to the library. */
 #include "lab/import/pasted/reader.h"
 
+#include <errno.h>
 #include <json-c/json.h>
 
 struct member {
@@ -23,12 +24,15 @@ static const char *take_string(struct pool *pool, const char **text)
 			return NULL;
 	*text = end + 1;
 	size_t length = (size_t)(end - start) - 1;
+	errno = 0;
 	json_object *string =
 		memchr(start + 1, '\\', length) ? json_tokener_parse(pool_strndup(pool, start, length + 2)) : NULL;
-	if (!string)
-		return pool_strndup(pool, start + 1, length);
-	pool_defer(pool, release_object, string);
-	return json_object_get_string(string);
+	bool exhausted = errno == ENOMEM;
+	if (string)
+		pool_defer(pool, release_object, string);
+	if (exhausted)
+		pool_exhausted(pool);
+	return string ? json_object_get_string(string) : pool_strndup(pool, start + 1, length);
 }
 
 static const char *take_bare_value(struct pool *pool, const char **text)
