@@ -9,6 +9,6 @@ $(BUILD)/src/output/page/page.o: $(wildcard src/output/page/script/*.js)
 CONFORMANCE_PACKAGES += curl jq
 
 .PHONY: browser-test
-browser-test: all
+browser-test: all $(BUILD)/tests/api/script
 	@scripts/install-packages.sh chromium nodejs poppler-utils
 	@PMULAB=$(PROGRAM) node tests/browser/page_test.js '$(ONLY)'

@@ -5,6 +5,7 @@ const assert = require("node:assert/strict");
 const { execFileSync } = require("node:child_process");
 const fs = require("node:fs");
 const os = require("node:os");
+const path = require("node:path");
 const { Browser } = require("./browser.js");
 
 const work = fs.mkdtempSync(`${os.tmpdir()}/pmulab-page-`);
@@ -285,6 +286,17 @@ onBothScreens("a comparison shows each change with its interval, and each run", 
 	changed.filter(row => "low" in row).forEach(({ low }, i) => assert.ok(Math.abs((bars[i] / 50 - 1) * limit - low) < 0.01));
 	assert.equal(await browser.run(() => document.querySelectorAll(".runs circle").length), rows.reduce((sum, row) => sum + row.runs, 0));
 	assert.equal((await browser.texts("#commands p"))[0], "A old <b> 8 runs");
+	await assertAllFits();
+});
+
+// No command runs on a fixture, so these are this machine's page faults.
+onBothScreens("regions are a tree", async screen => {
+	const script = `${path.dirname(process.env.PMULAB)}/tests/api/script`, steps = "+load pages:300 +parse pages:100 -parse +parse -parse -load +save pages:100 -save";
+	pmulab("stat", "--regions", "-e", "page-faults", "-x,", "-o", `${work}/regions.csv`, "--html", `${work}/regions.html`, script, ...steps.split(" "));
+	await show("regions", screen);
+	const rows = fs.readFileSync(`${work}/regions.csv`, "utf8").split("\n").filter(line => line.includes("page-faults")).map(line => line.split(","));
+	assert.deepEqual(await browser.texts("#regions .node"), rows.map(([region, calls, value]) => `${region.split("/").at(-1)} ${calls} call${calls > 1 ? "s" : ""} ${value}`));
+	assert.deepEqual(await browser.texts("#regions ul ul .node > span"), ["parse 2 calls"]);
 	await assertAllFits();
 });
 

@@ -243,6 +243,23 @@ static void a_renamed_thread_is_one_thread(void **state UNUSED)
 	assert_null(strstr(html, "sh-7"));
 }
 
+static void regions_keep_their_threads_apart(void **state UNUSED)
+{
+	static const struct aggr_id global = { .label = "" }, thread = { AGGR_THREAD, "t-7", .tid = 7 };
+	struct html_page *page = new_page(HTML_TASKS, AGGR_THREAD);
+	for (int by_thread = 0; by_thread < 2; by_thread++) {
+		const struct aggr_id *within = by_thread ? &thread : &global;
+		struct region_id outer = { "a", "a", 0, 1, within }, inner = { "a/b", "b", 1, 4, within };
+		add_report(page, sample_report(test_pool(),
+					       ROWS({ "c", 5, .aggr = { within->kind, "a", .region = &outer } },
+						    { "c", 3, .aggr = { within->kind, "a/b", .region = &inner } })));
+	}
+	const char *html = rendered(page, (struct html_about){ 0 });
+	assert_contains(html,
+			"a/b</span></th>" VALUE("3") "<td class=\"unit\"></td><td class=\"units\"><span><b>t-7</b> 3");
+	assert_contains(html, "\"scope\":\"a/b\",\"region\":\"b\",\"calls\":4");
+}
+
 static void what_is_past_the_limits_is_noted(void **state UNUSED)
 {
 	struct html_page *page = new_page(HTML_TASKS, AGGR_THREAD);
@@ -266,6 +283,7 @@ int main(void)
 	ADD_TEST(a_comparison_is_drawn);
 	ADD_TEST(says_where_the_counts_are_from);
 	ADD_TEST(a_renamed_thread_is_one_thread);
+	ADD_TEST(regions_keep_their_threads_apart);
 	ADD_TEST(what_is_past_the_limits_is_noted);
 	return run_added_tests("html");
 }

@@ -24,19 +24,19 @@ static const char *copy_or_null(struct pool *pool, const char *text)
 }
 
 /* A thread may change its name, and its id may be given out again. */
-static void make_unit_key(struct buffer *key, const struct aggr_id *aggr, const char *cgroup)
+static void make_unit_key(struct buffer *key, const struct aggr_id *aggr, const char *scope)
 {
 	buffer_clear(key);
-	add_to_key(key, cgroup);
+	add_to_key(key, scope);
 	if (aggr->kind == AGGR_THREAD)
 		buffer_add(key, (uint32_t[]){ (uint32_t)aggr->tid, aggr->arrival }, 2 * sizeof(uint32_t));
 	else
 		add_to_key(key, aggr->label);
 }
 
-size_t view_find_cgroup(const struct page_view *view, const char *cgroup, struct buffer *scratch)
+size_t view_find_scope(const struct page_view *view, const char *scope, struct buffer *scratch)
 {
-	make_unit_key(scratch, &(struct aggr_id){ .kind = AGGR_GLOBAL }, cgroup);
+	make_unit_key(scratch, &(struct aggr_id){ .kind = AGGR_GLOBAL }, scope);
 	return map_find(&view->unit_keys, scratch->data, scratch->length);
 }
 
@@ -44,9 +44,10 @@ static bool find_unit(struct connector *connector, const struct row *row, struct
 {
 	struct page_view *view = connector->view;
 	struct buffer *key = &connector->key;
-	const struct aggr_id *aggr = row->aggr;
-	const char *cgroup = row->series->cgroup;
-	make_unit_key(key, aggr, cgroup);
+	const struct region_id *region = row->aggr->region;
+	const struct aggr_id *aggr = region ? region->within : row->aggr;
+	const char *scope = region ? region->path : row->series->cgroup;
+	make_unit_key(key, aggr, scope);
 	if (view->units.n == MOST_UNITS && map_find(&view->unit_keys, key->data, key->length) == MAP_ABSENT) {
 		view->overflowed = true;
 		return false;
@@ -54,9 +55,13 @@ static bool find_unit(struct connector *connector, const struct row *row, struct
 	found->pos = (uint32_t)map_intern(&view->unit_keys, key->data, key->length, view->units.n);
 	if (found->pos == view->units.n)
 		vec_add(view->pool, &view->units,
-			(struct unit){ NULL, copy_or_null(view->pool, cgroup), aggr->cpu, aggr->socket, aggr->die,
-				       aggr->core, .is_task = view->counts_tasks || cgroup });
+			(struct unit){ NULL, copy_or_null(view->pool, scope), aggr->cpu, aggr->socket, aggr->die,
+				       aggr->core, .is_task = view->counts_tasks || scope });
 	struct unit *unit = &view->units.at[found->pos];
+	if (region) {
+		unit->region_name = unit->scope + strlen(region->path) - strlen(region->name);
+		unit->calls = region->calls;
+	}
 	if (!text_same(unit->label, aggr->label))
 		unit->label = pool_strdup(view->pool, aggr->label);
 	return true;

@@ -129,7 +129,10 @@ static void put_view(struct writer *writer, struct page_view *view)
 		put_comma(out);
 		buffer_printf(out, "{\"at\":[%d,%d,%d,%d]", unit->socket, unit->die, unit->core, unit->cpu.number);
 		put_text(writer, "label", unit->label);
-		put_text(writer, "cgroup", unit->cgroup);
+		put_text(writer, "scope", unit->scope);
+		put_text(writer, "region", unit->region_name);
+		if (unit->region_name)
+			buffer_printf(out, ",\"calls\":%ju", (uintmax_t)unit->calls);
 		buffer_put_char(out, '}');
 	}
 	buffer_put_char(out, ']');

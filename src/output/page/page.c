@@ -100,7 +100,8 @@ static void put_notes(const struct html_page *page, const struct html_about *abo
 		if ((*view)->overflowed)
 			vec_add(pool, &notes,
 				pool_printf(pool, "By %s, only the first %d rows of each event are on this page.",
-					    (*view)->kind ? aggr_specs[(*view)->kind].name : "cgroup", MOST_UNITS));
+					    (*view)->kind ? aggr_specs[(*view)->kind].name : "cgroup or region",
+					    MOST_UNITS));
 	document_put_notes(notes.at, notes.n, out);
 }
 
@@ -112,7 +113,8 @@ void html_render(struct html_page *page, const struct html_about *about, struct 
 	drop_needless_views(page);
 	document_begin(text_concat(pool, "Counts for ", whole->target_name ?: "a run that gave none"), &facts, about,
 		       out);
-	buffer_put(out, "<section id=\"totals\">\n<h2>Totals</h2>\n<div class=\"card totals\">\n");
+	buffer_put(out, "<section id=\"regions\" hidden><h2>Regions</h2></section>\n"
+			"<section id=\"totals\">\n<h2>Totals</h2>\n<div class=\"card totals\">\n");
 	page_put_totals(page, out);
 	buffer_put(out, "</div>\n");
 	put_notes(page, about, out);

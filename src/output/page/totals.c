@@ -48,8 +48,8 @@ static void break_down(struct table *table, const struct track *track)
 		table->breakdowns[table->whole->cells.at[pos->pos].unit.pos] = (struct breakdown){ 0 };
 	vec_each (pos, &cells) {
 		const struct cell *cell = &table->parts->cells.at[pos->pos];
-		const char *cgroup = table->parts->units.at[cell->unit.pos].cgroup;
-		size_t row = view_find_cgroup(table->whole, cgroup, &table->scratch);
+		const char *scope = table->parts->units.at[cell->unit.pos].scope;
+		size_t row = view_find_scope(table->whole, scope, &table->scratch);
 		if (row != MAP_ABSENT && cell_total(cell).marks)
 			add_to_breakdown(&table->breakdowns[row], track, cell);
 	}
@@ -135,7 +135,7 @@ static void put_row(struct table *table, const struct track *track, const struct
 	const struct unit *unit = &table->whole->units.at[cell->unit.pos];
 	document_put_between(out, "<tr><th scope=\"row\">", track->series.name, "");
 	document_put_between(out, " <small>", track_detail(table->whole->tracks, track), "</small>");
-	document_put_between(out, " <span class=\"scope\">", *unit->label ? unit->label : unit->cgroup, "</span>");
+	document_put_between(out, " <span class=\"scope\">", *unit->label ? unit->label : unit->scope, "</span>");
 	buffer_put(out, "</th><td class=\"value\">");
 	put_value(table, track, cell);
 	document_put_between(out, "</td><td class=\"unit\">", track->series.unit, "</td><td class=\"units\">");

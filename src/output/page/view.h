@@ -1,8 +1,8 @@
 /* view.h: what the page keeps of a run's reports, whatever their layouts.
  *
  * A track is an event, a ratio or a metric. A view is the run in one aggregation, and all views share the tracks. A
- * unit is a view's socket, CPU or thread, in one cgroup. A cell is one track in one unit. The first view is the one
- * that the totals come from. */
+ * unit is a view's socket, CPU or thread, in one scope: a cgroup or a region. A cell is one track in one unit. The
+ * first view is the one that the totals come from. */
 #pragma once
 
 #include "base/map.h"
@@ -48,10 +48,12 @@ struct track_list {
 
 struct unit {
 	const char *label;
-	const char *cgroup; /* or NULL */
+	const char *scope; /* the path of its cgroup or region, or NULL */
 	struct cpu cpu;
 	int socket, die, core;
-	bool is_task; /* or a cgroup: when it is idle it counts a true 0, whereas an idle CPU is offline */
+	bool is_task;            /* or a cgroup: when it is idle it counts a true 0, whereas an idle CPU is offline */
+	const char *region_name; /* the end of `scope`; NULL if that is no region */
+	uint64_t calls;          /* of the region */
 };
 
 /* A cell's value over the whole run. */
@@ -105,8 +107,8 @@ struct page_view {
 struct page_view *view_new(struct track_list *tracks, enum aggr_mode kind, bool counts_tasks);
 /* Makes the feeds of a new layout, and the tracks, units and cells that they lack. */
 void view_connect(struct page_view *view, const struct report *report);
-/* The unit of a view by AGGR_GLOBAL that stands for a cgroup, or for NULL. MAP_ABSENT if there is none. */
-size_t view_find_cgroup(const struct page_view *view, const char *cgroup, struct buffer *scratch);
+/* The unit of a view by AGGR_GLOBAL that stands for a scope, or for NULL. MAP_ABSENT if there is none. */
+size_t view_find_scope(const struct page_view *view, const char *scope, struct buffer *scratch);
 
 cell_list view_cells_of(const struct page_view *view, const struct track *track);
 

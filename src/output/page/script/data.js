@@ -6,11 +6,12 @@ for (const track of tracks)
 	track.title = track.detail ? `${track.name} (${track.detail})` : track.name;
 
 for (const view of views) {
-	view.hasCgroups = view.units.some(unit => unit.cgroup);
-	view.noun = { cpu: "CPU" }[view.kind] ?? (view.kind || (view.hasCgroups ? "cgroup" : ""));
+	view.hasScopes = view.units.some(unit => unit.scope);
+	view.hasRegions = view.units.some(unit => unit.region);
+	view.noun = { cpu: "CPU" }[view.kind] ?? (view.kind || (view.hasRegions ? "region" : view.hasScopes ? "cgroup" : ""));
 	for (const unit of view.units) {
 		unit.view = view;
-		unit.name = [unit.label, unit.cgroup].filter(Boolean).join(" in ") || "all";
+		unit.name = [unit.label, unit.scope].filter(Boolean).join(" in ") || "all";
 	}
 	view.cells = new Map(Object.entries(view.cells).map(([track, cells]) => [tracks[track], new Map(
 		cells.map(([unit, total, mark, running, samples, intervalSum]) =>
@@ -21,7 +22,7 @@ const whole = views[0];
 const cellsOf = (view, track) => [...view.cells.get(track)?.values() ?? []];
 
 // A thread or cgroup that has no row in an interval did not run in it. A CPU that has none was not counted.
-const isZeroIfAbsent = (unit, track) => track.addsUp && (unit.view.countsTasks || Boolean(unit.cgroup));
+const isZeroIfAbsent = (unit, track) => track.addsUp && (unit.view.countsTasks || Boolean(unit.scope));
 
 function cellOf(unit, track) {
 	return unit.view.cells.get(track)?.get(unit) ??

@@ -17,6 +17,7 @@ const ordered = [true, false].flatMap(asked => tracks.filter(track => track.show
 filterTotals(document.getElementById("totals"));
 showTopdown(document.getElementById("topdown"));
 if (ordered.length) {
+	showRegions(document.getElementById("regions"), ordered);
 	showMap(document.getElementById("map"), ordered);
 	showTime(document.getElementById("time"), ordered);
 }

@@ -42,7 +42,7 @@ function machineOf(cells, track, tile) {
 
 	const sockets = views.filter(view => view.kind === "socket").flatMap(view => cellsOf(view, track));
 	const socketValue = id => {
-		const cell = sockets.find(({ unit }) => unit.at[0] === id && unit.cgroup === cells[0].unit.cgroup);
+		const cell = sockets.find(({ unit }) => unit.at[0] === id && unit.scope === cells[0].unit.scope);
 		return cell && cell.total !== null &&
 			element("span", "", withUnit(brief(cell.total, 4), track.unit), " ", ...summarize([cell.mark]).map(tagOf));
 	};
@@ -59,7 +59,7 @@ function machineOf(cells, track, tile) {
 // Whether one CPU reads the event on behalf of each socket or die, as with a memory controller.
 function isUncore(view, track) {
 	const units = cellsOf(view, track).map(cell => cell.unit);
-	return view.kind === "cpu" && units.length === new Set(units.map(unit => `${unit.at.slice(0, 2)} ${unit.cgroup}`)).size;
+	return view.kind === "cpu" && units.length === new Set(units.map(unit => `${unit.at.slice(0, 2)} ${unit.scope}`)).size;
 }
 
 // The view that was asked for, or else the most detailed one that means something for the track.
@@ -77,7 +77,7 @@ function drawMap(card, track, all) {
 	const cells = ranked ? all.sort((a, b) => (b.total ?? -Infinity) - (a.total ?? -Infinity)).slice(0, MOST_RANKED_TILES) : all;
 	const values = cells.map(cell => cell.total).filter(total => total !== null);
 	const range = [Math.min(0, least(values)), most(values)];
-	const readout = element("p", "readout", `Point at a ${view.noun} for its number. Click it to chart it.`);
+	const readout = element("p", "readout", `Point at a ${view.noun} for its number.${whole.spans.length ? " Click it to chart it." : ""}`);
 	card.className = `card ${ranked ? "ranked" : cells.length <= 8 ? "roomy" : cells.length > 64 ? "dense" : ""}`;
 	card.replaceChildren(
 		navigateByArrows(machineOf(cells, track, cell => tileOf(cell, track, range, readout))),
@@ -90,24 +90,24 @@ function drawMap(card, track, all) {
 }
 
 function showMap(section, ordered) {
-	const choices = views.filter(view => view.noun);
-	section.hidden = false;
+	const choices = views.filter(view => view.noun && view.noun !== "region"); // the regions have their tree
+	section.hidden = whole.hasRegions && !choices.length;
 	if (!choices.length) {
 		section.append(element("p", "hint", "Count with -a or --per-thread to see each CPU or thread."));
 		return;
 	}
-	const cgroups = [...new Set(whole.units.map(unit => unit.cgroup))];
+	const scopes = [...new Set(whole.units.map(unit => unit.scope))];
 	const trackChoice = selectBox("Event or metric", ordered.map(track => track.title));
 	const viewChoice = selectBox("Aggregation", choices.map(view => `by ${view.noun}`));
-	const cgroupChoice = selectBox("Cgroup", cgroups.map(cgroup => cgroup ? `within ${cgroup}` : "in no cgroup"));
+	const scopeChoice = selectBox(`Which ${whole.noun}`, scopes.map(scope => scope ? `within ${scope}` : "in no cgroup"));
 	const card = element("div", "card");
 	viewChoice.hidden = choices.length === 1;
-	section.append(trackChoice, viewChoice, cgroupChoice, card);
+	section.append(trackChoice, viewChoice, scopeChoice, card);
 	const draw = () => {
 		const track = ordered[trackChoice.selectedIndex], view = choices[viewChoice.selectedIndex];
-		cgroupChoice.hidden = view === whole || !whole.hasCgroups;
+		scopeChoice.hidden = view === whole || !whole.hasScopes;
 		section.querySelector("h2").textContent = `By ${view.noun}`;
-		drawMap(card, track, cellsOf(view, track).filter(({ unit }) => view === whole || unit.cgroup === cgroups[cgroupChoice.selectedIndex]));
+		drawMap(card, track, cellsOf(view, track).filter(({ unit }) => view === whole || unit.scope === scopes[scopeChoice.selectedIndex]));
 	};
 	let hasChosenView = false;
 	viewChoice.onchange = () => {
@@ -119,7 +119,7 @@ function showMap(section, ordered) {
 			viewChoice.selectedIndex = choices.indexOf(usualViewOf(choices, ordered[trackChoice.selectedIndex]));
 		draw();
 	};
-	cgroupChoice.onchange = draw;
+	scopeChoice.onchange = draw;
 
 	// A clock is the same on every CPU, so the page opens on it only if there is nothing else.
 	const isTelling = track => cellsOf(whole, track).some(cell => cell.total) &&

@@ -15,8 +15,8 @@ function linesOf(view, track) {
 		return linesOf(whole, track);
 
 	// Cgroups may hold one another, so their counts do not add up.
-	const addsUp = Boolean(track.addsUp) && !view.hasCgroups;
-	const all = view !== whole && !view.hasCgroups && !addsUp && track.kind !== "level" && cells.length > 1
+	const addsUp = Boolean(track.addsUp) && !view.hasScopes;
+	const all = view !== whole && !view.hasScopes && !addsUp && track.kind !== "level" && cells.length > 1
 		? cellsOf(whole, track).map(cell => ({ ...lineOf(cell, track), isWhole: true })) : [];
 	if (cells.length <= MOST_LINES)
 		return { lines: [...all, ...cells.map(cell => lineOf(cell, track))] };
@@ -90,13 +90,13 @@ function viewControls(chosen, choose) {
 }
 
 function showTime(section, ordered) {
-	section.hidden = false;
+	section.hidden = whole.hasRegions;
 	if (!whole.spans.length) {
 		section.append(element("p", "hint", "Count with -I to see how the counts change over time."));
 		return;
 	}
 	let view = views.find(view => view.asked && view.kind) ??
-		views.find(view => view.kind === "socket" && view.units.length > 1 && !view.hasCgroups) ?? whole;
+		views.find(view => view.kind === "socket" && view.units.length > 1 && !view.hasScopes) ?? whole;
 	const chooseView = chosen => {
 		view = chosen;
 		picked.clear();

@@ -1,4 +1,4 @@
-// Trees, and the one that the top-down metrics form.
+// The trees of the regions and of the top-down metrics.
 
 // A node is { name, text, share, children }, and may have `tags` and `onclick`. `share`, from 0 to 1, is its bar.
 function treeOf(nodes) {
@@ -11,6 +11,37 @@ function treeOf(nodes) {
 		return element("li", "", row, node.children.length && list(node.children, colour ?? `var(--line-${i % 8})`));
 	}));
 	return navigateByArrows(element("div", "card tree", list(nodes)));
+}
+
+function describeTotal(cell, track) {
+	const { total = null, mark } = cell ?? {};
+	return { text: total === null ? "no value" : withUnit(inFull(total, track.decimals), track.unit), tags: summarize([mark]).map(tagOf) };
+}
+
+// A bar is a region's share of all the outermost ones, or for a metric of the largest value.
+function regionRoots(track) {
+	const totalOf = unit => cellOf(unit, track)?.total ?? 0;
+	const nodes = new Map(whole.units.map(unit => [unit.scope, { unit, children: [] }]));
+	const roots = [];
+	for (const [path, node] of nodes)
+		(nodes.get(path.slice(0, -node.unit.region.length - 1))?.children ?? roots).push(node);
+	const full = track.kind === "count" ? roots.reduce((sum, { unit }) => sum + totalOf(unit), 0) : most(whole.units.map(totalOf));
+	const describe = ({ unit, children }) => {
+		const { text, tags } = describeTotal(cellOf(unit, track), track);
+		const calls = element("small", "", `${inFull(unit.calls, 0)} call${unit.calls === 1 ? "" : "s"}`);
+		return { name: unit.region, text, tags: [calls, " ", ...tags], share: totalOf(unit) / full || 0, children: children.map(describe) };
+	};
+	return roots.map(describe);
+}
+
+function showRegions(section, ordered) {
+	if (!whole.hasRegions)
+		return;
+	const choice = selectBox("Event or metric", ordered.map(track => track.title)), holder = element("div");
+	choice.onchange = () => holder.replaceChildren(treeOf(regionRoots(ordered[choice.selectedIndex])));
+	choice.onchange();
+	section.append(choice, element("p", "hint", "A region's counts include those of the regions inside it."), holder);
+	section.hidden = false;
 }
 
 // Links the metrics of one kind of core. A parent that was not counted stands in the tree with no value.
@@ -41,12 +72,10 @@ function topdownOf(members, pmu) {
 		lines: chosen.children.filter(cellAt).map(node => ({ ...lineOf(cellAt(node), node.track), name: node.name })),
 	}));
 	const describe = parent => node => {
-		const { total = null, mark } = cellAt(node) ?? {};
 		return {
 			name: node.name,
-			text: total !== null ? withUnit(inFull(total, node.track.decimals), node.track.unit) : node.track ? "no value" : "",
-			share: total / (node.track?.unit === "%" ? 100 : 1),
-			tags: summarize([mark]).map(tagOf),
+			...node.track && describeTotal(cellAt(node), node.track),
+			share: (cellAt(node)?.total ?? 0) / (node.track?.unit === "%" ? 100 : 1),
 			children: node.children.map(describe(node)),
 			onclick: chart && (() => {
 				chosen = node.children.length ? node : parent;
