@@ -5,7 +5,7 @@
 #include "support/fake.h"
 #include "support/laws.h"
 
-/* Those of each kind of core, each name once. */
+/* Those of each kind of core, each name once. Those with a `compat` are for the system PMUs of other chips. */
 static string_vec vendor_metrics(const struct fake_model *model, const char *folder)
 {
 	struct notes notes = { .pool = test_pool() };
@@ -21,7 +21,7 @@ static string_vec vendor_metrics(const struct fake_model *model, const char *fol
 					     &metrics, &err),
 			  &err);
 		vec_each (metric, metrics)
-			if (map_add(&seen, metric->name, strlen(metric->name)))
+			if (!metric->compat && map_add(&seen, metric->name, strlen(metric->name)))
 				vec_add(test_pool(), &names, metric->name);
 	}
 	return names;

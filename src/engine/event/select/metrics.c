@@ -71,13 +71,39 @@ static bool fail_on_unknown(struct selection *selection, const char *name, struc
 	return error_hint(err, "`pmulab list` shows those known here; " IMPORT_ADVICE);
 }
 
+static bool covers_core(const catalogue_entries *entries, const struct pmu *core)
+{
+	vec_each (entry, entries)
+		if (!(*entry)->core || (*entry)->core == core)
+			return true;
+	return false;
+}
+
+/* As catalogue_match(). A kind of core that the vendor's metrics leave out gets the built-in ones of that name. */
+static bool match_every_kind(struct selection *selection, enum metric_layer layer, const char *name,
+			     catalogue_entries *found, struct error *err)
+{
+	catalogue_entries built_in = { 0 };
+	if (!catalogue_match(selection->catalogue, layer, name, found, err))
+		return false;
+	if (layer != LAYER_VENDOR || !found->n || covers_core(found, NULL))
+		return true;
+	if (!catalogue_match(selection->catalogue, LAYER_FALLBACK, name, &built_in, err))
+		return false;
+	size_t n_vendors = found->n;
+	vec_each (entry, &built_in)
+		if ((*entry)->core && !covers_core(&(catalogue_entries){ found->at, n_vendors }, (*entry)->core))
+			vec_add(selection->preparer.context->machine->pool, found, *entry);
+	return true;
+}
+
 static bool take_name(struct selection *selection, const char *name, struct error *err)
 {
 	catalogue_entries found = { 0 };
 	if (strcasecmp(name, "all") == 0 && !catalogue_all(selection->catalogue, &found, err))
 		return false;
 	for (enum metric_layer layer = 0; layer < N_LAYERS && !found.n; layer++)
-		if (!catalogue_match(selection->catalogue, layer, name, &found, err))
+		if (!match_every_kind(selection, layer, name, &found, err))
 			return false;
 	if (!found.n)
 		return fail_on_unknown(selection, name, err);
@@ -128,7 +154,7 @@ static bool take_option(struct selection *selection, const char *option, const c
 	const char *reason = pool_printf(selection->pool, "this machine has no metric group %s", group);
 	for (enum metric_layer layer = LAYER_VENDOR; layer < N_LAYERS; layer++) {
 		catalogue_entries found = { 0 };
-		if (!catalogue_match(selection->catalogue, layer, group, &found, err))
+		if (!match_every_kind(selection, layer, group, &found, err))
 			return false;
 		size_t n_taken = selection->taken.n;
 		vec_each (entry, &found)
