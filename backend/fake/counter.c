@@ -73,13 +73,28 @@ struct span part_life(const struct counter *counter, const struct counter_part *
 
 struct counter_part *part_at(struct counter *counter, size_t index)
 {
-	return index ? &counter->children.at[index - 1] : &counter->own;
+	return index ? &counter->children.at[counter->n_exited + index - 1] : &counter->own;
+}
+
+size_t n_parts(const struct counter *counter)
+{
+	return 1 + counter->children.n - counter->n_exited;
+}
+
+size_t n_parts_by(struct counter *counter, uint64_t time)
+{
+	for (; counter->n_started < counter->children.n; counter->n_started++) {
+		const struct model_task *next = counter->children.at[counter->n_started].task;
+		if (next->pid != WORKLOAD_PID && next->life.from > time)
+			break;
+	}
+	return 1 + counter->n_started - counter->n_exited;
 }
 
 void settle(const struct kernel *kernel, struct counter *counter)
 {
 	if (counter->enabled && counter->leader->enabled)
-		for (size_t i = 0; i <= counter->children.n; i++) {
+		for (size_t i = 0, n = n_parts_by(counter, kernel->now); i < n; i++) {
 			struct counter_part *part = part_at(counter, i);
 			part->on_time += span_overlap(part_life(counter, part), counter->settled, kernel->now);
 		}
@@ -93,7 +108,7 @@ void set_enabled(const struct kernel *kernel, struct counter *counter, bool enab
 	     member = member->next_member)
 		settle(kernel, member);
 	counter->enabled = enabled;
-	for (size_t i = 0; i <= counter->children.n; i++)
+	for (size_t i = 0; i < n_parts(counter); i++)
 		part_at(counter, i)->in_error &= !enabled;
 }
 
@@ -189,21 +204,34 @@ static struct counter_reading part_reading(const struct kernel *kernel, const st
 	return reading;
 }
 
+/* As in the kernel, a child that has exited leaves its counts with the parent, so that later reads can skip it. */
 struct counter_reading take_reading(const struct kernel *kernel, struct counter *counter)
 {
 	struct counter_reading sum = { 0 };
 	settle(kernel, counter);
-	for (size_t i = 0; i <= counter->children.n; i++) {
-		add_reading(&sum, part_reading(kernel, counter, part_at(counter, i)));
-		sum.value -= part_at(counter, i)->zero;
+	for (size_t i = 0; i < n_parts_by(counter, kernel->now);) {
+		struct counter_part *part = part_at(counter, i);
+		struct counter_reading reading = part_reading(kernel, counter, part);
+		reading.value -= part->zero;
+		if (!i || part->task->pid == WORKLOAD_PID || part->task->life.until > kernel->now) {
+			add_reading(&sum, reading);
+			i++;
+			continue;
+		}
+		add_reading(&counter->exited, reading);
+		struct counter_part first = *part_at(counter, 1);
+		*part_at(counter, 1) = *part;
+		*part = first;
+		counter->n_exited++;
 	}
+	add_reading(&sum, counter->exited);
 	return sum;
 }
 
 void choose_entries(struct kernel *kernel, struct counter *counter)
 {
 	settle(kernel, counter);
-	for (size_t i = 0; i <= counter->children.n; i++) {
+	for (size_t i = 0; i < n_parts(counter); i++) {
 		struct counter_part *part = part_at(counter, i);
 		const struct model_entry *entry = find_entry(kernel, counter, part->task);
 		if (part->on_time && (entry != part->entry || (entry && entry->noise > 0))) {
@@ -273,7 +301,7 @@ static void put_readings(const struct kernel *kernel, struct counter *first, siz
 /* A pinned group that found no counter reads 0 bytes. So does a counter whose times we would have to invent. */
 static bool reads_nothing(const struct kernel *kernel, struct counter *counter)
 {
-	for (size_t i = 0; is_cpu_probe(kernel, counter) && i <= counter->children.n; i++)
+	for (size_t i = 0; is_cpu_probe(kernel, counter) && i < n_parts_by(counter, kernel->now); i++)
 		if (part_at(counter, i)->on_time > part_at(counter, i)->scheduled_time)
 			return true;
 	return counter->orphaned || counter->own.in_error;
@@ -318,7 +346,7 @@ ssize_t fake_read_counter(struct backend *backend, struct handle handle, void *b
 static void reset(const struct kernel *kernel, struct counter *counter)
 {
 	settle(kernel, counter);
-	for (size_t i = 0; i <= counter->children.n; i++) {
+	for (size_t i = 0; i < n_parts(counter); i++) {
 		struct counter_part *part = part_at(counter, i);
 		if (!i || part_life(counter, part).until > kernel->now)
 			part->zero = part_reading(kernel, counter, part).value;

@@ -27,7 +27,7 @@ struct loop_runner *fake_loop_runner(struct backend *backend);
 int fake_set_affinity(struct backend *backend, pid_t tid, const cpuset *cpus);
 /* For a counter on pid 0 that stands for one of several real tasks. It competes only with that task's counters, and
  * follows this affinity, which is empty for all CPUs. */
-void fake_bind_counter(struct backend *backend, struct handle counter, pid_t real_tid, const cpuset *affinity);
+void fake_bind_counter(struct backend *backend, struct handle handle, pid_t real_tid, const cpuset *affinity);
 /* As sched_getcpu. The caller follows the `runs_on` of the workload that has no `command`. */
 struct cpu fake_cpu_of_caller(struct backend *backend);
 

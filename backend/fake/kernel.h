@@ -74,7 +74,11 @@ struct counter {
 	uint64_t opened, settled, frozen;
 	uint64_t failures; /* calls that its entry has made fail */
 	struct counter_part own;
+	/* First those that have exited, then those that have started, then the rest by their start. The workload's
+	 * threads live again in each run, so they always count as started. */
 	VEC(struct counter_part) children;
+	size_t n_exited, n_started;    /* the second includes the first */
+	struct counter_reading exited; /* what the first have left */
 };
 
 /* A free one has neither. */
@@ -225,8 +229,11 @@ bool is_topdown_metric(const struct counter *counter);
 bool is_cpu_probe(const struct kernel *kernel, const struct counter *counter);
 
 /* counter.c */
-/* Index 0 is its own part, and its children follow. */
+/* Index 0 is its own part. The children that have not exited follow. */
 struct counter_part *part_at(struct counter *counter, size_t index);
+/* How many of those there are, and how many have started by that time. */
+size_t n_parts(const struct counter *counter);
+size_t n_parts_by(struct counter *counter, uint64_t time);
 /* When there is something for the part to count. */
 struct span part_life(const struct counter *counter, const struct counter_part *part);
 /* The last entry that covers the counter on that task, or with NULL on its own CPU or workload. */

@@ -137,6 +137,13 @@ static uint64_t *breakpoints_beside(struct kernel *kernel, const struct counter 
 	return &kernel->breakpoints_used.at[index];
 }
 
+static int by_start(const void *a, const void *b)
+{
+	const struct model_task *left = ((const struct counter_part *)a)->task,
+				*right = ((const struct counter_part *)b)->task;
+	return COMPARE(left->life.from, right->life.from) ?: COMPARE(left->tid, right->tid);
+}
+
 /* A task that exists already is not covered, and so neither are its own later children. */
 static void add_children(struct kernel *kernel, struct counter *counter, const struct model_task *first)
 {
@@ -146,8 +153,9 @@ static void add_children(struct kernel *kernel, struct counter *counter, const s
 			if (task_life(child, run).from > kernel->now)
 				vec_add(kernel->pool, &counter->children, (struct counter_part){ .task = child });
 		if (done == counter->children.n)
-			return;
+			break;
 	}
+	vec_sort(&counter->children, by_start);
 }
 
 /* Gives the counter its rate from `other_rates`, or notes that the fixture says nothing of its event. */
@@ -206,7 +214,7 @@ static int install(struct kernel *kernel, const struct counter *draft, struct co
 		add_children(kernel, counter,
 			     counter->own.task ? counter->own.task->first_child : kernel->model->workload_children);
 	kernel->last_rank++;
-	for (size_t i = 0; i <= counter->children.n; i++)
+	for (size_t i = 0; i < n_parts(counter); i++)
 		part_at(counter, i)->rank = kernel->last_rank;
 	choose_other_rate(kernel, counter);
 	choose_entries(kernel, counter);

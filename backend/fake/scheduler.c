@@ -316,9 +316,9 @@ static struct counter_part *same_part(struct counter *member, const struct count
 	size_t index = (size_t)(of_leader - member->leader->children.at);
 	if (index < member->children.n && member->children.at[index].task == of_leader->task)
 		return &member->children.at[index];
-	vec_each (part, &member->children)
-		if (part->task == of_leader->task)
-			return part;
+	for (size_t i = 1; i < n_parts(member); i++)
+		if (part_at(member, i)->task == of_leader->task)
+			return part_at(member, i);
 	return NULL;
 }
 
@@ -434,7 +434,7 @@ void schedule(struct kernel *kernel, struct span span)
 		struct counter *leader = descriptor->counter;
 		if (!leader || leader->leader != leader || !leader->enabled)
 			continue;
-		for (size_t i = 0; i <= leader->children.n; i++)
+		for (size_t i = 0; i < n_parts_by(leader, span.until); i++)
 			take_group(kernel, &lists, (struct group){ leader, part_at(leader, i) }, span);
 	}
 	vec_sort(&lists.all, by_pmu);

@@ -194,6 +194,18 @@ static void failures_that_come_a_few_times(void **state UNUSED)
 	assert_int_equal(counters_call(fake, enable, leader), -EPERM);
 }
 
+static void exited_children_stay_in_later_reads(void **state UNUSED)
+{
+	struct backend *fake = test_fake(FAMILY);
+	struct handle counter = must_open(fake, (struct perf_event_attr){ CS, .inherit = 1 }, 5, -1);
+	fake_advance(fake, 1100 * NS_PER_MS);
+	assert_string_equal(reading(fake, counter), "120 1200 1200");
+	fake_advance(fake, 2 * NS_PER_SECOND);
+	assert_string_equal(reading(fake, counter), "325 3250 3250");
+	fake_advance(fake, 3 * NS_PER_SECOND);
+	assert_string_equal(reading(fake, counter), "525 5250 5250");
+}
+
 static void filters_pick_entries(void **state UNUSED)
 {
 	struct backend *fake =
@@ -382,6 +394,7 @@ int main(void)
 	ADD_TEST(threads_are_read_in_order_of_creation);
 	ADD_TABLE(counts_as_the_fixture_says, count_rows);
 	ADD_TEST(failures_that_come_a_few_times);
+	ADD_TEST(exited_children_stay_in_later_reads);
 	ADD_TEST(filters_pick_entries);
 	ADD_TEST(raw_calls);
 	ADD_TABLE(wakes_in_order, wait_rows);
