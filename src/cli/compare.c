@@ -1,6 +1,7 @@
 #include "cli/subcommands.h"
 
 #include "api/setup/own_metrics.h"
+#include "backend/real/real.h"
 #include "base/file.h"
 #include "cli/exports.h"
 #include "engine/event/tables/tables.h"
@@ -32,6 +33,8 @@ static const struct option_spec options[] = {
 	{ 0, "metric-file", OPTION_LIST, AT(metric_files), "FILE", "read metrics of your own", OPTION_READS_FILE },
 	{ 0, "exact", OPTION_FLAG, AT(request.choice.exact), NULL,
 	  "make each run in passes, so that nothing is multiplexed", LATER },
+	{ 0, "regions", OPTION_FLAG, AT(request.choice.regions), NULL,
+	  "compare the regions that the commands mark with libpmulab", LATER },
 	FIXTURE_OPTION(struct settings),
 
 	OPTION_HEADING("Runs"),
@@ -182,6 +185,18 @@ static bool load_baseline(struct session *session, struct backend *backend, stru
 	return true;
 }
 
+/* A baseline may have switched either option on. */
+static bool check_regions(const struct settings *settings, struct error *err)
+{
+	const struct counter_choice *choice = &settings->request.choice;
+	if (choice->regions && choice->exact)
+		return error_usage(err, "--regions cannot be used with --exact");
+	if (!choice->regions || !settings->fixture)
+		return true;
+	error_usage(err, "--regions cannot be used with --fixture, which runs no command");
+	return error_hint(err, "set PMULAB_FIXTURE instead: the commands then count their regions on that fixture");
+}
+
 static bool print_table(const struct session *session, struct error *err)
 {
 	const struct settings *settings = &session->settings;
@@ -274,11 +289,14 @@ static bool run(struct invocation *invocation, struct error *err)
 	struct chosen_backend chosen;
 	if (!read_settings(invocation, settings, err) ||
 	    !cli_choose_backend(invocation, settings->fixture, &chosen, err) ||
-	    !fixture_has_model(chosen.fixture, "pmulab compare", err) || !load_baseline(&session, chosen.backend, err))
+	    !fixture_has_model(chosen.fixture, "pmulab compare", err) ||
+	    !load_baseline(&session, chosen.backend, err) || !check_regions(settings, err))
 		return false;
 	session.about.source = exports_name_source(pool, chosen.fixture);
 	session.about.date = processes_call(chosen.backend, date);
 	struct stat_context context = { chosen.backend, &invocation->notes, .table_folders = tables_folders(pool) };
+	context.real_backend =
+		settings->request.choice.regions && chosen.fixture ? real_backend_new(pool) : chosen.backend;
 	bool ok = own_metrics_load(pool, chosen.fixture, &settings->metric_files, &context.own_metrics, err) &&
 		  compare_run(pool, &settings->request, &context, &session.comparison, err);
 	cli_progress("");

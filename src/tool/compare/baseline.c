@@ -65,6 +65,7 @@ bool baseline_find(const struct baseline *baseline, const char *name, const stru
 struct counter_choice baseline_complete_choice(const struct baseline *baseline, struct counter_choice given)
 {
 	given.exact |= baseline->choice.exact;
+	given.regions |= baseline->choice.regions;
 	if (given.events.n)
 		return given;
 	given.events = baseline->choice.events;
@@ -89,7 +90,7 @@ static bool same_cpu(const struct machine_identity *a, const struct machine_iden
 void baseline_keep_others(struct pool *pool, struct baseline *baseline, const struct baseline *old, struct notes *notes)
 {
 	/* The file names one machine and one set of events, which must be true of every command in it. */
-	bool alike = same_cpu(&baseline->machine, &old->machine) &&
+	bool alike = same_cpu(&baseline->machine, &old->machine) && baseline->choice.regions == old->choice.regions &&
 		     same_texts(&baseline->choice.events, &old->choice.events) &&
 		     same_texts(&baseline->choice.metrics, &old->choice.metrics);
 	struct baseline merged = *baseline;

@@ -12,7 +12,7 @@ struct machine_identity {
 /* What to count, as on the command line. With neither events nor metrics, it is stat's default set. */
 struct counter_choice {
 	string_vec events, metrics;
-	bool exact;
+	bool exact, regions;
 };
 
 struct stored_quantity {

@@ -123,7 +123,8 @@ static bool read_baseline(const struct reader *reader, json_object *top, struct 
 	       read_texts(reader, machine, "pmus", &baseline->machine.pmus) &&
 	       read_texts(reader, top, "events", &baseline->choice.events) &&
 	       read_texts(reader, top, "metrics", &baseline->choice.metrics) &&
-	       read_flag(reader, top, "exact", &baseline->choice.exact) && read_commands(reader, top, baseline);
+	       read_flag(reader, top, "exact", &baseline->choice.exact) &&
+	       read_flag(reader, top, "regions", &baseline->choice.regions) && read_commands(reader, top, baseline);
 }
 
 bool baseline_load(struct pool *pool, const char *path, struct baseline *baseline, struct error *err)
@@ -206,7 +207,8 @@ bool baseline_save(struct pool *pool, const struct baseline *baseline, const cha
 	put_texts(&out, ",\n    \"pmus\": ", &baseline->machine.pmus);
 	put_texts(&out, "\n  },\n  \"events\": ", &baseline->choice.events);
 	put_texts(&out, ",\n  \"metrics\": ", &baseline->choice.metrics);
-	buffer_printf(&out, ",\n  \"exact\": %s,\n  \"commands\": [", baseline->choice.exact ? "true" : "false");
+	buffer_printf(&out, ",\n  \"exact\": %s,\n  \"regions\": %s,\n  \"commands\": [",
+		      baseline->choice.exact ? "true" : "false", baseline->choice.regions ? "true" : "false");
 	vec_each (command, &baseline->commands) {
 		buffer_put(&out, command == baseline->commands.at ? "" : ",");
 		put_command(&out, command);

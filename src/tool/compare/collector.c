@@ -7,14 +7,15 @@
 static const struct stored_quantity *find_stored(struct pool *pool, const struct stored_command *command,
 						 const struct quantity *quantity, int repeats)
 {
-	const char *key = quantity_key(pool, quantity->name);
+	const char *key = quantity_key(pool, name_within_region(quantity->name, quantity->region));
 	const struct stored_quantity *alias = NULL;
 	vec_each (stored, &command->quantities) {
-		if (!text_equal(stored->unit, quantity->unit))
+		const char *name = name_within_region(stored->name, quantity->region);
+		if (!name || !text_equal(stored->unit, quantity->unit))
 			continue;
 		if (text_equal(stored->name, quantity->name) && !repeats--)
 			return stored;
-		if (!alias && text_equal(quantity_key(pool, stored->name), key))
+		if (!alias && text_equal(quantity_key(pool, name), key))
 			alias = stored;
 	}
 	return alias;
@@ -40,21 +41,26 @@ static struct quantity *quantity_for(struct collector *collector, struct quantit
 {
 	struct pool *pool = collector->pool;
 	struct comparison *comparison = collector->comparison;
+	const char *region = collector->region ? collector->region->path : NULL;
+	char *name = text_concat(pool, region ?: "", region ? ": " : "", model.name);
 	size_t pos;
 	int repeats = -1;
 	do {
-		char *key = pool_printf(pool, "%d %s", ++repeats, model.name);
+		char *key = pool_printf(pool, "%d %s", ++repeats, name);
 		pos = map_intern_text(&collector->quantities, key, comparison->quantities.n);
 		pool_release(key);
 	} while (pos < comparison->quantities.n && collector->last_run.at[pos] == collector->runs);
 	if (pos == comparison->quantities.n) {
-		model.name = pool_strdup(pool, model.name);
+		model.name = pool_strdup(pool, name);
+		model.region = region ? pool_strdup(pool, region) : NULL;
+		model.short_name = model.short_name ? pool_strdup(pool, model.short_name) : NULL;
 		model.unit = pool_strdup(pool, model.unit);
 		model.is_repeat = repeats > 0;
 		model.of_command = pool_array(pool, comparison->commands.n, struct samples);
 		add_stored_samples(collector, vec_add(pool, &comparison->quantities, model), repeats);
 		vec_add(pool, &collector->last_run, 0);
 	}
+	pool_release(name);
 	collector->last_run.at[pos] = collector->runs;
 	return &comparison->quantities.at[pos];
 }
@@ -126,8 +132,16 @@ static bool receive(struct report_sink *sink, const struct report *report, struc
 	collector->span_ns = report->span_ns;
 	for (const struct row *row = report->rows; row < report->rows + report->n_rows; row++) {
 		const struct event *event = event_of(collector, row);
+		bool begins_region = row->aggr->region != collector->region;
+		collector->region = row->aggr->region;
+		if (begins_region)
+			observe(collector,
+				quantity_for(collector,
+					     (struct quantity){ "calls", "", .decimals = 1, .is_event = true }),
+				(double)collector->region->calls, false);
 		observe_row(collector, row, event, event_is_hybrid(event) ? event->pmu : NULL);
 	}
+	collector->region = NULL;
 	return true;
 }
 
@@ -143,9 +157,12 @@ static bool covers_several_kinds(const struct event_list *events, const struct e
 static bool receive_merged(struct report_sink *sink, const struct report *report, struct error *err UNUSED)
 {
 	struct collector *collector = CONTAINER_OF(sink, struct collector, merged_sink);
-	for (const struct row *row = report->rows; row < report->rows + report->n_rows; row++)
+	for (const struct row *row = report->rows; row < report->rows + report->n_rows; row++) {
+		collector->region = row->aggr->region;
 		if (covers_several_kinds(collector->events, event_of(collector, row)))
 			observe_row(collector, row, event_of(collector, row), NULL);
+	}
+	collector->region = NULL;
 	return true;
 }
 

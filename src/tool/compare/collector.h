@@ -26,6 +26,7 @@ struct collector {
 	const struct event_list *events;
 	VEC(struct observation) observations;
 	uint64_t span_ns;
+	const struct region_id *region; /* of the row that is being observed; or NULL */
 };
 
 /* The comparison has all its commands. As each quantity first appears, it takes its samples from `stored`. */

@@ -23,6 +23,7 @@ struct comparer {
 	struct pool *pool;
 	const struct compare_request *request;
 	const struct stat_context *context;
+	struct backend *backend; /* that runs the commands, and so has the clock */
 	struct comparison *comparison;
 	struct contender *contenders; /* one for each of the request's commands */
 	struct collector collector;
@@ -108,6 +109,8 @@ static bool prepare_job(struct comparer *comparer, size_t pos, struct error *err
 	add_options(pool, "-M", &request->choice.metrics, &words);
 	if (request->choice.exact)
 		vec_add(pool, &words, "--exact");
+	if (request->choice.regions)
+		vec_add(pool, &words, "--regions");
 	words_split(pool, command->through_shell ? "-- sh -c" : "--", &words, err);
 	size_t before = words.n;
 	if (command->through_shell)
@@ -168,7 +171,7 @@ static bool run_round(struct comparer *comparer, bool keep, struct error *err)
 
 static double seconds_so_far(const struct comparer *comparer)
 {
-	return (double)(counters_call(comparer->context->backend, now_ns) - comparer->start_ns) / (double)NS_PER_SECOND;
+	return (double)(counters_call(comparer->backend, now_ns) - comparer->start_ns) / (double)NS_PER_SECOND;
 }
 
 /* `rounds` is 0 while it is not known. */
@@ -204,7 +207,7 @@ static bool has_enough(const struct comparer *comparer)
 static bool run_rounds(struct comparer *comparer, struct error *err)
 {
 	const struct compare_request *request = comparer->request;
-	comparer->start_ns = counters_call(comparer->context->backend, now_ns);
+	comparer->start_ns = counters_call(comparer->backend, now_ns);
 	while (!comparer->comparison->interrupted_status && !has_enough(comparer)) {
 		/* A gate's name is checked as soon as a run has shown what there is, not after all of them. */
 		if (comparer->rounds == 1 &&
@@ -296,12 +299,14 @@ bool compare_run(struct pool *pool, const struct compare_request *request, const
 		 struct comparison *comparison, struct error *err)
 {
 	size_t n_commands = request->commands.n;
-	uint64_t seed = counters_call(context->backend, now_ns);
+	struct backend *backend = request->choice.regions ? context->real_backend : context->backend;
+	uint64_t seed = counters_call(backend, now_ns);
 	*comparison = (struct comparison){ .gate_confidence = USUAL_CONFIDENCE };
 	struct comparer comparer = {
 		.pool = pool,
 		.request = request,
 		.context = context,
+		.backend = backend,
 		.comparison = comparison,
 		.contenders = pool_array(pool, n_commands, struct contender),
 		.collector = collector_new(pool, comparison,
@@ -313,9 +318,8 @@ bool compare_run(struct pool *pool, const struct compare_request *request, const
 	for (size_t i = 0; i < n_commands; i++)
 		if (!prepare_job(&comparer, i, err))
 			return false;
-	if (!run_hook(context->backend, "--setup", request->setup, !request->show_output, err) ||
-	    !warm_up(&comparer, err) || !run_rounds(&comparer, err) ||
-	    (request->max_seconds && !add_rounds_until_decided(&comparer, err)))
+	if (!run_hook(backend, "--setup", request->setup, !request->show_output, err) || !warm_up(&comparer, err) ||
+	    !run_rounds(&comparer, err) || (request->max_seconds && !add_rounds_until_decided(&comparer, err)))
 		return false;
 	for (size_t i = 0; i < n_commands; i++)
 		warn_of_runs(&comparer, &comparer.contenders[i]);

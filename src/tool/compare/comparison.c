@@ -54,6 +54,14 @@ const char *quantity_absence(const struct quantity *quantity, const struct compa
 	return command->is_stored ? "not in baseline" : "not counted";
 }
 
+const char *name_within_region(const char *name, const char *region)
+{
+	if (!region)
+		return name;
+	const char *rest = text_after(name, region);
+	return rest && *rest == ':' ? rest + 1 + strspn(rest + 1, " ") : NULL;
+}
+
 char *quantity_key(struct pool *pool, const char *name)
 {
 	struct buffer key = { .pool = pool };

@@ -24,6 +24,7 @@ struct samples {
 /* An event, a ratio or metric, the wall time or the peak memory. */
 struct quantity {
 	const char *name, *unit;
+	const char *region; /* a region's path, with which the name then begins, as in "outer/inner: cycles"; or NULL */
 	/* The name without its event or kind of core, as "insn per cycle" or the "IPC" of cpu_atom/IPC/. Or NULL. */
 	const char *short_name;
 	int decimals;
@@ -67,6 +68,8 @@ enum gate_result quantity_gate_result(const struct comparison *comparison, const
 /* "not supported", "not counted" or "not in baseline": why a command has no sample of it. */
 const char *quantity_absence(const struct quantity *quantity, const struct compared_command *command);
 
+/* What follows "REGION:" in a name, or NULL if it does not begin so. With a NULL region, the whole name. */
+const char *name_within_region(const char *name, const char *region);
 /* A text that is the same for all spellings of an event, such as `faults` and `page-faults`. It ends with the
  * modifiers. */
 char *quantity_key(struct pool *pool, const char *name);

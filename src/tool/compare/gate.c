@@ -43,17 +43,26 @@ static enum match match_event(struct pool *pool, const char *wanted, const char 
 	return text_same(rest, "") ? SAME_EVENT : text_same(rest, "u") ? IN_USER_MODE : NO_MATCH;
 }
 
-static enum match match_quantity(struct pool *pool, const char *wanted, const struct quantity *quantity)
+static enum match match_without_region(struct pool *pool, const char *wanted, const struct quantity *quantity)
 {
-	if (quantity->is_repeat)
-		return NO_MATCH;
-	if (text_equal(wanted, quantity->name))
+	const char *name = name_within_region(quantity->name, quantity->region);
+	if (text_equal(wanted, name))
 		return SAME_NAME;
-	enum match match = match_event(pool, wanted, quantity->name);
+	enum match match = match_event(pool, wanted, name);
 	if (match != NO_MATCH || !quantity->short_name)
 		return match;
 	bool is_ipc = !strcasecmp(wanted, "IPC") && text_equal(quantity->short_name, "insn per cycle");
 	return is_ipc || match_event(pool, wanted, quantity->short_name) != NO_MATCH ? SHORT_NAME : NO_MATCH;
+}
+
+/* A name with no region's path before it is for every region. */
+static enum match match_quantity(struct pool *pool, const char *wanted, const struct quantity *quantity)
+{
+	if (quantity->is_repeat)
+		return NO_MATCH;
+	enum match anywhere = match_without_region(pool, wanted, quantity);
+	enum match here = match_without_region(pool, name_within_region(wanted, quantity->region) ?: wanted, quantity);
+	return MIN(anywhere, here);
 }
 
 typedef VEC(size_t) positions;
@@ -66,8 +75,8 @@ static bool has_samples(const struct comparison *comparison, const struct quanti
 	return true;
 }
 
-/* There are several where each kind of core has a metric of that name, and the machine as a whole has none. A kind
- * that the commands did not run on is left out, unless that leaves nothing to judge. */
+/* There are several for regions, and for a metric that each kind of core has but the machine as a whole has not. A
+ * region or kind that some command did not use is left out, unless that leaves nothing to judge. */
 static positions best_matches(struct pool *pool, const struct gate *gate, const struct comparison *comparison)
 {
 	struct pool *scratch = pool_new(pool);

@@ -119,6 +119,10 @@ static void put_json(const struct comparison *comparison, const struct quantity 
 	struct change change;
 	buffer_put(out, "{\"name\" : ");
 	text_put_json(out, quantity->name);
+	if (quantity->region) {
+		buffer_put(out, ", \"region\" : ");
+		text_put_json(out, quantity->region);
+	}
 	buffer_put(out, ", \"unit\" : ");
 	text_put_json(out, quantity->unit);
 	buffer_printf(out, ", \"label\" : \"%s\", \"command\" : ", command->label);
