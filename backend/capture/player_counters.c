@@ -96,7 +96,7 @@ static struct captured *find_with_group(struct player *player, size_t alike, str
 }
 
 /* How well it answers an open behind `n_before` others, when none was captured in their group. 0 is not at all. */
-static int fitness(const struct captured *counter, size_t n_before)
+static int rank_as_source(const struct captured *counter, size_t n_before)
 {
 	enum { CLOSED_AGAIN = 1, IN_USE, REFUSED_ANYWHERE, FREE, REFUSED_IN_SUCH_A_GROUP };
 	if (!counter->refused)
@@ -122,7 +122,7 @@ static struct captured *choose_source(struct player *player, size_t alike, const
 			if (counter->refused == EINVAL && counter->n_before == n_before)
 				return counter;
 	alike_each (counter, player, alike)
-		if (fitness(counter, n_before) > (best ? fitness(best, n_before) : 0))
+		if (rank_as_source(counter, n_before) > (best ? rank_as_source(best, n_before) : 0))
 			best = counter;
 	return best;
 }

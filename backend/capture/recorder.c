@@ -201,71 +201,32 @@ static time_t date(struct backend *backend)
 
 /* What follows leaves nothing in the log. */
 
-#define PASS_ON(table, operation, ...) table##_call(recorder_of(backend)->inner, operation, ##__VA_ARGS__)
+#define PASS_ON(type, table, operation, parameters, ...)                                    \
+	static type operation parameters                                                    \
+	{                                                                                   \
+		return table##_call(recorder_of(backend)->inner, operation, ##__VA_ARGS__); \
+	}
 
-static int write_file(struct backend *backend, const char *path, const char *text)
-{
-	return PASS_ON(files, write_file, path, text);
-}
-
-static int watch_folder(struct backend *backend, const char *path)
-{
-	return PASS_ON(files, watch_folder, path);
-}
-
-static bool folders_changed(struct backend *backend)
-{
-	return PASS_ON(files, folders_changed);
-}
-
-static int identify_cpu(struct backend *backend, struct cpu cpu, struct cpu_identity *out)
-{
-	return PASS_ON(files, identify_cpu, cpu, out);
-}
-
-static uint64_t raise_descriptor_limit(struct backend *backend)
-{
-	return PASS_ON(processes, raise_descriptor_limit);
-}
-
-static int catch_signals(struct backend *backend)
-{
-	return PASS_ON(processes, catch_signals);
-}
-
-static int watch_cpus(struct backend *backend)
-{
-	return PASS_ON(processes, watch_cpus);
-}
+/* clang-format off */
+PASS_ON(int, files, write_file, (struct backend *backend, const char *path, const char *text), path, text)
+PASS_ON(int, files, watch_folder, (struct backend *backend, const char *path), path)
+PASS_ON(bool, files, folders_changed, (struct backend *backend))
+PASS_ON(int, files, identify_cpu, (struct backend *backend, struct cpu cpu, struct cpu_identity *out), cpu, out)
+PASS_ON(uint64_t, processes, raise_descriptor_limit, (struct backend *backend))
+PASS_ON(int, processes, catch_signals, (struct backend *backend))
+PASS_ON(int, processes, watch_cpus, (struct backend *backend))
+PASS_ON(int, processes, reply, (struct backend *backend, const void *bytes, size_t length), bytes, length)
+PASS_ON(bool, processes, may_interrupt, (struct backend *backend))
+PASS_ON(int, processes, signal_workload, (struct backend *backend, int signal), signal)
+PASS_ON(int, processes, run_hook, (struct backend *backend, const char *command, bool silent, struct workload_end *out),
+	command, silent, out)
+PASS_ON(void, processes, sync_files, (struct backend *backend))
+/* clang-format on */
 
 static int watch_cgroup(struct backend *backend, const char *path)
 {
-	return recorder_of(backend)->inner->files->watch_cgroup ? PASS_ON(files, watch_cgroup, path) : 0;
-}
-
-static int reply(struct backend *backend, const void *bytes, size_t length)
-{
-	return PASS_ON(processes, reply, bytes, length);
-}
-
-static bool may_interrupt(struct backend *backend)
-{
-	return PASS_ON(processes, may_interrupt);
-}
-
-static int signal_workload(struct backend *backend, int signal)
-{
-	return PASS_ON(processes, signal_workload, signal);
-}
-
-static int run_hook(struct backend *backend, const char *command, bool silent, struct workload_end *out)
-{
-	return PASS_ON(processes, run_hook, command, silent, out);
-}
-
-static void sync_files(struct backend *backend)
-{
-	PASS_ON(processes, sync_files);
+	struct backend *inner = recorder_of(backend)->inner;
+	return inner->files->watch_cgroup ? files_call(inner, watch_cgroup, path) : 0;
 }
 
 static const struct file_ops file_ops = {

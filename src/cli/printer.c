@@ -135,12 +135,12 @@ bool printer_open(struct printer *printer, const struct stat_settings *settings,
 		style.colour = style.colour && cli_wants_colour(printer->fd);
 	}
 	printer->renderer = renderer_new(invocation->pool, settings, style, numbers, &invocation->notes);
-	/* Not before the open, which may wait for a FIFO's reader; not after the write, whose failure may be a signal.
-	 */
-	int rc = processes_call(backend, catch_signals);
+	/* Signals must be able to end the wait for a FIFO's reader above, but a failed write below must not kill us. */
+	int rc = backend ? processes_call(backend, catch_signals) : 0;
 	if (rc < 0)
 		return error_set(err, -rc, "cannot catch signals");
 	if (settings->output && !settings->quiet)
-		writer_put_file_header(printer->renderer.writer, processes_call(backend, date), &printer->text);
+		writer_put_file_header(printer->renderer.writer, backend ? processes_call(backend, date) : time(NULL),
+				       &printer->text);
 	return flush(printer, err);
 }

@@ -19,6 +19,6 @@ struct printer {
 bool printer_init(struct printer *printer, struct invocation *invocation, struct stat_settings *settings,
 		  struct error *err);
 /* Opens the destination, and writes its header. The style keeps its colour only on a terminal. Call it last, so that a
- * usage error empties no file. */
+ * usage error empties no file. `backend` is NULL for a recording: with no workload to stop, signals may end us. */
 bool printer_open(struct printer *printer, const struct stat_settings *settings, struct output_style style,
 		  struct backend *backend, struct error *err);

@@ -6,44 +6,13 @@
 #include <unistd.h>
 
 /* The options of stat that concern only how counts are shown. */
-static bool applies_to_report(const struct option_spec *option)
+static bool applies_to_report(struct pool *pool, const struct option_spec *option)
 {
-	static const char *const names[] = {
-		"metric-only",
-		"no-aggr",
-		"no-merge",
-		"per-socket",
-		"per-die",
-		"per-cluster",
-		"per-cache",
-		"per-core",
-		"per-node",
-		"per-thread",
-		"percore-show-thread",
-		"hybrid-merge",
-		"scale",
-		"hide-zero-events",
-		"summary",
-		"field-separator",
-		"json-output",
-		"dialect",
-		"output",
-		"append",
-		"log-fd",
-		"big-num",
-		"no-csv-summary",
-		"interval-clear",
-		"explain",
-		"html",
-		"strict",
-		"verbose",
-		"quiet",
-		"input",
-	};
-	array_each (name, names)
-		if (text_same(*name, option->name))
-			return true;
-	return false;
+	static const char names[] =
+		" metric-only no-aggr no-merge per-socket per-die per-cluster per-cache per-core per-node per-thread"
+		" percore-show-thread hybrid-merge scale hide-zero-events summary field-separator json-output dialect"
+		" output append log-fd big-num no-csv-summary interval-clear explain html strict verbose quiet input ";
+	return option->name && strstr(names, text_concat(pool, " ", option->name, " "));
 }
 
 const struct command_spec *stat_report_spec(struct pool *pool)
@@ -53,7 +22,7 @@ const struct command_spec *stat_report_spec(struct pool *pool)
 		(struct option_spec){ 'i', "input", OPTION_ORDERED, 0, "FILE",
 				      "read this, not " DEFAULT_RECORDING "; - is standard input" });
 	for (size_t i = 0; i < stat_spec.n_options; i++)
-		if (applies_to_report(&stat_spec.options[i]))
+		if (applies_to_report(pool, &stat_spec.options[i]))
 			vec_add(pool, &options, stat_spec.options[i]);
 	struct command_spec spec = {
 		.name = "stat report",
@@ -68,7 +37,7 @@ const struct command_spec *stat_report_spec(struct pool *pool)
 	return pool_copy(pool, &spec, 1, sizeof spec);
 }
 
-static bool check_usage(const struct arguments *arguments, struct error *err)
+static bool check_usage(struct pool *pool, const struct arguments *arguments, struct error *err)
 {
 	if (arguments->operands.n) {
 		error_usage(err, "`stat report` does not take '%s'", arguments->operands.at[0]);
@@ -76,7 +45,8 @@ static bool check_usage(const struct arguments *arguments, struct error *err)
 	}
 	vec_each (use, &arguments->uses) {
 		/* These two change nothing, and scripts give them to every call of stat. */
-		if (applies_to_report(use->spec) || use->spec->letter == 'a' || text_equal(use->spec->name, "fixture"))
+		if (applies_to_report(pool, use->spec) || use->spec->letter == 'a' ||
+		    text_equal(use->spec->name, "fixture"))
 			continue;
 		error_usage(err, "--%s cannot be used with `stat report`", use->spec->name);
 		return error_hint(err,
@@ -89,21 +59,9 @@ static bool check_usage(const struct arguments *arguments, struct error *err)
 struct late_printer {
 	struct report_sink sink;
 	struct printer printer;
-	struct backend clock;
 	const struct stat_settings *settings;
 	bool is_open;
 };
-
-static time_t date(struct backend *backend UNUSED)
-{
-	return time(NULL);
-}
-
-/* There is no workload to look after, so signals may end us. */
-static int catch_signals(struct backend *backend UNUSED)
-{
-	return 0;
-}
 
 static bool print(struct report_sink *sink, const struct report *report, struct error *err)
 {
@@ -112,7 +70,7 @@ static bool print(struct report_sink *sink, const struct report *report, struct 
 	if (!late->is_open) {
 		struct output_style style = stat_style_of(late->settings, &printer->invocation->notes);
 		style.colour = true; /* a recording may hold metrics */
-		if (!printer_open(printer, late->settings, style, &late->clock, err))
+		if (!printer_open(printer, late->settings, style, NULL, err))
 			return false;
 	}
 	late->is_open = true;
@@ -133,13 +91,12 @@ static bool write_page(struct invocation *invocation, struct html_page *page, co
 
 bool stat_report_run(struct invocation *invocation, struct error *err)
 {
-	static const struct process_ops clock = { .date = date, .catch_signals = catch_signals };
 	struct pool *pool = invocation->pool;
 	const struct option_use *path = options_last_use(&invocation->arguments, "input");
 	struct stat_settings settings;
-	struct late_printer late = { { print }, .clock.processes = &clock, .settings = &settings };
+	struct late_printer late = { { print }, .settings = &settings };
 	struct perfdata_input input;
-	if (!check_usage(&invocation->arguments, err) ||
+	if (!check_usage(pool, &invocation->arguments, err) ||
 	    !stat_settings_read(pool, &invocation->arguments, &settings, err) ||
 	    !printer_init(&late.printer, invocation, &settings, err) ||
 	    !cli_open_recording(pool, path ? path->value : NULL, &input, err) ||

@@ -2,12 +2,50 @@
 
 #include "base/map.h"
 #include "base/text.h"
-#include "output/base_unit.h"
 #include "output/number.h"
 
 #include <math.h>
 
 enum { DECIMALS = 9 };
+
+/* Prometheus wants seconds and bytes where PMUs and tables have msec and MiB. BASE_NONE is any other unit. */
+enum base_unit { BASE_NONE, BASE_SECONDS, BASE_BYTES, BASE_JOULES, BASE_WATTS, BASE_CELSIUS, N_BASE_UNITS };
+
+static const char *const base_unit_names[N_BASE_UNITS] = { "", "seconds", "bytes", "joules", "watts", "celsius" };
+
+static const struct spelling {
+	const char *text;
+	enum base_unit base;
+} spellings[] = {
+	{ "s", BASE_SECONDS },     { "sec", BASE_SECONDS }, { "seconds", BASE_SECONDS }, { "B", BASE_BYTES },
+	{ "Bytes", BASE_BYTES },   { "bytes", BASE_BYTES }, { "J", BASE_JOULES },        { "Joules", BASE_JOULES },
+	{ "joules", BASE_JOULES }, { "W", BASE_WATTS },     { "Watts", BASE_WATTS },     { "watts", BASE_WATTS },
+	{ "C", BASE_CELSIUS },
+};
+
+static const struct prefix {
+	const char *text;
+	double factor;
+} prefixes[] = {
+	{ "", 1 },    { "n", 1e-9 }, { "u", 1e-6 },    { "m", 1e-3 },    { "k", 1e3 },     { "K", 1e3 },
+	{ "M", 1e6 }, { "G", 1e9 },  { "Ki", 0x1p10 }, { "Mi", 0x1p20 }, { "Gi", 0x1p30 },
+};
+
+/* *factor gets how many of the base unit make one `unit`. */
+static enum base_unit base_unit_of(const char *unit, double *factor)
+{
+	array_each (prefix, prefixes) {
+		const char *rest = text_after(unit, prefix->text);
+		array_each (spelling, spellings) {
+			if (text_same(rest, spelling->text)) {
+				*factor = prefix->factor;
+				return spelling->base;
+			}
+		}
+	}
+	*factor = 1;
+	return BASE_NONE;
+}
 
 /* What is kept of one row from report to report, and from layout to layout. */
 struct history {
@@ -50,7 +88,7 @@ struct prometheus *prometheus_new(struct pool *pool)
 	struct prometheus *prometheus = pool_one(pool, struct prometheus);
 	prometheus->pool = pool;
 	for (enum base_unit unit = 0; unit < N_BASE_UNITS; unit++) {
-		const char *name = base_unit_name(unit);
+		const char *name = base_unit_names[unit];
 		prometheus->counters[unit] =
 			family(pool, *name ? pool_printf(pool, "pmulab_event_%s_total", name) : "pmulab_events_total",
 			       "counter", "What an event has counted since counting began.");

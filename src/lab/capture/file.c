@@ -50,7 +50,7 @@ int capture_file_start(struct capture_file *file)
 
 int capture_file_begin(struct capture_file *file, const struct buffer *head)
 {
-	/* The backend holds this signal back only from the run's start. */
+	/* The backend blocks this signal only once the run has started. */
 	sighandler_t before = signal(SIGXFSZ, SIG_IGN);
 	int rc = capture_file_append(file, head->data, head->length);
 	signal(SIGXFSZ, before);
