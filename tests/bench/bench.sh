@@ -186,7 +186,7 @@ virtual_time() {
 		awk '{ printf "| 40 multiplexed events on 256 CPUs: CPU time | %.1f ms | %.1f ms | %.2f |\n", $1 / 1000, $3 / 1000, $3 / $1 }'
 }
 
-# What `exec` costs a program that has nothing to do with counters.
+# What `exec` costs a program that has nothing to do with counters. It makes six builds, so it runs only when named.
 supervisor() {
 	# shellcheck disable=SC2016 # the script expands these
 	printf '%s\n' '#!/bin/sh' 'rm -rf "$2"; exec env -u MAKEFLAGS make -s -j2 -C "$1" BUILD="$2"' >build.sh
@@ -197,7 +197,7 @@ supervisor() {
 }
 
 printf '| work | pmulab | perf 6.12 | perf 7.3 | floor | share of 6.12 | share of 7.3 | times the floor |\n| --- | --- | --- | --- | --- | --- | --- | --- |\n'
-[ $# -gt 0 ] || set -- start cpus threads cgroups lateness recording lookup topdown scaling virtual_time supervisor watch
+[ $# -gt 0 ] || set -- start cpus threads cgroups lateness recording lookup topdown scaling virtual_time watch
 for part; do
 	$part
 done
