@@ -100,6 +100,11 @@ static const struct share_row {
 	{ "a task leaves a CPU that goes", FOUR MOVES "timeline: [{at: 0.02, offline: 2}]", "9wt@0", 40, "35" },
 	{ "a scheduled hybrid answers the probe", HYBRID(", general_counters: 1") STAYS, "9wt@0 9wt@2", 8, "8 0" },
 	{ "an older hybrid fixture does not", HYBRID("") STAYS, "9wt@0", 8, "EOPNOTSUPP" },
+	{ "a ready machine with fewer counters",
+	  "extends: xeon-gold-5415\npmus: {cpu: {general_counters: 2}}\nmachine: {nmi_watchdog: false}", "11 24 48", 12,
+	  "8 8 8" },
+	{ "a ready machine with no scheduler", "extends: xeon-gold-5415\npmus: {cpu: {general_counters: null}}",
+	  "4a4 8a4", 8, "8 8" },
 	{ "running is ignored", FOUR "counters: [{event: r1, running: 0.5}]", "1", 8, "8" },
 };
 
