@@ -1,5 +1,7 @@
 #include "lab/check/expectation.h"
 
+#include "output/number.h"
+
 static struct expected_number number_if(struct pool *pool, bool wanted, double number, int decimals)
 {
 	return (struct expected_number){ wanted ? pool_printf(pool, "%.*f", decimals, number) : NULL, decimals };
@@ -35,11 +37,15 @@ struct expected_row expectation_of(struct pool *pool, const struct result_row *r
 	return wanted;
 }
 
-struct expectation_keys expectation_keys_of(const struct expected_row *wanted)
+/* In the order in which they are written, but for a `time` in seconds, which comes first. */
+struct expectation_keys {
+	struct expectation_key {
+		const char *name, *value; /* NULL for a key that it lacks */
+	} at[12];
+};
+
+static struct expectation_keys expectation_keys_of(const struct expected_row *wanted)
 {
-	static const char *const outcomes[] = { [EXPECT_NOT_COUNTED] = "not counted",
-						[EXPECT_NOT_SUPPORTED] = "not supported",
-						[EXPECT_ABSENT] = "absent" };
 	return (struct expectation_keys){ {
 		{ "time", wanted->when == AT_SUMMARY ? "summary" : NULL },
 		{ "at", wanted->at },
@@ -47,7 +53,7 @@ struct expectation_keys expectation_keys_of(const struct expected_row *wanted)
 		{ "event", wanted->event },
 		{ "metric", wanted->metric },
 		{ "beside", wanted->beside },
-		{ "value", wanted->outcome == EXPECT_NUMBER ? wanted->value.digits : outcomes[wanted->outcome] },
+		{ "value", wanted->outcome == EXPECT_NUMBER ? wanted->value.digits : outcome_words[wanted->outcome] },
 		{ "within", wanted->within.digits },
 		{ "cpus", wanted->cpus.digits },
 		{ "running", wanted->running.digits },
@@ -65,4 +71,41 @@ void expectation_write(struct yaml_writer *yaml, const struct expected_row *want
 	array_each (key, keys.at)
 		yaml_text(yaml, key->name, key->value);
 	yaml_close(yaml);
+}
+
+static void put_value(struct buffer *out, const char *text)
+{
+	if (*text && !text[strspn(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./= ")])
+		buffer_put(out, text);
+	else
+		text_put_json(out, text);
+}
+
+void expectation_put(struct buffer *out, const struct expected_row *wanted)
+{
+	struct expectation_keys keys = expectation_keys_of(wanted);
+	const char *before = "{";
+	if (wanted->when == AT_STAMP) {
+		buffer_put(out, "{time: ");
+		number_put_seconds(out, wanted->stamp_ns);
+		before = ", ";
+	}
+	array_each (key, keys.at)
+		if (key->value) {
+			buffer_printf(out, "%s%s: ", before, key->name);
+			put_value(out, key->value);
+			before = ", ";
+		}
+	buffer_put_char(out, '}');
+}
+
+void expectation_put_row(struct buffer *out, const struct result_row *row)
+{
+	struct pool *scratch = pool_new(out->pool);
+	unsigned keys = KEY_STATE;
+	if (row->kind == RESULT_EVENT)
+		keys |= KEY_RUNNING | (row->cpus_unknown ? 0U : KEY_CPUS) | (row->spread != 0 ? KEY_SPREAD : 0U);
+	struct expected_row entry = expectation_of(scratch, row, keys);
+	expectation_put(out, &entry);
+	pool_free(scratch);
 }

@@ -18,13 +18,9 @@ enum {
 /* An entry that picks just this row, at the precision that it is printed in. It outlives the row. */
 struct expected_row expectation_of(struct pool *pool, const struct result_row *row, unsigned keys);
 
-/* The keys of an entry in the order in which they are written, but for a `time` in seconds, which comes first. */
-struct expectation_keys {
-	struct expectation_key {
-		const char *name, *value; /* NULL for a key that it lacks */
-	} at[12];
-};
-
-struct expectation_keys expectation_keys_of(const struct expected_row *wanted);
 /* Writes an item of a list. */
 void expectation_write(struct yaml_writer *yaml, const struct expected_row *wanted);
+/* Appends it on one line, for a message. */
+void expectation_put(struct buffer *out, const struct expected_row *wanted);
+/* The same for all that is known of a row. */
+void expectation_put_row(struct buffer *out, const struct result_row *row);

@@ -70,25 +70,11 @@ static bool agrees(const struct expected_row *wanted, const struct result_row *r
 	       (!wanted->state || !row->state || text_equal(wanted->state, row->state));
 }
 
-static void put_key(struct buffer *out, const char *key, const char *value)
-{
-	if (!value)
-		return;
-	buffer_printf(out, "%s%s: ", out->data[out->length - 1] == '{' ? "" : ", ", key);
-	text_put_printable(out, value);
-}
-
 static void put_wanted(struct buffer *out, const struct expected_row *wanted)
 {
-	struct expectation_keys keys = expectation_keys_of(wanted);
-	buffer_put(out, "wanted: {");
-	if (wanted->when == AT_STAMP) {
-		buffer_put(out, "time: ");
-		number_put_seconds(out, wanted->stamp_ns);
-	}
-	array_each (key, keys.at)
-		put_key(out, key->name, key->value);
-	buffer_printf(out, "} (line %u)\n", wanted->position.line);
+	buffer_put(out, "wanted: ");
+	expectation_put(out, wanted);
+	buffer_printf(out, " (line %u)\n", wanted->position.line);
 }
 
 /* Shows at least as many decimals as were compared. */
@@ -100,7 +86,7 @@ static void put_got(struct buffer *out, const char *label, struct result_row row
 		return;
 	row.decimals = decimals > row.decimals ? decimals : row.decimals;
 	buffer_put(out, label);
-	result_put_row(out, &row);
+	expectation_put_row(out, &row);
 	buffer_put_char(out, '\n');
 }
 

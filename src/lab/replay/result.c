@@ -1,6 +1,6 @@
 #include "lab/replay/result.h"
 
-#include "base/text.h"
+#include "backend/fake/fixture/fixture.h"
 #include "output/number.h"
 
 static const char *state_of(enum count_state state, bool partial)
@@ -63,47 +63,11 @@ void result_add_report(struct pool *pool, struct result *result, const struct re
 void result_put_value(struct buffer *out, const struct result_row *row, int decimals)
 {
 	if (row->outcome != RESULT_NUMBER)
-		buffer_put(out, row->outcome == RESULT_NOT_COUNTED ? "not counted" : "not supported");
+		buffer_put(
+			out,
+			outcome_words[row->outcome == RESULT_NOT_COUNTED ? EXPECT_NOT_COUNTED : EXPECT_NOT_SUPPORTED]);
 	else if (row->kind == RESULT_EVENT)
 		number_put_count(out, row->count, row->scale, decimals);
 	else
 		number_put_fixed(out, row->scale, decimals);
-}
-
-static void put_name(struct buffer *out, const char *key, const char *name)
-{
-	bool plain =
-		*name && !name[strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./= ")];
-	buffer_printf(out, "%s: ", key);
-	if (plain)
-		buffer_put(out, name);
-	else
-		text_put_json(out, name);
-	buffer_put(out, ", ");
-}
-
-void result_put_row(struct buffer *out, const struct result_row *row)
-{
-	buffer_put(out, row->when == REPORT_SUMMARY ? "{time: summary, " : "{");
-	if (row->when == REPORT_INTERVAL) {
-		buffer_put(out, "time: ");
-		number_put_seconds(out, row->stamp_ns);
-		buffer_put(out, ", ");
-	}
-	if (*row->at)
-		put_name(out, "at", row->at);
-	if (row->cgroup)
-		put_name(out, "cgroup", row->cgroup);
-	put_name(out, row->kind == RESULT_EVENT ? "event" : "metric", row->name);
-	buffer_put(out, "value: ");
-	result_put_value(out, row, row->decimals);
-	if (row->kind == RESULT_EVENT && !row->cpus_unknown)
-		buffer_printf(out, ", cpus: %u", row->cpus);
-	if (row->kind == RESULT_EVENT)
-		buffer_printf(out, ", running: %.2f", row->running);
-	if (row->kind == RESULT_EVENT && row->spread != 0)
-		buffer_printf(out, ", spread: %.2f", row->spread);
-	if (row->state)
-		buffer_printf(out, ", state: %s", row->state);
-	buffer_put_char(out, '}');
 }

@@ -40,5 +40,3 @@ void result_add_report(struct pool *pool, struct result *result, const struct re
 
 /* Appends the value: "10.00", "not counted" or "not supported". */
 void result_put_value(struct buffer *out, const struct result_row *row, int decimals);
-/* Appends the row as an entry of `expect`, on one line. */
-void result_put_row(struct buffer *out, const struct result_row *row);

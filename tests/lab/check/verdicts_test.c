@@ -57,10 +57,10 @@ static void a_capture_of_6000_threads_passes_its_case(void **state UNUSED)
 		buffer_printf(&text, "- {pid: 1, tid: %d, starts: %de-2, exits: %de-2}\n", 2 + i, i / 10, i / 10 + 3);
 	const char *folder = test_folder();
 	test_write(folder, "f.yaml", buffer_text(&text));
-	struct shell_result result =
-		test_shell("cd %s; pmulab stat --fixture f.yaml --capture c.yaml -o /dev/null --follow-threads -p 1 "
-			   "-e cs,faults -I 10 --interval-count 600 --summary && pmulab check c.yaml",
-			   folder);
+	struct shell_result result = test_shell(
+		"cd %s; pmulab stat --fixture f.yaml --capture c.yaml -o /dev/null --follow-threads -p 1 "
+		"-e cs,faults,migrations,task-clock -I 10 --interval-count 600 --summary && pmulab check c.yaml",
+		folder);
 	assert_status(result, 0);
 }
 

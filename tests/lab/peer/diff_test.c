@@ -1,3 +1,4 @@
+#include "lab/check/expectation.h"
 #include "lab/peer/diff.h"
 #include "lab/peer/peer.h"
 #include "support/test.h"
@@ -48,7 +49,7 @@ static void reads_as_listed(void **state)
 	struct result result = result_of(row->report, row->args);
 	struct buffer text = { .pool = test_pool() };
 	vec_each (record, &result.rows)
-		result_put_row(&text, record);
+		expectation_put_row(&text, record);
 	assert_string_equal(buffer_text(&text), row->rows);
 }
 

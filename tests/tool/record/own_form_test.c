@@ -3,6 +3,7 @@
 #include "backend/fake/fake.h"
 #include "base/file.h"
 #include "lab/check/check.h"
+#include "lab/check/expectation.h"
 #include "lab/import/import.h"
 #include "support/fake.h"
 #include "tool/record/playback.h"
@@ -32,7 +33,7 @@ static bool transcribe(struct report_sink *sink, const struct report *report, st
 	writer_put_report(writer_new(pool, &(struct output_style){ .format = OUTPUT_JSON }), report, &transcript->text);
 	result_add_report(pool, &result, report, false);
 	vec_each (row, &result.rows)
-		result_put_row(&transcript->text, row);
+		expectation_put_row(&transcript->text, row);
 	pool_free(pool);
 	return true;
 }
