@@ -1,8 +1,6 @@
 /* The arm64 guest: one CPU, whose PMU has six counters and one for cycles. An instruction is a cycle. */
 #include "vm/guest.h"
 
-#define USER "instructions:u"
-
 static const double million = 1e6, within_100 = 100 / 20e6, multiplexed = 0.005;
 
 static const struct known_answer {
@@ -113,11 +111,6 @@ static void counters_that_get_no_turn_say_so(void **state UNUSED)
 	assert_false(vec_last(&pinned.rows)->is_counted);
 	assert_contains(pinned.notes, "pinned");
 }
-
-#define TWO USER "," USER
-#define THREE TWO "," USER
-#define FOUR TWO "," TWO
-#define SIX THREE "," THREE
 
 static const struct target event_sets[] = {
 	{ "one event too many", "-e " SIX "," USER },

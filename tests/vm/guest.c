@@ -99,7 +99,7 @@ void assert_shares_as_on(const char *fixture_yaml, const char *args)
 void assert_doctor_verifies(int n_passed)
 {
 	struct shell_result live = guest_shell("pmulab doctor --verify --capture /tmp/verified.yaml");
-	print_message("%s", live.out);
+	fputs(live.out, stdout);
 	assert_status(live, 0);
 	assert_contains(live.out, pool_printf(test_pool(), "\n%d passed, 0 failed", n_passed));
 	assert_string_equal(guest_shell("pmulab doctor --verify --fixture /tmp/verified.yaml").out, live.out);

@@ -6,6 +6,13 @@
 /* What `mark` counts to. */
 #define MARKS "syscalls:sys_enter_getsid"
 
+/* Events for the arm64 guests. */
+#define USER "instructions:u"
+#define TWO USER "," USER
+#define THREE TWO "," USER
+#define FOUR TWO "," TWO
+#define SIX THREE "," THREE
+
 struct printed_row {
 	const char *aggr, *event, *cgroup; /* "" where the report has none */
 	double interval;                   /* 0 in a total */

@@ -2,7 +2,6 @@
  * QEMU keeps one tally of instructions for all CPUs, so a count takes in a little of what the others run meanwhile. */
 #include "vm/guest.h"
 
-#define USER "instructions:u"
 /* 20 million instructions on a little core and 40 million on the big ones. */
 #define WANDERER "loop 20 0 2 3"
 
@@ -59,6 +58,40 @@ static void multiplexed_kinds_add_up(void **state UNUSED)
 	}
 }
 
+/* Twice as long on the big cores, where a rule that scales both kinds alike would be far off. */
+static void each_kind_gets_its_own_count_while_multiplexed(void **state UNUSED)
+{
+	struct printed printed = guest_stat("--strict -e %s loop 200 0 2 3", repeated(USER, 12));
+	assert_int_equal(printed.rows.n, 24);
+	vec_each (row, &printed.rows)
+		assert_near(row->event, row->value, (strstr(row->event, "a53") ? 200 : 400) * million, leeway);
+}
+
+static const struct event_set {
+	const char *name, *args;
+} event_sets[] = {
+	{ "too many on both kinds", "-e " FOUR "," FOUR "," FOUR },
+	{ "groups and a pinned event on both kinds", "-e '" USER "D,{" FOUR "},{" TWO "}," USER "'" },
+};
+
+static void the_fake_moves_a_task_as_the_kernel_does(void **state)
+{
+	const struct event_set *set = *state;
+	assert_shares_as_on("pmulab: 1\n"
+			    "machine: {arch: arm64, cores: 4}\n"
+			    "pmus:\n"
+			    "  armv8_cortex_a53: &pmu {type: 8, cpus: 0-1, driver: arm, general_counters: 6}\n"
+			    "  armv8_cortex_a57: {<<: *pmu, type: 9, cpus: 2-3}\n"
+			    "workload: {seconds: 0.6, runs_on: [{cpu: 0, seconds: 0.2}, {cpu: 2, seconds: 0.4}]}\n",
+			    pool_printf(test_pool(), "%s loop 200 0 2 3", set->args));
+}
+
+/* Neither PMU has an event for branches, so four checks are skipped. */
+static void doctor_finds_both_kinds_honest(void **state UNUSED)
+{
+	assert_doctor_verifies(11);
+}
+
 /* Here pmulab often waits for its turn between two reads, while the task runs on. */
 static void intervals_are_not_scaled_for_the_time_between_reads(void **state UNUSED)
 {
@@ -96,6 +129,9 @@ void add_hybrid_tests(void)
 	ADD_TABLE(rows_hold_the_truth, splits);
 	ADD_TEST(a_capture_replays_both_kinds);
 	ADD_TEST(multiplexed_kinds_add_up);
+	ADD_TEST(each_kind_gets_its_own_count_while_multiplexed);
+	ADD_TABLE(the_fake_moves_a_task_as_the_kernel_does, event_sets);
+	ADD_TEST(doctor_finds_both_kinds_honest);
 	ADD_TEST(intervals_are_not_scaled_for_the_time_between_reads);
 	ADD_TEST(a_kind_that_the_task_never_visits_spoils_nothing);
 	ADD_TEST(each_cpu_counts_as_with_perf);

@@ -13,6 +13,11 @@ static const struct machine {
 } machines[] = {
 	{ "an honest server", SERVER, 0, "9 passed, 0 failed, 0 skipped" },
 	{ "an honest Arm server", "extends: ampere-altra\n", 0, " 0 failed, 0 skipped" },
+	{ "an honest hybrid", LAPTOP, 0, "15 passed, 0 failed, 0 skipped" },
+	{ "three kinds of core", "extends: core-ultra-9-285h\n", 0, "20 passed, 0 failed, 0 skipped" },
+	{ "an honest big.LITTLE", "extends: rk3588\n", 0, " 0 failed, 0 skipped" },
+	{ "PMUs that demand exclude_guest and lack branches", "extends: apple-m1\n", 0,
+	  "11 passed, 0 failed, 4 skipped" },
 	{ "a tenth too many instructions", SERVER MISCOUNTS("event: instructions, rate: 2.2e9"), 1,
 	  "fail     400000000  440000000  +10.00%  instructions\n" },
 	{ "just within the tolerance", SERVER MISCOUNTS("event: instructions, rate: 2.018e9"), 0,
