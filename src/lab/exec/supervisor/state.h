@@ -92,6 +92,7 @@ struct supervisor {
 	struct call_source source;
 	pid_t pid;
 	int epoll_fd;
+	uint64_t last_task_exit_ns; /* among the fixture's tasks */
 
 	bool has_met_program;
 	object_table processes; /* by pid */

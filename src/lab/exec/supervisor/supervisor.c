@@ -192,6 +192,9 @@ struct supervisor *supervisor_new(struct pool *pool, const struct supervision *s
 	array_each (map, maps)
 		(*map)->pool = pool;
 	supervisor->unmappings.fd = -1;
+	vec_each (task, &settings->fixture->model->tasks)
+		if (task->life.until != NEVER && task->life.until > supervisor->last_task_exit_ns)
+			supervisor->last_task_exit_ns = task->life.until;
 	ioctl(source.listener, SET_LISTENER_FLAGS, (unsigned long)SYNC_WAKE_UP);
 
 	/* Each counter and each process takes one of our descriptors. */

@@ -10,7 +10,7 @@
 #include <sys/wait.h>
 
 /* With no command and no interval, perf sleeps second after second until a signal, which a fixture may never send. */
-enum { MOST_IDLE_SLEEPS = 100000 };
+enum { MOST_IDLE_SLEEPS = 1000000, MOST_LONG_IDLE_SLEEPS = 10000 };
 
 static uint64_t now_ns(struct call *call)
 {
@@ -143,6 +143,17 @@ static long next_signal(struct call *call, uint64_t deadline_ns)
 	}
 }
 
+/* A program that watches a task of the fixture may be waiting for its exit. */
+static bool is_endless(struct call *call, uint64_t span_ns)
+{
+	struct program *program = call->process->program;
+	if (program->child_state == CHILD_RUNNING)
+		return false;
+	bool is_long = span_ns >= NS_PER_SECOND && now_ns(call) > call->supervisor->last_task_exit_ns;
+	return ++program->idle_sleeps >= (is_long ? MOST_LONG_IDLE_SLEEPS : MOST_IDLE_SLEEPS) &&
+	       !processes_call(call_kernel(call), may_interrupt);
+}
+
 /* -ECANCELED tells the library to end the program. */
 static long sleep_for(struct call *call, uint64_t address)
 {
@@ -151,8 +162,7 @@ static long sleep_for(struct call *call, uint64_t address)
 	if (call_read(call, address, &span_ns, sizeof span_ns) < 0)
 		return -EFAULT;
 	release_child(call);
-	if (program->child_state != CHILD_RUNNING && ++program->idle_sleeps >= MOST_IDLE_SLEEPS &&
-	    !processes_call(call_kernel(call), may_interrupt)) {
+	if (is_endless(call, span_ns)) {
 		say(call->supervisor,
 		    "nothing in the fixture would ever end this run: give %s a command, or a limit such as --timeout",
 		    program->name);
