@@ -139,7 +139,10 @@ static void the_fake_schedules_as_the_kernel_does(void **state)
 
 static void exact_counts_twelve_events_in_passes(void **state UNUSED)
 {
-	struct printed printed = guest_stat("--strict --exact -e %s loop 20", repeated(USER, 12));
+	/* They must all differ, since equal events share a counter. QEMU counts one cycle for each instruction. */
+	struct printed printed = guest_stat("--strict --exact -e instructions:u,cycles:u,r8:u,r11:u "
+					    "-e instructions:uh,cycles:uh,r8:uh,r11:uh "
+					    "-e instructions:uD,cycles:uD,r8:uD,r11:uD loop 20");
 	assert_int_equal(printed.rows.n, 12);
 	vec_each (row, &printed.rows) {
 		assert_near("exact", row->value, 20 * million, within_100);
