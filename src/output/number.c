@@ -99,3 +99,8 @@ double number_percent_running(const struct total *total)
 		return 100;
 	return 100 * (double)total->running_ns / (double)total->enabled_ns;
 }
+
+double number_percent_overhead(const struct row *row)
+{
+	return row->total->value ? MIN(100, 100 * row->overhead / (double)row->total->value) : 0;
+}

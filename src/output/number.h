@@ -18,3 +18,5 @@ int number_count_decimals(const struct series *series);
 double number_percent_running(const struct total *total);
 /* A count times its series' scale, for drawing and for sums that need not be exact. */
 double number_scaled_count(uint128 count, const struct series *series);
+/* The percentage of a region's count that its own calls would have made with nothing between them. */
+double number_percent_overhead(const struct row *row);

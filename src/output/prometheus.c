@@ -139,7 +139,9 @@ static const char *finish_labels(struct labeller *labeller, const struct row *ro
 	struct buffer *text = &labeller->text;
 	put_label(text, "event", *row->series->name ? row->series->name : "unnamed");
 	put_label(text, "unit", unit);
-	put_label(text, "place", row->aggr->label);
+	const struct region_id *region = row->aggr->region;
+	put_label(text, "place", (region ? region->within : row->aggr)->label);
+	put_label(text, "region", region ? region->path : NULL);
 	put_label(text, "cgroup", row->series->cgroup);
 	size_t n_before = map_count(&labeller->taken, text->data, text->length);
 	if (n_before)

@@ -44,11 +44,11 @@ static void put_region(struct writer *writer, const struct region_id *region, st
 
 static void put_overhead(struct writer *writer, const struct row *row, struct buffer *out)
 {
-	double percent = row->total->value ? 100 * row->overhead / (double)row->total->value : 0;
+	double percent = number_percent_overhead(row);
 	if (percent < 0.005)
 		return;
 	buffer_put(out, "  [");
-	text_put_number(writer, MIN(percent, 100), 2, 0, out);
+	text_put_number(writer, percent, 2, 0, out);
 	buffer_put(out, "% overhead]");
 }
 

@@ -246,6 +246,13 @@ onBothScreens("one interval of a thousand can be read", async screen => {
 	assertNear(lines.all, csv[616].value, "the spike");
 });
 
+test("past the limit, intervals are merged and keep their peak", async () => {
+	const fixture = { counters: [{ event: "cycles", readings: readings(range(40000, i => [i === 1 ? 9e6 : 1e6])) }] };
+	await count("merged", fixture, "-a -e cycles -I 1000 --interval-count 40000");
+	assert.match((await browser.texts("#time .hint"))[0], /Each step is the mean of 2 intervals/);
+	assert.deepEqual((await readChart("cycles", 2)).map(({ all }) => all.trim()), ["5M/s 10M in all, 1M to 9M", "1M/s 2M in all"]);
+});
+
 test("a recording gives the page of the live run, and a capture is called one", async () => {
 	const withoutOrigin = name => fs.readFileSync(`${work}/${name}.html`, "utf8").replace(/ <span class="tag source">.*|<code>pmulab .*/g, "").replace("</p>\n\n</header>", "\n\n</header>");
 	pmulab("stat", "record", "-o", `${work}/run.data`, "--fixture", REPORTS, "--html", `${work}/live.html`, "--capture", `${work}/capture.yaml`, ...REPORTS_ARGS.split(" "));

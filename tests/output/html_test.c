@@ -250,13 +250,16 @@ static void regions_keep_their_threads_apart(void **state UNUSED)
 	for (int by_thread = 0; by_thread < 2; by_thread++) {
 		const struct aggr_id *within = by_thread ? &thread : &global;
 		struct region_id outer = { "a", "a", 0, 1, within }, inner = { "a/b", "b", 1, 4, within };
-		add_report(page, sample_report(test_pool(),
-					       ROWS({ "c", 5, .aggr = { within->kind, "a", .region = &outer } },
-						    { "c", 3, .aggr = { within->kind, "a/b", .region = &inner } })));
+		struct report *report =
+			sample_report(test_pool(), ROWS({ "c", 5, .aggr = { within->kind, "a", .region = &outer } },
+							{ "c", 3, .aggr = { within->kind, "a/b", .region = &inner } }));
+		((struct row *)report->rows)->overhead = 2;
+		add_report(page, report);
 	}
 	const char *html = rendered(page, (struct html_about){ 0 });
 	assert_contains(html,
 			"a/b</span></th>" VALUE("3") "<td class=\"unit\"></td><td class=\"units\"><span><b>t-7</b> 3");
+	assert_contains(html, "About 40% is the overhead");
 	assert_contains(html, "\"scope\":\"a/b\",\"region\":\"b\",\"calls\":4");
 }
 

@@ -18,6 +18,9 @@ static const char *samples(struct prometheus *prometheus, const struct report *r
 #define RAN(labels) "pmulab_running_ratio{" labels "} 1\n"
 #define C "event=\"c\""
 
+static const struct aggr_id thread = { AGGR_THREAD, "t-1" };
+static const struct region_id region = { "a/b", "b", 1, 1, &thread };
+
 /* Each interval has a layout of its own. `want` is the last one's samples. */
 static const struct history_row {
 	const char *name;
@@ -65,6 +68,9 @@ static const struct history_row {
 	  { ROWS({ "c", 5, AT_THREAD("a", 1) }), ROWS({ "c", 1, AT_THREAD("b", 2) }),
 	    ROWS({ "c", 2, AT_THREAD("a", 1) }) },
 	  "pmulab_events_total{" C ",place=\"a-1\"} 2\n" RAN(C ",place=\"a-1\"") },
+	{ "a region has a label of its own",
+	  { ROWS({ "c", 5, .aggr = { AGGR_THREAD, "a/b t-1", .region = &region } }) },
+	  "pmulab_events_total{" C ",place=\"t-1\",region=\"a/b\"} 5\n" RAN(C ",place=\"t-1\",region=\"a/b\"") },
 	{ "an event named twice",
 	  { ROWS({ "c", 1 }, { "c", 2 }) },
 	  "pmulab_events_total{" C "} 1\npmulab_events_total{" C ",copy=\"2\"} 2\n" RAN(C) RAN(C ",copy=\"2\"") },

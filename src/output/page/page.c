@@ -79,7 +79,9 @@ static string_vec facts_of(struct pool *pool, const struct page_view *view)
 {
 	string_vec facts = { 0 };
 	uintmax_t intervals = view->timeline.n_intervals;
-	vec_add(pool, &facts, pool_printf(pool, "%.9g seconds", (double)view->span_ns / NS_PER_SECOND));
+	vec_add(pool, &facts,
+		pool_printf(pool, "%.9g second%s", (double)view->span_ns / NS_PER_SECOND,
+			    view->span_ns == NS_PER_SECOND ? "" : "s"));
 	if (intervals)
 		vec_add(pool, &facts, pool_printf(pool, "%ju interval%s", intervals, intervals == 1 ? "" : "s"));
 	if (view->runs > 1)

@@ -116,6 +116,8 @@ static void put_remarks(struct table *table, const struct track *track, const st
 	}
 	if (has_value && cell->of_summary.marks & MARK_IDLE)
 		buffer_put(out, "Nothing ran. ");
+	if (cell->percent_overhead >= 1)
+		buffer_printf(out, "About %.0f%% is the overhead of the region's own calls. ", cell->percent_overhead);
 	if (cell_intervals_disagree(track, cell)) {
 		buffer_put(out, "The intervals add up to ");
 		put_number(table, track, cell->of_intervals);

@@ -57,6 +57,7 @@ static void take(struct page_view *view, const struct report *report, const stru
 	if (report->kind != REPORT_INTERVAL) {
 		cell->of_summary = (struct cell_total){ 0 };
 		cell->spread = row->spread;
+		cell->percent_overhead = feed->metric == THE_COUNT ? number_percent_overhead(row) : 0;
 		add_to_total(&cell->of_summary, row, feed, marks, 1);
 		return;
 	}

@@ -69,7 +69,7 @@ struct cell {
 	struct line_id line;
 	struct cell_total of_intervals;
 	struct cell_total of_summary; /* no marks if there was none */
-	double spread;
+	double spread, percent_overhead;
 };
 
 typedef VEC(struct cell_pos) cell_list;

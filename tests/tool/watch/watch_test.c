@@ -130,6 +130,12 @@ static void expect_clean_end(struct terminal *terminal, int wanted_status)
 	assert_true(!hidden || strstr(hidden, "\033[?25h"));
 }
 
+static void quit(struct terminal *terminal)
+{
+	press(terminal, "q", "");
+	expect_clean_end(terminal, 0);
+}
+
 static const char machine[] = "pmulab: 1\n"
 			      "machine: {sockets: 2, cores: 2}\n"
 			      "pmus: {cpu: {type: 4}}\n"
@@ -167,8 +173,7 @@ static void shows_as_listed(void **state)
 	const struct screen_row *row = *state;
 	struct terminal *terminal = start("xterm", machine, pool_printf(test_pool(), "-I 100 %s", row->args));
 	expect(terminal, row->want);
-	press(terminal, "q", "");
-	expect_clean_end(terminal, 0);
+	quit(terminal);
 }
 
 static void keys_sort_and_aggregate(void **state UNUSED)
@@ -186,6 +191,16 @@ static void keys_sort_and_aggregate(void **state UNUSED)
 	press(terminal, "A", "\nall 6.00G");
 	press(terminal, "h", "Press any key");
 	press(terminal, "x", "\nall 6.00G");
+	quit(terminal);
+}
+
+static void threads_add_up_to_their_process(void **state UNUSED)
+{
+	struct terminal *terminal = start("xterm", machine, "-I 100 -p 100 -e cycles");
+	expect(terminal, "late-102 2.00G");
+	press(terminal, "a", "\nall 3.00G\n");
+	press(terminal, "a", "late-102 2.00G\nmain-100 1.00G\n");
+	quit(terminal);
 }
 
 static void pausing_holds_the_screen(void **state UNUSED)
@@ -199,6 +214,7 @@ static void pausing_holds_the_screen(void **state UNUSED)
 	for (int i = 0; strstr(screen_of(terminal), "PAUSED") && i < 10 * PATIENCE_SECONDS; i++)
 		take_output(terminal, 100);
 	assert_null(strstr(screen_of(terminal), "PAUSED"));
+	quit(terminal);
 }
 
 static void resize(struct terminal *terminal, unsigned short lines, unsigned short columns)
@@ -219,6 +235,7 @@ static void the_table_is_cut_to_the_screen(void **state UNUSED)
 	take_output(terminal, 300);
 	resize(terminal, LINES, COLUMNS);
 	press(terminal, "<<", "/s /s\nCPU2 3.00G 2.00G 0.67\nCPU0");
+	quit(terminal);
 }
 
 static const struct signal_row {
@@ -276,8 +293,7 @@ static void quitting_ends_the_command(void **state UNUSED)
 	test_need_own_counters();
 	struct terminal *terminal = start("xterm", NULL, "-I 50 -e task-clock sleep 1000");
 	expect(terminal, "\nsleep-");
-	press(terminal, "q", "");
-	expect_clean_end(terminal, 0);
+	quit(terminal);
 	expect_clean_end(start("xterm", NULL, "-I 3600000 -e task-clock sh -c 'sleep 0.1; exit 4'"), 4);
 }
 
@@ -302,14 +318,14 @@ static void finds_a_busy_thread_among_a_thousand(void **state UNUSED)
 	struct terminal *terminal = start("xterm", NULL, pool_printf(test_pool(), "-p %d -I 200 -e task-clock", *pid));
 	expect(terminal, "msec/s\nbusy-");
 	expect(terminal, "lines 1-8 of 1003"); /* with the first thread, and "(other)" */
-	press(terminal, "q", "");
-	expect_clean_end(terminal, 0);
+	quit(terminal);
 }
 
 int main(void)
 {
 	ADD_TABLE(shows_as_listed, screen_rows);
 	ADD_TEST(keys_sort_and_aggregate);
+	ADD_TEST(threads_add_up_to_their_process);
 	ADD_TEST(pausing_holds_the_screen);
 	ADD_TEST(the_table_is_cut_to_the_screen);
 	ADD_TABLE(a_signal_restores_the_terminal, signal_rows);
