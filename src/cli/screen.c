@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 #include <locale.h>
 #include <sys/ioctl.h>
+#include <term.h>
 #include <unistd.h>
 
 #define LIBRARY "libncursesw.so.6"
@@ -13,7 +14,8 @@
 #define EACH_FUNCTION(DO) \
 	DO(newterm) DO(endwin) DO(delscreen) DO(cbreak) DO(noecho) DO(curs_set) DO(keypad) DO(nodelay) DO(set_escdelay) \
 	DO(newwin) DO(wresize) DO(resizeterm) DO(getmaxx) DO(getmaxy) DO(wmove) DO(wclrtoeol) DO(wattrset) DO(mvwaddstr) \
-	DO(mvwinnstr) DO(wrefresh) DO(wgetch) DO(tigetstr) DO(typeahead) DO(leaveok)
+	DO(mvwinnstr) DO(wrefresh) DO(wgetch) DO(tigetstr) DO(typeahead) DO(leaveok) \
+	DO(setupterm) DO(set_curterm) DO(del_curterm)
 /* clang-format on */
 
 enum { ESCAPE_WAIT_MS = 50, LONGEST_CHARACTER = 4 };
@@ -68,6 +70,15 @@ static bool load(struct screen *screen, struct error *err)
 	return false;
 }
 
+/* Asked before newterm(), which would touch the terminal, and leaks if it fails. */
+static bool can_move_cursor(const struct screen *screen)
+{
+	int reason;
+	bool can = screen->setupterm(NULL, STDOUT_FILENO, &reason) == OK && screen->tigetstr("cup");
+	screen->del_curterm(screen->set_curterm(NULL));
+	return can;
+}
+
 struct screen *screen_open(struct pool *pool, struct error *err)
 {
 	struct screen *screen = pool_one(pool, struct screen);
@@ -76,8 +87,9 @@ struct screen *screen_open(struct pool *pool, struct error *err)
 	if (!load(screen, err))
 		return NULL;
 	setlocale(LC_CTYPE, ""); /* for names that are not ASCII */
-	screen->terminal = screen->newterm(NULL, stdout, stdin);
-	if (screen->terminal && screen->tigetstr("cup"))
+	if (can_move_cursor(screen))
+		screen->terminal = screen->newterm(NULL, stdout, stdin);
+	if (screen->terminal)
 		screen->window = screen->newwin(0, 0, 0, 0);
 	if (!screen->window) {
 		screen_close(screen);
