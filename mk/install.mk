@@ -2,6 +2,7 @@
 
 PREFIX ?= /usr/local
 # The program finds its library and machines from its own path, so only these folders may move.
+LIBDIR ?= $(PREFIX)/lib
 MANDIR ?= $(PREFIX)/share/man
 DOCDIR ?= $(PREFIX)/share/doc/pmulab
 BASH_COMPLETION_DIR ?= $(PREFIX)/share/bash-completion/completions
@@ -59,21 +60,29 @@ $(SHARE)/pmulab.1: packaging/man/pmulab.1.in $(DESCRIBE) fixtures/machines
 $(SHARE)/pmulab-fixture.5: packaging/man/pmulab-fixture.5.in packaging/man/from-markdown.awk docs/reference/fixtures.md src/cli/perf.c
 	$(call fill_in,awk -f packaging/man/from-markdown.awk docs/reference/fixtures.md)
 
+$(SHARE)/libpmulab.3: packaging/man/libpmulab.3.in packaging/man/from-markdown.awk docs/reference/library.md src/cli/perf.c
+	$(call fill_in,awk -f packaging/man/from-markdown.awk docs/reference/library.md)
+
 $(SHARE)/pmulab.bash: packaging/completions/bash.sh $(DESCRIBE) fixtures/machines
 	$(call fill_in,$(DESCRIBE) bash $(READY_NAMES))
 
 $(SHARE)/_pmulab: packaging/completions/zsh.zsh $(DESCRIBE) fixtures/machines
 	$(call fill_in,$(DESCRIBE) zsh $(READY_NAMES))
 
-all: $(addprefix $(SHARE)/,pmulab.1 pmulab-fixture.5 pmulab.bash _pmulab)
+all: $(addprefix $(SHARE)/,pmulab.1 libpmulab.3 pmulab-fixture.5 pmulab.bash _pmulab)
 
 # Calls $(1) with the mode, the source and the destination of each file.
 define each_installed_file
 $(call $(1),755,$(PROGRAM),$(PREFIX)/bin/pmulab)
 $(call $(1),644,$(PRELOAD),$(PREFIX)/lib/pmulab/$(notdir $(PRELOAD)))
+$(call $(1),644,include/pmulab.h,$(PREFIX)/include/pmulab.h)
+$(call $(1),644,$(SHARED_LIBRARY),$(LIBDIR)/$(SONAME))
+$(call $(1),644,$(STATIC_LIBRARY),$(LIBDIR)/libpmulab.a)
+$(call $(1),644,packaging/pmulab.pc.in,$(LIBDIR)/pkgconfig/pmulab.pc)
 $(foreach file,$(READY_MACHINES),$(call $(1),644,$(file),$(PREFIX)/share/pmulab/machines/$(notdir $(file))))
 $(call $(1),644,packaging/fixture.schema.json,$(PREFIX)/share/pmulab/fixture.schema.json)
 $(call $(1),644,$(SHARE)/pmulab.1,$(MANDIR)/man1/pmulab.1)
+$(call $(1),644,$(SHARE)/libpmulab.3,$(MANDIR)/man3/libpmulab.3)
 $(call $(1),644,$(SHARE)/pmulab-fixture.5,$(MANDIR)/man5/pmulab-fixture.5)
 $(call $(1),644,$(SHARE)/pmulab.bash,$(BASH_COMPLETION_DIR)/pmulab)
 $(call $(1),644,$(SHARE)/_pmulab,$(ZSH_COMPLETION_DIR)/_pmulab)
@@ -82,7 +91,7 @@ $(foreach file,$(DOCUMENTS),$(call $(1),644,$(file),$(DOCDIR)/$(file)))
 endef
 
 UNIT := pmulab-prometheus.service
-DOCUMENTS = $(wildcard README.md) $(call files_in,docs,*.md) $(call files_in,docs,*.png) $(call files_in,docs,*.svg)
+DOCUMENTS = $(wildcard examples/* README.md) $(call files_in,docs,*.md) $(call files_in,docs,*.png) $(call files_in,docs,*.svg)
 
 # The empty line ends a command.
 define install_file
@@ -99,11 +108,14 @@ endef
 install: all
 	$(call each_installed_file,install_file)
 	@sed -i 's|^ExecStart=pmulab|ExecStart="$(PREFIX)/bin/pmulab"|' '$(DESTDIR)$(SYSTEMD_UNIT_DIR)/$(UNIT)'
+	@sed -i $(call fill_in_pc,$(PREFIX),$(LIBDIR)) '$(DESTDIR)$(LIBDIR)/pkgconfig/pmulab.pc'
+	@ln -sf $(SONAME) '$(DESTDIR)$(LIBDIR)/libpmulab.so'
 	@echo 'Installed in $(DESTDIR)$(PREFIX)'
 
 # Our own folders go too, unless they hold something else, such as imported tables.
 uninstall:
 	$(call each_installed_file,remove_file)
+	@rm -f '$(DESTDIR)$(LIBDIR)/libpmulab.so'
 	@for folder in '$(DESTDIR)$(PREFIX)/lib/pmulab' '$(DESTDIR)$(PREFIX)/share/pmulab' '$(DESTDIR)$(DOCDIR)'; do \
 		[ ! -d "$$folder" ] || find "$$folder" -type d -empty -delete; \
 	done

@@ -6,7 +6,9 @@ STATIC_LIBRARY := $(BUILD)/libpmulab.a
 API_OBJECTS := $(call objects_of,$(API_SOURCES))
 OBJCOPY ?= $(shell $(CC) -print-prog-name=objcopy)
 
-all: $(SHARED_LIBRARY) $(BUILD)/libpmulab.so $(STATIC_LIBRARY)
+PACKAGES += g++ pkgconf python3
+
+all: $(SHARED_LIBRARY) $(BUILD)/libpmulab.so $(STATIC_LIBRARY) $(BUILD)/pmulab-uninstalled.pc
 
 # It is never unloaded, since threads and forks call back into it.
 $(SHARED_LIBRARY): $(API_OBJECTS) $(CORE) src/api/libpmulab.map
@@ -24,6 +26,14 @@ $(STATIC_LIBRARY): $(API_OBJECTS) $(CORE)
 	@$(OBJCOPY) --wildcard --keep-global-symbol='pmulab_*' $(BUILD)/libpmulab.o
 	@rm -f $@
 	@$(AR) rcs $@ $(BUILD)/libpmulab.o
+
+# sed's arguments for pmulab.pc, with the prefix and the libraries' folder.
+fill_in_pc = -e 's|@PREFIX@|$(1)|' -e 's|@LIBDIR@|$(2)|' -e 's|@VERSION@|$(VERSION)|'
+
+# With the build folder in PKG_CONFIG_PATH, programs use the library where it is.
+$(BUILD)/pmulab-uninstalled.pc: packaging/pmulab.pc.in src/cli/perf.c
+	@mkdir -p $(@D)
+	@sed $(call fill_in_pc,$(CURDIR),$(abspath $(BUILD))) -e '/^Libs:/s|$$| -Wl,-rpath,$${libdir}|' $< >$@
 
 # The tests' program with regions takes our flags, so that the sanitizers and the coverage see the library.
 REGION_SCRIPT := $(BUILD)/tests/api/script

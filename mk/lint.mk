@@ -1,6 +1,6 @@
 # `make lint`: the linters on all code, the compiler's warnings as errors on the source, and the layers.
 
-C_FILES := $(call files_in,src backend tests packaging,*.[ch])
+C_FILES := $(call files_in,src backend include examples tests packaging,*.[ch])
 SHELL_FILES := $(call files_in,scripts tests packaging coverage,*.sh) .ci/run
 TIDY_STAMPS := $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
 

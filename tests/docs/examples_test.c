@@ -58,7 +58,8 @@ static struct shell_result run(struct session *session, const char *settings, co
 {
 	const char *script = test_write(test_folder(), "example", commands);
 	session->n_run++;
-	return test_shell("cd %s && HOME=$PWD %s bash -e %s 2>&1", session->folder, settings, script);
+	return test_shell("export PKG_CONFIG_PATH=$(realpath " BUILD_FOLDER "); cd %s && HOME=$PWD %s bash -e %s 2>&1",
+			  session->folder, settings, script);
 }
 
 static void run_to_success(struct session *session, const struct block *block, const char *settings,
@@ -217,6 +218,8 @@ static struct session run_document(const char *path, const char *text)
 
 static void examples_hold(void **state)
 {
+	if (strstr(test_read(*state), "$ cc "))
+		test_need_plain_library();
 	struct session session = run_document(*state, test_read(*state));
 	if (!session.faults.length)
 		return;

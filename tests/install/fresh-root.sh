@@ -65,10 +65,12 @@ try_test() {
 try_package() {
 	fresh builder && fresh user &&
 		inside builder root 'make -s deb' &&
-		cp "$work"/builder/srv/pmulab/build/deb/pmulab_*.deb tests/install/installed.sh "$work/user/tmp" &&
+		cp "$work"/builder/srv/pmulab/build/deb/*.deb tests/install/installed.sh tests/install/examples.sh "$work/user/tmp" &&
 		inside user root 'rm -r /srv/pmulab/* && apt-get update -qq &&
 			apt-get install -qq --no-install-recommends /tmp/pmulab_*.deb >/dev/null && pmulab --version &&
 			apt-get install -qq --no-install-recommends linux-perf >/dev/null && /tmp/installed.sh /usr perf' &&
+		inside user root 'apt-get install -qq --no-install-recommends /tmp/libpmulab1_*.deb /tmp/libpmulab-dev_*.deb \
+			g++ pkgconf python3 >/dev/null && /tmp/examples.sh /usr' &&
 		inside user root '! find /etc/systemd -name "pmulab*" | grep . && dpkg --purge pmulab'
 }
 

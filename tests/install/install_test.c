@@ -15,6 +15,11 @@ static void installs_below_destdir_for_all_to_read(void **state UNUSED)
 {
 	static const char *const files[] = {
 		"755 ./opt/x/bin/pmulab\n",
+		"644 ./opt/x/include/pmulab.h\n",
+		"644 ./opt/x/lib/libpmulab.a\n",
+		"644 ./opt/x/lib/libpmulab.so.1\n",
+		"644 ./opt/x/lib/pkgconfig/pmulab.pc\n",
+		"644 ./opt/x/share/man/man3/libpmulab.3\n",
 		"644 ./opt/x/lib/pmulab/libpmulab-preload.so\n",
 		"644 ./opt/x/lib/systemd/system/pmulab-prometheus.service\n",
 		"644 ./opt/x/share/bash-completion/completions/pmulab\n",
@@ -47,6 +52,16 @@ static void finds_its_files_wherever_it_is_moved(void **state UNUSED)
 		"0-71\n");
 }
 
+static void examples_need_only_the_installed_files(void **state UNUSED)
+{
+	const char *folder = test_folder();
+	test_need_plain_library();
+	output_of(test_shell(MAKE " install PREFIX=%s && PKG_CONFIG_PATH=%s/lib/pkgconfig LD_LIBRARY_PATH=%s/lib "
+				  "tests/install/examples.sh %s",
+			     folder, folder, folder, folder));
+	assert_int_equal(test_shell("grep -F \"$PWD\" %s/lib/pkgconfig/pmulab.pc", folder).status, 1);
+}
+
 static void uninstalls_only_its_own(void **state UNUSED)
 {
 	const char *folder = test_folder();
@@ -75,7 +90,8 @@ static const char *shown(const char *page)
 static void pages_are_well_formed(void **state UNUSED)
 {
 	need_mandoc();
-	output_of(test_shell("mandoc -T lint -W warning " PAGES "pmulab.1 " PAGES "pmulab-fixture.5"));
+	output_of(test_shell("mandoc -T lint -W warning " PAGES "pmulab.1 " PAGES "libpmulab.3 " PAGES
+			     "pmulab-fixture.5"));
 	assert_int_equal(test_shell("grep '@[A-Z]*@' " PAGES "*").status, 1);
 }
 
@@ -106,13 +122,22 @@ static void fixture_page_has_every_key_and_example(void **state UNUSED)
 	assert_has_each_line(shown("pmulab-fixture.5"), code, 100);
 }
 
+static void library_page_has_every_name_of_the_header(void **state UNUSED)
+{
+	const char *names =
+		output_of(test_shell("grep -oE '(pmulab|PMULAB)_[a-zA-Z_]{2,}' include/pmulab.h | sort -u"));
+	assert_has_each_line(shown("libpmulab.3"), names, 40);
+}
+
 int main(void)
 {
 	ADD_TEST(installs_below_destdir_for_all_to_read);
 	ADD_TEST(finds_its_files_wherever_it_is_moved);
+	ADD_TEST(examples_need_only_the_installed_files);
 	ADD_TEST(uninstalls_only_its_own);
 	ADD_TEST(pages_are_well_formed);
 	ADD_TEST(page_says_all_that_the_helps_say);
 	ADD_TEST(fixture_page_has_every_key_and_example);
+	ADD_TEST(library_page_has_every_name_of_the_header);
 	return run_added_tests("install");
 }

@@ -91,3 +91,11 @@ void test_need_cpu_counters(void)
 {
 	need_counters(ANY_TASK, (struct cpu){ 0 }, "whole CPUs");
 }
+
+void test_need_plain_library(void)
+{
+	if (test_shell("nm -u " BUILD_FOLDER "/libpmulab.a | grep -E '__(asan|tsan|gcov)_'").status == 0) {
+		print_message("skipped: this build's library is instrumented\n");
+		skip();
+	}
+}

@@ -26,3 +26,5 @@ PRINTF_LIKE(1) struct shell_result test_shell(const char *format, ...);
  * With CI=true, a kernel that does not is a failure. */
 void test_need_own_counters(void);
 void test_need_cpu_counters(void);
+/* Skips it if libpmulab was built for a sanitizer or for coverage, since a user's program could not link with that. */
+void test_need_plain_library(void);
