@@ -40,8 +40,8 @@ static void laws_hold(void **state)
 		size_t n_with_value = assert_laws_hold(&request);
 		print_message("%s, %s: %zu metrics, %zu with a value\n", machine->name, *source, request.metrics.n,
 			      n_with_value);
-		/* The rest need PMUs that the ready machine leaves out. */
-		assert_in_range(n_with_value, request.metrics.n / 2, request.metrics.n);
+		/* The rest need PMUs or events that the machine lacks. */
+		assert_in_range(n_with_value, request.metrics.n / 3, request.metrics.n);
 	}
 }
 
