@@ -35,14 +35,14 @@ static void quote_if_needed(struct writer *writer, size_t start, struct buffer *
 }
 
 /* Ends a field that holds a number or our own words. */
-static void end_field(struct writer *writer, size_t start, struct buffer *out)
+static inline void end_field(struct writer *writer, size_t start, struct buffer *out)
 {
 	if (!writer->separator_is_plain)
 		quote_if_needed(writer, start, out);
 	put_separator(writer, out);
 }
 
-static void put_words(struct writer *writer, const char *words, struct buffer *out)
+static inline void put_words(struct writer *writer, const char *words, struct buffer *out)
 {
 	size_t start = out->length;
 	buffer_put(out, words);

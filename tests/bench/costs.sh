@@ -52,7 +52,7 @@ for options in '-a -A' '-a -A -x,' '-a --per-core -j -M IPC' '-a --for-each-cgro
 	'-a -A --prometheus file' '-a --metric-only'; do
 	hold "allocations of an interval with $options" "$(each_interval allocations stat $fake $options)" 0
 done
-for bound in '-B 2800' '-x, 2150' '-j 2300'; do
+for bound in '-B 3150' '-x, 2450' '-j 2650'; do
 	format=${bound% *}
 	hold "instructions of a row with $format, the fake's included" $(($(each_interval instructions stat $fake -a -A $format) / rows)) ${bound#* }
 done

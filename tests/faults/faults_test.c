@@ -44,6 +44,7 @@ static const struct scenario scenarios[] = {
 	/* The page shows the intervals before the failure. */
 	{ "--html", "stat " SERVER "--log-fd 1 -a -I 1000 --html @/page.html -e cycles true",
 	  .may_leave = "page.html" },
+	{ "--dialect", "stat --fixture fixtures/regressions/output/dialect-7.3.yaml --log-fd 1 -a --dialect 7.3 true" },
 	{ "--prometheus", "stat " SERVER "--log-fd 1 -a --prometheus @/counts.prom -e cycles true" },
 	{ "--capture", ROWS "-a -I 1000 --capture @/run.yaml -e cycles,uncore_imc/cas_count_read/ true", JSON_ROWS,
 	  .may_leave = "run.yaml", .proof = "check @/run.yaml" },

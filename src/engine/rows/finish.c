@@ -37,7 +37,7 @@ static double share_of_kind(const struct plan *plan, const struct binding *bindi
 {
 	const struct pmu *kind = NULL;
 	double share = 1;
-	for (uint32_t i = 0; i < binding->operands.n; i++) {
+	for (uint32_t i = 0; plan->has_hybrid_events && i < binding->operands.n; i++) {
 		struct slice operand = plan->operands.at[binding->operands.first + i];
 		for (uint32_t j = 0; j < operand.n; j++) {
 			const struct sum *sum = operand_sum(plan, operand, j);

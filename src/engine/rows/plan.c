@@ -115,6 +115,7 @@ static const struct series *series_of(struct builder *builder, struct series_cac
 		.core_pmu = event_is_hybrid(event) ? event->pmu->name : NULL,
 	};
 	plan->has_cgroups |= series->cgroup != NULL;
+	plan->has_hybrid_events |= event_is_hybrid(event);
 	vec_add(builder->scratch, &cache->all, series);
 	return series;
 }

@@ -138,7 +138,7 @@ struct plan {
 	VEC(struct slice) operands; /* in operand_sums */
 	VEC(struct sum_pos) operand_sums;
 	struct metric_input *inputs; /* room for those of any one metric */
-	bool has_cgroups;
+	bool has_cgroups, has_hybrid_events;
 };
 
 /* `earlier` is the plan that this one replaces, or NULL. Returns NULL and sets *err if the topology cannot be read. */
