@@ -3,12 +3,12 @@
 
 #include "base/text.h"
 #include "engine/event/parse.h"
+#include "engine/event/role.h"
 #include "engine/passes/packing.h"
 #include "engine/passes/probe.h"
 
-#include <strings.h>
-
 #include <inttypes.h>
+#include <strings.h>
 
 typedef VEC(size_t) positions; /* in the event list */
 
@@ -133,6 +133,34 @@ static void join(struct scheduler *scheduler, const positions *events, enum bond
 	scheduler->cluster_items[root] = items;
 }
 
+/* The same for an event of this role and the events that a ratio may pair with it. */
+static const char *partner_key(struct pool *pool, const struct event *event, enum role role)
+{
+	const struct perf_event_attr *attr = &event->attr.base;
+	return pool_printf(pool, "%d %d%d%d %s %s", role, attr->exclude_user, attr->exclude_kernel, attr->exclude_hv,
+			   event_is_hybrid(event) ? event->pmu->name : "", event->cgroup ?: "");
+}
+
+/* Such as branch-misses and branches. The clocks stay in the first pass, with the elapsed time. */
+static void join_inputs_of_ratios(struct scheduler *scheduler)
+{
+	const struct event_list *list = scheduler->list;
+	struct pool *pool = scheduler->pool;
+	struct map first_of_role = { .pool = pool };
+	for (size_t i = 0; i < list->events.n; i++) {
+		enum role role = role_of_event(&list->events.at[i]);
+		if (scheduler->assignments[i].is_counted && role != ROLE_OTHER && role != ROLE_CLOCK)
+			map_intern_text(&first_of_role, partner_key(pool, &list->events.at[i], role), i);
+	}
+	for (size_t i = 0; i < list->events.n; i++) {
+		const struct event *event = &list->events.at[i];
+		enum role role = ratios_of(role_of_event(event))[0]->partners[0];
+		size_t pair[] = { i, map_find_text(&first_of_role, partner_key(pool, event, role)) };
+		if (scheduler->assignments[i].is_counted && pair[1] != MAP_ABSENT)
+			join(scheduler, &(positions){ .at = pair, .n = 2 }, IF_THEY_FIT);
+	}
+}
+
 static void make_clusters(struct scheduler *scheduler)
 {
 	const struct event_list *list = scheduler->list;
@@ -162,6 +190,17 @@ static void make_clusters(struct scheduler *scheduler)
 				vec_add(scheduler->pool, &inputs, of_origin[use->inputs[i].id].at[0]);
 		join(scheduler, &inputs, IF_THEY_FIT);
 	}
+	join_inputs_of_ratios(scheduler);
+}
+
+/* The pass that counts cycles goes first, since GHz divides them by the clock of the first pass. */
+static size_t pass_to_go_first(const struct scheduler *scheduler)
+{
+	for (size_t i = 0; i < scheduler->list->events.n; i++)
+		if (scheduler->assignments[i].is_counted &&
+		    role_of_event(&scheduler->list->events.at[i]) == ROLE_CYCLES)
+			return scheduler->assignments[i].pass;
+	return 0;
 }
 
 /* A cluster that needs no counter stays in the first pass. Returns the number of passes. */
@@ -180,6 +219,10 @@ static size_t assign_passes(struct scheduler *scheduler)
 	for (size_t i = 0; i < n_events; i++)
 		if (scheduler->cluster_items[root_of(scheduler, i)].n)
 			scheduler->assignments[i].pass = pass_of_set[set_of_root[root_of(scheduler, i)]];
+	size_t first = pass_to_go_first(scheduler);
+	for (size_t i = 0; i < n_events; i++)
+		if (scheduler->cluster_items[root_of(scheduler, i)].n)
+			scheduler->assignments[i].pass = (scheduler->assignments[i].pass + n_passes - first) % n_passes;
 	return n_passes;
 }
 

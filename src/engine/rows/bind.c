@@ -1,6 +1,8 @@
 /* Binds each row's ratios and metrics to the sums of its own aggregation unit, cgroup and PMU. */
 #include "engine/rows/builder.h"
 
+#include "engine/event/role.h"
+
 #include "base/text.h"
 
 typedef VEC(struct event_pos) event_positions;
@@ -20,13 +22,6 @@ struct binder {
 	uint32_t *group_sizes;
 	struct partners (*partners)[2]; /* for each event, those of each of its ratios */
 };
-
-static enum role role_of_event(const struct event *event)
-{
-	if (event->is_generic_alias)
-		return role_of(PERF_TYPE_HARDWARE, event->generic_config);
-	return event->source == SOURCE_COUNTER ? role_of(event->attr.base.type, event->attr.base.config) : ROLE_OTHER;
-}
 
 static bool same_modes(const struct perf_event_attr *a, const struct perf_event_attr *b)
 {

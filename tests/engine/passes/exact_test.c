@@ -115,6 +115,28 @@ static void keeps_the_inputs_of_a_metric_together(void **state UNUSED)
 	assert_float_equal(value_of(&result, "ratio"), 1, 0);
 }
 
+/* Each pass takes twice as long as the one before, so a ratio across passes would be wrong. */
+static const struct ratio_row {
+	const char *name, *events;
+	double value;
+} ratio_rows[] = {
+	{ "of all branches", "r1,branches,branch-misses,r2", 10 },
+	{ "of all branches", "branches:k,r1,r2,branches:u,branch-misses:u,r3", 10 },
+	{ "GHz", "task-clock,r1,r2,cycles", 2 },
+};
+
+static void keeps_the_inputs_of_a_ratio_together(void **state)
+{
+	const struct ratio_row *row = *state;
+	struct result result =
+		test_stat("pmulab: 1\npmus: {cpu: {type: 4, general_counters: 2, fixed_counters: [instructions]}}\n"
+			  "workload: [{seconds: 1}, {seconds: 2}, {seconds: 4}]\n"
+			  "counters: [{event: branches, rate: 100}, {event: branch-misses, rate: 10},\n"
+			  "  {event: cycles, rate: 2e9}]\n",
+			  pool_printf(test_pool(), "--exact -e %s app", row->events));
+	assert_float_equal(value_of(&result, row->name), row->value, 1e-6);
+}
+
 /* The least are worked out from the machines' counters, with the watchdog on. */
 static const struct ready_row {
 	const char *name, *args, *passes;
@@ -243,6 +265,7 @@ int main(void)
 	ADD_TEST(gives_the_true_count_of_a_rate_with_phases);
 	ADD_TABLE(packs, packings);
 	ADD_TEST(keeps_the_inputs_of_a_metric_together);
+	ADD_TABLE(keeps_the_inputs_of_a_ratio_together, ratio_rows);
 	ADD_TABLE(packs_on_a_ready_machine, ready_rows);
 	ADD_TEST(scales_no_count_of_a_hybrid);
 	ADD_TABLE(ends, endings);
