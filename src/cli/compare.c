@@ -231,6 +231,15 @@ static bool write_exports(const struct session *session, struct error *err)
 	return file_replace(settings->export_github, github.data, github.length, err);
 }
 
+static bool counted_some_event(const struct comparison *comparison)
+{
+	vec_each (quantity, &comparison->quantities)
+		for (size_t i = 0; quantity->is_event && i < comparison->commands.n; i++)
+			if (!comparison->commands.at[i].is_stored && quantity->of_command[i].spread.n)
+				return true;
+	return false;
+}
+
 static bool save_baseline(struct session *session, struct error *err)
 {
 	const struct settings *settings = &session->settings;
@@ -240,6 +249,10 @@ static bool save_baseline(struct session *session, struct error *err)
 		return true;
 	if (session->comparison.failed_runs)
 		return error_set(err, 0, "%s is not written: runs that failed make no baseline", path);
+	if (!counted_some_event(&session->comparison)) {
+		error_set(err, 0, "%s is not written: none of the events was counted", path);
+		return error_hint(err, "`pmulab doctor` says what can be counted here; page-faults needs no PMU");
+	}
 	struct baseline baseline =
 		baseline_of(invocation->pool, &session->comparison, session->machine, settings->request.choice);
 	if (renews_baseline(settings)) {

@@ -111,8 +111,7 @@ static void observe_row(struct collector *collector, const struct row *row, cons
 	struct quantity *quantity = quantity_for(collector, model);
 	quantity->unsupported = total->state == COUNT_UNSUPPORTED;
 	if (total->state <= COUNT_IDLE && !total->partial)
-		observe(collector, quantity, (double)total->value * row->series->scale,
-			total->state == COUNT_SCALED && !kind);
+		observe(collector, quantity, (double)total->value * row->series->scale, total->state == COUNT_SCALED);
 	for (uint32_t i = 0; i < row->n_metrics; i++)
 		observe_metric(collector, scratch, model.name, kind, &row->metrics[i]);
 	pool_free(scratch);

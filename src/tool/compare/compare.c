@@ -3,6 +3,7 @@
 #include "base/words.h"
 #include "tool/compare/collector.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <stdio.h>
 
@@ -141,7 +142,8 @@ static bool run_one(struct comparer *comparer, struct contender *contender, bool
 	struct outcome outcome;
 	collector_begin_run(&comparer->collector, &contender->job.events);
 	if (!stat_job_run(&contender->job, &comparer->collector.sink, &outcome, err))
-		return false;
+		return err->cause == ENOENT && text_after(err->what, "cannot run") &&
+		       error_hint(err, "check its name and PATH, and quote each command with its arguments: 'ls -l'");
 	collector_end_run(&comparer->collector, !outcome.detached, outcome.workload.peak_memory_bytes);
 	if (outcome.interrupted)
 		comparer->comparison->interrupted_status = outcome.status ?: 128 + SIGINT;

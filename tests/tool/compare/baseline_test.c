@@ -6,7 +6,7 @@ static const char fixture[] =
 	"pmulab: 1\nmachine: {cpuid: GenuineIntel-6-55-4, files: {/proc/sys/kernel/osrelease: 6.12.0}}\n"
 	"pmus: {cpu: {type: 4}}\n"
 	"workload: [{seconds: 0.1, memory: 1024000}, {command: fails, exit: 3}, {command: slow, seconds: 20},\n"
-	"  {command: noisy, seconds: 0.08}, {command: noisy, seconds: 0.18}]\n"
+	"  {command: noisy, seconds: 0.08}, {command: noisy, seconds: 0.18}, {command: none, exec: ENOENT}]\n"
 	"timeline: [{at: 70, signal: INT}]\n"
 	"counters: [{event: cycles, rate: 1000}, {event: faults, rate: 500}, {event: bus-cycles, fail: {open: "
 	"ENOENT}},\n"
@@ -83,6 +83,10 @@ static const struct scene {
 	  "'other' is dropped" },
 	{ "kept when runs fail", "compare --save-baseline b.json fails; echo $?; cmp was b.json", 0, "255\n",
 	  "runs that failed make no baseline" },
+	{ "kept when no event was counted",
+	  "compare -e bus-cycles --save-baseline b.json old >out; echo $?; cmp was b.json", 0, "255\n",
+	  "none of the events was counted" },
+	{ "a command that is not quoted", "compare --save-baseline c.json old none", 255, "", "quote each" },
 	{ "kept when interrupted", "compare -r 9 --save-baseline b.json slow; echo $?; cmp was b.json", 0, "130\n",
 	  "no baseline or export is written" },
 	{ "kept when it cannot be written whole",

@@ -187,11 +187,23 @@ static void shows_progress_only_on_a_terminal(void **state UNUSED)
 			"\rwarm-up 1 of 1\033[K\rround 1 of 2\033[K\rround 2 of 2\033[K\r\033[KA: a");
 }
 
+/* Time on the other kind of core is not multiplexing. */
+static void warns_of_multiplexing_on_one_kind_of_core(void **state UNUSED)
+{
+	struct shell_result fits = test_shell("pmulab compare --fixture core-i7-12700h -r 2 -e r1,r2,cycles a b");
+	struct shell_result too_many =
+		test_shell("pmulab compare --fixture core-i7-12700h -r 2 -e r1,r2,r3,r4,r5,r6,r7,r8,r9 a b");
+	assert_status(fits, 0);
+	assert_null(strstr(fits.err, "multiplexed"));
+	assert_contains(too_many.err, "multiplexed");
+}
+
 int main(void)
 {
 	ADD_TABLE(judges, scenes);
 	ADD_TEST(works_on_every_ready_machine);
 	ADD_TEST(judges_a_hybrid_by_its_sum);
+	ADD_TEST(warns_of_multiplexing_on_one_kind_of_core);
 	ADD_TEST(names_each_kind_of_core);
 	ADD_TEST(passes_over_a_kind_of_core_that_was_not_used);
 	ADD_TEST(repeated_looks_keep_false_alarms_rare);
