@@ -12,6 +12,10 @@ static struct count unscaled_count(const struct adder *adder, struct counter_pos
 	if (end->status > COUNTER_UNSUPPORTED || end->unknown)
 		return (struct count){ .state = COUNT_INVALID };
 	if (sum->series->snapshot) {
+		/* Its CPU or cgroup was away for the whole span, so the last level is out of date. */
+		if (end->status == COUNTER_CLOSED &&
+		    end->reading.enabled_ns == span_start(adder->span, pos)->reading.enabled_ns)
+			return (struct count){ .state = COUNT_IDLE };
 		struct count level = count_of_level(end->reading);
 		gaps_of(adder, pos)->no_level |= level.state == COUNT_INVALID;
 		return level;

@@ -139,18 +139,22 @@ void session_restore_gone(struct session *session)
 	for (size_t i = 0; i < session->instances.n; i++)
 		intern_instance(&present, session->instances.at[i].group,
 				instance_counters(session, &session->instances.at[i]), i);
+	size_t n_living = session->instances.n;
 	vec_each (kept, &archive->instances) {
 		struct counter first = { kept->target, kept->cpu };
 		size_t pos = intern_instance(&present, kept->group, &first, session->instances.n);
-		bool is_new = pos == session->instances.n;
+		bool is_new = pos == session->instances.n, is_latest = pos >= n_living;
 		if (is_new)
 			session_append(session, kept->group, kept->target, kept->cpu, false);
 		const struct counter_state *earlier = &archive->states.at[kept->first_state];
 		instance_each (counter, session, &session->instances.at[pos]) {
-			if (is_new)
-				*state_of(session, counter) = *earlier++;
-			else
-				add_earlier_state(state_of(session, counter), earlier++);
+			/* Counts add up over the lives of a cgroup, but a level is that of the latest life. */
+			bool is_level = event_of(session, counter)->snapshot;
+			if (is_level ? is_latest : is_new)
+				*state_of(session, counter) = *earlier;
+			else if (!is_level)
+				add_earlier_state(state_of(session, counter), earlier);
+			earlier++;
 		}
 	}
 	vec_each (target, &archive->targets) {

@@ -371,6 +371,8 @@ static void carry_over(struct session *session, struct counter *counter)
 {
 	struct counter_state *state = state_of(session, counter);
 	counter->carried = state->reading;
+	if (event_of(session, counter)->snapshot)
+		counter->carried.value = 0; /* a new level replaces the old one */
 	state->reopened = state->reading.enabled_ns > 0;
 	/* What the old counter did since that reading is lost for good. */
 	if (state->unknown || state->status == COUNTER_FAILED) {

@@ -7,14 +7,15 @@
 #define START_AND_EXIT_NS (5 * NS_PER_MS)
 enum { GAP_AT_START = 20, GAP_LATER = 4 };
 
-/* 0 if it is not known. */
+/* 0 if it is not known. An event with cpu= is no guide, since it leaves out the time on other CPUs. */
 static uint64_t longest_enabled_ns(const struct session *session)
 {
 	uint64_t longest = 0;
 	const struct counter_set *set = session_set(session);
 	for (size_t i = 0; i < set->counters.n; i++) {
 		const struct counter_state *state = &session_snapshot(session)->states.at[i];
-		if (counter_event(set, &set->counters.at[i])->source == SOURCE_COUNTER && !state->unknown)
+		const struct event *event = counter_event(set, &set->counters.at[i]);
+		if (event->source == SOURCE_COUNTER && !event->cpus && !state->unknown)
 			longest = MAX(longest, state->reading.enabled_ns);
 	}
 	return longest;
