@@ -29,7 +29,7 @@ void tally_merge(struct tally *tally, const struct tally *other);
 /* What a count that is unknown does to a row that also has known ones. An idle count is known: it is 0. */
 enum unknown_rule {
 	UNKNOWN_LEAVES_PARTIAL, /* the whole machine or a process: the sum of the rest, marked */
-	UNKNOWN_SPOILS,         /* a socket, a core and so on, which are there to be compared */
+	UNKNOWN_SPOILS,         /* a socket, a core and so on: no value, since they are compared */
 };
 
 /* Sets the total's state, once everything has been added. One that was marked partial stays so. */

@@ -31,7 +31,8 @@ static bool add_tool_event(struct resolver *resolver, const char *name, const te
 			continue;
 		if (!literal_read(resolver->machine, literal, &value, resolver->err))
 			return false;
-		/* Intel's metrics mean another event by this name, and must learn that it is missing. */
+		/* In Intel's metrics a bare `slots` is the hardware event, so it must stay unknown where there is
+		 * none. */
 		if (isnan(value) && literal == LITERAL_SLOTS && name == resolver->syntax->head)
 			return true;
 		struct event event = resolver_new_event(resolver, NULL);

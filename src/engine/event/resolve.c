@@ -12,7 +12,7 @@ static bool is_clock(const struct event *event)
 	       (attr->config == PERF_COUNT_SW_CPU_CLOCK || attr->config == PERF_COUNT_SW_TASK_CLOCK);
 }
 
-/* It becomes a software event that no kernel has. */
+/* The event becomes a software event that no kernel has, so that opening it fails as not supported. */
 void resolver_make_uncountable(struct resolver *resolver, struct event *event, const char *reason)
 {
 	event->attr = (union counter_attr){ .base = { .type = PERF_TYPE_SOFTWARE, .config = UINT32_MAX } };

@@ -33,7 +33,8 @@ bool resolve_event(struct resolver *resolver);
 struct event resolver_new_event(const struct resolver *resolver, const struct pmu *pmu);
 /* Has the event shown as not supported, and notes the reason. */
 void resolver_make_uncountable(struct resolver *resolver, struct event *event, const char *reason);
-/* Gives the event its modifiers and the next origin, and appends it. The caller moves on to the origin after. */
+/* Gives the event its modifiers and the next free origin, and appends it. The caller marks that origin as used, once it
+ * has added the event on every PMU. */
 bool resolver_add(struct resolver *resolver, struct event *event);
 /* Appends a generic or raw event. On a hybrid it becomes one for each kind of core. */
 bool resolver_add_generic(struct resolver *resolver, const struct generic_event *generic, const term_list *terms);

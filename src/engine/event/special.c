@@ -38,7 +38,8 @@ bool resolve_tracepoints(struct resolver *resolver)
 	tracepoint_list found = { 0 };
 	size_t before = resolver->list->events.n;
 	if (!tracepoint_matching(resolver->machine, system, name, resolver->scratch, &found, resolver->err)) {
-		/* With no tracefs to ask, it may as well be a mistyped modifier. */
+		/* Without tracefs, NAME:TEXT may also be an event with a mistyped modifier, so this is a usage
+		 * error. */
 		resolver->err->usage = resolver->err->cause == ENOENT;
 		return error_prefix(resolver->err, "'%.200s' looks like a tracepoint: ", syntax->head);
 	}

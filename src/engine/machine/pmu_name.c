@@ -12,7 +12,7 @@ static bool is_number(const char *text)
 	return *text && !text[strspn(text, DIGITS)];
 }
 
-/* Two hexadecimal letters are a word, as in cpum_cf. */
+/* A suffix of two hexadecimal letters is part of the name, as in cpum_cf, and no address. */
 static bool is_box_suffix(const char *text)
 {
 	if (*text++ != '_')
@@ -37,7 +37,7 @@ bool pmu_name_matches(const char *pattern, const char *name)
 		return true;
 	if (short_name)
 		return matches_with_suffix(pattern, short_name);
-	/* A glob such as uncore_* is not meant for every PMU. */
+	/* Without its "uncore_", a glob such as uncore_* would match every PMU. */
 	return short_pattern && !strpbrk(pattern, "*?[") && matches_with_suffix(short_pattern, name);
 }
 

@@ -240,7 +240,7 @@ static int take_label(struct die *die, int core_id)
 	return label;
 }
 
-/* Whether a core keeps its id depends on the others of its die, so all online CPUs are labelled at once.
+/* If two cores of a die have the same id, that die's cores are numbered anew. So all online CPUs are labelled at once.
  * A label never changes. */
 static bool label_cores(struct machine *machine, struct pool *pool, struct cpu wanted, struct error *err)
 {

@@ -11,8 +11,8 @@ bool topology_present(struct machine *machine, const cpuset **cpus, struct error
  * changed. A CPU that has been located keeps its location while it is offline. */
 bool topology_refresh(struct machine *machine, bool *changed, struct error *err);
 
-/* A CPU's place at one level. Two CPUs share the place exactly when their locations are equal.
- * Fields that the level does not use are 0. An id that sysfs does not give is what perf shows for it. */
+/* Where a CPU is at one level. Two CPUs share a socket, core and so on exactly when their locations are equal. Fields
+ * that the level does not use are 0. An id that sysfs does not give is what perf shows for it. */
 struct location {
 	int socket;      /* every level but the node */
 	int die;         /* every level below the socket */

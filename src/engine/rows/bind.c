@@ -13,7 +13,7 @@ struct partners {
 	size_t n;
 };
 
-/* What is the same for every row of a series, worked out once. Only the first events of series are listed. */
+/* What is the same for every row of a series, worked out once. Of events that are merged, only the first is listed. */
 struct binder {
 	struct builder *builder;
 	event_positions by_role[N_ROLES];
@@ -134,7 +134,8 @@ static void bind_ratio(struct binder *binder, struct sum_pos own, const struct r
 	}
 }
 
-/* Where the event's PMUs are not merged, a row takes its own PMU's count, or with none of its own, those of all. */
+/* Where PMUs are not merged, a row takes the input's count from its own PMU. If that PMU does not count the input, it
+ * takes the counts of all that do. */
 static void bind_input(struct binder *binder, const struct row *row, const struct sum *own, struct origin origin)
 {
 	struct plan *plan = binder->builder->plan;
@@ -151,7 +152,7 @@ static void bind_input(struct binder *binder, const struct row *row, const struc
 		if (has_own_pmu && event->pmu != own_pmu)
 			continue;
 		enum aggr_mode kind = builder_is_percore(binder->builder, event) ? AGGR_CORE : row->aggr->kind;
-		struct error ignored = { 0 }; /* then no sum was made there either */
+		struct error ignored = { 0 }; /* a CPU that cannot be located has no sum */
 		bool located = plan->aggregation.kind != AGGR_CPU ||
 			       aggr_map_of_cpu(&plan->aggrs, kind, row->aggr->cpu, &key.aggr, &ignored);
 		if (located && builder_find_sum(binder->builder, key, &found))

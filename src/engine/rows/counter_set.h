@@ -39,12 +39,12 @@ struct counter {
 	struct target *target; /* NULL for the command, or for all that runs on the CPU */
 	struct cpu cpu;
 	struct event_pos event;
-	bool whole_family; /* with --follow-threads: it counts the thread and all that descend from it */
+	bool whole_family; /* with --follow-threads: it is inherited, so it also counts the thread's descendants */
 
 	/* Only a session uses these. */
 	bool in_group; /* it is read together with its group's leader */
 	struct handle handle;
-	struct reading carried; /* what it had counted when it was last opened again */
+	struct reading carried; /* what its earlier descriptors counted; it is added to each read */
 };
 
 typedef VEC(struct counter) counter_list;

@@ -6,7 +6,8 @@
 #define MOST_SKEW_NS (50 * NS_PER_MS)
 
 /* The counters are read one after another while the task runs on, so each has a slightly different span. If their
- * running times cover the part that all spans share, none was multiplexed. */
+ * running times cover the part that all spans share, none was multiplexed, and this returns the longest span. Otherwise
+ * it returns `covered_ns`. */
 static uint64_t allow_for_skew(const struct adder *adder, const struct related_set *hybrid, uint64_t covered_ns)
 {
 	uint64_t latest_start = 0, earliest_end = UINT64_MAX, longest = covered_ns;
@@ -21,7 +22,7 @@ static uint64_t allow_for_skew(const struct adder *adder, const struct related_s
 	return covered_ns >= common_ns && longest - common_ns < MOST_SKEW_NS ? longest : covered_ns;
 }
 
-/* The running time of all kinds together; 0 if it says nothing, because one of them is missing. */
+/* The running time of all kinds together; 0 if some kind has no counter or no reading. */
 static uint64_t running_on_any_kind(const struct adder *adder, const struct related_set *hybrid)
 {
 	uint64_t covered_ns = 0;

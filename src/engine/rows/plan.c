@@ -168,7 +168,8 @@ static bool assign_sums(struct builder *builder, struct error *err)
 	return true;
 }
 
-/* A package's counters are one reading, so within a sum only the first of them brings a CPU. */
+/* The counters of a per-pkg set all read one hardware counter, so only the first of them adds to a sum's number of
+ * CPUs. */
 static bool *find_repeated_packages(struct builder *builder)
 {
 	const struct plan *plan = builder->plan;
@@ -203,7 +204,7 @@ static void count_cpus(struct builder *builder)
 	}
 }
 
-/* How many PMUs feed each sum. Only metrics ask. */
+/* How many PMUs feed each sum, for source_count() in metrics. */
 static void count_sources(struct builder *builder)
 {
 	struct plan *plan = builder->plan;

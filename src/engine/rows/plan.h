@@ -16,13 +16,13 @@ struct sum_pos {
 	uint32_t pos; /* in the plan's sums */
 };
 
-/* Some neighbours in an array. */
+/* A range of an array. */
 struct slice {
 	uint32_t first, n;
 };
 
-/* One task's time on one kind of core, in the latest report. If it was not measured, it is only a guess. It still
- * serves to scale all of that kind's counts alike, and then cancels out of their ratios. */
+/* How long one task ran on one kind of core, in the latest report. If that was not measured, `ns` is an estimate.
+ * Ratios are still right then: all the counts of that kind are scaled to the same time, which cancels out. */
 struct task_kind {
 	uint64_t ns;
 	bool is_known;
@@ -41,7 +41,7 @@ struct contribution {
 	uint32_t task_kind; /* for SAME_TASK, in the plan's task_kinds */
 
 	/* These are for the latest report. */
-	struct task_kind time_on_kind; /* as this counter alone shows it */
+	struct task_kind time_on_kind; /* worked out from this counter alone */
 	bool duplicate;                /* another CPU was chosen to report its package */
 	struct count count;
 	uint64_t scaled_from_ns, scaled_to_ns; /* count = delta * to / from. `from` is 0 if it was not scaled */
@@ -54,7 +54,8 @@ struct related_set {
 	bool all_kinds;        /* a hybrid set has a counter on every kind of core */
 };
 
-/* What the ratios and metrics of a hybrid need to know about a sum of tasks' counts. */
+/* For a sum of tasks' counts on a hybrid: what its ratios and metrics need. They multiply the sum by scaled_alike /
+ * counted, and a clock by on_kind_ns / enabled_ns. */
 struct kind_tally {
 	double counted, scaled_alike; /* the counts as they are shown, and each scaled to the time of its task_kind */
 	double on_kind_ns, enabled_ns;
@@ -84,7 +85,7 @@ struct sum {
 	bool is_time, is_clock;
 };
 
-/* With --follow-threads, the row "(other)": the sum of whole families, less the threads that have rows. */
+/* With --follow-threads, the row "(other)": the sum of the inherited counters, less the threads that have rows. */
 struct remainder {
 	struct sum_pos sum;
 	struct slice parts; /* in operand_sums */
@@ -109,7 +110,7 @@ struct event_gaps {
 	state_set missing_states, partial_states;
 };
 
-/* Reports only add to these. */
+/* What was wrong in all reports so far. A report sets flags here, and never clears one. */
 struct gaps {
 	struct event_gaps *events;
 	unsigned *metrics; /* for each metric use, a bit for each `enum metric_status` that it has had */
@@ -130,7 +131,7 @@ struct plan {
 	VEC(struct remainder) remainders;
 	bool *out_of_step; /* for each event, in the latest report */
 
-	/* Rows and row_sums go side by side, and so do metrics and bindings. */
+	/* row_sums[i] is the sum of rows[i], and bindings[i] gives the value of metrics[i]. */
 	VEC(struct row) rows;
 	struct sum_pos *row_sums;
 	struct metric_value *metrics;

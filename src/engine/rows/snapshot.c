@@ -1,6 +1,7 @@
 #include "engine/rows/snapshot.h"
 
-/* Two --control commands never come at the same instant, so an event may miss this share of a span. */
+/* Two --control commands never come at the same instant. So an event still counts as enabled for a whole span if it
+ * missed no more than this share of it. */
 enum { TOLERATED_ONE_IN = 1000 };
 
 void snapshot_copy(struct pool *pool, struct snapshot *copy, const struct snapshot *original)

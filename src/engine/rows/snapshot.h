@@ -8,10 +8,11 @@ enum counter_status {
 	COUNTER_OPEN,
 	COUNTER_UNSUPPORTED,
 	COUNTER_GROUP_BROKEN, /* another member of its group is unsupported */
-	COUNTER_FAILED,       /* it could not be opened again, or had to be given up */
+	COUNTER_FAILED,       /* it could not be opened during the run, or was closed after a failed read */
 };
 
-/* For a task's counter on a hybrid. Both are cumulative, and measured apart from the counter. */
+/* For a task's counter on a hybrid. Both times are cumulative, and come from the `dummy` events of
+ * session/kind_time.c. */
 struct kind_time {
 	uint64_t on_kind_ns; /* for how long the task has run on the counter's kind of core */
 	uint64_t enabled_ns; /* and on any kind; 0 if these times are not known */
@@ -20,11 +21,13 @@ struct kind_time {
 struct counter_state {
 	struct reading reading; /* cumulative since the start of the run */
 	struct kind_time kind_time;
-	/* If these differ between two snapshots, the count between those is too low, or unknown. */
+	/* `losses` changes whenever some counts are lost: a span over which it changes is partial. `breaks` changes
+	 * when the counter is opened again after a failed read: a span over which it changes has no count, unless it
+	 * begins with the run. */
 	uint16_t losses, breaks;
 	enum counter_status status : 8;
 	bool unknown;  /* the read failed, and `reading` is the last good one */
-	bool reopened; /* as after its CPU was offline */
+	bool reopened; /* it was closed and opened again, as when its CPU comes back online */
 };
 
 /* All zeros is an empty one. */

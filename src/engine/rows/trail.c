@@ -6,7 +6,8 @@ struct trail trail_new(struct pool *pool, const struct report *report)
 	size_t n = plan->set->counters.n;
 	struct trail trail = { report, plan, pool_array(pool, plan->sums.n + 2, uint32_t),
 			       pool_array(pool, n, struct counter_pos) };
-	/* A counting sort by sum. Filling in moves each start to where the one before it belongs. */
+	/* Sorts the counters by sum, with a counting sort. Filling in advances next[i] to the end of sum i, which is
+	 * also first_of_sum[i + 1]. */
 	uint32_t *next = trail.first_of_sum + 1;
 	for (size_t i = 0; i < n; i++)
 		if (plan->contributions[i].has_sum)

@@ -17,7 +17,7 @@ struct archive {
 	struct map cgroups_by_name;
 };
 
-/* A family's counters go on without the thread, since it may have descendants. */
+/* An inherited counter stays open after its thread has exited, since the thread may have descendants. */
 static bool is_finished(const struct counter *counter)
 {
 	return counter->target && counter->target->gone && !counter->whole_family;
@@ -116,7 +116,7 @@ static size_t intern_instance(struct map *map, const struct group *group, const 
 	return map_intern(map, &key, sizeof key, pos);
 }
 
-/* A cgroup that came back has had several counters for the same thing. */
+/* A cgroup that was removed and made again has had one counter for each of its lives. */
 static void add_earlier_state(struct counter_state *state, const struct counter_state *earlier)
 {
 	state->reading.value += earlier->reading.value;

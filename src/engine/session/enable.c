@@ -20,7 +20,8 @@ void session_update_times(struct session *session, uint64_t now_ns)
 		session->now.on_ns.at[i] = stopwatch_read(&session->states[i].on_time, now_ns);
 }
 
-/* Switches those of the instance's counters whose events are changing, or else on. A group follows its leader. */
+/* Enables or disables some of the instance's counters: with `only_changing` those whose events are changing, else those
+ * whose events are on. The members of a group follow their leader. */
 static int switch_instance(struct session *session, struct group_instance *instance, bool on, bool only_changing)
 {
 	bool leader_is_done = false;
@@ -82,7 +83,8 @@ static bool switch_changing(struct session *session, bool on, struct error *err)
 {
 	const uint32_t *order = session_order(session);
 	size_t n = session->instances.n, first = 0;
-	/* A family must be counted whenever one of its threads is, so it is enabled first and disabled last. */
+	/* An inherited counter must be enabled whenever that of a single thread is, or "(other)" would come out too
+	 * low. So it is enabled first and disabled last. */
 	while (on && first < n && !instance_counters(session, &session->instances.at[order[first]])->whole_family)
 		first++;
 	for (size_t i = 0; i < n; i++) {

@@ -12,7 +12,7 @@ static bool needs(const struct metric_use *use, struct origin origin)
 	return false;
 }
 
-/* The metrics that one event has cost, however many groups it was in. */
+/* The metrics that are left out because of one event, however many groups that event was in. */
 struct loss {
 	struct error refusal;
 	const char *event;

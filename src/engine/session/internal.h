@@ -15,12 +15,12 @@ struct group {
 
 typedef VEC(struct handle) handle_list;
 
-/* A group on one CPU, one thread, or one cgroup and CPU. Its counters are neighbours, and one read serves them all. */
+/* A group on one CPU, one thread, or one cgroup and CPU. Its counters are consecutive in the set. */
 struct group_instance {
 	const struct group *group;
 	struct counter_pos first;
 	uint32_t n_grouped;       /* how many values a read of its leader gives; 0 if the kernel has them singly */
-	struct kind_timer *timer; /* for a task on a hybrid, which all its instances share; or NULL */
+	struct kind_timer *timer; /* shared by the instances of one task on a hybrid; or NULL */
 	/* For a task's event with cpu=, whose counter is on the first of those CPUs. */
 	handle_list other_cpus, cpu_timers;
 };
@@ -38,7 +38,7 @@ struct event_code {
 struct event_state {
 	bool has_substitute;
 	struct event_code substitute; /* the same event, as this kernel wants it spelled */
-	bool has_opened;              /* somewhere, so its attr is settled */
+	bool has_opened;              /* on some CPU or thread, so its attr must not change */
 	bool on;
 	bool changing; /* in the call of session_enable() that is under way */
 	struct stopwatch on_time;
@@ -98,7 +98,8 @@ void session_append(struct session *session, const struct group *group, struct t
 bool session_add(struct session *session, const struct group *group, struct target *target, struct cpu cpu,
 		 bool whole_family, struct error *err);
 void session_counters_changed(struct session *session);
-/* The instances CPU by CPU. Whole families come last, so that they are never read before their members. */
+/* The instances CPU by CPU. Those that count a thread with its descendants come last, so that they are never read
+ * before the counters of single threads that are subtracted from them. */
 const uint32_t *session_order(struct session *session);
 void instance_close(struct session *session, struct group_instance *instance);
 
@@ -107,8 +108,8 @@ void instance_close(struct session *session, struct group_instance *instance);
 /* Makes counters for the CPUs, threads and cgroups that there are now. */
 bool session_find_targets(struct session *session, struct error *err);
 bool session_find_threads(struct session *session, bool at_start, struct pool *scratch, struct error *err);
-/* For an instance that cannot be kept open during a run. A thread that is short of descriptors loses its rows, and is
- * counted in "(other)". */
+/* Closes an instance that cannot be kept open during a run. If descriptors ran out under --follow-threads, its thread
+ * loses its rows and is counted in "(other)". Otherwise its counts become unknown. */
 void session_give_up(struct session *session, struct group_instance *instance, int cause);
 /* Reads the names of young threads again. */
 void session_refresh_names(struct session *session);
@@ -123,7 +124,7 @@ bool session_add_thread_counters(struct session *session, struct target *thread,
 				 struct error *err);
 /* Asks to be woken when a cgroup that was given by name is removed or made. */
 void session_watch_named_cgroups(struct session *session);
-/* Notes that the cgroup `what`. If there are many, it is not named, or their notes would bury the others. */
+/* Adds the note "the cgroup NAME `what`". With many cgroups it leaves out the name, so that they share one note. */
 void session_note_cgroup(struct session *session, const char *name, const char *what);
 
 /* archive.c */
@@ -147,7 +148,7 @@ bool find_substitute(struct session *session, const struct event *event, struct 
 
 /* kind_time.c. A timer is enabled after its counters, and is read and disabled before them. */
 
-/* Both are for the instances from this position on. One that the kernel refuses a timer goes without. */
+/* Both are for the instances from this position on. If the kernel refuses a timer, the instance has none. */
 void kind_timers_open(struct session *session, size_t first_instance);
 void kind_timers_enable(struct session *session, size_t first_instance, bool on);
 /* Puts the times into the states of the instance's counters. It must have a timer. */

@@ -11,7 +11,7 @@ struct dummy {
 
 struct kind_timer {
 	VEC(struct dummy) dummies;
-	uint32_t users; /* instances */
+	uint32_t users; /* the instances that share it */
 	bool on;
 	uint64_t read_number; /* the session's, when it was last read */
 	uint64_t enabled_ns;  /* 0 if that read failed */
@@ -89,7 +89,8 @@ static const struct counter *open_hybrid_counter(const struct session *session, 
 	return NULL;
 }
 
-/* A thread's instances are neighbours, but those of its family stand between them. */
+/* Each thread gets one timer for its own counters, and one for its inherited ones. Its instances are consecutive, with
+ * the two sorts mixed. */
 void kind_timers_open(struct session *session, size_t first_instance)
 {
 	struct latest {

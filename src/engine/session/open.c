@@ -1,5 +1,4 @@
-/* Opens counters. When the kernel refuses one, splits its group, or leaves out the event or
- * the thread. */
+/* Opens counters. When the kernel refuses one, splits its group, or leaves out the event or the thread. */
 #include "engine/session/internal.h"
 
 #include "engine/machine/cgroup.h"
@@ -11,7 +10,7 @@
 enum {
 	RACE_ATTEMPTS = 3, /* at building a group on a thread that is forking meanwhile */
 	MOST_ENODEVS = 16, /* a member of such a group can get ENODEV, although the thread lives */
-	PROBE_READS = 100, /* ECHILD passes while a child exits, and lasts if the group is broken */
+	PROBE_READS = 100, /* a read gives ECHILD briefly while a child exits, but for good if the group is broken */
 };
 
 static bool is_attached(const struct session *session, const struct counter *counter)
@@ -195,7 +194,7 @@ static bool handle_open_error(struct session *session, const struct group_instan
 		n_grouped += event_of(session, counter)->group.id && wants_group(session, instance, counter);
 	bool grouped = event->group.id && n_grouped > 1;
 	session->set.version++;
-	/* That costs only the metrics that need it: see session_leave_out_forbidden(). */
+	/* An event that we may not count ends only the metrics that need it: see session_leave_out_forbidden(). */
 	if (refusal_is_forbidden(refusal.cause) && event->for_metric &&
 	    !session->states[refusal.counter->event.pos].has_opened) {
 		*log = (struct event_log){ .open_errno = refusal.cause, .unsupported = true };
@@ -264,7 +263,8 @@ static bool handle_lost_target(struct session *session, struct group_instance *i
 	return true;
 }
 
-static bool has_target(const struct session *session, const struct group_instance *instance, const cpuset *online)
+static bool target_is_present(const struct session *session, const struct group_instance *instance,
+			      const cpuset *online)
 {
 	const struct counter *counter = instance_counters(session, instance);
 	if (counter->target && (counter->target->gone || counter->target->left_out))
@@ -287,7 +287,7 @@ static bool cpu_has_left(struct session *session, const struct group_instance *i
 	struct error unused;
 	bool changed;
 	return refusal.cause == ENODEV && session->has_targets && !cpu_is_any(refusal.counter->cpu) &&
-	       topology_refresh(session->machine, &changed, &unused) && !has_target(session, instance, online);
+	       topology_refresh(session->machine, &changed, &unused) && !target_is_present(session, instance, online);
 }
 
 /* *again is set if an event changed that is already open elsewhere. */
@@ -299,11 +299,11 @@ static bool open_all(struct session *session, const cpuset *online, bool *again,
 			*state_of(session, counter) = (struct counter_state){ .status = COUNTER_CLOSED };
 		}
 		if (instance_is_time(instance)) {
-			if (has_target(session, instance, online))
+			if (target_is_present(session, instance, online))
 				open_time(session, instance);
 			continue;
 		}
-		while (has_target(session, instance, online)) {
+		while (target_is_present(session, instance, online)) {
 			struct refusal refusal = open_instance(session, instance, err);
 			if (!refusal.counter || handle_lost_target(session, instance, refusal, err) ||
 			    cpu_has_left(session, instance, refusal, online))
@@ -402,7 +402,7 @@ void instance_open_late(struct session *session, struct group_instance *instance
 			return;
 	}
 	instance_close(session, instance);
-	/* A CPU that is offline again will say so when it is back. */
+	/* If the CPU has gone offline again, its next hotplug event will bring us back here. */
 	if (handle_lost_target(session, instance, refusal, &err) ||
 	    (refusal.cause == ENODEV && !cpu_is_any(first->cpu)))
 		return;

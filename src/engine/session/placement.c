@@ -2,9 +2,9 @@
 
 #include "engine/machine/topology.h"
 
-/* An uncore counter answers on every CPU of its domain, and sysfs names one CPU for each domain but not its extent.
- * So a CPU belongs to the listed CPU that it shares the narrowest of these with. One that holds several listed CPUs
- * is wider than a domain, and decides only if no other does. */
+/* An uncore counter can be read from every CPU of its domain. The cpumask lists one CPU of each domain, but not the
+ * others. So these levels are tried from narrow to wide, and a CPU belongs to the first listed CPU that it shares one
+ * with. A level that holds several listed CPUs is wider than a domain, and is used only as a last resort. */
 static const struct neighbourhood {
 	enum topology_level level;
 	bool within_socket_only; /* a node can span sockets */

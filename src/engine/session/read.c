@@ -19,8 +19,8 @@ static ssize_t read_words(struct session *session, const struct counter *counter
 	return got;
 }
 
-static void take(struct session *session, const struct counter *counter, uint64_t value, uint64_t enabled_ns,
-		 uint64_t running_ns)
+static void store_reading(struct session *session, const struct counter *counter, uint64_t value, uint64_t enabled_ns,
+			  uint64_t running_ns)
 {
 	struct reading carried = counter->carried;
 	counter_state_update(state_of(session, counter), event_of(session, counter),
@@ -28,7 +28,7 @@ static void take(struct session *session, const struct counter *counter, uint64_
 					       carried.running_ns + running_ns });
 }
 
-static void lose(struct session *session, struct counter *counter, ssize_t got)
+static void mark_unread(struct session *session, struct counter *counter, ssize_t got)
 {
 	state_of(session, counter)->unknown = true;
 	log_of(session, counter)->read_errno = read_failure_cause(got);
@@ -39,9 +39,9 @@ static void read_bound(struct session *session, const struct group_instance *ins
 	struct reading sum;
 	int rc = bound_read(session, instance, &sum);
 	if (rc < 0)
-		lose(session, counter, rc);
+		mark_unread(session, counter, rc);
 	else
-		take(session, counter, sum.value, sum.enabled_ns, sum.running_ns);
+		store_reading(session, counter, sum.value, sum.enabled_ns, sum.running_ns);
 }
 
 static bool read_alone(struct session *session, struct counter *counter)
@@ -49,13 +49,13 @@ static bool read_alone(struct session *session, struct counter *counter)
 	const uint64_t *words = session->words;
 	ssize_t got = read_words(session, counter, WORDS_ALONE);
 	if (got == WORDS_ALONE * sizeof *words)
-		take(session, counter, words[0], words[1], words[2]);
+		store_reading(session, counter, words[0], words[1], words[2]);
 	else
-		lose(session, counter, got);
+		mark_unread(session, counter, got);
 	return !state_of(session, counter)->unknown;
 }
 
-/* How many values a group read gave; 0 if it makes no sense. */
+/* How many values a group read gave; 0 if it failed, or its length does not match its count of values. */
 static uint64_t values_in(const struct session *session, ssize_t got)
 {
 	size_t n_words = got > 0 ? (size_t)got / sizeof *session->words : 0;
@@ -63,9 +63,10 @@ static uint64_t values_in(const struct session *session, ssize_t got)
 												   : 0;
 }
 
-/* A shared read must not let one event's failure spoil the others. Members can be read alone, but the leader only with
- * its group, so a member that cannot be read is given up. */
-static void rescue_shared_read(struct session *session, struct group_instance *instance, struct counter *leader)
+/* The software events are grouped only to save reads, so one event's failure must not spoil the others. A member can be
+ * read alone, but the leader only with its whole group. So close the members that cannot be read, and read the leader
+ * again. */
+static void read_members_singly(struct session *session, struct group_instance *instance, struct counter *leader)
 {
 	instance_each (counter, session, instance) {
 		if (counter == leader || !counter->in_group || read_alone(session, counter))
@@ -79,9 +80,10 @@ static void rescue_shared_read(struct session *session, struct group_instance *i
 	}
 	ssize_t got = read_words(session, leader, WORDS_BEFORE_VALUES + instance->n_grouped);
 	if (values_in(session, got))
-		take(session, leader, session->words[WORDS_BEFORE_VALUES], session->words[1], session->words[2]);
+		store_reading(session, leader, session->words[WORDS_BEFORE_VALUES], session->words[1],
+			      session->words[2]);
 	else
-		lose(session, leader, got);
+		mark_unread(session, leader, got);
 }
 
 static void read_group(struct session *session, struct group_instance *instance, struct counter *leader)
@@ -90,16 +92,16 @@ static void read_group(struct session *session, struct group_instance *instance,
 	ssize_t got = read_words(session, leader, WORDS_BEFORE_VALUES + instance->n_grouped);
 	uint64_t n_values = values_in(session, got);
 	if (!n_values && instance->group->is_shared_read) {
-		rescue_shared_read(session, instance, leader);
+		read_members_singly(session, instance, leader);
 		return;
 	}
 	instance_each (counter, session, instance) {
 		if (!counter->in_group)
 			continue;
 		if (!n_values)
-			lose(session, counter, got);
+			mark_unread(session, counter, got);
 		else if (n_values == instance->n_grouped || counter == leader)
-			take(session, counter, *value++, words[1], words[2]);
+			store_reading(session, counter, *value++, words[1], words[2]);
 		else /* the group fell apart when its CPU went offline */
 			read_alone(session, counter);
 	}
@@ -149,11 +151,11 @@ static int read_time(struct session *session, struct counter *counter, bool as_b
 			return rc;
 		ns = source == SOURCE_USER_TIME ? times.user_ns : times.system_ns;
 	}
-	uint64_t offset = state_of(session, counter)->reading.value - ns; /* wraps, and take() wraps it back */
+	uint64_t offset = state_of(session, counter)->reading.value - ns; /* may wrap; adding wraps it back */
 	if (as_baseline)
 		counter->carried = (struct reading){ offset, offset, offset };
 	else
-		take(session, counter, ns, ns, ns);
+		store_reading(session, counter, ns, ns, ns);
 	return 0;
 }
 
@@ -161,12 +163,12 @@ void counter_read_time(struct session *session, struct counter *counter, bool as
 {
 	int rc = read_time(session, counter, as_baseline);
 	if (rc < 0)
-		lose(session, counter, rc);
+		mark_unread(session, counter, rc);
 	if (rc < 0 && as_baseline)
 		state_of(session, counter)->status = COUNTER_FAILED;
 }
 
-/* duration_time and a command's times are kept whether their events are on or not. */
+/* duration_time, levels and a command's CPU times are read even while their events are disabled. */
 static bool time_is_running(const struct session *session, const struct counter *counter)
 {
 	return state_of(session, counter)->status == COUNTER_OPEN &&

@@ -1,4 +1,5 @@
-/* Asks the kernel for one counter. If it refuses, asks again without what the user did not insist on. */
+/* Asks the kernel for one counter. If it refuses, changes the attributes that the user did not choose, and asks
+ * again. */
 #include "engine/session/internal.h"
 
 #include "engine/event/parse.h"

@@ -26,7 +26,7 @@ struct target *session_add_target(struct session *session, struct target target)
 	return *vec_add(session->pool, &session->set.targets, pool_copy(session->pool, &target, 1, sizeof target));
 }
 
-/* A family's counters go on, since it may have members left. */
+/* An inherited counter stays open after its thread has exited, since the thread may have descendants. */
 void session_retire_unseen(struct session *session)
 {
 	vec_each (instance, &session->instances) {
@@ -286,7 +286,8 @@ void session_give_up(struct session *session, struct group_instance *instance, i
 					   "counted only in (other); raise `ulimit -n`, or count fewer events");
 }
 
-/* A birth shows in the newest id. An exit shows only in a listing, so one is made at least every second. */
+/* The kernel's newest task id changes when a thread is born. Only a listing shows that one has exited, so one is made
+ * at least every second. */
 static bool may_have_changed(struct session *session, uint64_t now_ns)
 {
 	if (!spec_of(session)->follow_threads)
@@ -300,7 +301,8 @@ static bool may_have_changed(struct session *session, uint64_t now_ns)
 	return true;
 }
 
-/* A listing needs a descriptor too. Without one, no target would ever be seen to go and give its own back. */
+/* Listing the targets needs a descriptor too. So close the newest target's counters: without a listing we would never
+ * see a target go, and never get its descriptors back. */
 static void give_up_newest_target(struct session *session, int cause)
 {
 	session->must_list = true;

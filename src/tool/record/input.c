@@ -98,7 +98,7 @@ static void close_file(void *file)
 	fclose(file);
 }
 
-/* A file's names and topology come last, so one that is piped in has to be put down first. */
+/* A file's names and topology come last, so one that is piped in is first copied to where we can seek. */
 static bool spool(struct perfdata_input *input, struct error *err)
 {
 	FILE *file = tmpfile();
@@ -118,7 +118,7 @@ static bool spool(struct perfdata_input *input, struct error *err)
 	return true;
 }
 
-/* A counting event is asked for nothing but its id. */
+/* An event that only counts has nothing in its sample_type but PERF_SAMPLE_IDENTIFIER. */
 static bool attr_samples(struct cursor attr)
 {
 	cursor_split(&attr, offsetof(struct perf_event_attr, sample_type));

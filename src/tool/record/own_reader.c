@@ -92,7 +92,8 @@ static void take_round(struct own_reader *reader, struct codec *codec)
 	size_t n_events = recording->run.events.events.n;
 	bool *out_of_step = pool_array(recording->pool, n_events, bool);
 	code_round(codec, &recording->round, n_events, out_of_step);
-	/* It does not say for how long such an event was enabled, and any shorter time has the same effect. */
+	/* A round says only which events were disabled for part of it, not for how long. 1 ns marks them just as
+	 * well. */
 	recording->now.on_ns.n = 0;
 	for (size_t i = 0; i < n_events; i++)
 		vec_add(recording->pool, &recording->now.on_ns, out_of_step[i] ? 1 : recording->round.span_ns);

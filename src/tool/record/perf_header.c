@@ -128,7 +128,7 @@ static bool take_attr(struct perf_header *header, struct cursor body)
 	return size >= PERF_ATTR_SIZE_VER0 && add_event(header, attr, body);
 }
 
-/* A few bytes can name every CPU. */
+/* A range of a few bytes can name every CPU, so the CPUs of all the lists count towards one limit. */
 static bool take_listed_cpus(struct perf_header *header, struct cursor *body, cpuset *cpus)
 {
 	return take_cpu_map(header->recording->pool, body, cpus) &&
@@ -216,7 +216,7 @@ static const char *name_by_numbers(struct pool *pool, const generic_events *know
 	return pool_printf(pool, "type%u/config=%#llx/%s", attr->type, attr->config, modes + !!*modes);
 }
 
-/* A PMU whose events have CPUs of their own, and that is no kind of core, is outside the cores. */
+/* A PMU is taken for an uncore PMU if its events have CPUs of their own and it is no core PMU. */
 static void find_pmu(const struct perf_header *header, const struct map *pmus_by_type, struct event *event,
 		     const cpuset *cpus)
 {

@@ -22,7 +22,7 @@ struct perf_header {
 
 /* Reads the events and features of a file. A pipe has none. */
 bool perf_header_begin(struct perf_header *header, struct recording *recording, struct error *err);
-/* Passes over a record that is none of its business. */
+/* Takes a record that describes the run, and ignores any other. */
 bool perf_header_take(struct perf_header *header, struct record record, struct error *err);
 /* Before the first reading: completes the recording's run. */
 void perf_header_finish(struct perf_header *header);

@@ -1,7 +1,7 @@
 /* Reads what `perf stat record` wrote. The counters are those that have readings: the first round shows which. */
 #include "tool/record/perf_header.h"
 
-/* Counters for events that were not supported are not paid for with bytes of the file. */
+/* Events that were not supported have no records, so the file's size does not limit the number of their counters. */
 enum { MOST_MADE_UP_COUNTERS = 1 << 20 };
 
 struct arrival {

@@ -17,7 +17,7 @@ static struct view_event_key key_of(const struct counter *counter)
 	return (struct view_event_key){ in_cgroup ? counter->target->arrival + 1 : 0, counter->event };
 }
 
-/* For perf even the elapsed time is on a CPU. */
+/* perf needs a CPU for every reading of a system-wide run, even that of duration_time. */
 static struct cpu cpu_of(const struct perf_view *view, const struct counter *counter)
 {
 	return cpu_is_any(counter->cpu) && view->cpus.n ? view->cpus.at[0] : counter->cpu;
@@ -170,7 +170,7 @@ static void put_updates(const struct perf_view *view, const struct view_event *e
 	}
 }
 
-/* In the numbers of perf 6.12. It finds no topology in a pipe. */
+/* The aggregation mode, as perf 6.12 numbers it. A pipe carries no topology. */
 static uint64_t mode_of(const struct perf_view *view, bool is_pipe)
 {
 	static const uint64_t modes[N_AGGR_MODES] = {

@@ -21,7 +21,7 @@ struct perf_view {
 	VEC(struct view_event) events; /* an event's id is its position plus 1 */
 	VEC(struct thread_entry) threads;
 	cpuset cpus;
-	bool has_families;  /* perf gets those, and so books a new thread on its creator, as it does itself */
+	bool has_families;  /* perf gets the inherited counters, which count a new thread with its creator */
 	bool folds_threads; /* there are more than a thread map holds, so perf gets their sum */
 	struct map events_by_key, threads_by_arrival;
 };

@@ -26,5 +26,5 @@ struct recorded_cpu *recorded_machine_cpu(struct recorded_machine *machine, stru
 /* NULL if it was not recorded. */
 const struct recorded_cpu *recorded_machine_find(const struct recorded_machine *machine, struct cpu cpu);
 
-/* Takes down where a CPU of a live machine is. */
+/* Records the topology of one CPU of a live machine. */
 bool recorded_cpu_survey(struct machine *machine, struct cpu cpu, struct recorded_cpu *recorded, struct error *err);

@@ -8,7 +8,7 @@
 #include <errno.h>
 #include <unistd.h>
 
-/* A counter, as a reader has it so far. */
+/* What a reader of the recording knows of one counter so far. */
 struct track {
 	struct stored_state known;
 	struct cell_key cell; /* with an id of 0 if perf does not see it */
@@ -271,7 +271,7 @@ static void put_round(struct recorder *recorder, const struct report *report)
 	record_end(&recorder->out, start);
 }
 
-/* The header follows the data, so that a file is never found to promise more than it holds. */
+/* The header is updated after the data is written, so that it never claims more data than the file holds. */
 static bool flush(struct recorder *recorder, struct error *err)
 {
 	const struct recorder_output *output = &recorder->output;

@@ -14,7 +14,7 @@ static const unsigned statuses[] = { COUNTER_CLOSED, COUNTER_OPEN, COUNTER_UNSUP
 
 void supplement_put(struct buffer *out, enum supplement_kind kind, const struct buffer *bytes)
 {
-	/* perf 7.3 warns about a record of this type that is shorter than the retired one was. */
+	/* Our record type once belonged to perf, and perf 7.3 warns if such a record is shorter than those were. */
 	enum { SHORTEST_RECORD = 80 };
 	enum { LARGEST_PIECE = LARGEST_RECORD - sizeof(struct perf_event_header) - sizeof(struct supplement_head) };
 	for (size_t done = 0; done < bytes->length; done += LARGEST_PIECE) {

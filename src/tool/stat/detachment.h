@@ -9,7 +9,6 @@
 /* How much of the command's life the counters were switched on for. */
 enum coverage { COVERS_PART, COVERS_START, COVERS_ALL };
 
-/* For the last readings of a run that counted a command. Adds a note, and returns true, if they miss most of `times`.
- */
+/* For the last readings of a run that counted a command. If they miss most of `times`, adds a note and returns true. */
 bool detachment_noted(const struct session *session, const struct run_request *request, struct notes *notes,
 		      enum coverage coverage, struct cpu_times times);

@@ -28,7 +28,8 @@ size_t explain_put_report(const struct report *report, const char *filter, enum 
 	for (const struct row *row = report->rows; row < end && *filter && !exactly; row++)
 		exactly = row_matches(row, filter, true);
 	for (const struct row *row = report->rows; row < end; row++) {
-		/* Of the hidden rows, those whose readings were left out need a word even when nobody asks for them. */
+		/* Without a filter, a hidden row is explained only if its readings were left out, as duplicates of a
+		 * package's. */
 		bool unremarkable = row->hidden && !*filter && trail_sum(&trail, row)->tally.states;
 		if (unremarkable || !row_matches(row, filter, exactly))
 			continue;

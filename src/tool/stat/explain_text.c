@@ -12,7 +12,7 @@ struct page {
 	struct buffer line;
 };
 
-/* Lines hold users' names, so each is made safe as it ends. */
+/* A line can hold names that the user chose, so its control characters are replaced when it ends. */
 static void end_line(struct page *page)
 {
 	buffer_put(page->out, page->line_start);
@@ -111,7 +111,8 @@ static folds fold_targets(struct pool *pool, const char *line_start, const struc
 		put_arithmetic(&page, &step);
 		size_t at = map_intern(&index, key.data, key.length, list.n);
 		struct fold *fold = at < list.n ? &list.at[at] : NULL;
-		/* A counter that is not told apart by its CPU or thread must not vanish. */
+		/* Folded counters are listed by CPU or thread. One with no CPU, or with one that is listed already,
+		 * gets its own lines. */
 		if (!fold ||
 		    (!counts_thread(counter) && (cpu_is_any(counter->cpu) || cpuset_has(&fold->cpus, counter->cpu))))
 			fold = vec_add(pool, &list,

@@ -51,7 +51,8 @@ static bool make_pass(struct runner *runner, int run, struct run_end *end, struc
 static bool end_pass(struct runner *runner, struct error *err)
 {
 	const struct run_request *request = runner->request;
-	/* The hook's exec would start counters that wait for one. With no hook, closing can wait: it may be slow. */
+	/* Counters with enable_on_exec must be closed before a hook runs, or its exec would start them. With no hook
+	 * and no further run, the report comes first, since closing can be slow. */
 	if (request->post || request->pre || request->runs != 1 || request->exact)
 		session_close(runner->session);
 	return run_hook(runner->backend, "--post", request->post, request->silent_command, err);

@@ -15,7 +15,7 @@ struct run {
 	struct backend *backend;
 	struct run_end *end;
 
-	uint64_t start_ns; /* of the stamps */
+	uint64_t start_ns; /* time stamps count from here */
 	uint64_t read_ns;  /* of the last reading */
 	/* Absolute, so that lateness does not build up. NO_DEADLINE for what is not to come. */
 	uint64_t delay_due, tick_due, timeout_due, rescan_due;
@@ -42,8 +42,8 @@ static void start_clocks(struct run *run, uint64_t now_ns)
 	run->timeout_due = after_ms(now_ns, run->request->timeout_ms);
 }
 
-/* Each tick also rescans. A rescan that is due just before a tick is left to it, so that it cannot make the tick late.
- * A viewer leaves them all to it, since a watch must be cheap. */
+/* Each tick also rescans the targets. A rescan that is due just before a tick waits for it, so that it cannot make the
+ * tick late. Under `watch`, which must be cheap, only the ticks rescan. */
 static void schedule_rescan(struct run *run, uint64_t now_ns)
 {
 	int period_ms = run->request->target.follow_threads ? THREAD_RESCAN_MS : CGROUP_RESCAN_MS;

@@ -233,7 +233,8 @@ bool metrics_select_default(struct event_context *context, const struct metric_r
 	if (!cores->n)
 		return true;
 
-	/* Nobody asked for these metrics, so they add no events for thresholds, and their faults end no run. */
+	/* The user did not ask for these metrics, so their thresholds add no events, and an error in one does not end
+	 * the run. */
 	struct metric_request without_thresholds = *request;
 	without_thresholds.no_threshold = true;
 	struct selection selection;

@@ -13,7 +13,7 @@
 /* The largest of Linux 6.12's has 0.8 MB. */
 enum { FILE_LIMIT = 64 << 20 };
 
-/* json-c takes nearly a kilobyte for an object, though it be empty. */
+/* json-c takes nearly a kilobyte for each object, even an empty one. */
 enum { OBJECT_LIMIT = 500000, VALUE_LIMIT = 4000000, LONGEST_LONE_ENTRY = 1 << 16 };
 
 struct mapping {
@@ -28,8 +28,8 @@ static void release_mapping(void *resource)
 		munmap(mapping->start, mapping->size);
 }
 
-/* Copying a model's files would be most of the cost of a lookup. The zeros that fill a file's last page end its text,
- * so one that has none is left to be read, as is one that cannot be mapped. */
+/* Files are mapped, since copying them would be most of the cost of a lookup. The zeros that fill the last page end the
+ * text. A file that fills its last page, or cannot be mapped, has to be read instead. */
 static struct mapping map_text(struct pool *pool, const char *path)
 {
 	struct mapping *mapping = pool_one(pool, struct mapping);
@@ -137,7 +137,7 @@ bool source_parse(struct pool *pool, const char *name, const char *text, json_ty
 
 json_object *source_parse_around(struct pool *pool, const char *text, const char *inside)
 {
-	/* The nearest brace may stand in a string. What follows it is then no object, or one that ends too soon. */
+	/* The nearest brace may be inside a string. Then the parse fails, or its object ends before `inside`. */
 	const char *brace = memrchr(text, '{', (size_t)(inside - text));
 	if (!brace)
 		return NULL;

@@ -16,7 +16,7 @@ struct occurrence {
 	struct topic *topic;
 	const char *name;                 /* in its text; NULL if only parsing can tell */
 	const struct vendor_event *event; /* once it has been parsed by itself */
-	size_t next, last;                /* only the first of a chain knows the last */
+	size_t next, last;                /* `last` is set only in the first of a chain */
 };
 
 /* A folder of JSON files that the mapfile gives for a CPU. */
