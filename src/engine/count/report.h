@@ -16,7 +16,7 @@ struct series {
 	bool snapshot;      /* its value is a level, such as a temperature, and is not added up over time */
 	bool percore; /* percore=1 is in force: with -A its rows are for cores, or CPUs that show their core's sum */
 	bool is_time; /* duration_time, user_time or system_time */
-	const char *core_pmu; /* on a hybrid, the PMU of its (first) kind of core; else NULL */
+	const char *core_pmu; /* on a hybrid, its kind of core; NULL if it adds up several kinds */
 };
 
 enum threshold {

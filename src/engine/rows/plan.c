@@ -93,6 +93,7 @@ bool builder_find_sum(const struct builder *builder, struct sum_key key, struct 
 struct series_cache {
 	struct map by_key;
 	VEC(const struct series *) all;
+	bool *mixes_pmus; /* for each event, whether events of another PMU are merged into it */
 };
 
 static const struct series *series_of(struct builder *builder, struct series_cache *cache, struct sum_key key)
@@ -112,7 +113,7 @@ static const struct series *series_of(struct builder *builder, struct series_cac
 		.snapshot = event->snapshot,
 		.percore = builder_is_percore(builder, event),
 		.is_time = event->source != SOURCE_COUNTER,
-		.core_pmu = event_is_hybrid(event) ? event->pmu->name : NULL,
+		.core_pmu = event_is_hybrid(event) && !cache->mixes_pmus[key.event.pos] ? event->pmu->name : NULL,
 	};
 	plan->has_cgroups |= series->cgroup != NULL;
 	plan->has_hybrid_events |= event_is_hybrid(event);
@@ -142,10 +143,21 @@ static void add_sum(struct builder *builder, struct series_cache *cache, struct 
 		});
 }
 
+static bool *find_mixed_events(struct builder *builder)
+{
+	const struct event_list *list = builder->plan->set->events;
+	bool *mixed = pool_array(builder->scratch, list->events.n, bool);
+	for (size_t i = 0; i < list->events.n; i++) {
+		size_t first = builder->merged_into[i].pos;
+		mixed[first] |= list->events.at[i].pmu != list->events.at[first].pmu;
+	}
+	return mixed;
+}
+
 static bool assign_sums(struct builder *builder, struct error *err)
 {
 	struct plan *plan = builder->plan;
-	struct series_cache cache = { .by_key.pool = builder->scratch };
+	struct series_cache cache = { .by_key.pool = builder->scratch, .mixes_pmus = find_mixed_events(builder) };
 	/* With --follow-threads a thread is counted twice: alone, and with its family. */
 	bool families_only = false;
 	vec_each (counter, &plan->set->counters)

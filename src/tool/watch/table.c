@@ -47,7 +47,7 @@ static struct watch_column new_column(struct pool *pool, const struct series *se
 		return (struct watch_column){ pool_strdup(pool, series->name),
 					      text_concat(pool, series->unit, series->snapshot ? "" : "/s"), true };
 	const char *name = style->kind == METRIC_EXPRESSION ? style->name : naming_lone_metric(pool, series, style);
-	if (style->kind == METRIC_EXPRESSION && series->core_pmu)
+	if (series->core_pmu && !strstr(name, series->core_pmu))
 		name = text_concat(pool, series->core_pmu, "/", name, "/");
 	return (struct watch_column){ pool_strdup(pool, name),
 				      pool_strdup(pool, style->kind == METRIC_PERCENT ? "%" : style->unit), false,

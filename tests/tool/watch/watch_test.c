@@ -176,6 +176,22 @@ static void shows_as_listed(void **state)
 	quit(terminal);
 }
 
+static const struct screen_row hybrid_rows[] = {
+	{ "a ratio names its kind of core", "-e cycles,instructions",
+	  "socket cpu_atom/insn per cycle/ cpu_core/insn per cycle/\n\nS0 1.50 2.50\n" },
+	/* 8 CPUs with 4.5G instructions in 3G cycles, and 12 with 10G in 4G. */
+	{ "a metric of all kinds names none", "--hybrid-merge -M IPC", " IPC\n\nS0 2.17" },
+};
+
+static void names_the_kinds_of_core(void **state)
+{
+	const struct screen_row *row = *state;
+	struct terminal *terminal = start("xterm", "{pmulab: 1, extends: core-i7-12700h}",
+					  pool_printf(test_pool(), "-I 100 --per-socket --metric-only %s", row->args));
+	expect(terminal, row->want);
+	quit(terminal);
+}
+
 static void keys_sort_and_aggregate(void **state UNUSED)
 {
 	/* Within the test's patience, only a key can end an interval this long. */
@@ -324,6 +340,7 @@ static void finds_a_busy_thread_among_a_thousand(void **state UNUSED)
 int main(void)
 {
 	ADD_TABLE(shows_as_listed, screen_rows);
+	ADD_TABLE(names_the_kinds_of_core, hybrid_rows);
 	ADD_TEST(keys_sort_and_aggregate);
 	ADD_TEST(threads_add_up_to_their_process);
 	ADD_TEST(pausing_holds_the_screen);
