@@ -18,7 +18,7 @@ static const struct option_spec options[] = {
 	  OPTION_REPLACES_FILE },
 	{ 0, "with", OPTION_TEXT, offsetof(struct settings, perf), "PERF", "judge this perf, in place of pmulab" },
 	{ 0, "virtual", OPTION_LIST, offsetof(struct settings, virtual_names), "NAME",
-	  "treat this program as perf too, if PERF starts it" },
+	  "if PERF is a script, the name of the perf that it starts" },
 };
 
 static const struct command_spec spec = {

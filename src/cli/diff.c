@@ -14,13 +14,13 @@ struct settings {
 static const struct option_spec options[] = {
 	{ 0, "with", OPTION_TEXT, offsetof(struct settings, perf), "PERF", "the perf to compare with" },
 	{ 0, "virtual", OPTION_LIST, offsetof(struct settings, virtual_names), "NAME",
-	  "treat this program as perf too, if PERF starts it" },
+	  "if PERF is a script, the name of the perf that it starts" },
 };
 
 static const struct command_spec spec = {
 	.name = "diff",
 	.operands = "--with PERF FIXTURE -- STAT-OPTIONS",
-	.summary = "Show the rows in which a perf and pmulab differ, and explain ours.",
+	.summary = "Show the rows in which a perf and pmulab differ, and explain pmulab's.",
 	.examples = "pmulab diff --with perf machine.yaml -- -a --per-socket -e cycles true\n",
 	OPTION_TABLE(options),
 };

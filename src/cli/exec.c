@@ -15,7 +15,7 @@ static const struct option_spec options[] = {
 	  .kind = OPTION_TEXT,
 	  .offset = offsetof(struct settings, step),
 	  .argument = "SECONDS",
-	  .help = "move time on only by this, at each ioctl or read of a counter" },
+	  .help = "for repeatable counts: this much time passes at each ioctl or read" },
 	{ .name = "trace",
 	  .kind = OPTION_FLAG,
 	  .offset = offsetof(struct settings, request.supervision.trace),
@@ -24,7 +24,7 @@ static const struct option_spec options[] = {
 	  .kind = OPTION_LIST,
 	  .offset = offsetof(struct settings, request.supervision.virtual_names),
 	  .argument = "NAME",
-	  .help = "fake the clock and the workload in this program, as in one named perf" },
+	  .help = "give this program the virtual clock, as one named perf gets" },
 };
 
 static const struct command_spec spec = {

@@ -15,13 +15,13 @@ struct settings {
 static const struct option_spec options[] = {
 	{ 'o', "output", OPTION_TEXT, offsetof(struct settings, output), "FILE", "write the small fixture here",
 	  OPTION_REPLACES_FILE },
-	{ 0, "with", OPTION_TEXT, offsetof(struct settings, perf), "PERF", "it is this perf that fails, not pmulab" },
+	{ 0, "with", OPTION_TEXT, offsetof(struct settings, perf), "PERF", "shrink a case that this perf fails" },
 };
 
 static const struct command_spec spec = {
 	.name = "reduce",
 	.operands = "FIXTURE -o FILE",
-	.summary = "Shrink a failing fixture or capture to the least that fails alike.",
+	.summary = "Shrink a failing fixture or capture to the smallest that fails in the same way.",
 	.examples = "pmulab reduce capture.yaml -o small.yaml\n"
 		    "pmulab reduce server.yaml --with tools/perf/perf -o small.yaml\n",
 	OPTION_TABLE(options),

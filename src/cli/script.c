@@ -29,7 +29,7 @@ static const struct option_spec options[] = {
 static const struct command_spec script_spec = {
 	.name = "script",
 	.operands = "",
-	.summary = "List the readings that `stat record` saved. Samples, and other options, go to perf.",
+	.summary = "List the readings that `stat record` saved. perf is run for any other file.",
 	.examples = "pmulab script -i perf.data\n",
 	OPTION_TABLE(options),
 };
@@ -37,7 +37,7 @@ static const struct command_spec script_spec = {
 static const struct command_spec report_spec = {
 	.name = "report",
 	.operands = "-D",
-	.summary = "List the records that `stat record` saved. Samples, and other options, go to perf.",
+	.summary = "List the records that `stat record` saved. For the counts, use `stat report`.",
 	.examples = "pmulab report -D -i perf.data\n",
 	OPTION_TABLE(options),
 };
