@@ -281,6 +281,19 @@ static void warn_of_runs(const struct comparer *comparer, const struct contender
 			  label, text_join(comparer->pool, names.at, names.n, ", "));
 }
 
+/* A region is not entered in every run, so its rows may have fewer samples. */
+static void warn_of_missing_counts(const struct comparer *comparer, size_t pos)
+{
+	const struct compared_command *command = &comparer->comparison->commands.at[pos];
+	vec_each (quantity, &comparer->comparison->quantities) {
+		uint32_t counted = quantity->of_command[pos].spread.n;
+		if (quantity->is_event && !quantity->region && counted && counted < command->runs)
+			notes_add(comparer->context->notes,
+				  "warning: %s was counted in only %u of the %u runs of %s, and its mean is of those",
+				  quantity->name, counted, command->runs, command->label);
+	}
+}
+
 static void warn_of_multiplexing(const struct comparer *comparer)
 {
 	string_vec names = { 0 };
@@ -325,6 +338,8 @@ bool compare_run(struct pool *pool, const struct compare_request *request, const
 		return false;
 	for (size_t i = 0; i < n_commands; i++)
 		warn_of_runs(&comparer, &comparer.contenders[i]);
+	for (size_t i = 0; i < comparison->commands.n; i++)
+		warn_of_missing_counts(&comparer, i);
 	warn_of_multiplexing(&comparer);
 	if (comparison->interrupted_status)
 		notes_add(context->notes, "interrupted: the table is of the runs so far");

@@ -109,6 +109,7 @@ static const char fixture[] =
 	"  {event: faults, run: 2, rate: 10}, {event: faults, run: 3, rate: 10},\n"
 	"  {event: faults, command: new, rate: 1000}, {event: cycles, command: setuid, enabled: 0.0001},\n"
 	"  {event: cache-misses, rate: 10}, {event: cache-misses, command: old, run: 5, rate: 9000},\n"
+	"  {event: branch-misses, command: new, run: 4, running: 0},\n"
 	"  {event: ref-cycles, rate: 1000}, {event: ref-cycles, run: 3, rate: 9000}]\n";
 
 static const struct scene {
@@ -160,6 +161,9 @@ static const struct scene {
 	  "runs that failed" },
 	{ "failed runs", "-r 4 -e cycles old fails", 0, "", "4 runs of B failed, the first with status 3" },
 	{ "multiplexing", "-r 2 -e branches old new", 0, "", "branches: multiplexed" },
+	/* The warm-up is the first run. */
+	{ "a count that some runs lack", "-r 5 -e branch-misses old new", 0, "",
+	  "branch-misses was counted in only 2 of the 5 runs of B" },
 	{ "an outlier", "-r 8 -e ref-cycles old new", 0, "", "A has outliers in ref-cycles" },
 	{ "the warm-up is not counted", "-r 8 --warmup 3 -e ref-cycles old new", 0, "A    100.0 " },
 	{ "an interruption", "-r 9 -e cycles slow 'slow 2'", 130, "A: slow (2 runs)", "interrupted" },
