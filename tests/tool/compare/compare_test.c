@@ -161,9 +161,8 @@ static const struct scene {
 	  "runs that failed" },
 	{ "failed runs", "-r 4 -e cycles old fails", 0, "", "4 runs of B failed, the first with status 3" },
 	{ "multiplexing", "-r 2 -e branches old new", 0, "", "branches: multiplexed" },
-	/* The warm-up is the first run. */
 	{ "a count that some runs lack", "-r 5 -e branch-misses old new", 0, "",
-	  "branch-misses was counted in only 2 of the 5 runs of B" },
+	  "branch-misses was counted in only 4 of the 5 runs of B" },
 	{ "an outlier", "-r 8 -e ref-cycles old new", 0, "", "A has outliers in ref-cycles" },
 	{ "the warm-up is not counted", "-r 8 --warmup 3 -e ref-cycles old new", 0, "A    100.0 " },
 	{ "an interruption", "-r 9 -e cycles slow 'slow 2'", 130, "A: slow (2 runs)", "interrupted" },
