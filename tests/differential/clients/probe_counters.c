@@ -243,6 +243,55 @@ static void maps(const char *unused UNUSED)
 	show_group_size(leader);
 }
 
+static void maps_again(const char *unused UNUSED)
+{
+	int fd = open_for(0);
+	size_t size = (size_t)getpagesize();
+	munmap(mmap(NULL, size, PROT_READ, MAP_SHARED, fd, 0), size);
+	struct perf_event_mmap_page *page = mmap(NULL, 3 * size, PROT_READ, MAP_SHARED, fd, 0);
+	show((long)(page->data_size / size));
+	show(((char *)page)[2 * size]);
+	show_count(fd);
+}
+
+static void reads_otherwise(const char *unused UNUSED)
+{
+	uint64_t words[2] = { 0 };
+	int fd = open_for(0), copy = dup(fd);
+	alarm(20);
+	show(preadv2(fd, &(struct iovec){ words, sizeof words }, 1, -1, 0));
+	show((long)words[0]);
+	show(preadv2(fd, &(struct iovec){ words, sizeof words }, 1, 0, 0));
+	show(fcntl(copy, F_SETFL, O_NONBLOCK));
+	show_count(copy);
+}
+
+static void hides(const char *unused UNUSED)
+{
+	int fd = open_for(0);
+	alarm(20);
+	show(prctl(PR_SET_DUMPABLE, 0L, 0L, 0L, 0L));
+	show(prctl(PR_GET_DUMPABLE, 0L, 0L, 0L, 0L));
+	show_count(fd);
+}
+
+static void *open_and_step(void *fd)
+{
+	*(int *)fd = open_for(0);
+	show_count(*(int *)fd);
+	return NULL;
+}
+
+static void outlives_thread(const char *unused UNUSED)
+{
+	pthread_t thread;
+	int own = open_for(0), other;
+	pthread_create(&thread, NULL, open_and_step, &other);
+	pthread_join(thread, NULL);
+	show_count(other);
+	show_count(own);
+}
+
 static void runs_out(const char *unused UNUSED)
 {
 	int fd, last = -1, n = 0;
@@ -340,6 +389,10 @@ static const struct probe probes[] = {
 	{ "passes", passes },
 	{ "reads-vectors", reads_vectors },
 	{ "maps", maps },
+	{ "maps-again", maps_again },
+	{ "reads-otherwise", reads_otherwise },
+	{ "hides", hides },
+	{ "outlives-thread", outlives_thread },
 	{ "runs-out", runs_out },
 	{ "pins", pins },
 	{ "opens-raw", opens_raw },

@@ -304,6 +304,17 @@ void counters_meet_exec(struct call *call)
 	}
 }
 
+/* An inherited counter goes on, since the thread may have started others. */
+long answer_thread_exit(struct call *call)
+{
+	vec_each (entry, &call->supervisor->stand_ins) {
+		const struct counter *counter = counter_in(entry);
+		if (counter->tid == call->tid && !counter->inherits)
+			counters_call(kernel_of_counter(call->supervisor, counter), disable, counter->handle);
+	}
+	return NOT_OURS;
+}
+
 void counters_meet_exit(struct supervisor *supervisor, pid_t pid)
 {
 	vec_each (entry, &supervisor->stand_ins) {

@@ -31,7 +31,15 @@ struct test {
 
 static long answer_prctl(struct call *call)
 {
+	/* A program that could not be dumped would shut the supervisor out of its memory and descriptors. */
+	if ((int)call->args[0] == PR_SET_DUMPABLE)
+		return 0;
 	return (int)call->args[0] == PR_PMULAB ? answer_request(call) : answer_switch_counters(call);
+}
+
+static long answer_fcntl(struct call *call)
+{
+	return (int)call->args[1] == F_SETFL ? answer_set_nonblocking(call) : answer_dup(call);
 }
 
 static long answer_bpf(struct call *call)
@@ -51,9 +59,11 @@ static const struct rule {
 	{ SYS_lseek, answer_lseek, { IS(HIGH(1), FOLDER_POSITION_TAG), IS(LOW(2), SEEK_SET) } },
 	{ SYS_pread64, answer_pread, { IS(LOW(3), 0), IS(HIGH(3), 0) } },
 	{ SYS_readv, answer_readv, { MAY_BE_COUNTER(0) } },
+	{ SYS_preadv2, answer_readv, { MAY_BE_COUNTER(0), IS(HIGH(3), UINT32_MAX) } },
 	{ SYS_ioctl, answer_ioctl, { BITS_ARE(LOW(1), _IOC_TYPEMASK << _IOC_TYPESHIFT, '$' << _IOC_TYPESHIFT) } },
-	{ SYS_fcntl, answer_dup, { MAY_BE_COUNTER(0), IS(LOW(1), F_DUPFD) } },
-	{ SYS_fcntl, answer_dup, { MAY_BE_COUNTER(0), IS(LOW(1), F_DUPFD_CLOEXEC) } },
+	{ SYS_fcntl, answer_fcntl, { MAY_BE_COUNTER(0), IS(LOW(1), F_DUPFD) } },
+	{ SYS_fcntl, answer_fcntl, { MAY_BE_COUNTER(0), IS(LOW(1), F_DUPFD_CLOEXEC) } },
+	{ SYS_fcntl, answer_fcntl, { IS(LOW(1), F_SETFL), BITS_ARE(LOW(2), O_NONBLOCK, O_NONBLOCK) } },
 	{ SYS_dup, answer_dup, { MAY_BE_COUNTER(0) } },
 	{ SYS_dup3, answer_dup, { MAY_BE_COUNTER(0) } },
 	{ SYS_perf_event_open, answer_perf_event_open },
@@ -88,6 +98,7 @@ static const struct rule {
 	{ SYS_getcpu, answer_getcpu },
 	{ SYS_execve, answer_execve },
 	{ SYS_execveat, answer_execveat },
+	{ SYS_exit, answer_thread_exit },
 	{ SYS_kill, answer_kill },
 	{ SYS_tkill, answer_kill },
 	{ SYS_rt_sigqueueinfo, answer_kill },
@@ -98,6 +109,7 @@ static const struct rule {
 	{ SYS_prctl, answer_prctl, { IS(LOW(0), PR_PMULAB) } },
 	{ SYS_prctl, answer_prctl, { IS(LOW(0), PR_TASK_PERF_EVENTS_ENABLE) } },
 	{ SYS_prctl, answer_prctl, { IS(LOW(0), PR_TASK_PERF_EVENTS_DISABLE) } },
+	{ SYS_prctl, answer_prctl, { IS(LOW(0), PR_SET_DUMPABLE), IS(LOW(1), 0) } },
 	{ SYS_bpf, answer_bpf },
 };
 

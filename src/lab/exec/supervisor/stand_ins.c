@@ -153,7 +153,7 @@ long answer_mmap(struct call *call)
 	struct supervisor *supervisor = call->supervisor;
 	int fd = (int)call->args[4];
 	const struct stand_in *old = stand_in_at(supervisor, call->pool, call->tid, fd);
-	if (!old || old->peer.fd < 0)
+	if (!old)
 		return NOT_OURS;
 	int page = memfd_create("perf_event", MFD_CLOEXEC);
 	if (page < 0)
@@ -177,4 +177,10 @@ long answer_dup(struct call *call)
 	int result =
 		old->peer.fd >= 0 ? 0 : give_socket(call, old->counter, call_give_fd, fd, closes_on_exec(call, fd));
 	return result < 0 ? result : NOT_OURS;
+}
+
+/* A read of a counter never fails with EAGAIN, so its socket must go on blocking until the reading is sent. */
+long answer_set_nonblocking(struct call *call)
+{
+	return stand_in_at(call->supervisor, call->pool, call->tid, (int)call->args[0]) ? 0 : NOT_OURS;
 }

@@ -200,7 +200,8 @@ cpuset affinity_of(const struct process *process, pid_t tid);
 call_handler answer_getaffinity, answer_setaffinity, answer_getcpu;
 
 /* counters.c */
-call_handler answer_perf_event_open, answer_read, answer_readv, answer_ioctl, answer_switch_counters;
+call_handler answer_perf_event_open, answer_read, answer_readv, answer_ioctl, answer_switch_counters,
+	answer_thread_exit;
 /* As read(2), into memory of `pool`. */
 ssize_t counter_read(struct supervisor *supervisor, struct counter *counter, struct pool *pool, size_t size,
 		     void **bytes);
@@ -214,7 +215,7 @@ void counters_meet_exit(struct supervisor *supervisor, pid_t pid);
 struct stand_in *stand_in_at(struct supervisor *supervisor, struct pool *pool, pid_t tid, int fd);
 /* Answers the call with a new descriptor for the counter, and returns its number. */
 int answer_with_counter(struct call *call, struct counter *counter, bool close_on_exec);
-call_handler answer_mmap, answer_dup;
+call_handler answer_mmap, answer_dup, answer_set_nonblocking;
 
 /* copies.c */
 void note_copy(struct supervisor *supervisor, struct counter *counter);
