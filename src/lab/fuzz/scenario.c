@@ -183,6 +183,9 @@ static void normalize_events(struct scenario *s)
 	scenario_each (event, s, events)
 		event->grouped &= has_group;
 	s->weak_group &= has_group;
+	/* The watchdog counts cycles, so it cannot run on a PMU that lacks them. */
+	const struct scenario_event *cycles = scenario_event(s, EVENT_CYCLES);
+	s->watchdog &= !cycles || !cycles->refused;
 	const struct scenario_event *raw = scenario_event(s, EVENT_RAW);
 	s->show_thread &= raw && raw->percore && s->aggr_mode == AGGR_CPU;
 	if (!scenario_event(s, EVENT_UNCORE)) {
