@@ -53,8 +53,14 @@ void adder_scale(const struct adder *adder, struct counter_pos pos, uint64_t run
 
 void adder_add(const struct adder *adder, struct counter_pos pos, struct count count)
 {
-	struct tally *tally = &sum_of(adder, pos)->tally;
+	struct sum *sum = sum_of(adder, pos);
+	struct tally *tally = &sum->tally;
 	tally_add(tally, count);
+	if (count.state > COUNT_IDLE && sum->sources > 1) {
+		const struct event *event = plan_event(adder->plan, adder->plan->set->counters.at[pos.pos].event);
+		if (event_is_hybrid(event))
+			sum->lost_kinds |= UINT64_C(1) << event->pmu->type % 64;
+	}
 	if (span_start(adder->span, pos)->losses != span_end(adder->span, pos)->losses)
 		tally->total.partial = true;
 }
@@ -124,6 +130,7 @@ void plan_add_up(struct plan *plan, struct snapshot_span span, struct gaps gaps)
 	vec_each (sum, &plan->sums) {
 		sum->tally = (struct tally){ 0 };
 		sum->kinds = (struct kind_tally){ 0 };
+		sum->lost_kinds = 0;
 	}
 	for (struct counter_pos pos = { 0 }; pos.pos < plan->set->counters.n; pos.pos++) {
 		struct contribution *part = &plan->contributions[pos.pos];

@@ -6,14 +6,27 @@ static const struct sum *operand_sum(const struct plan *plan, struct slice opera
 	return &plan->sums.at[plan->operand_sums.at[operand.first + i].pos];
 }
 
-static struct metric_input input_of_sum(const struct plan *plan, const struct sum *sum)
+/* A merged count that lacks a kind of core can only be set against counts that lack it too. */
+static bool lacks_kind_of_others(const struct plan *plan, const struct binding *binding, const struct sum *sum)
+{
+	for (uint32_t i = 0; sum->lost_kinds && i < binding->operands.n; i++) {
+		struct slice operand = plan->operands.at[binding->operands.first + i];
+		for (uint32_t j = 0; j < operand.n; j++)
+			if (sum->lost_kinds & ~operand_sum(plan, operand, j)->lost_kinds)
+				return sum->tally.total.partial;
+	}
+	return false;
+}
+
+static struct metric_input input_of_sum(const struct plan *plan, const struct binding *binding, const struct sum *sum)
 {
 	const struct total *total = &sum->tally.total;
 	const struct kind_tally *kinds = &sum->kinds;
+	bool is_unusable = plan->out_of_step[sum->event.pos] || lacks_kind_of_others(plan, binding, sum);
 	return (struct metric_input){
 		.value = (double)total->value *
 			 (kinds->counted > 0 && kinds->scaled_alike > 0 ? kinds->scaled_alike / kinds->counted : 1),
-		.state = plan->out_of_step[sum->event.pos] ? COUNT_INVALID : total->state,
+		.state = is_unusable ? COUNT_INVALID : total->state,
 		.partial = total->partial,
 		.sources = sum->sources,
 		.counters = sum->tally.n_values,
@@ -60,7 +73,7 @@ static struct metric_input metric_input_of(const struct plan *plan, const struct
 	struct metric_input input = { .state = operand.n ? COUNT_IDLE : COUNT_INVALID };
 	for (uint32_t i = 0; i < operand.n; i++) {
 		const struct sum *sum = operand_sum(plan, operand, i);
-		struct metric_input part = input_of_sum(plan, sum);
+		struct metric_input part = input_of_sum(plan, binding, sum);
 		/* An idle sum adds 0 and spoils no input. */
 		if (input.state == COUNT_IDLE || (part.state != COUNT_IDLE && part.state > input.state))
 			input.state = part.state;
@@ -79,7 +92,7 @@ static size_t load_ratio_inputs(const struct plan *plan, const struct binding *b
 	size_t n = 0;
 	for (; n < binding->operands.n; n++) {
 		const struct sum *sum = operand_sum(plan, plan->operands.at[binding->operands.first + n], 0);
-		plan->inputs[n] = input_of_sum(plan, sum);
+		plan->inputs[n] = input_of_sum(plan, binding, sum);
 		plan->inputs[n].value *= sum->is_clock ? share_of_kind(plan, binding, sum) : sum->series->scale;
 	}
 	if (binding->ratio->form == OWN_OVER_ELAPSED)

@@ -216,7 +216,7 @@ static void count_cpus(struct builder *builder)
 	}
 }
 
-/* How many PMUs feed each sum, for source_count() in metrics. */
+/* How many PMUs feed each sum, for source_count() in metrics and for merged kinds of core. */
 static void count_sources(struct builder *builder)
 {
 	struct plan *plan = builder->plan;
@@ -318,7 +318,7 @@ static bool build(struct builder *builder, const struct plan *earlier, struct er
 	if (!make_aggrs(builder, err) || !assign_sums(builder, err) || !builder_relate_counters(builder, err))
 		return false;
 	count_cpus(builder);
-	if (builder->plan->set->events->metrics.n)
+	if (builder->plan->set->events->metrics.n || builder->plan->has_hybrid_events)
 		count_sources(builder);
 	find_remainders(builder, earlier);
 	make_rows(builder);

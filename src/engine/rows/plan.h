@@ -74,6 +74,7 @@ static inline void kind_tally_add(struct kind_tally *tally, struct kind_tally ot
 struct sum {
 	struct tally tally;
 	struct kind_tally kinds;
+	uint64_t lost_kinds; /* where kinds of core are merged: a bit for each one whose count is unknown */
 	double spread; /* with -r: the standard error, as a percentage */
 	const struct series *series;
 	const struct target *cgroup; /* of --for-each-cgroup, or NULL */
