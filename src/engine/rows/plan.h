@@ -75,7 +75,7 @@ struct sum {
 	struct tally tally;
 	struct kind_tally kinds;
 	uint64_t lost_kinds; /* where kinds of core are merged: a bit for each one whose count is unknown */
-	double spread; /* with -r: the standard error, as a percentage */
+	double spread;       /* with -r: the standard error, as a percentage */
 	const struct series *series;
 	const struct target *cgroup; /* of --for-each-cgroup, or NULL */
 	const struct target *thread; /* if its unit is one */
