@@ -60,13 +60,14 @@ struct event {
 	bool per_package, snapshot, percore;
 	double retire_latency; /* the mean that the vendor's table gives, in cycles; or 0 */
 
-	bool modes_chosen; /* by u, k or h, or by --all-user or --all-kernel: no falling back to user mode */
-	bool guest_chosen; /* by G or H: exclude_guest must stay as it is */
-	bool most_precise; /* P: precise_ip is 3, to be lowered until the kernel takes it */
-	bool optional;     /* of the default set or -d: it may lead a group and still be unsupported */
-	bool uncountable;  /* it is shown as not supported, and a note has already said why */
-	bool for_metric;   /* it was added for a metric, and not named by itself */
-	bool named;        /* by name= */
+	bool modes_chosen;          /* by u, k or h, or by --all-user or --all-kernel: no falling back to user mode */
+	bool guest_chosen;          /* by G or H: exclude_guest must stay as it is */
+	bool most_precise;          /* P: precise_ip is 3, to be lowered until the kernel takes it */
+	bool optional;              /* of the default set or -d: it may lead a group and still be unsupported */
+	bool uncountable;           /* it is shown as not supported, and a note has already said why */
+	bool for_metric;            /* it was added for a metric, and not named by itself */
+	bool named;                 /* by name= */
+	bool modifiers_after_slash; /* its unique name is to be cpu_atom/cycles/u, not cpu_atom/cycles:u/ */
 	bool unlisted; /* counted only for a metric of the Default group: it has a row only if a metric is shown there
 			*/
 

@@ -113,7 +113,7 @@ void event_fall_back_to_user(struct pool *pool, struct event *event)
 	set_modes(event, true, false, false);
 	event->name = name_for_user_mode(pool, event->name);
 	/* perf shows cpu_atom/cycles:u/ for a name that the user typed, and cpu_atom/cycles/u for a default event. */
-	if (event_is_hybrid(event) && !event->optional && !strchr(event->name, '/'))
+	if (event_is_hybrid(event) && !event->optional && !event->modifiers_after_slash && !strchr(event->name, '/'))
 		event->unique_name = pool_printf(pool, "%s/%s/", event->pmu->name, event->name);
 	else
 		event->unique_name = name_for_user_mode(pool, event->unique_name);

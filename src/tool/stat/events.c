@@ -76,7 +76,7 @@ static bool add_all(struct stat_job *job, struct event_context *context, const s
 	return !settings->detail || events_add_detailed(context, settings->detail, events, err);
 }
 
-/* "tsc:u" becomes "msr/tsc/u". The generic events keep their names, and so do a metric's core events. */
+/* "tsc:u" becomes "msr/tsc/u". Except on a hybrid, generic events and a metric's core events keep their names. */
 static void put_pmu_before_event(struct pool *pool, struct event *event)
 {
 	const char *pmu = event->source != SOURCE_COUNTER && !event->sensor_file ? "tool"
@@ -84,9 +84,10 @@ static void put_pmu_before_event(struct pool *pool, struct event *event)
 										 : NULL;
 	uint32_t type = event->attr.base.type;
 	bool is_generic = event->is_generic_alias || type == PERF_TYPE_HARDWARE || type == PERF_TYPE_HW_CACHE;
-	if (!pmu || event->named || event_is_hybrid(event) || strchr(event->name, '/') ||
-	    (event_is_core(event) && (is_generic || event->optional)))
+	if (!pmu || event->named || strchr(event->name, '/') ||
+	    (event_is_core(event) && !event_is_hybrid(event) && (is_generic || event->optional)))
 		return;
+	event->modifiers_after_slash = true;
 	const char *colon = strchrnul(event->name, ':');
 	event->unique_name =
 		pool_printf(pool, "%s/%.*s/%s", pmu, (int)(colon - event->name), event->name, colon + (*colon != '\0'));
