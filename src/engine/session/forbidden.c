@@ -46,12 +46,14 @@ static void remove_metrics(struct session *session, struct pool *pool, const str
 	events->metrics.n = kept;
 }
 
-static bool anything_is_left(const struct event_list *events)
+/* Times and levels do not count: with no counter open, the refusal is about the target and not about one event. */
+static bool anything_is_left(const struct session *session)
 {
-	vec_each (event, &events->events)
-		if (!event->for_metric)
+	const struct event_list *events = session->set.events;
+	for (size_t i = 0; i < events->events.n; i++)
+		if (session->states[i].has_opened && (events->metrics.n || !events->events.at[i].for_metric))
 			return true;
-	return events->metrics.n > 0;
+	return false;
 }
 
 bool session_leave_out_forbidden(struct session *session, struct error *err)
@@ -68,7 +70,7 @@ bool session_leave_out_forbidden(struct session *session, struct error *err)
 		first = first ?: counter;
 		remove_metrics(session, pool, counter, &losses);
 	}
-	bool ok = !first || !knows_metrics || anything_is_left(session->set.events) ||
+	bool ok = !first || !knows_metrics || anything_is_left(session) ||
 		  refusal_error(session, first, log_of(session, first)->open_errno, err);
 	for (size_t i = 0; ok && i < losses.n; i++) {
 		const struct loss *loss = &losses.at[i];
