@@ -98,10 +98,11 @@ static bool parse_csv(struct pool *pool, const char *heading, const char *text, 
 	return true;
 }
 
-bool columns_are_headed(const char *heading)
+bool columns_are_headed(struct pool *pool, const char *heading)
 {
-	/* Some versions name only the columns of the aggregation unit. */
-	return formula_is_mentioned(heading) || strstr(heading, ",cpus") || strstr(heading, ";cpus");
+	/* Some versions name only the columns of the time and the aggregation unit. */
+	return formula_is_mentioned(heading) || strstr(heading, ",cpus") || strstr(heading, ";cpus") ||
+	       (strstr(heading, " time") && !split_heading(pool, heading).n);
 }
 
 bool columns_parse(struct pool *pool, const char *heading, const char *text, struct parsed_line *line)

@@ -7,6 +7,7 @@
 
 struct member {
 	const char *key, *value;
+	bool is_quoted;
 };
 
 typedef VEC(struct member) member_vec;
@@ -55,10 +56,11 @@ static bool split_members(struct pool *pool, const char *text, member_vec *membe
 		if (!key || *text++ != ':')
 			return false;
 		text += strspn(text, " \t");
-		const char *value = *text == '"' ? take_string(pool, &text) : take_bare_value(pool, &text);
+		bool is_quoted = *text == '"';
+		const char *value = is_quoted ? take_string(pool, &text) : take_bare_value(pool, &text);
 		if (!value)
 			return false;
-		vec_add(pool, members, (struct member){ key, value });
+		vec_add(pool, members, (struct member){ key, value, is_quoted });
 	}
 }
 
@@ -109,6 +111,15 @@ static void take_nameless_columns(struct pool *pool, const member_vec *members, 
 			row_add_metric(pool, &line->row, member->value, pool_printf(pool, "column %zu", ++column));
 }
 
+/* Tells --metric-only from the JSON that the workload logs: perf puts quotes around each metric's value. */
+static bool has_lead_and_columns(const member_vec *members, const struct pasted_row *row)
+{
+	vec_each (member, members)
+		if (!member->is_quoted && !word_in(member->key, "interval timestamp aggregate-number counters"))
+			return false;
+	return is_interval_stamp(row->stamp_ns) && (row->stamp_ns || row->aggr.kind != AGGR_GLOBAL);
+}
+
 bool json_line_parse(struct pool *pool, const char *text, struct parsed_line *line)
 {
 	member_vec members = { 0 };
@@ -126,7 +137,7 @@ bool json_line_parse(struct pool *pool, const char *text, struct parsed_line *li
 	bool is_heading = value_of(&members, "metricgroup");
 	if (!count && !metric && !is_heading && !value_of(&members, "event")) {
 		line->kind = LINE_COLUMNS;
-		line->weak = true;
+		line->weak = !formula_is_mentioned(text) && !has_lead_and_columns(&members, row);
 		return true;
 	}
 	row->metrics.n = 0;

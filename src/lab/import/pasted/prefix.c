@@ -42,12 +42,6 @@ static bool is_blank(const char *text)
 	return !text[strspn(text, BLANKS)];
 }
 
-/* A time stamp of -I counts from the start of the run, and one of a log from 1970. */
-static bool is_interval_stamp(uint64_t stamp_ns)
-{
-	return stamp_ns < NS_PER_SECOND * NS_PER_SECOND;
-}
-
 /* For the lines of --metric-only, and rows that are damaged. */
 static bool starts_like_row(struct pool *pool, const char *text)
 {
@@ -71,6 +65,8 @@ static struct recognized recognize(struct pool *pool, const char *line)
 	if (!line_parse(pool, text, &(struct line_context){ 0 }, &parsed))
 		return (struct recognized){ starts_like_row(pool, text) ? EVIDENCE_ROW : EVIDENCE_NONE, "" };
 	const struct pasted_row *row = &parsed.row;
+	if (parsed.kind == LINE_COLUMNS && !parsed.weak)
+		return (struct recognized){ EVIDENCE_ROW, "" };
 	/* The text layout is so loose that "1234 main.c:56]" is a row. */
 	if (parsed.kind != LINE_ROW || !is_interval_stamp(row->stamp_ns) ||
 	    (parsed.format == PASTED_TEXT && name_split(pool, row->event).kind == NAME_OTHER))

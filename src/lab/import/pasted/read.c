@@ -178,7 +178,7 @@ static bool take_columns(struct reader *reader, const struct pasted_line *line)
 	bool expected = report->rows.n ? report->metric_only && !reader->after_footer
 				       : report->command.metric_only || report->target;
 	struct parsed_line columns;
-	if ((!expected && !columns_are_headed(reader->last_prose)) ||
+	if ((!expected && !columns_are_headed(reader->scratch, reader->last_prose)) ||
 	    !columns_parse(reader->scratch, reader->last_prose, line->text, &columns))
 		return false;
 	take_rows(reader, &columns, line->number);
@@ -248,8 +248,7 @@ static bool take_parsed(struct reader *reader, const struct pasted_line *line, c
 		return false;
 	const struct pasted_report *report = &reader->report;
 	bool awaited = parsed.kind == LINE_COLUMNS
-			       ? report->command.metric_only || report->metric_only || formula_is_mentioned(text) ||
-					 parsed.row.stamp_ns || parsed.row.aggr.kind != AGGR_GLOBAL
+			       ? report->command.metric_only || report->metric_only
 			       : context.in_report && (!report->rows.n || report->format == PASTED_TEXT);
 	if (parsed.weak && !awaited) {
 		vec_add(reader->pool, &reader->doubtful_lines, *line);

@@ -81,9 +81,15 @@ bool json_line_parse(struct pool *pool, const char *text, struct parsed_line *li
 bool columns_parse(struct pool *pool, const char *heading, const char *text, struct parsed_line *line);
 
 /* Whether the line looks like the names of such columns. */
-bool columns_are_headed(const char *heading);
+bool columns_are_headed(struct pool *pool, const char *heading);
 
 /* The fields that the formats share. */
+
+/* A time stamp of -I counts from the start of the run, and one of a log from 1970. */
+static inline bool is_interval_stamp(uint64_t stamp_ns)
+{
+	return stamp_ns < NS_PER_SECOND * NS_PER_SECOND;
+}
 
 struct word {
 	const char *text;
