@@ -56,6 +56,10 @@ static const struct script {
 	  "*a,40,20000000,,cpu_atom/cycles/,10000000,25.00,2.000,GHz" },
 	{ "one kind alone", MOVING "-e cpu_atom/cycles/" SCRIPT "repeat:40 [ " ONE_MS " ]",
 	  "a,40,20000000,,cpu_atom/cycles/,10000000,25.00,,,0\n" },
+	{ "an event with cpu= that multiplexes",
+	  "PMULAB_FIXTURE=fixtures/regressions/events/cpu-term.yaml pmulab stat --regions -x';' "
+	  "-e cycles/cpu=0/,instructions/cpu=0/" SCRIPT "+a advance:1e9 -a",
+	  "*a;1;2400;;cpu_core/cycles,cpu=0/;300000000;50.00" },
 	{ "a kind that multiplexes",
 	  MOVING "-e branches,branch-misses,cache-references,cache-misses" SCRIPT "repeat:960 [ " ONE_MS " ]",
 	  "*a,960,96000000,,cpu_atom/branches/,120000000,12.50" },

@@ -56,6 +56,8 @@ static const struct text_row {
 	{ "two operations", sysfs_new, "LLC-load-store", "unknown event" },
 	{ "a bare raw code with 0x", sysfs_new, "r0x1a8", "unknown event" },
 	{ "a mistyped alias", sysfs_server, "mem-laods", "unknown event", "did you mean 'mem-loads'?" },
+	{ "a mistyped generic name in a core PMU", sysfs_server, "cpu/branch-mises/", "has no event or term",
+	  "did you mean 'branch-misses'?" },
 	{ "a mistyped alias in a PMU", sysfs_server, "cpu/slot/", "the PMU cpu has no event or term 'slot'",
 	  "did you mean 'slots'?" },
 	{ "a mistyped vendor's event", sysfs_server, "inst_retired.amy", "unknown event",
@@ -155,6 +157,15 @@ static void closed_tracefs_says_how_to_open_it(void **state UNUSED)
 	assert_contains(err.hint, "run as root");
 }
 
+static void a_pmu_filter_reports_unreadable_sysfs(void **state UNUSED)
+{
+	struct sysfs *sysfs = sysfs_server();
+	struct error err;
+	sysfs_fail(sysfs, SYSFS_PMUS, EIO);
+	assert_false(events_filter_pmus(test_context(sysfs), "imc", &err));
+	assert_int_equal(err.cause, EIO);
+}
+
 int main(void)
 {
 	ADD_TABLE(refuses_as_listed, rows);
@@ -162,5 +173,6 @@ int main(void)
 	ADD_TEST(too_many_events_are_refused);
 	ADD_TEST(missing_tables_are_named);
 	ADD_TEST(closed_tracefs_says_how_to_open_it);
+	ADD_TEST(a_pmu_filter_reports_unreadable_sysfs);
 	return run_added_tests("event errors");
 }

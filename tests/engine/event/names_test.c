@@ -84,6 +84,8 @@ static const struct text_row {
 	{ "modes", sysfs_new, "cycles:u,cycles:k,cycles:h,cycles:uk,cycles:",
 	  "cycles:u=0:0 -k -h -G | cycles:k=0:0 -u -h | cycles:h=0:0 -u -k | cycles:uk=0:0 -h -G | cycles:=0:0 -G" },
 	{ "guest and host", sysfs_new, "cycles:G,cs:H,cycles:GH", "cycles:G=0:0 -H | cs:H=1:3 -G | cycles:GH=0:0" },
+	{ "a group's modifiers leave guests out too", sysfs_new, "{cycles:k}:u,{cycles:k}:p",
+	  "cycles:k=0:0 -h -G g1 | cycles:k=0:0 -u -h -G p1 g2" },
 	{ "precision", sysfs_new, "cycles:pp,cycles:P,{cycles:pp}:pp",
 	  "cycles:pp=0:0 -G p2 | cycles:P=0:0 p3 | cycles:pp=0:0 -G p3 g1" },
 	{ "other modifiers", sysfs_new, "cycles:IDeS", "cycles:IDeS=0:0 -I D e" },

@@ -194,6 +194,7 @@ static const struct text_row {
 	{ "a modifier's case matters", "x:h + x:H + X:h + p@x@h + p@x@H", "x:h x:H p/x/h p/x/H" },
 	{ "escapes", "cpu@a\\-b\\,cmask\\=1\\,edge@k - top\\-down", "cpu/a-b,cmask=1,edge/k top-down" },
 	{ "no escapes are needed between two @", "cpu@event=0x3c,inv@-msr@tsc@", "cpu/event=0x3c,inv/ msr/tsc/" },
+	{ "an @ with no partner", "msr@tsc + a", "msr/tsc a" },
 	{ "dots, digits and parameters", "L2.MISS:u + 4k_pages + hv@x\\,chip\\=?@", "L2.MISS:u 4k_pages hv/x,chip=?/" },
 	{ "names that begin as keywords do", "iffy + elsewhere + min + nano", "iffy elsewhere min nano" },
 	{ "a constant rules a branch out", "x if #SMT_on else y", "y" },

@@ -161,10 +161,24 @@ static void an_unlisted_event_without_a_metric_has_no_row(void **state UNUSED)
 	}
 }
 
+static void a_report_fails_if_its_plan_does(void **state UNUSED)
+{
+	struct counter_set *set = set_of(events_of(SERVER, "cycles"));
+	vec_add(test_pool(), &set->cpus, (struct cpu){ 0 });
+	struct aggregation aggregation = { AGGR_SOCKET };
+	struct reporter reporter = reporter_new(test_pool(), machine_of(SERVER, 0), set, &aggregation);
+	struct snapshot now = { 0 };
+	struct report report;
+	struct error err;
+	assert_false(reporter_rows(&reporter, (struct snapshot_span){ NULL, &now }, &report, &err));
+	assert_int_equal(err.cause, EIO);
+}
+
 int main(void)
 {
 	ADD_TABLE(a_failed_read_is_an_error_and_never_another_layout, layouts);
 	ADD_TEST(the_time_has_a_row_though_no_thread_has);
 	ADD_TEST(an_unlisted_event_without_a_metric_has_no_row);
+	ADD_TEST(a_report_fails_if_its_plan_does);
 	return run_added_tests("plan");
 }

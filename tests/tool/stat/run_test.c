@@ -10,6 +10,7 @@ static const struct corner {
 	const char *name, *fixture, *args;
 	int status;
 	const char *message, *output; /* parts of each, or NULL */
+	const char *unsaid;           /* no message has this; or NULL */
 } corners[] = {
 	{ "a kernel that allows nothing", "machine: {paranoid: 3, privileged: false}\n" CORE, "-e cycles true", 255,
 	  "counting anything needs 2 or less" },
@@ -48,6 +49,38 @@ static const struct corner {
 	  "on the PMU; the NMI watchdog may hold one counter" },
 	{ "on arm64 the watchdog need not use the PMU", WATCHED("arm64"), "-e cycles true", 0,
 	  "on the PMU; count fewer events, or for longer; if this kernel's lockup watchdog uses the PMU" },
+	{ "an unsupported event that is alone in its group leads nothing",
+	  CORE "counters: [{event: cycles, fail: {open: ENOENT}}]", "-e '{cycles},cs' true", 0, "has no such event",
+	  "<not supported>" },
+	{ "an invalid event with no group is not blamed on one",
+	  CORE "counters: [{event: cycles, fail: {open: EINVAL}}]", "-e cycles true", 0,
+	  "the kernel refuses it, or one of its modifiers" },
+	{ "an unknown member is not blamed on its group's size",
+	  CORE "counters: [{event: cycles, fail: {open: ENOENT}}]", "-e '{instructions,cycles}' true", 0,
+	  "cycles: not supported: this CPU or kernel has no such event" },
+	{ "not every refusal on a CPU is blamed on hotplug", CORE "counters: [{event: cycles, fail: {open: ENOMEM}}]",
+	  "-a -e cycles true", 255, "`pmulab doctor` says", .unsaid = "offline" },
+	{ "a group that no read succeeds on is opened singly",
+	  "tasks: [{pid: 9, exits: 1}]\ncounters: [{event: faults, rate: 5, fail: {read: ECHILD, until: 0.5}}]",
+	  "-p 9 -vv -x, -e cs,faults", 0,
+	  "config 0x2, config1 0, config2 0, config3 0, precise 0, inherit, pid 9, cpu -1, group -1", "5,,faults" },
+	{ "--strict fails on an event with no row, wherever it stands", HYBRID,
+	  "--strict -C 0 -e cpu_atom/cycles/,cs true", 255, "its PMU covers none of the chosen CPUs" },
+	{ "a delay does apply to a counter", "", "-D 500 -e cs true", .unsaid = "the command's whole" },
+	{ "with no delay a command's time needs no note", "", "-e user_time true", .unsaid = "the command's whole" },
+	{ "a cgroup that gets no descriptors keeps its row",
+	  "machine: {descriptors: {soft: 7, hard: 7}}\ncgroups: [a, {path: ab, created: 0.5}]",
+	  "-a -x, -e cs,faults --for-each-cgroup ^a true", 0, "came later", "<not counted>,,cs,ab", "(other)" },
+	{ "an event that a newer Arm kernel refuses is not replaced",
+	  "machine: {arch: arm64, cores: 2}\npmus:\n"
+	  "  armv8_big: {type: 8, cpus: 0, driver: arm, generic: {cache-misses: null}, format: {event: 'config:0-15'}, "
+	  "events: {l1d_cache_refill: event=0x3}}\n"
+	  "  armv8_little: {type: 9, cpus: 1, driver: arm}",
+	  "-x, -e cache-misses true", 0, NULL, "<not supported>,,armv8_big/cache-misses/" },
+	{ "a pass in which the reference never ran is warned of",
+	  "pmus: {cpu: {type: 4, slots: 2}}\ncounters: [{event: instructions, rate: 100}, {event: instructions, run: "
+	  "2, running: 0}]",
+	  "--exact -e r1,r2,r3 true", 0, "they counted from 0 to 100 of instructions" },
 	{ "no CPU is online", "machine: {files: {/sys/devices/system/cpu/online: ''}}", "-a -e cs true", 255,
 	  "online" },
 	{ "--explain names a tracepoint's PMU", "tracepoints: [sched:sched_switch]",
@@ -68,6 +101,8 @@ static void says_and_shows(void **state)
 		fail_with("status %d:\n%s", result.status, result.messages);
 	assert_contains(result.messages, corner->message ?: "");
 	assert_contains(result.output, corner->output ?: "");
+	if (corner->unsaid && strstr(result.messages, corner->unsaid))
+		fail_with("'%s' is in:\n%s", corner->unsaid, result.messages);
 }
 
 int main(void)
