@@ -263,6 +263,7 @@ static void reads_otherwise(const char *unused UNUSED)
 	show((long)words[0]);
 	show(preadv2(fd, &(struct iovec){ words, sizeof words }, 1, 0, 0));
 	show(fcntl(copy, F_SETFL, O_NONBLOCK));
+	show(ioctl(copy, FIONBIO, &(int){ 1 }));
 	show_count(copy);
 }
 
@@ -290,6 +291,9 @@ static void outlives_thread(const char *unused UNUSED)
 	pthread_join(thread, NULL);
 	show_count(other);
 	show_count(own);
+	run_briefly(other);
+	prctl(PR_TASK_PERF_EVENTS_ENABLE, 0L, 0L, 0L, 0L);
+	show_count(other);
 }
 
 static void runs_out(const char *unused UNUSED)

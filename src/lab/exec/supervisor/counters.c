@@ -246,6 +246,8 @@ long answer_ioctl(struct call *call)
 	unsigned request = (unsigned)call->args[1];
 	uint64_t argument = call->args[2], id;
 	char filter[PATH_MAX];
+	if (request == PERF_EVENT_IOC_ENABLE && counter->has_ended)
+		return 0;
 	if (request == PERF_EVENT_IOC_ID)
 		return fake_ioctl(kernel, counter->handle, request, &id) ?: call_write(call, argument, &id, sizeof id);
 	if (request == PERF_EVENT_IOC_SET_FILTER)
@@ -260,7 +262,7 @@ long answer_switch_counters(struct call *call)
 	take_step(call->supervisor, call_kernel(call));
 	vec_each (entry, &call->supervisor->stand_ins) {
 		const struct counter *counter = counter_in(entry);
-		if (counter->opener == call->process->pid)
+		if (counter->opener == call->process->pid && !counter->has_ended)
 			fake_ioctl(kernel_of_counter(call->supervisor, counter), counter->handle,
 				   on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, NULL);
 	}
@@ -295,6 +297,7 @@ void counters_meet_exec(struct call *call)
 				 "fixture's workload",
 				 counter->program->name);
 		counters_call(kernel_of_counter(call->supervisor, counter), enable, counter->handle);
+		counter->was_started_by_exec = true;
 		if (counter->pid == pid)
 			counter->waits_for_exec = false;
 		if (!counter->ends_with && counter->pid != pid) {
@@ -308,9 +311,11 @@ void counters_meet_exec(struct call *call)
 long answer_thread_exit(struct call *call)
 {
 	vec_each (entry, &call->supervisor->stand_ins) {
-		const struct counter *counter = counter_in(entry);
-		if (counter->tid == call->tid && !counter->inherits)
-			counters_call(kernel_of_counter(call->supervisor, counter), disable, counter->handle);
+		struct counter *counter = counter_in(entry);
+		if (counter->tid != call->tid || counter->inherits)
+			continue;
+		counters_call(kernel_of_counter(call->supervisor, counter), disable, counter->handle);
+		counter->has_ended = true;
 	}
 	return NOT_OURS;
 }
@@ -321,7 +326,14 @@ void counters_meet_exit(struct supervisor *supervisor, pid_t pid)
 		struct counter *counter = counter_in(entry);
 		if (counter->ends_with != pid)
 			continue;
-		counters_call(kernel_of_counter(supervisor, counter), disable, counter->handle);
+		struct backend *kernel = kernel_of_counter(supervisor, counter);
+		/* The exit stands for the ioctl that disables. With no step, a counted command would take no time. */
+		if (counter->was_started_by_exec && counter->program->last_exit != pid) {
+			counter->program->last_exit = pid;
+			take_step(supervisor, kernel);
+		}
+		counters_call(kernel, disable, counter->handle);
+		counter->has_ended = counter->pid == pid;
 		counter->ends_with = 0;
 	}
 }

@@ -7,8 +7,8 @@
 #include <fcntl.h>
 #include <linux/audit.h>
 #include <linux/filter.h>
-#include <linux/ioctl.h>
 #include <signal.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -42,6 +42,11 @@ static long answer_fcntl(struct call *call)
 	return (int)call->args[1] == F_SETFL ? answer_set_nonblocking(call) : answer_dup(call);
 }
 
+static long answer_any_ioctl(struct call *call)
+{
+	return (unsigned)call->args[1] == FIONBIO ? answer_set_nonblocking(call) : answer_ioctl(call);
+}
+
 static long answer_bpf(struct call *call)
 {
 	return call->process->program->is_sealed ? -EPERM : NOT_OURS;
@@ -60,7 +65,8 @@ static const struct rule {
 	{ SYS_pread64, answer_pread, { IS(LOW(3), 0), IS(HIGH(3), 0) } },
 	{ SYS_readv, answer_readv, { MAY_BE_COUNTER(0) } },
 	{ SYS_preadv2, answer_readv, { MAY_BE_COUNTER(0), IS(HIGH(3), UINT32_MAX) } },
-	{ SYS_ioctl, answer_ioctl, { BITS_ARE(LOW(1), _IOC_TYPEMASK << _IOC_TYPESHIFT, '$' << _IOC_TYPESHIFT) } },
+	{ SYS_ioctl, answer_any_ioctl, { IS(LOW(1), FIONBIO) } },
+	{ SYS_ioctl, answer_any_ioctl, { BITS_ARE(LOW(1), _IOC_TYPEMASK << _IOC_TYPESHIFT, '$' << _IOC_TYPESHIFT) } },
 	{ SYS_fcntl, answer_fcntl, { MAY_BE_COUNTER(0), IS(LOW(1), F_DUPFD) } },
 	{ SYS_fcntl, answer_fcntl, { MAY_BE_COUNTER(0), IS(LOW(1), F_DUPFD_CLOEXEC) } },
 	{ SYS_fcntl, answer_fcntl, { IS(LOW(1), F_SETFL), BITS_ARE(LOW(2), O_NONBLOCK, O_NONBLOCK) } },

@@ -29,6 +29,7 @@ struct program {
 	bool wants_virtual; /* by its name */
 	bool is_virtual;    /* and the preload library has arrived in it */
 	bool is_sealed;     /* it may neither write files nor run programs */
+	pid_t last_exit;    /* the last counted command whose exit has moved the stepped clock */
 
 	/* On the virtual clock: */
 	enum { CHILD_NONE, CHILD_HELD, CHILD_RUNNING, CHILD_ENDED } child_state;
@@ -75,7 +76,8 @@ struct counter {
 	pid_t opener;
 	pid_t tid, pid;  /* the real task that it counts, or 0 */
 	pid_t ends_with; /* the real process at whose exit it stops, or 0 */
-	bool inherits, waits_for_exec;
+	bool inherits, waits_for_exec, was_started_by_exec;
+	bool has_ended;  /* its task has exited, so nothing enables it again */
 	bool was_copied; /* it may be at a descriptor that the filter lets pass */
 };
 
