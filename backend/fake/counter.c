@@ -334,11 +334,13 @@ ssize_t fake_read_counter(struct backend *backend, struct handle handle, void *b
 		int own = injected(kernel, member, failures_of(member).read);
 		failure = failure ?: own;
 	}
-	if (failure && failure != READ_SHORT)
-		return failure == READ_EMPTY ? 0 : -failure;
+	if (failure == READ_EMPTY)
+		return 0;
 	size_t length = read_size(format, count);
 	if (size < length)
 		return -ENOSPC;
+	if (failure && failure != READ_SHORT)
+		return -failure;
 	put_readings(kernel, first, count, format, bytes);
 	return (ssize_t)(failure ? length - sizeof(uint64_t) : length);
 }

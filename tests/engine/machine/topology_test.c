@@ -56,7 +56,7 @@ static const struct place_row {
 	{ "one id on two dies", "cpu/online=0-1; cpu/cpu1/topology/die_id=1;" CORE(0, 0, 3, "0-1") CORE(1, 0, 3, "0-1"),
 	  LEVEL_CORE, 0, "0.0.0.3 0.1.0.3" },
 	{ "siblings in two sockets are two cores",
-	  "cpu/online=0-2;" CORE(0, 0, 5, "0-1") CORE(1, 1, 5, "0-1") CORE(2, 1, 5, "2"), LEVEL_CORE, 0,
+	  "cpu/online=0-2;" CORE(0, 0, 5, "0,2") CORE(1, 1, 5, "1") CORE(2, 1, 5, "0,2"), LEVEL_CORE, 0,
 	  "0.0.0.5 1.0.0.0 1.0.0.1", true },
 	{ "one id in two clusters",
 	  "cpu/online=0-1; cpu/cpu1/topology/cluster_id=1;" CORE(0, 0, 3, "0-1") CORE(1, 0, 3, "0-1"), LEVEL_CORE, 0,
