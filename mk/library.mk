@@ -42,3 +42,23 @@ $(REGION_SCRIPT): %: %.o $(SHARED_LIBRARY)
 	@$(CC) $(CFLAGS) $(LDFLAGS) -pthread -o $@ $^ -Wl,-rpath,'$$ORIGIN/../..' $(LDLIBS)
 
 $(patsubst %.c,$(BUILD)/%,$(wildcard tests/api/*_test.c)): $(API_OBJECTS) | $(REGION_SCRIPT)
+
+API_FAULTS := $(BUILD)/tests/api/faults_test
+
+$(API_FAULTS): $(call objects_of,$(wildcard tests/faults/inject*.c))
+$(API_FAULTS): private LDLIBS += $(patsubst %,-Wl$(comma)--wrap=%,$(filter-out main,$(FAULTS_WRAPPED)))
+
+faults: library-faults
+sanitize: sanitize-threads
+
+.PHONY: library-faults sanitize-threads thread-tests
+library-faults: $(API_FAULTS)
+	@FAULTS_EVERY_CALL=1 $<
+
+# Only the library has threads. ThreadSanitizer needs its own malloc, which the fault sweep replaces, and addresses that
+# are not randomised.
+sanitize-threads:
+	@$(MAKE) --no-print-directory -s BUILD=$(BUILD)/thread-sanitized CC=gcc CFLAGS='-O1 -g1 -fsanitize=thread' thread-tests
+
+thread-tests: $(BUILD)/tests/api/regions_test $(BUILD)/tests/api/sets_test
+	@for test in $^; do setarch -R $$test >$$test.log 2>&1 || { cat $$test.log; exit 1; }; grep PASSED $$test.log; done

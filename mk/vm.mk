@@ -14,7 +14,7 @@ unpacked_arm64 := $(unpacked_amd64) linux-perf
 
 VM_BUILDS := $(sort $(foreach guest,$(GUESTS),vm-build-$(call guest_arch,$(guest))))
 programs_amd64 := tests/contract/contract_test tests/vm/guest_test tests/vm/programs/mark
-programs_arm64 := $(programs_amd64) tests/vm/programs/loop
+programs_arm64 := $(programs_amd64) tests/vm/programs/loop tests/vm/programs/regions
 
 .PHONY: vm-test vm-captures vm-packages $(VM_BUILDS)
 vm-test: all $(VM_BUILDS)
@@ -48,3 +48,7 @@ $(BUILD)/tests/vm/programs/mark: tests/vm/programs/mark.c
 $(BUILD)/tests/vm/programs/loop: tests/vm/programs/loop.S
 	@mkdir -p $(@D)
 	@$(CC) -static -nostdlib -o $@ $<
+
+$(BUILD)/tests/vm/programs/regions: tests/vm/programs/regions.c $(STATIC_LIBRARY)
+	@mkdir -p $(@D)
+	@$(CC) $(LANGUAGE) -O1 $(LDFLAGS) -pthread -o $@ $^ $(PROGRAM_LIBRARIES)

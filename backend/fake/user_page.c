@@ -44,7 +44,8 @@ static void update(struct kernel *kernel, struct user_page *own, uint32_t index)
 	page->lock += 2;
 	page->index = is_placed ? index : 0;
 	page->offset = (int64_t)(reading.value - (is_placed ? (uint64_t)below_zero : 0));
-	page->time_enabled = reading.enabled - age_ns;
+	/* The page of an event that is not running may date from before a sleep, which is no enabled time. */
+	page->time_enabled = reading.enabled - (is_placed ? age_ns : 0);
 	page->time_running = reading.running - (is_placed ? age_ns : 0);
 	page->time_cycles = ticks_at(kernel->now - age_ns);
 	page->time_offset = -(page->time_cycles >> TICKS_PER_NS_SHIFT);

@@ -66,10 +66,16 @@ static int set_filter(struct backend *backend UNUSED, struct handle counter, con
 	return real_status(ioctl(counter.fd, PERF_EVENT_IOC_SET_FILTER, filter));
 }
 
+/* The region calls come here unguarded. read() would let their thread be cancelled, and errno is their caller's. */
 static ssize_t read_counter(struct backend *backend UNUSED, struct handle counter, void *bytes, size_t size)
 {
-	ssize_t got = read(counter.fd, bytes, size);
-	return got < 0 ? -errno : got;
+	int given_errno = errno;
+	ssize_t got = syscall(SYS_read, counter.fd, bytes, size);
+	if (got < 0) {
+		got = -errno;
+		errno = given_errno;
+	}
+	return got;
 }
 
 static void close_handle(struct backend *backend, struct handle handle)

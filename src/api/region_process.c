@@ -1,10 +1,13 @@
 #include "api/regions.h"
 
 #include "api/region_report.h"
+#include "base/file.h"
 
 #include <errno.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
+#include <unistd.h>
 
 _Atomic int regions_state = REGIONS_UNDECIDED;
 _Thread_local struct region_thread *region_self;
@@ -18,7 +21,7 @@ static struct {
 	struct region_report *report; /* NULL if the tool writes it */
 	struct region_thread *threads;
 	pthread_key_t ending;
-	bool has_hooks;
+	int hooks_errno;
 } own;
 
 int regions_locked(guarded_job *job, void *context)
@@ -160,14 +163,12 @@ static void after_fork_in_child(void)
 	pool_free(inheritance.pool);
 }
 
-static bool add_hooks(struct error *err)
+static void add_hooks(void)
 {
-	int cause = own.has_hooks ? 0 : pthread_key_create(&own.ending, on_thread_exit);
-	if (!own.has_hooks && !cause &&
-	    (cause = pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child)))
-		pthread_key_delete(own.ending);
-	own.has_hooks = !cause;
-	return !cause || error_set(err, cause, "cannot follow threads and forks");
+	int given_errno = errno;
+	own.hooks_errno = pthread_key_create(&own.ending, on_thread_exit)
+				  ?: pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+	errno = given_errno;
 }
 
 static bool start_process(void *context UNUSED, struct error *err)
@@ -180,7 +181,9 @@ static bool start_process(void *context UNUSED, struct error *err)
 		return true;
 	if (!region_process.ledger)
 		own.report = region_report_new(own.pool);
-	if (!add_hooks(err) || !host_open(own.pool, NULL, &region_process.host, err))
+	if (own.hooks_errno)
+		return error_set(err, own.hooks_errno, "cannot follow threads and forks");
+	if (!host_open(own.pool, NULL, &region_process.host, err))
 		return false;
 	if (own.report && region_report_prepare(own.report, &region_process.host, err))
 		region_process.ledger = region_report_begin(own.report, own.ledger_pool, err);
@@ -191,8 +194,6 @@ static bool start_process(void *context UNUSED, struct error *err)
 static int decide(void)
 {
 	struct error err = { 0 };
-	if (!host_variable(LEDGER_VARIABLE) && !region_report_is_wanted())
-		return regions_state = 0;
 	int rc = guard_run(&region_process.guard, start_process, NULL, &err);
 	if (rc == -ENOMEM) {
 		pool_free(own.pool);
@@ -208,8 +209,16 @@ static int decide(void)
 	return regions_state = rc ?: region_process.ledger ? REGIONS_ON : 0;
 }
 
+/* The lock is not taken before the hooks are in place, or another thread's fork could leave it locked in the child. */
 int regions_start_thread(void)
 {
+	static pthread_once_t hooks_once = PTHREAD_ONCE_INIT;
+	int undecided = REGIONS_UNDECIDED;
+	if (regions_state == undecided && !host_variable(LEDGER_VARIABLE) && !region_report_is_wanted())
+		atomic_compare_exchange_strong(&regions_state, &undecided, 0);
+	if (regions_state <= 0)
+		return regions_state;
+	pthread_once(&hooks_once, add_hooks);
 	pthread_mutex_lock(&lock);
 	int state = regions_state == REGIONS_UNDECIDED ? decide() : regions_state;
 	int rc = state == REGIONS_ON ? open_thread_or_undo() : state;
@@ -227,6 +236,18 @@ static bool write_report(void *context UNUSED, struct error *err)
 /* It runs after the program's own exit handlers. Nothing is freed, since other threads may still be in regions. */
 __attribute__((destructor(101))) static void at_exit(void)
 {
-	if (regions_state && regions_state != REGIONS_UNDECIDED)
-		regions_locked(write_report, NULL);
+	const char *no_memory = "pmulab: cannot report the regions: out of memory\n";
+	if (!regions_state || regions_state == REGIONS_UNDECIDED)
+		return;
+	/* A write that fails must not end the program, which has yet to flush its own output. */
+	sigset_t of_writes, given;
+	sigemptyset(&of_writes);
+	sigaddset(&of_writes, SIGPIPE);
+	sigaddset(&of_writes, SIGXFSZ);
+	pthread_sigmask(SIG_BLOCK, &of_writes, &given);
+	if (regions_locked(write_report, NULL) == -ENOMEM)
+		file_write_fd(STDERR_FILENO, no_memory, strlen(no_memory));
+	while (sigtimedwait(&of_writes, NULL, &(struct timespec){ 0 }) > 0)
+		continue;
+	pthread_sigmask(SIG_SETMASK, &given, NULL);
 }

@@ -119,6 +119,7 @@ bool region_thread_open(struct region_thread *thread, struct error *err)
 			ledger_note(region_process.ledger, false, *note);
 		if (thread->open_error) {
 			struct buffer text = { .pool = pool };
+			buffer_put(&text, "the regions of a thread are not counted: ");
 			error_describe_briefly(err, &text);
 			ledger_note(region_process.ledger, true, buffer_text(&text));
 		}

@@ -63,6 +63,7 @@ static int find_child(struct region_thread *thread, const char *name)
 	struct region_node *node = region_thread_find(thread, name, length);
 	int rc = node ? 0 : regions_locked(add_to_open_region, (void *)name);
 	thread->has_refused |= rc < 0;
+	thread->open->n_refused += rc < 0 && thread->depth && text_equal(name, thread->open->name);
 	if (rc < 0)
 		return refuse(rc == -ENOMEM ? NO_MEMORY : TOO_MANY_PATHS, -rc, name);
 	thread->open->last_child = node ?: *vec_last(&thread->nodes);
@@ -96,7 +97,7 @@ int region_enter(struct region_thread *thread, const char *name, bool is_inherit
 static inline struct region_thread *own_thread(const char *name, int *rc)
 {
 	*rc = 0;
-	if (!region_self && atomic_load_explicit(&regions_state, RELAXED))
+	if (!region_self)
 		*rc = regions_start_thread();
 	if (name || !region_self)
 		return region_self;
@@ -105,7 +106,8 @@ static inline struct region_thread *own_thread(const char *name, int *rc)
 	return NULL;
 }
 
-int pmulab_region_begin(const char *name)
+/* This and end_region() are not inlined, so that the calls save no registers while regions are off. */
+__attribute__((noinline)) static int begin_region(const char *name)
 {
 	int rc;
 	struct region_thread *thread = own_thread(name, &rc);
@@ -130,12 +132,10 @@ static inline bool add_call(const struct region_thread *thread, const struct reg
 
 static void add_damaged_call(struct region_thread *thread, const struct region_node *node, uint64_t calls)
 {
-	int given_errno = errno;
 	if (thread->reader)
 		self_reader_mend(thread->reader, node->start, thread->end);
 	add_call(thread, node, calls);
 	region_thread_update(thread);
-	errno = given_errno;
 }
 
 /* The end of a call that was refused is no second fault. */
@@ -149,7 +149,7 @@ static int refuse_end(const struct region_thread *thread, const char *name)
 	return refuse(UNMATCHED_END, EINVAL, name);
 }
 
-int pmulab_region_end(const char *name)
+__attribute__((noinline)) static int end_region(const char *name)
 {
 	int rc;
 	struct region_thread *thread = own_thread(name, &rc);
@@ -167,6 +167,10 @@ int pmulab_region_end(const char *name)
 	struct region_node *node = thread->open;
 	if (!node->record || !text_equal(node->name, name))
 		return refuse_end(thread, name);
+	if (node->n_refused) {
+		node->n_refused--;
+		return -ENOSPC;
+	}
 	uint64_t calls = atomic_load_explicit(&node->record->calls, RELAXED);
 	if (!was_read || !node->start_was_read || !add_call(thread, node, calls))
 		add_damaged_call(thread, node, calls);
@@ -174,4 +178,14 @@ int pmulab_region_end(const char *name)
 	thread->open = node->parent;
 	thread->depth--;
 	return thread->open_error;
+}
+
+int pmulab_region_begin(const char *name)
+{
+	return atomic_load_explicit(&regions_state, RELAXED) ? begin_region(name) : 0;
+}
+
+int pmulab_region_end(const char *name)
+{
+	return atomic_load_explicit(&regions_state, RELAXED) ? end_region(name) : 0;
 }

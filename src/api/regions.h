@@ -19,6 +19,7 @@ struct region_node {
 	struct ledger_region *record;   /* NULL for the root */
 	uint64_t *start;                /* the frame of the open call */
 	bool start_was_read;
+	uint32_t n_refused; /* open calls within it that have its name, and for which there was no room */
 };
 
 /* When a thread ends, the next new one takes this over and adds to the same records, unless rows are by thread. */
@@ -56,9 +57,11 @@ struct region_process {
 /* region_process.c */
 
 enum { REGIONS_UNDECIDED = 1, REGIONS_ON = 2 }; /* or 0 if they are off, or a negative errno */
+#pragma GCC visibility push(hidden)             /* spares a look-up of their addresses */
 extern _Atomic int regions_state;
 extern _Thread_local struct region_thread *region_self __attribute__((tls_model("initial-exec")));
 extern struct region_process region_process;
+#pragma GCC visibility pop
 
 /* Runs a job under the process's lock and guard. Returns 0 or -errno. */
 int regions_locked(guarded_job *job, void *context);

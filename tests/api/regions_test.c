@@ -72,7 +72,9 @@ static const struct script {
 	{ "a counter that goes backwards", STAT "--strict -e r21" SCRIPT "+z advance:1e6 -z " ONE_MS,
 	  "*a,1,<not counted>", .status = 255 },
 	{ "counters that cannot be opened", ALONE "r22" SCRIPT ONE_MS,
-	  "*a,1,<not counted>,,r22,0,100.00,,,\n# cannot open r22: Device or resource busy", "EBUSY\nEBUSY\n" },
+	  "*a,1,<not counted>,,r22,0,100.00,,,\n# the regions of a thread are not counted: cannot open r22: Device or "
+	  "resource busy",
+	  "EBUSY\nEBUSY\n" },
 	{ "an unknown event", ALONE "cycels" SCRIPT "+a -a", "*did you mean 'cycles'", "EINVAL\nEINVAL\n" },
 	{ "an unknown format", MACHINE "PMULAB_EVENTS=cycles PMULAB_FORMAT=xml" SCRIPT "+a",
 	  "pmulab: PMULAB_FORMAT must be text, csv or json, not 'xml'\n", "EINVAL\n" },
@@ -96,6 +98,9 @@ static const struct script {
 	{ "too many names", ALONE "cycles" SCRIPT "names:10001 2>&1 | grep -v '^name'", "",
 	  "ENOSPC\n# the region 'name10000' is not counted on its own: its thread has too many names, past the limit "
 	  "of 10000\n# cycles: not counted: the task was idle: it did not run while it was counted\n" },
+	{ "a recursion that finds no room does not end its caller",
+	  ALONE "cycles" SCRIPT "+f names:9999 +f -f advance:1 -f 2>&1 | grep -v '^f/\\|^#'", "",
+	  "ENOSPC\nENOSPC\nf,1,3,,cycles,1,100.00,,,0\n" },
 
 	{ "threads are summed", STAT "-e cycles" SCRIPT "repeat:3 [ threads:1 [ " ONE_MS " ] ]",
 	  "a,3,9000000,,cycles,3000000,100.00,,,0\n" },
@@ -185,6 +190,84 @@ static void an_empty_region_is_mostly_overhead(void **state UNUSED)
 	assert_non_null(strstr(test_shell("PMULAB_EVENTS=task-clock" SCRIPT "+a -a").err, "% overhead]"));
 }
 
+/* An inner call puts both its reads into the outer region, and one read's worth into its own. */
+static void overhead_includes_the_regions_within(void **state UNUSED)
+{
+	test_need_own_counters();
+	const char *report = test_shell("set -f; PMULAB_FORMAT=json PMULAB_EVENTS=duration_time" SCRIPT
+					"+a +b repeat:100 [ +c -c ] -b -a")
+				     .err;
+	double one = count_of(strstr(report, "\"a/b/c\""), "\"overhead\" : ") / 100;
+	assert_true(one > 0);
+	assert_true(count_of(strstr(report, "\"a/b\""), "\"overhead\" : ") == 201 * one);
+	assert_true(count_of(report, "\"overhead\" : ") == 203 * one);
+}
+
+static void a_call_is_no_cancellation_point(void **state UNUSED)
+{
+	test_need_own_counters();
+	struct shell_result result =
+		test_shell("set -f; PMULAB_FORMAT=csv PMULAB_EVENTS=cs" SCRIPT "threads:1 [ cancel +a -a +a -a ]");
+	assert_contains(result.err, "a,2,");
+}
+
+static void a_failed_read_leaves_errno(void **state UNUSED)
+{
+	test_need_own_counters();
+	struct shell_result result = test_shell("set -f; PMULAB_EVENTS=cs" SCRIPT "+a -a close +a -a");
+	assert_string_equal(result.out, "");
+	assert_contains(result.err, "cs: partial: a read failed (Bad file descriptor)");
+}
+
+static void a_report_that_no_one_reads_is_no_signal(void **state UNUSED)
+{
+	assert_status(test_shell(ALONE "cycles" SCRIPT ONE_MS " break-pipe"), 0);
+}
+
+/* The threads that come later find no descriptors. */
+static void a_thread_with_no_counters_makes_the_count_partial(void **state UNUSED)
+{
+	test_need_own_counters();
+	struct shell_result result =
+		test_shell("set -f; pmulab stat --regions --strict -x, -v -e cs,faults sh -c 'ulimit -n 6; exec 3<&- "
+			   "4<&- 5<&-;" SCRIPT "+a threads:1 [ +a -a ] -a'");
+	assert_status(result, 255);
+	assert_contains(result.err, "the regions of a thread are not counted: cannot open");
+}
+
+static void a_setuid_program_ignores_the_variables(void **state UNUSED)
+{
+	const char *folder = test_folder();
+	test_need_plain_library();
+	/* The copy of `id` shows whether the group's bit works here. The loader would ignore the script's run path. */
+	if (test_shell("cc -D_GNU_SOURCE -Iinclude tests/api/script.c " BUILD_FOLDER "/libpmulab.a -lyaml -ljson-c -lm "
+		       "-o %s/script && cd %s && cp /usr/bin/id . && chgrp 65534 id script && chmod g+s id script && "
+		       "test $(./id -g) = 65534",
+		       folder, folder)
+		    .status) {
+		print_message("skipped: a setgid program cannot be made here\n");
+		skip();
+	}
+	struct shell_result result = test_shell(ALONE "cycles %s/script " ONE_MS, folder);
+	assert_string_equal(result.out, "EOPNOTSUPP\n");
+	assert_string_equal(result.err, "");
+}
+
+/* For ThreadSanitizer, and for valgrind, which does not follow the tests into their commands. */
+static void many_threads_and_children_at_once(void **state)
+{
+	if (!*(const char *)*state)
+		test_need_own_counters();
+	struct shell_result result = test_shell(
+		"set -f; PMULAB_FIXTURE=%s PMULAB_FORMAT=csv PMULAB_EVENTS=cycles,cs ${TEST_WRAPPER:-}" SCRIPT
+		"repeat:2 [ threads:8 [ +a repeat:20 [ +b advance:1000 -b ] names:3 -x -a ] ] +c fork [ +d -d -c ] -c "
+		">/dev/null",
+		(const char *)*state);
+	assert_status(result, 0);
+	assert_contains(result.err, "\na/b,320,");
+	assert_contains(result.err, "\nc/d,1,");
+}
+
 int main(void)
 {
 	ADD_TABLE(gives_the_report, scripts);
@@ -192,5 +275,13 @@ int main(void)
 	ADD_TEST(known_page_faults_in_threads_and_a_child);
 	ADD_TEST(a_thread_gives_back_its_descriptors);
 	ADD_TEST(an_empty_region_is_mostly_overhead);
+	ADD_TEST(overhead_includes_the_regions_within);
+	ADD_TEST(a_call_is_no_cancellation_point);
+	ADD_TEST(a_failed_read_leaves_errno);
+	ADD_TEST(a_report_that_no_one_reads_is_no_signal);
+	ADD_TEST(a_thread_with_no_counters_makes_the_count_partial);
+	ADD_TEST(a_setuid_program_ignores_the_variables);
+	add_test("many threads on a fixture", many_threads_and_children_at_once, "tests/api/machine.yaml");
+	add_test("many threads on the real kernel", many_threads_and_children_at_once, "");
 	return run_added_tests("regions");
 }

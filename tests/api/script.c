@@ -6,10 +6,13 @@
  *   fork [ ... ]        in a child, and wait; the child then exits
  *   _exit, abort, kill  end like that        descriptors  print how many are open
  *   names:N             begin and end N regions of different names
- *   locale              take the environment's locale */
+ *   locale              take the environment's locale
+ *   cancel              cancel the thread    close        close all but the standard descriptors
+ *   break-pipe          make standard error a pipe with no reader */
 #include "pmulab.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <locale.h>
 #include <pthread.h>
 #include <signal.h>
@@ -28,6 +31,23 @@ static void check(int rc)
 {
 	if (rc)
 		dprintf(STDOUT_FILENO, "%s\n", strerrorname_np(-rc));
+}
+
+static void call(int (*begin_or_end)(const char *), const char *name)
+{
+	errno = EDOM;
+	int rc = begin_or_end(name);
+	if (errno != EDOM)
+		dprintf(STDOUT_FILENO, "errno has changed\n");
+	check(rc);
+}
+
+static void break_pipe(void)
+{
+	int ends[2];
+	signal(SIGPIPE, SIG_DFL);
+	if (pipe(ends) == 0 && dup2(ends[1], STDERR_FILENO) >= 0)
+		close(ends[0]);
 }
 
 /* A sanitizer would add faults of its own for its shadow of the pages. */
@@ -91,7 +111,7 @@ static void obey(char **word)
 	const char *argument = strchr(*word, ':') ? strchr(*word, ':') + 1 : "";
 	long n = (long)strtod(argument, NULL);
 	if (**word == '+' || **word == '-')
-		check((**word == '+' ? pmulab_region_begin : pmulab_region_end)(*word + 1));
+		call(**word == '+' ? pmulab_region_begin : pmulab_region_end, *word + 1);
 	else if (is(*word, "advance"))
 		check(pmulab_fixture_advance((uint64_t)n));
 	else if (is(*word, "pages"))
@@ -108,6 +128,12 @@ static void obey(char **word)
 		print_descriptors();
 	else if (is(*word, "locale"))
 		setlocale(LC_ALL, "");
+	else if (is(*word, "cancel"))
+		pthread_cancel(pthread_self());
+	else if (is(*word, "close"))
+		closefrom(STDERR_FILENO + 1);
+	else if (is(*word, "break-pipe"))
+		break_pipe();
 	else if (is(*word, "_exit"))
 		_exit(0);
 	else if (is(*word, "abort") || is(*word, "kill"))

@@ -53,3 +53,5 @@ void add_cgroup_tests(void);
 void add_paranoid_tests(void);
 void add_counter_tests(void);
 void add_hybrid_tests(void);
+void add_region_tests(void);
+void add_hybrid_region_tests(void);

@@ -13,8 +13,10 @@ int main(int argc, char **argv)
 		add_hotplug_tests();
 	} else if (text_equal(guest, "arm64")) {
 		add_counter_tests();
+		add_region_tests();
 	} else if (text_equal(guest, "big-little")) {
 		add_hybrid_tests();
+		add_hybrid_region_tests();
 	} else {
 		fputs("These tests take CPUs offline and change sysctls, so only `make vm-test` runs them.\n", stderr);
 		return 1;

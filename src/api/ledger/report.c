@@ -8,14 +8,16 @@
 /* One thread's calls of a region, as they were when the report began. */
 struct visit {
 	const struct ledger_thread *thread;
+	struct node *node;
 	uint64_t calls;
 	uint64_t *sum;
+	uint64_t inner_calls; /* of all regions within it */
+	struct visit *outer;  /* or NULL */
 };
 
 struct node {
 	struct region_id id;
-	size_t pos; /* in `nodes` */
-	VEC(struct visit) visits;
+	VEC(struct visit *) visits;
 	VEC(struct node *) children;
 };
 
@@ -29,7 +31,8 @@ struct ledger_reader {
 	struct gaps gaps;
 	struct node root;
 	VEC(struct node *) nodes;
-	struct map nodes_by_path, nodes_by_offset, threads;
+	VEC(struct visit *) visits; /* each after its outer one */
+	struct map nodes_by_path, visits_by_offset, threads;
 	VEC(const struct ledger_thread *) thread_copies;
 	VEC(struct row) rows;
 	bool has_lost;
@@ -121,14 +124,13 @@ static struct node *node_below(struct ledger_reader *reader, struct node *parent
 	struct node *node = pool_one(reader->pool, struct node);
 	node->id = (struct region_id){ path, path + (is_outermost ? 0 : strlen(parent->id.path) + 1),
 				       is_outermost ? 0 : parent->id.depth + 1 };
-	node->pos = pos;
 	vec_add(reader->pool, &parent->children, node);
 	return *vec_add(reader->pool, &reader->nodes, node);
 }
 
 /* The thread may still be running. Its sum is whole if no call ended during the copy. */
-static struct visit take_visit(struct ledger_reader *reader, const struct ledger_region *region,
-			       const struct ledger_thread *thread)
+static struct visit *take_visit(struct ledger_reader *reader, const struct ledger_region *region,
+				const struct ledger_thread *thread)
 {
 	enum { MOST_TRIES = 100000 };
 	struct visit visit = { thread, .sum = pool_array(reader->pool, thread->n_words, uint64_t) };
@@ -138,7 +140,7 @@ static struct visit take_visit(struct ledger_reader *reader, const struct ledger
 		for (size_t i = 0; i < thread->n_words; i++)
 			visit.sum[i] = region->sums[visit.calls % 2 * thread->n_words + i];
 	} while (region->calls != visit.calls && ++tries < MOST_TRIES);
-	return visit;
+	return pool_copy(reader->pool, &visit, 1, sizeof visit);
 }
 
 static bool take_region(struct ledger_reader *reader, ledger_offset offset)
@@ -147,20 +149,23 @@ static bool take_region(struct ledger_reader *reader, ledger_offset offset)
 	const struct ledger_thread *thread = take_thread(reader, region->thread);
 	const char *name = ledger_text(reader->ledger, region->name);
 	ledger_offset parent_offset = region->parent;
-	size_t above = map_find(&reader->nodes_by_offset, &parent_offset, sizeof parent_offset);
-	struct node *parent = !parent_offset ? &reader->root : above == MAP_ABSENT ? NULL : reader->nodes.at[above];
+	size_t above = map_find(&reader->visits_by_offset, &parent_offset, sizeof parent_offset);
+	struct visit *outer = above == MAP_ABSENT ? NULL : reader->visits.at[above];
+	struct node *parent = outer ? outer->node : parent_offset ? NULL : &reader->root;
 	if (!thread || !name || !parent || parent->id.depth >= REGION_DEPTH_LIMIT ||
 	    !ledger_at(reader->ledger, offset, sizeof *region + 2 * sizeof(uint64_t) * thread->n_words))
 		return false;
 	struct node *node = node_below(reader, parent, pool_strndup(reader->pool, name, REGION_NAME_LIMIT));
-	map_intern(&reader->nodes_by_offset, &offset, sizeof offset, node->pos);
-	struct visit visit = take_visit(reader, region, thread);
-	bool is_open = region->begun > visit.calls;
+	map_intern(&reader->visits_by_offset, &offset, sizeof offset, reader->visits.n);
+	struct visit *visit = *vec_add(reader->pool, &reader->visits, take_visit(reader, region, thread));
+	visit->node = node;
+	visit->outer = outer;
+	bool is_open = region->begun > visit->calls;
 	if (is_open)
 		note_loss(reader,
 			  pool_printf(reader->pool, "the region %.700s was not ended: its last call is not counted",
 				      node->id.path));
-	if (visit.calls || is_open)
+	if (visit->calls || is_open)
 		vec_add(reader->pool, &node->visits, visit);
 	return true;
 }
@@ -173,27 +178,36 @@ static struct target *target_of(struct pool *pool, const struct ledger_thread *t
 	return pool_copy(pool, &target, 1, sizeof target);
 }
 
-/* `overheads` gets what the calls of an empty region would have counted, for each counter. */
+static void count_inner_calls(const struct ledger_reader *reader)
+{
+	for (size_t i = reader->visits.n; i-- > 0;) {
+		const struct visit *visit = reader->visits.at[i];
+		if (visit->outer)
+			visit->outer->inner_calls += visit->calls + visit->inner_calls;
+	}
+}
+
+/* `overheads` gets each counter's. An empty region counts one read's worth, and each call within it adds two reads. */
 static void add_counters(struct ledger_reader *reader, const struct visit *visit, struct counter_set *set,
 			 struct snapshot *snapshot, double *overheads)
 {
 	const struct ledger_thread *thread = visit->thread;
 	const uint64_t *empty = ledger_at(reader->ledger, thread->overhead, thread->n_words * sizeof *empty);
 	struct target *target = *vec_add(reader->pool, &set->targets, target_of(reader->pool, thread, set->targets.n));
+	double n_reads = (double)visit->calls + 2 * (double)visit->inner_calls;
 	snapshot->counted_ns += visit->sum[FRAME_TIME];
 	for (struct event_pos pos = { 0 }; pos.pos < reader->events->events.n; pos.pos++) {
 		struct frame_place place = thread->counters[pos.pos].place;
 		struct counter_state state = frame_state(place, visit->sum);
 		state.unknown |= !visit->calls;
-		overheads[set->counters.n] =
-			place.status || !empty ? 0 : (double)empty[place.value] * (double)visit->calls;
+		overheads[set->counters.n] = place.status || !empty ? 0 : (double)empty[place.value] * n_reads;
 		vec_add(reader->pool, &set->counters, (struct counter){ target, ANY_CPU, pos });
 		vec_add(reader->pool, &snapshot->states, state);
 	}
 }
 
 /* The rows of one region, summed over these visits. */
-static bool add_rows(struct ledger_reader *reader, struct region_id id, const struct visit *visits, size_t n_visits,
+static bool add_rows(struct ledger_reader *reader, struct region_id id, struct visit *const *visits, size_t n_visits,
 		     struct error *err)
 {
 	struct pool *pool = reader->pool;
@@ -201,8 +215,8 @@ static bool add_rows(struct ledger_reader *reader, struct region_id id, const st
 	struct snapshot snapshot = { 0 };
 	double *overheads = pool_array(pool, n_visits * reader->events->events.n, double);
 	for (size_t i = 0; i < n_visits; i++) {
-		add_counters(reader, &visits[i], set, &snapshot, overheads);
-		id.calls += visits[i].calls;
+		add_counters(reader, visits[i], set, &snapshot, overheads);
+		id.calls += visits[i]->calls;
 	}
 	struct reporter reporter = reporter_new(pool, reader->machine, set, reader->aggregation);
 	struct report report = { 0 };
@@ -267,7 +281,7 @@ bool ledger_report(struct pool *pool, const struct ledger *ledger, struct machin
 					session_new(pool, machine, events,
 						    &(struct session_config){ .target.kind = TARGET_SELF }),
 					.nodes_by_path.pool = pool,
-					.nodes_by_offset.pool = pool,
+					.visits_by_offset.pool = pool,
 					.threads.pool = pool };
 	reader.gaps = reporter_new(pool, machine, session_set(reader.session), aggregation).gaps;
 	take_notes(&reader);
@@ -275,6 +289,7 @@ bool ledger_report(struct pool *pool, const struct ledger *ledger, struct machin
 	vec_each (offset, &regions)
 		if (!take_region(&reader, *offset))
 			note_loss(&reader, "some regions are not counted: the program has overwritten their memory");
+	count_inner_calls(&reader);
 	if (!add_tree(&reader, &reader.root, err))
 		return false;
 	report->rows = reader.rows.at ?: pool_one(pool, struct row);

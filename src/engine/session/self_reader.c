@@ -28,6 +28,7 @@ struct self_reader {
 	VEC(struct source) sources;
 	uint32_t n_words;
 	struct frame_place *places; /* for each event */
+	bool needs_clock;           /* which costs as much as reading a counter in user space */
 
 	/* For a hybrid. */
 	struct kind_timer *timer;
@@ -130,6 +131,8 @@ struct self_reader *self_reader_new(struct session *session)
 					.places = pool_array(session->pool, session->set.events->events.n,
 							     struct frame_place) };
 	vec_each (counter, &session->set.counters) {
+		const struct event *event = event_of(session, counter);
+		reader->needs_clock |= !event_is_core(event);
 		enum counter_status status = state_of(session, counter)->status;
 		reader->places[counter->event.pos].status = status == COUNTER_UNSUPPORTED    ? PLACE_UNSUPPORTED
 							    : status == COUNTER_GROUP_BROKEN ? PLACE_GROUP_BROKEN
@@ -159,7 +162,7 @@ struct frame_place self_reader_place(const struct self_reader *reader, struct ev
 	return reader->places[event.pos];
 }
 
-static bool log_failure(struct self_reader *reader, const struct source *source, ssize_t got)
+__attribute__((cold)) static bool log_failure(struct self_reader *reader, const struct source *source, ssize_t got)
 {
 	vec_each (counter, &reader->session->set.counters)
 		if (reader->places[counter->event.pos].source == source->at)
@@ -177,15 +180,18 @@ static inline bool read_by_call(struct self_reader *reader, const struct source 
 /* The members of a group have the same times. */
 static inline bool read_user_pages(struct self_reader *reader, const struct source *source, uint64_t *words)
 {
-	struct reading reading = { 0 };
+	struct reading reading;
+	if (!user_page_read(reader->backend, source->pages[0], true, &reading))
+		return false;
 	words[SINGLE_VALUE] = source->n_values;
-	for (uint32_t i = 0; i < source->n_values; i++) {
-		if (!user_page_read(reader->backend, source->pages[i], &reading))
-			return read_by_call(reader, source, words);
-		words[source->first_value + i] = reading.value;
-	}
 	words[ENABLED] = reading.enabled_ns;
 	words[RUNNING] = reading.running_ns;
+	words[source->first_value] = reading.value;
+	for (uint32_t i = 1; i < source->n_values; i++) {
+		if (!user_page_read(reader->backend, source->pages[i], false, &reading))
+			return false;
+		words[source->first_value + i] = reading.value;
+	}
 	return true;
 }
 
@@ -252,17 +258,28 @@ static bool read_kind_times(struct self_reader *reader, const struct source *sou
 	return true;
 }
 
+/* Apart from self_read(), so that the path with no system call need not save the registers of these. */
+__attribute__((noinline)) static bool read_rarer_source(struct self_reader *reader, const struct source *source,
+							uint64_t *frame)
+{
+	uint64_t *words = frame + source->at;
+	return source->kind == ON_SOME_CPUS  ? read_bound(reader, source, words)
+	       : source->kind == THREAD_TIME ? read_thread_time(reader, source, words)
+	       : source->kind == KIND_TIMER  ? read_kind_times(reader, source, frame)
+					     : read_by_call(reader, source, words);
+}
+
 bool self_read(struct self_reader *reader, uint64_t *frame)
 {
 	bool all_read = true;
-	frame[FRAME_TIME] = counters_call(reader->backend, now_ns);
-	vec_each (source, &reader->sources) {
+	frame[FRAME_TIME] = reader->needs_clock ? counters_call(reader->backend, now_ns) : 0;
+	const struct source *source = reader->sources.at;
+	for (size_t left = reader->sources.n; left; left--, source++) {
 		uint64_t *words = frame + source->at;
-		bool ok = source->kind == BY_READ         ? read_by_call(reader, source, words)
-			  : source->kind == BY_USER_PAGES ? read_user_pages(reader, source, words)
-			  : source->kind == ON_SOME_CPUS  ? read_bound(reader, source, words)
-			  : source->kind == THREAD_TIME   ? read_thread_time(reader, source, words)
-							  : read_kind_times(reader, source, frame);
+		bool ok = source->kind == BY_READ
+				  ? read_by_call(reader, source, words)
+				  : (source->kind == BY_USER_PAGES && read_user_pages(reader, source, words)) ||
+					    read_rarer_source(reader, source, frame);
 		words[FAILED] = !ok;
 		all_read &= ok;
 	}

@@ -6,7 +6,7 @@
 
 #include "engine/session/session.h"
 
-enum { FRAME_TIME = 0 }; /* the first word is the clock */
+enum { FRAME_TIME = 0 }; /* the first word is the clock, or 0 if there are only core events */
 
 /* Where one counter is in a frame. Ledgers hold this, so it must not change. */
 struct frame_place {

@@ -21,24 +21,24 @@ static inline uint64_t user_page_age_ns(struct backend *backend, const volatile 
 	return page->time_offset + (uint64_t)((uint128)ticks * page->time_mult >> page->time_shift);
 }
 
-/* False if the kernel no longer allows it. */
+/* Gives the value, and the times too if `wants_times`. False if only a system call can tell them. That is so while the
+ * event has no register, since the kernel then leaves the page as it is while the thread sleeps and wakes. */
 static inline bool user_page_read(struct backend *backend, const volatile struct perf_event_mmap_page *page,
-				  struct reading *reading)
+				  bool wants_times, struct reading *reading)
 {
 	uint32_t sequence;
 	do {
 		sequence = page->lock;
-		if (!user_page_is_usable(page))
-			return false;
-		uint64_t age_ns = user_page_age_ns(backend, page);
 		uint32_t index = page->index;
-		*reading = (struct reading){ (uint64_t)page->offset, page->time_enabled + age_ns, page->time_running };
-		/* An index of 0 means that the event is rotated out: only its enabled time goes on. */
-		if (index) {
-			unsigned unused_bits = (64U - page->pmc_width) & 63;
-			uint64_t raw = counters_call(backend, read_pmc, index - 1);
-			reading->value += (uint64_t)((int64_t)(raw << unused_bits) >> unused_bits);
-			reading->running_ns += age_ns;
+		if (!index || !user_page_is_usable(page))
+			return false;
+		uint64_t raw = counters_call(backend, read_pmc, index - 1);
+		unsigned unused_bits = (64U - page->pmc_width) & 63;
+		reading->value = (uint64_t)page->offset + (uint64_t)((int64_t)(raw << unused_bits) >> unused_bits);
+		if (wants_times) {
+			uint64_t age_ns = user_page_age_ns(backend, page);
+			reading->enabled_ns = page->time_enabled + age_ns;
+			reading->running_ns = page->time_running + age_ns;
 		}
 	} while (page->lock != sequence); /* the thread was preempted, and the page has changed */
 	return true;
