@@ -1,7 +1,9 @@
-/* Runs the examples of README.md and docs/. docs/reference/installing.md, under "Checks", has the rules. */
+/* Runs the examples of README.md and docs/. docs/dev/testing.md, under "The examples in the docs", has the rules. */
 #include "support/run.h"
 
+#include <ctype.h>
 #include <glob.h>
+#include <libgen.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -257,6 +259,44 @@ static void the_rules_hold(void **state)
 		assert_string_equal(buffer_text(&session.faults), "");
 }
 
+/* As GitHub makes one from a heading. */
+static bool has_anchor(const char *path, const char *anchor)
+{
+	string_vec lines = text_split(test_pool(), test_read(path), '\n');
+	vec_each (line, &lines) {
+		struct buffer made = { .pool = test_pool() };
+		for (const char *c = *line + strspn(*line, "# "); **line == '#' && *c; c++)
+			if (isalnum((unsigned char)*c) || strchr(" -_", *c))
+				buffer_put_char(&made, (char)(*c == ' ' ? '-' : tolower(*c)));
+		if (made.length && text_equal(buffer_text(&made), anchor))
+			return true;
+	}
+	return false;
+}
+
+static bool link_resolves(const char *document, const char *link)
+{
+	string_vec parts = text_split(test_pool(), link, '#');
+	const char *folder = dirname(pool_strdup(test_pool(), document));
+	const char *path = *parts.at[0] ? text_concat(test_pool(), folder, "/", parts.at[0]) : document;
+	return strstr(link, "://") || (access(path, F_OK) == 0 && (parts.n == 1 || has_anchor(path, parts.at[1])));
+}
+
+static void links_resolve(void **state)
+{
+	const glob_t *documents = *state;
+	assert_false(link_resolves("README.md", "docs/none.md") || link_resolves("README.md", "#none"));
+	for (size_t i = 0; i < documents->gl_pathc; i++) {
+		const char *document = documents->gl_pathv[i];
+		for (const char *at = test_read(document); (at = strstr(at, "]("));) {
+			at += 2;
+			const char *link = pool_strndup(test_pool(), at, strcspn(at, ")"));
+			if (!link_resolves(document, link))
+				fail_with("%s: the link %s leads nowhere", document, link);
+		}
+	}
+}
+
 int main(void)
 {
 	glob_t documents;
@@ -265,6 +305,7 @@ int main(void)
 	ADD_TABLE(the_rules_hold, samples);
 	for (size_t i = 0; i < documents.gl_pathc; i++)
 		add_test(documents.gl_pathv[i], examples_hold, documents.gl_pathv[i]);
+	add_test("links resolve", links_resolve, &documents);
 	int status = run_added_tests("examples");
 	globfree(&documents);
 	return status;
