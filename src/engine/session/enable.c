@@ -112,6 +112,8 @@ bool session_enable(struct session *session, const char *name, bool on, uint64_t
 		kind_timers_enable(session, 0, any_on);
 	else
 		*now_ns = counters_call(session->backend, now_ns);
+	if (!session->config.switches_by_name)
+		attach_release_contexts(session);
 	if (!found) {
 		listener_say(session->config.listener, 0, "no event is named '%s'", name);
 		return true;

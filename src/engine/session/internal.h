@@ -68,7 +68,8 @@ struct session {
 	bool asks_arm_for_user_access;
 	uint64_t n_reads;
 	const pmu_list *kinds; /* of core; NULL until a kind_timer needs them */
-	size_t n_dummies;      /* that the kind_timers have open */
+	size_t n_dummies;      /* that the kind_timers and `holds` have open */
+	handle_list holds;     /* see attach.c */
 
 	bool has_targets;   /* it has been opened before */
 	pid_t workload;     /* OWN_TASK, or the held process */
@@ -92,6 +93,8 @@ struct session {
 
 /* Whether so many more counters are within the limit. Ask before making many: millions take seconds. */
 bool session_has_room(const struct session *session, size_t n_more, struct error *err);
+/* Whether there is a descriptor for one more `dummy` event that the session could do without. */
+bool session_may_add_dummy(const struct session *session);
 /* Both add a closed instance. Only the second looks at the limit. */
 void session_append(struct session *session, const struct group *group, struct target *target, struct cpu cpu,
 		    bool whole_family);
@@ -126,6 +129,13 @@ bool session_add_thread_counters(struct session *session, struct target *thread,
 void session_watch_named_cgroups(struct session *session);
 /* Adds the note "the cgroup NAME `what`". With many cgroups it leaves out the name, so that they share one note. */
 void session_note_cgroup(struct session *session, const char *name, const char *what);
+
+/* attach.c */
+
+void attach_hold_contexts(struct session *session);
+void attach_release_contexts(struct session *session);
+/* After opening: lists the threads again, and makes counters for any that are new. */
+bool attach_finds_newcomers(struct session *session, bool *found, struct error *err);
 
 /* archive.c */
 

@@ -36,14 +36,6 @@ static void timer_free(struct session *session, struct kind_timer *timer)
 	pool_release(timer);
 }
 
-/* Dummies take at most half of the descriptors that the counters leave, since more counters may come. */
-static bool may_add_dummy(const struct session *session)
-{
-	enum { SPARE_DESCRIPTORS = 16 };
-	uint64_t limit = session->config.descriptor_limit;
-	return !limit || session->set.counters.n + 2 * session->n_dummies + SPARE_DESCRIPTORS < limit;
-}
-
 static bool open_dummies(struct session *session, struct kind_timer *timer, struct counter_request request)
 {
 	const pmu_list *kinds = session->kinds;
@@ -52,7 +44,7 @@ static bool open_dummies(struct session *session, struct kind_timer *timer, stru
 			struct dummy *dummy =
 				vec_add(session->pool, &timer->dummies, (struct dummy){ NO_HANDLE, kind });
 			request.cpu = kinds->at[kind]->cpus.at[i];
-			if (!may_add_dummy(session) ||
+			if (!session_may_add_dummy(session) ||
 			    counters_call(session->backend, open_counter, &request, &dummy->handle) < 0) {
 				timer->dummies.n--;
 				return false;

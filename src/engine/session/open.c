@@ -9,6 +9,7 @@
 
 enum {
 	RACE_ATTEMPTS = 3, /* at building a group on a thread that is forking meanwhile */
+	MOST_LISTINGS = 3, /* of a process that keeps starting threads while we attach */
 	MOST_ENODEVS = 16, /* a member of such a group can get ENODEV, although the thread lives */
 	PROBE_READS = 100, /* a read gives ECHILD briefly while a child exits, but for good if the group is broken */
 };
@@ -345,10 +346,14 @@ bool session_open(struct session *session, pid_t workload, struct error *err)
 		return false;
 	session_watch_named_cgroups(session);
 	bool ok = !session->set.cpus.n || topology_online(session->machine, &online, err);
+	int listings = 1;
 	for (bool again = true; ok && again;) {
 		again = false;
 		session_close(session);
+		attach_hold_contexts(session);
 		ok = open_all(session, online, &again, err);
+		if (ok && !again && listings++ < MOST_LISTINGS)
+			ok = attach_finds_newcomers(session, &again, err);
 	}
 	release_cgroup(session);
 	kind_timers_open(session, 0);

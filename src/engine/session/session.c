@@ -121,6 +121,14 @@ bool session_has_room(const struct session *session, size_t n_more, struct error
 	return error_hint(err, "count fewer events, or on fewer CPUs, threads or cgroups");
 }
 
+/* They take at most half of the descriptors that the counters leave, since more counters may come. */
+bool session_may_add_dummy(const struct session *session)
+{
+	enum { SPARE_DESCRIPTORS = 16 };
+	uint64_t limit = session->config.descriptor_limit;
+	return !limit || session->set.counters.n + 2 * session->n_dummies + SPARE_DESCRIPTORS < limit;
+}
+
 void session_append(struct session *session, const struct group *group, struct target *target, struct cpu cpu,
 		    bool whole_family)
 {
@@ -188,4 +196,5 @@ void session_close(struct session *session)
 {
 	vec_each (instance, &session->instances)
 		instance_close(session, instance);
+	attach_release_contexts(session);
 }
