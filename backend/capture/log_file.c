@@ -106,7 +106,8 @@ static void scan_word(struct scan *scan, const char *word, const struct log_read
 static bool scan_log(struct pool *pool, struct capture_log *log, struct log_reader *after, struct error *err)
 {
 	const struct capture_log whole = *log;
-	struct log_reader reader = log_reader_new(pool_new(pool), &whole);
+	SCRATCH_POOL(scratch, pool);
+	struct log_reader reader = log_reader_new(scratch, &whole);
 	struct scan scan = { .log = log };
 	log->end = log->start;
 	log->cut_short = true;
@@ -118,9 +119,7 @@ static bool scan_log(struct pool *pool, struct capture_log *log, struct log_read
 		after->offset = reader.offset;
 		after->line = reader.line;
 	}
-	bool ok = !reader.failure || fail_to_read(&reader, err);
-	pool_free(reader.bytes.pool);
-	return ok;
+	return !reader.failure || fail_to_read(&reader, err);
 }
 
 const struct capture_log *log_of_text(struct pool *pool, const char *path, size_t first_line, const char *text,

@@ -5,6 +5,13 @@
 #include <ctype.h>
 #include <inttypes.h>
 
+const char *const wakeup_words[] = {
+	[WAKE_DEADLINE] = "deadline",         [WAKE_WORKLOAD_ENDED] = "exit",
+	[WAKE_TASKS_GONE] = "tasks-gone",     [WAKE_SIGNAL] = "signal",
+	[WAKE_CONTROL] = "control",           [WAKE_CPU_CHANGED] = "cpu",
+	[WAKE_REPLAY_ENDED] = "replay-ended", [WAKE_CGROUP_CHANGED] = "cgroup",
+};
+
 void name_event(struct buffer *out, const union counter_attr *attr)
 {
 	const struct perf_event_attr *base = &attr->base;
@@ -83,9 +90,8 @@ struct answer *answers_find(struct answers *answers, const char *call, const cha
 struct answer *answers_get(struct answers *answers, const char *call, const char *subject)
 {
 	make_key(answers, call, subject);
-	size_t pos = map_intern(&answers->index, answers->key.data, answers->key.length, answers->list.n);
-	if (pos == answers->list.n)
-		vec_add(answers->index.pool, &answers->list, (struct answer){ 0 });
+	size_t pos = map_index(&answers->index, answers->key.data, answers->key.length, answers->index.pool,
+			       &answers->list, (struct answer){ 0 });
 	return &answers->list.at[pos];
 }
 

@@ -9,6 +9,9 @@
 /* Where a replay has its cgroups, wherever the captured machine had them. */
 #define LOG_CGROUP_ROOT "/sys/fs/cgroup"
 
+/* What follows `woke`. */
+extern const char *const wakeup_words[WAKE_CGROUP_CHANGED + 1];
+
 /* "type=1,config=0x2,inherit": what is counted, but not how it is read or started. */
 void name_event(struct buffer *out, const union counter_attr *attr);
 /* "workload", "task 12", "cpu 3" or "cpu 3 cgroup /web". `held` is the workload's process, or 0. */

@@ -46,11 +46,6 @@ static int read_file(struct backend *backend, const char *path, struct buffer *o
 	return -answer->cause;
 }
 
-static int by_name(const void *a, const void *b)
-{
-	return strcmp(((const struct folder_entry *)a)->name, ((const struct folder_entry *)b)->name);
-}
-
 static int list_folder(struct backend *backend, const char *path, struct pool *pool, folder_listing *out)
 {
 	struct player *player = player_of(backend);
@@ -68,7 +63,7 @@ static int list_folder(struct backend *backend, const char *path, struct pool *p
 				(struct folder_entry){ name, slash != NULL,
 						       slash ? strtoull(slash + 1, NULL, 10) : 0 });
 	}
-	vec_sort(out, by_name);
+	vec_sort(out, text_compare);
 	return -answer->cause;
 }
 

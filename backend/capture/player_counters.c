@@ -172,7 +172,7 @@ int play_open_counter(struct backend *backend, const struct counter_request *req
 	struct player *player = player_of(backend);
 	if (player->has_refused)
 		return -ECANCELED;
-	struct pool *scratch = pool_new(player->pool);
+	SCRATCH_POOL(scratch, player->pool);
 	struct buffer event = { .pool = scratch }, target = { .pool = scratch };
 	name_event(&event, &request->attr);
 	name_target(&target, request->tid, player->held, request->cpu,
@@ -183,7 +183,6 @@ int play_open_counter(struct backend *backend, const struct counter_request *req
 	int rc = source                 ? -source->refused
 		 : request->is_optional ? -EOPNOTSUPP
 					: refuse_open(player, request, buffer_text(&target));
-	pool_free(scratch);
 	if (!source || rc < 0)
 		return rc;
 	*out = add_handle(player, (struct played){ .attr = request->attr,

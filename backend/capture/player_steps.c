@@ -232,18 +232,12 @@ static void load_exit(struct line *line, struct workload_end *end)
 
 static void load_woke(struct line *line)
 {
-	static const char *const causes[] = {
-		[WAKE_DEADLINE] = "deadline",         [WAKE_WORKLOAD_ENDED] = "exit",
-		[WAKE_TASKS_GONE] = "tasks-gone",     [WAKE_SIGNAL] = "signal",
-		[WAKE_CONTROL] = "control",           [WAKE_CPU_CHANGED] = "cpu",
-		[WAKE_REPLAY_ENDED] = "replay-ended", [WAKE_CGROUP_CHANGED] = "cgroup",
-	};
 	struct wakeup *wakeup = &line->player->step.wakeup;
 	const char *cause = take_word(line);
-	array_each (name, causes)
+	array_each (name, wakeup_words)
 		if (text_equal(*name, cause))
-			wakeup->cause = (enum wakeup_cause)(name - causes);
-	want(line, text_equal(causes[wakeup->cause], cause), "a cause such as 'deadline' or 'exit'");
+			wakeup->cause = (enum wakeup_cause)(name - wakeup_words);
+	want(line, text_equal(wakeup_words[wakeup->cause], cause), "a cause such as 'deadline' or 'exit'");
 	if (wakeup->cause == WAKE_WORKLOAD_ENDED) {
 		load_exit(line, &wakeup->workload);
 	} else if (wakeup->cause == WAKE_SIGNAL) {

@@ -44,51 +44,32 @@ static void put_control(struct recorder *recorder, const struct wakeup *wakeup)
 	struct buffer *text = new_word(recorder);
 	for (size_t i = 0; i < wakeup->control_length; i++)
 		buffer_put_char(text, (char)(wakeup->control[i] ?: '\n'));
-	buffer_put(&recorder->lines, " woke control");
 	log_put_word(&recorder->lines, buffer_text(text));
-	buffer_put_char(&recorder->lines, '\n');
 }
 
 static void put_cgroup_change(struct recorder *recorder, const char *path)
 {
-	struct pool *scratch = pool_new(recorder->pool);
-	buffer_put(&recorder->lines, " woke cgroup");
+	SCRATCH_POOL(scratch, recorder->pool);
 	log_put_word(&recorder->lines, recorder->client->cgroup_at(recorder->client, scratch, path) ?: path);
-	buffer_put_char(&recorder->lines, '\n');
-	pool_free(scratch);
 }
 
 static void put_wakeup(struct recorder *recorder, const struct wakeup *wakeup)
 {
 	struct buffer *lines = &recorder->lines;
 	const struct workload_end *end = &wakeup->workload;
-	switch (wakeup->cause) {
-	case WAKE_DEADLINE:
-		buffer_put(lines, " woke deadline\n");
-		break;
-	case WAKE_WORKLOAD_ENDED:
-		buffer_printf(lines, " woke exit %d %d %" PRIu64 " %" PRIu64 " %" PRIu64 "\n", end->exit_code,
-			      end->signal, end->times.user_ns, end->times.system_ns, end->peak_memory_bytes);
-		break;
-	case WAKE_TASKS_GONE:
-		buffer_put(lines, " woke tasks-gone\n");
-		break;
-	case WAKE_SIGNAL:
-		buffer_printf(lines, " woke signal %d %d\n", wakeup->signal, wakeup->signal_reached_workload);
-		break;
-	case WAKE_CONTROL:
+	buffer_printf(lines, " woke %s", wakeup_words[wakeup->cause]);
+	if (wakeup->cause == WAKE_WORKLOAD_ENDED)
+		buffer_printf(lines, " %d %d %" PRIu64 " %" PRIu64 " %" PRIu64, end->exit_code, end->signal,
+			      end->times.user_ns, end->times.system_ns, end->peak_memory_bytes);
+	else if (wakeup->cause == WAKE_SIGNAL)
+		buffer_printf(lines, " %d %d", wakeup->signal, wakeup->signal_reached_workload);
+	else if (wakeup->cause == WAKE_CONTROL)
 		put_control(recorder, wakeup);
-		break;
-	case WAKE_CPU_CHANGED:
-		buffer_printf(lines, " woke cpu %d\n", wakeup->cpu.number);
-		break;
-	case WAKE_CGROUP_CHANGED:
+	else if (wakeup->cause == WAKE_CPU_CHANGED)
+		buffer_printf(lines, " %d", wakeup->cpu.number);
+	else if (wakeup->cause == WAKE_CGROUP_CHANGED)
 		put_cgroup_change(recorder, wakeup->cgroup);
-		break;
-	case WAKE_REPLAY_ENDED:
-		buffer_put(lines, " woke replay-ended\n");
-		break;
-	}
+	buffer_put_char(lines, '\n');
 }
 
 /* With few counters, the words around the readings would be half of the log. So a step that is a tick, readings from

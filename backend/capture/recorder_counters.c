@@ -2,7 +2,6 @@
 #include "backend/capture/recording.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 static struct recorded_handle *entry_of(struct recorder *recorder, struct handle handle)
 {
@@ -15,12 +14,11 @@ int record_open_cgroup(struct backend *backend, const char *path, struct handle 
 {
 	struct recorder *recorder = recorder_of(backend);
 	int rc = counters_call(recorder->inner, open_cgroup, path, out);
-	struct pool *scratch = pool_new(recorder->pool);
+	SCRATCH_POOL(scratch, recorder->pool);
 	const char *cgroup = recorder->client->cgroup_at(recorder->client, scratch, path) ?: path;
 	record_result(recorder, "cgroup", cgroup, rc);
 	if (rc >= 0)
 		*entry_of(recorder, *out) = (struct recorded_handle){ .cgroup = pool_strdup(recorder->pool, cgroup) };
-	pool_free(scratch);
 	return rc;
 }
 

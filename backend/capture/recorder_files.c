@@ -85,7 +85,7 @@ int record_read_file(struct backend *backend, const char *path, struct buffer *o
 	struct buffer *copy = &recorder->copy;
 	size_t start = out->length;
 	int rc = files_call(recorder->inner, read_file, path, out);
-	struct pool *scratch = pool_new(recorder->pool);
+	SCRATCH_POOL(scratch, recorder->pool);
 	if (asks_twin(recorder, "file", path)) {
 		buffer_clear(copy);
 		int twins = files_call(recorder->twin, read_file, path, copy);
@@ -94,7 +94,6 @@ int record_read_file(struct backend *backend, const char *path, struct buffer *o
 	}
 	record_answer(recorder, "file", path, rc,
 		      rc < 0 ? "" : kept_text(recorder, scratch, path, buffer_text(out) + start, out->length - start));
-	pool_free(scratch);
 	return rc;
 }
 
@@ -140,7 +139,7 @@ int record_list_folder(struct backend *backend, const char *path, struct pool *p
 {
 	struct recorder *recorder = recorder_of(backend);
 	int rc = files_call(recorder->inner, list_folder, path, pool, out);
-	struct pool *scratch = pool_new(recorder->pool);
+	SCRATCH_POOL(scratch, recorder->pool);
 	if (rc >= 0)
 		note_process(recorder, path, out);
 	const char *cgroup = recorder->client->cgroup_at(recorder->client, scratch, path);
@@ -151,7 +150,6 @@ int record_list_folder(struct backend *backend, const char *path, struct pool *p
 		assume(recorder, "folder", path, twins, kept_listing(recorder, scratch, path, false, &copy));
 	}
 	record_answer(recorder, "folder", logged, rc, rc < 0 ? "" : kept_listing(recorder, scratch, path, cgroup, out));
-	pool_free(scratch);
 	return rc;
 }
 

@@ -133,14 +133,7 @@ static uint64_t waking_time(const struct kernel *kernel, uint64_t deadline)
 	const struct fake_model *model = kernel->model;
 	if (deadline <= kernel->now)
 		return kernel->now;
-	size_t low = 0, high = model->wakes.n;
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-		if (model->wakes.at[middle] < deadline)
-			low = middle + 1;
-		else
-			high = middle;
-	}
+	size_t low = vec_bisect(item, &model->wakes, *item < deadline);
 	return low < model->wakes.n ? model->wakes.at[low] : time_plus(deadline, model->wake_late);
 }
 

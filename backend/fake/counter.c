@@ -66,8 +66,7 @@ struct span part_life(const struct counter *counter, const struct counter_part *
 		life = run->life;
 	else if (counter->cgroup)
 		life = *counter->cgroup_life;
-	if (counter->frozen < life.until)
-		life.until = counter->frozen;
+	life.until = MIN(life.until, counter->frozen);
 	return life;
 }
 
@@ -142,14 +141,7 @@ void leave_group(struct kernel *kernel, struct counter *counter)
 
 static struct counter_reading listed_reading(const struct model_entry *entry, uint64_t opened, uint64_t time)
 {
-	size_t low = 0, high = entry->readings.n;
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-		if (entry->readings.at[middle].time <= time)
-			low = middle + 1;
-		else
-			high = middle;
-	}
+	size_t low = vec_bisect(item, &entry->readings, item->time <= time);
 	return low && entry->readings.at[low - 1].time > opened ? entry->readings.at[low - 1].reading
 								: (struct counter_reading){ 0 };
 }

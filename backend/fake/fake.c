@@ -55,21 +55,13 @@ static int catch_signals(struct backend *backend UNUSED)
 
 static int open_control(struct backend *backend, const struct control_channel *channel UNUSED)
 {
-	vec_each (event, &kernel_of(backend)->model->interruptions)
-		if (event->kind == TIMELINE_CONTROL)
-			return 1;
-	return 0;
+	return vec_any(event, &kernel_of(backend)->model->interruptions, event->kind == TIMELINE_CONTROL);
 }
 
-static int reply(struct backend *backend, const void *bytes, size_t length)
+/* Nobody listens: the commands come from the fixture. */
+static int reply(struct backend *backend UNUSED, const void *bytes UNUSED, size_t length UNUSED)
 {
-	buffer_add(&kernel_of(backend)->replies, bytes, length);
 	return 0;
-}
-
-const struct buffer *fake_replies(struct backend *backend)
-{
-	return &kernel_of(backend)->replies;
 }
 
 /* The fake has no disk. */
@@ -123,7 +115,7 @@ struct backend *fake_backend_new(struct pool *pool, const struct fake_model *mod
 {
 	struct kernel *kernel = pool_one(pool, struct kernel);
 	kernel->backend = (struct backend){ &file_ops, &counter_ops, &process_ops };
-	kernel->pool = kernel->replies.pool = pool;
+	kernel->pool = pool;
 	kernel->breakpoint_index.pool = kernel->command_index.pool = kernel->written_index.pool = pool;
 	kernel->model = model;
 	kernel->paranoid = model->paranoid;

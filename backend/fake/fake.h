@@ -16,8 +16,6 @@ struct backend *fake_backend_new(struct pool *pool, const struct fake_model *mod
 void fake_advance(struct backend *backend, uint64_t time_ns);
 /* When a wait with no deadline would end for the workload, the watched tasks or the timeline; UINT64_MAX for never. */
 uint64_t fake_next_event_ns(struct backend *backend);
-/* Everything that was passed to reply(). */
-const struct buffer *fake_replies(struct backend *backend);
 
 /* From here on, an entry's `command` is also looked for in "pmulab doctor --verify". */
 struct loop_runner *fake_loop_runner(struct backend *backend);

@@ -141,9 +141,7 @@ static int store(struct kernel *kernel, const struct lookup *lookup, const char 
 	if (is_watchdog)
 		kernel->nmi_watchdog = number;
 	const char *line = pool_printf(kernel->pool, "%s%s", text, text_ends_with(text, "\n") ? "" : "\n");
-	size_t index = map_intern_text(&kernel->written_index, path, kernel->written.n);
-	if (index == kernel->written.n)
-		vec_add(kernel->pool, &kernel->written, line);
+	size_t index = map_index_text(&kernel->written_index, path, kernel->pool, &kernel->written, line);
 	kernel->written.at[index] = line;
 	return 0;
 }
@@ -205,13 +203,10 @@ int fake_read_folder(struct backend *backend, const char *path, struct pool *poo
 
 const struct model_cgroup *cgroup_at(const struct kernel *kernel, const char *path)
 {
-	struct pool *scratch = pool_new(kernel->pool);
+	SCRATCH_POOL(scratch, kernel->pool);
 	string_vec parts = path_parts(scratch, path);
 	const char *rest = text_after(path_of(scratch, &parts, parts.n), CGROUP_MOUNT);
-	const struct model_cgroup *cgroup =
-		rest && (!*rest || *rest == '/') ? model_cgroup(kernel->model, rest + (*rest == '/')) : NULL;
-	pool_free(scratch);
-	return cgroup;
+	return rest && (!*rest || *rest == '/') ? model_cgroup(kernel->model, rest + (*rest == '/')) : NULL;
 }
 
 int fake_watch_folder(struct backend *backend, const char *path)

@@ -139,12 +139,10 @@ struct kernel {
 	const char *own_command; /* of a caller that stands for the workload, or NULL */
 	struct run *run;         /* the latest, or NULL */
 	struct cpu_times earlier_runs;
-	struct map command_index;
-	VEC(uint64_t) repeats; /* by `command_index` */
+	struct map command_index; /* counts the runs of each command */
 	bool watching;
 	uint64_t watched_until;
 	size_t next_interruption;
-	struct buffer replies;
 
 	struct map written_index; /* by path */
 	string_vec written;

@@ -75,8 +75,9 @@ static int move(struct loop_runner *runner, struct cpu cpu)
 struct loop_runner *fake_loop_runner(struct backend *backend)
 {
 	struct kernel *kernel = kernel_of(backend);
-	struct fake_loops *loops = pool_one(kernel->pool, struct fake_loops);
-	*loops = (struct fake_loops){ { .has_instruction_loop = true, .move = move, .run = run }, kernel };
+	struct fake_loops *loops =
+		pool_make(kernel->pool,
+			  (struct fake_loops){ { .has_instruction_loop = true, .move = move, .run = run }, kernel });
 	vec_each (cpu, &kernel->model->cpus)
 		if (cpu_is_online(kernel, cpu))
 			cpuset_add(kernel->pool, &loops->runner.cpus, cpu->cpu);

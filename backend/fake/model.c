@@ -39,10 +39,7 @@ const struct model_cgroup *model_cgroup(const struct fake_model *model, const ch
 
 const struct span *cgroup_life_at(const struct model_cgroup *cgroup, uint64_t time)
 {
-	vec_each (life, &cgroup->lives)
-		if (span_has(*life, time))
-			return life;
-	return NULL;
+	return vec_find(life, &cgroup->lives, span_has(*life, time));
 }
 
 bool resolve_generic(const struct model_pmu *pmu, struct event_numbers *event)

@@ -192,11 +192,8 @@ const uncovered_events *fake_uncovered_events(struct backend *backend)
 static bool may_know_cpu(const struct kernel *kernel, const struct counter *counter)
 {
 	struct itinerary itinerary = itinerary_of(kernel, counter->own.task, counter->run);
-	if (counter->on_caller)
-		vec_each (workload, &kernel->model->workloads)
-			if (workload->route.stays.n)
-				return true;
-	return itinerary.route->stays.n || itinerary.affinity.n;
+	return itinerary.route->stays.n || itinerary.affinity.n ||
+	       (counter->on_caller && vec_any(workload, &kernel->model->workloads, workload->route.stays.n));
 }
 
 static int install(struct kernel *kernel, const struct counter *draft, struct counter *leader)

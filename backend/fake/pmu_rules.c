@@ -96,10 +96,7 @@ static bool breakpoint_is_valid(const struct perf_event_attr *attr)
 
 static bool is_known_to_msr(const struct counter *counter)
 {
-	vec_each (config, &counter->pmu->known_configs)
-		if (*config == counter->attr.base.config)
-			return true;
-	return false;
+	return vec_any(config, &counter->pmu->known_configs, *config == counter->attr.base.config);
 }
 
 static bool event_is_valid(const struct fake_model *model, const struct counter *counter)
@@ -220,10 +217,7 @@ bool is_cpu_probe(const struct kernel *kernel, const struct counter *counter)
 	if (!kernel->model->is_hybrid || attr->type != PERF_TYPE_SOFTWARE || attr->config != PERF_COUNT_SW_DUMMY ||
 	    counter->kind == TARGET_CPU || cpu_is_any(counter->cpu) || is_named_by_entry(counter))
 		return false;
-	vec_each (core, &kernel->model->core_pmus)
-		if (!(*core)->is_scheduled && (*core)->cpus.n)
-			return true;
-	return false;
+	return vec_any(core, &kernel->model->core_pmus, !(*core)->is_scheduled && (*core)->cpus.n);
 }
 
 static bool takes_slot(const struct counter *counter)

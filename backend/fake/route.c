@@ -121,8 +121,7 @@ void fake_bind_counter(struct backend *backend, struct handle handle, pid_t real
 	struct counter *counter = find_descriptor(kernel, handle.fd)->counter;
 	counter->real_tid = real_tid;
 	counter->affinity.n = 0;
-	vec_each (cpu, affinity)
-		vec_add(kernel->pool, &counter->affinity, *cpu);
+	vec_append(kernel->pool, &counter->affinity, affinity);
 	kernel->places_tasks |= affinity->n > 0;
 }
 

@@ -382,9 +382,8 @@ static void add_to_list(struct lists *lists, struct group group, struct span spa
 				    leader->cgroup_life,
 				    on_task ? -1 : leader->cpu.number,
 				    leader->real_tid };
-	size_t index = map_intern(&lists->by_owner, &owner, sizeof owner, lists->all.n);
-	if (index == lists->all.n)
-		vec_add(pool, &lists->all, (struct list){ .owner = owner, .span = span, .itinerary = itinerary });
+	size_t index = map_index(&lists->by_owner, &owner, sizeof owner, pool, &lists->all,
+				 (struct list){ .owner = owner, .span = span, .itinerary = itinerary });
 	struct list *list = &lists->all.at[index];
 	list->has_bound_group |= on_task && !cpu_is_any(leader->cpu);
 	vec_add(pool, leader->attr.base.pinned ? &list->pinned : &list->flexible, group);
@@ -428,7 +427,7 @@ void schedule(struct kernel *kernel, struct span span)
 {
 	if (!kernel->places_tasks)
 		return;
-	struct pool *scratch = pool_new(kernel->pool);
+	SCRATCH_POOL(scratch, kernel->pool);
 	struct lists lists = { .by_owner.pool = scratch };
 	vec_each (descriptor, &kernel->descriptors) {
 		struct counter *leader = descriptor->counter;
@@ -447,5 +446,4 @@ void schedule(struct kernel *kernel, struct span span)
 	}
 	vec_each (list, &lists.all)
 		book_list(kernel, list);
-	pool_free(scratch);
 }

@@ -169,14 +169,6 @@ static char *command_line(struct pool *pool, const char *const *argv)
 	return text_join(pool, argv, n_words, " ");
 }
 
-static uint64_t count_repeat(struct kernel *kernel, const char *command)
-{
-	size_t index = map_intern_text(&kernel->command_index, command, kernel->repeats.n);
-	if (index == kernel->repeats.n)
-		vec_add(kernel->pool, &kernel->repeats, 0);
-	return ++kernel->repeats.at[index];
-}
-
 int fake_hold_workload(struct backend *backend, const char *const *argv, pid_t *pid)
 {
 	struct kernel *kernel = kernel_of(backend);
@@ -187,12 +179,11 @@ int fake_hold_workload(struct backend *backend, const char *const *argv, pid_t *
 	run->pid = FIRST_MADE_UP_PID + (pid_t)(run->number % (INT_MAX / 2));
 	run->command = command_line(kernel->pool, argv);
 	run->comm = pool_strndup(kernel->pool, argv[0] ? basename(argv[0]) : "", COMM_LENGTH);
-	run->repeat = count_repeat(kernel, run->command);
+	run->repeat = map_count(&kernel->command_index, run->command, strlen(run->command)) + 1;
 	run->plan = plan_for(kernel, run->command, run->repeat);
 	run->life = (struct span){ NEVER, NEVER };
 	run->last_id = kernel->last_id;
-	vec_each (cpu, &kernel->affinity)
-		vec_add(kernel->pool, &run->affinity, *cpu);
+	vec_append(kernel->pool, &run->affinity, &kernel->affinity);
 	kernel->earlier_runs = all_run_times(kernel);
 	kernel->run = run;
 	*pid = run->pid;

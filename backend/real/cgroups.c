@@ -22,9 +22,8 @@ static void watch_ancestors(struct real *real, char *path)
 int real_watch_cgroup(struct backend *backend, const char *path)
 {
 	struct real *real = real_of(backend);
-	size_t pos = map_intern_text(&real->cgroups_by_path, path, real->cgroups.n);
-	if (pos == real->cgroups.n)
-		vec_add(real->pool, &real->cgroups, (struct watched_cgroup){ pool_strdup(real->pool, path) });
+	size_t pos = map_index_text(&real->cgroups_by_path, path, real->pool, &real->cgroups,
+				    (struct watched_cgroup){ pool_strdup(real->pool, path) });
 	struct watched_cgroup *cgroup = &real->cgroups.at[pos];
 	char *slash = strrchr(cgroup->path, '/');
 	*slash = '\0';

@@ -42,14 +42,9 @@ static void close_folder(void *folder)
 	closedir(folder);
 }
 
-static int by_name(const void *a, const void *b)
-{
-	return strcmp(((const struct folder_entry *)a)->name, ((const struct folder_entry *)b)->name);
-}
-
 static int add_entries(const char *path, struct pool *pool, folder_listing *out)
 {
-	struct pool *scratch = pool_new(pool);
+	SCRATCH_POOL(scratch, pool);
 	DIR *folder = opendir(path);
 	if (folder) {
 		pool_defer(scratch, close_folder, folder);
@@ -59,9 +54,7 @@ static int add_entries(const char *path, struct pool *pool, folder_listing *out)
 					(struct folder_entry){ pool_strdup(pool, entry->d_name),
 							       entry->d_type == DT_DIR, entry->d_ino });
 	}
-	int rc = -errno;
-	pool_free(scratch);
-	return rc;
+	return -errno;
 }
 
 /* The kernel loses its place in a process's list of threads when one exits during the listing, and then skips a thread
@@ -71,12 +64,8 @@ int real_list_folder(struct backend *backend UNUSED, const char *path, struct po
 	int rc = add_entries(path, pool, out);
 	if (rc == 0 && out->n > 1 && text_after(path, "/proc/") && text_ends_with(path, "/task"))
 		add_entries(path, pool, out);
-	vec_sort(out, by_name);
-	size_t n = 0;
-	vec_each (entry, out)
-		if (!n || by_name(entry, &out->at[n - 1]))
-			out->at[n++] = *entry;
-	out->n = n;
+	vec_sort(out, text_compare);
+	vec_filter(entry, out, entry == out->at || !text_equal(entry->name, entry[-1].name));
 	return rc;
 }
 

@@ -1,8 +1,8 @@
 /* Usage: describe man | describe bash|zsh MACHINE... */
 #include "packaging/describe/describe.h"
 
+#include "cli/cli.h"
 #include "cli/stat_record.h"
-#include "cli/subcommands.h"
 
 #include <stdio.h>
 

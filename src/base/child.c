@@ -132,8 +132,13 @@ static bool drain(const struct child *child, struct buffer *const texts[N_STREAM
 	return true;
 }
 
-static bool run(struct pool *scratch, struct child *child, struct child_result *result, struct error *err)
+bool child_run(struct pool *pool, const struct child_request *request, struct child_result *result, struct error *err)
 {
+	SCRATCH_POOL(scratch, pool);
+	struct child *child = pool_make(
+		scratch, (struct child){ *request, .pipes = { { -1, -1 }, { -1, -1 }, { -1, -1 }, { -1, -1 } } });
+	pool_defer(scratch, release, child);
+	*result = (struct child_result){ .output.pool = pool, .errors.pool = pool, .report.pool = pool };
 	struct buffer failure = { .pool = scratch };
 	if (!start(child))
 		return error_set(err, errno, "cannot start %s", child->request.name);
@@ -149,18 +154,6 @@ static bool run(struct pool *scratch, struct child *child, struct child_result *
 	result->signal = result->cut_short ? SIGKILL : WIFSIGNALED(status) ? WTERMSIG(status) : 0;
 	result->status = result->signal ? 128 + result->signal : WEXITSTATUS(status);
 	return true;
-}
-
-bool child_run(struct pool *pool, const struct child_request *request, struct child_result *result, struct error *err)
-{
-	struct pool *scratch = pool_new(pool);
-	struct child *child = pool_one(scratch, struct child);
-	*child = (struct child){ *request, .pipes = { { -1, -1 }, { -1, -1 }, { -1, -1 }, { -1, -1 } } };
-	pool_defer(scratch, release, child);
-	*result = (struct child_result){ .output.pool = pool, .errors.pool = pool, .report.pool = pool };
-	bool ok = run(scratch, child, result, err);
-	pool_free(scratch);
-	return ok;
 }
 
 struct program {

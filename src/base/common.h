@@ -31,6 +31,22 @@ typedef unsigned __int128 uint128;
 #define array_each(item, array) \
 	for (__typeof__ (&(array)[0])(item) = (array); (item) < (array) + ARRAY_LENGTH(array); (item)++)
 
+/* A pointer to the first element that meets the condition, in which `item` points to each in turn; or NULL. */
+#define array_find(item, array, ...) FIND_FIRST(array_each, *(array), item, array, __VA_ARGS__)
+#define array_any(item, array, ...) (array_find(item, array, __VA_ARGS__) != NULL)
+
+/* The same for any loop macro `each`. `sample` only gives the type. */
+#define FIND_FIRST(each, sample, item, items, ...)       \
+	({                                               \
+		__typeof__(sample) *item##_found = NULL; \
+		each (item, items)                       \
+			if (__VA_ARGS__) {               \
+				item##_found = (item);   \
+				break;                   \
+			}                                \
+		item##_found;                            \
+	})
+
 /* -1, 0 or 1, for qsort. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 

@@ -4,17 +4,10 @@
 
 bool cpuset_find(const cpuset *set, struct cpu cpu, struct cpu_pos *pos)
 {
-	size_t low = 0, high = set->n;
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-		if (set->at[middle].number < cpu.number)
-			low = middle + 1;
-		else
-			high = middle;
-	}
+	size_t lower = vec_bisect(other, set, other->number < cpu.number);
 	if (pos)
-		pos->pos = (uint32_t)low;
-	return low < set->n && cpu_equal(set->at[low], cpu);
+		pos->pos = (uint32_t)lower;
+	return lower < set->n && cpu_equal(set->at[lower], cpu);
 }
 
 void cpuset_add(struct pool *pool, cpuset *set, struct cpu cpu)
@@ -43,7 +36,7 @@ bool cpuset_equal(const cpuset *a, const cpuset *b)
 }
 
 struct range {
-	unsigned long first, last;
+	uint64_t first, last;
 };
 
 static const char *skip_space(const char *text)
@@ -51,11 +44,11 @@ static const char *skip_space(const char *text)
 	return text + strspn(text, " \t\r\n");
 }
 
-static bool scan_number(const char **cursor, unsigned long *number)
+static bool scan_number(const char **cursor, uint64_t *number)
 {
 	const char *start = skip_space(*cursor);
 	char *end;
-	*number = strtoul(start, &end, 10);
+	*number = strtoull(start, &end, 10);
 	*cursor = skip_space(end);
 	return isdigit((unsigned char)*start);
 }
@@ -76,11 +69,6 @@ static bool scan_range(const char **cursor, struct range *range)
 	return true;
 }
 
-static int by_first(const void *a, const void *b)
-{
-	return COMPARE(((const struct range *)a)->first, ((const struct range *)b)->first);
-}
-
 bool cpuset_parse(struct pool *pool, const char *text, cpuset *set, struct error *err)
 {
 	VEC(struct range) ranges = { 0 };
@@ -92,11 +80,12 @@ bool cpuset_parse(struct pool *pool, const char *text, cpuset *set, struct error
 		if (range.last >= CPU_LIMIT || range.first >= CPU_LIMIT)
 			return error_set(err, 0, "'%.80s' passes the limit of %d CPUs", text, CPU_LIMIT);
 		if (range.first > range.last)
-			return error_set(err, 0, "the CPU range %lu-%lu runs backwards", range.first, range.last);
+			return error_set(err, 0, "the CPU range %d-%d runs backwards", (int)range.first,
+					 (int)range.last);
 		vec_add(pool, &ranges, range);
 	}
-	vec_sort(&ranges, by_first);
-	unsigned long next = 0;
+	vec_sort(&ranges, compare_u64s);
+	uint64_t next = 0;
 	vec_each (range, &ranges)
 		for (next = next > range->first ? next : range->first; next <= range->last; next++)
 			vec_add(pool, set, (struct cpu){ (int)next });

@@ -38,6 +38,23 @@ int file_open(struct pool *pool, const char *path, int flags)
 	return fd;
 }
 
+static void remove_file(void *path)
+{
+	unlink(path);
+}
+
+bool file_make_scratch(struct pool *pool, const char **path, struct error *err)
+{
+	char *name = pool_printf(pool, "%s/pmulab-XXXXXX", getenv("TMPDIR") ?: "/tmp");
+	int fd = mkstemp(name);
+	if (fd < 0)
+		return error_set(err, errno, "cannot make %s", name);
+	close(fd);
+	pool_defer(pool, remove_file, name);
+	*path = name;
+	return true;
+}
+
 bool file_read(const char *path, size_t limit, struct buffer *out, struct error *err)
 {
 	struct pool *scratch = pool_new(out->pool);

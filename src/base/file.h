@@ -18,5 +18,7 @@ void file_note_stop_signal(int signal);
 bool file_replace(const char *path, const void *bytes, size_t length, struct error *err);
 /* Fails now if file_replace() would fail to create the file. It changes nothing. */
 bool file_can_replace(const char *path, struct error *err);
+/* Makes an empty file in TMPDIR, which `pool` removes. */
+bool file_make_scratch(struct pool *pool, const char **path, struct error *err);
 /* Opens a file that `pool` closes. Returns the descriptor or -errno. */
 int file_open(struct pool *pool, const char *path, int flags);

@@ -47,7 +47,7 @@ static void find_level(struct pool *scratch, const char *folder, const char *lev
 
 void folder_find(struct pool *pool, const char *folder, const char *pattern, string_vec *paths)
 {
-	struct pool *scratch = pool_new(pool);
+	SCRATCH_POOL(scratch, pool);
 	string_vec levels = text_split(scratch, pattern, '/'), found = { 0 };
 	vec_add(scratch, &found, folder);
 	vec_each (level, &levels) {
@@ -59,5 +59,4 @@ void folder_find(struct pool *pool, const char *folder, const char *pattern, str
 	vec_sort(&found, text_compare);
 	vec_each (path, &found)
 		vec_add(pool, paths, pool_strdup(pool, *path));
-	pool_free(scratch);
 }

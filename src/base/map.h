@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/vec.h"
 
 #define MAP_ABSENT SIZE_MAX
 
@@ -36,3 +37,18 @@ static inline bool map_add(struct map *map, const void *key, size_t key_size)
 	size_t before = map->n;
 	return map_intern(map, key, key_size, before) == before;
 }
+
+/* For a map that indexes a vector: the position of the key's element. For a new key, the last argument is evaluated and
+ * appended. */
+#define map_index(map, key, key_size, pool, vec, ...)                     \
+	({                                                                \
+		size_t index_ = map_intern(map, key, key_size, (vec)->n); \
+		if (index_ == (vec)->n)                                   \
+			vec_add(pool, vec, __VA_ARGS__);                  \
+		index_;                                                   \
+	})
+#define map_index_text(map, key, ...)                              \
+	({                                                         \
+		const char *text_ = (key);                         \
+		map_index(map, text_, strlen(text_), __VA_ARGS__); \
+	})

@@ -67,7 +67,7 @@ static void empty(void *payload)
 }
 
 /* The ring's block lies behind the pool, in the same allocation. */
-static struct pool *pool_create(void (*exhausted)(void *context), void *context)
+struct pool *pool_new_root(void (*exhausted)(void *context), void *context)
 {
 	struct layout {
 		struct pool pool;
@@ -87,19 +87,19 @@ static struct pool *pool_create(void (*exhausted)(void *context), void *context)
 	return &layout->pool;
 }
 
-struct pool *pool_new_root(void (*exhausted)(void *context), void *context)
-{
-	return pool_create(exhausted, context);
-}
-
 struct pool *pool_new(struct pool *parent)
 {
-	return link_newest(parent, block_of(pool_create(parent->exhausted, parent->context)));
+	return link_newest(parent, block_of(pool_new_root(parent->exhausted, parent->context)));
 }
 
 void pool_free(struct pool *pool)
 {
 	pool_release(pool);
+}
+
+void pool_free_scratch(struct pool *const *pool)
+{
+	pool_free(*pool);
 }
 
 static void unwind(void *escape)

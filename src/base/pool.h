@@ -19,6 +19,10 @@ struct pool *pool_new_root(void (*exhausted)(void *context), void *context);
 struct pool *pool_new(struct pool *parent);
 /* Releases everything in it, newest first. Accepts NULL. */
 void pool_free(struct pool *pool);
+/* Declares such a pool, which is freed when the block is left. */
+#define SCRATCH_POOL(name, parent) \
+	struct pool *const name __attribute__((cleanup(pool_free_scratch))) = pool_new(parent)
+void pool_free_scratch(struct pool *const *pool);
 /* Has pool_free() call `release`, which must not allocate. If memory runs out here, it is called at once. */
 void pool_defer(struct pool *pool, void (*release)(void *resource), void *resource);
 /* For a library call that ran out of memory. */
@@ -32,6 +36,8 @@ __attribute__((returns_nonnull)) void *pool_resize(struct pool *pool, void *bloc
 void pool_release(void *block);
 
 #define pool_one(pool, type) ((type *)pool_alloc(pool, 1, sizeof(type)))
+/* A copy of a struct, such as a compound literal. */
+#define pool_make(pool, ...) ((__typeof__(__VA_ARGS__) *)pool_copy(pool, &__VA_ARGS__, 1, sizeof(__VA_ARGS__)))
 #define pool_array(pool, count, type) ((type *)pool_alloc(pool, count, sizeof(type)))
 
 void *pool_copy(struct pool *pool, const void *items, size_t count, size_t size);

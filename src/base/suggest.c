@@ -5,11 +5,6 @@
 
 enum { LONGEST_NAME = 127 };
 
-static size_t least(size_t a, size_t b)
-{
-	return a < b ? a : b;
-}
-
 static bool alike(char a, char b)
 {
 	return tolower((unsigned char)a) == tolower((unsigned char)b);
@@ -26,9 +21,9 @@ static size_t edit_distance(const char *a, size_t a_length, const char *b, size_
 				row[j] = i + j;
 				continue;
 			}
-			row[j] = least(least(above[j], row[j - 1]) + 1, above[j - 1] + !alike(a[i - 1], b[j - 1]));
+			row[j] = MIN(MIN(above[j], row[j - 1]) + 1, above[j - 1] + !alike(a[i - 1], b[j - 1]));
 			if (i > 1 && j > 1 && alike(a[i - 1], b[j - 2]) && alike(a[i - 2], b[j - 1]))
-				row[j] = least(row[j], two_above[j - 2] + 1);
+				row[j] = MIN(row[j], two_above[j - 2] + 1);
 		}
 	}
 	return rows[a_length % 3][b_length];

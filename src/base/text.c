@@ -134,6 +134,12 @@ void text_put_printable(struct buffer *out, const char *text)
 	}
 }
 
+void text_put_line(struct buffer *out, const char *text)
+{
+	text_put_printable(out, text);
+	buffer_put_char(out, '\n');
+}
+
 void text_put_json(struct buffer *out, const char *text)
 {
 	buffer_put_char(out, '"');

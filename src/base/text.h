@@ -26,7 +26,7 @@ char *text_join(struct pool *pool, const char *const *words, size_t n_words, con
 /* The texts, one after another. */
 #define text_concat(pool, ...) \
 	text_join(pool, (const char *const[]){ __VA_ARGS__ }, ARRAY_LENGTH(((const char *const[]){ __VA_ARGS__ })), "")
-/* For qsort on an array of strings. */
+/* For qsort on an array of strings, or of structs whose first member is one. */
 int text_compare(const void *a, const void *b);
 
 /* The whole of `text` as a number, or false. `base` is as for strtoull; a sign or a space is refused. */
@@ -38,5 +38,7 @@ bool text_to_int(const char *text, int *number);
 size_t text_utf8_length(const char *text);
 /* Appends `text` with control characters and invalid UTF-8 written as \xNN, so that a terminal only shows it. */
 void text_put_printable(struct buffer *out, const char *text);
+/* The same, and a newline. */
+void text_put_line(struct buffer *out, const char *text);
 /* Appends `text` as a JSON string, quotes included. Invalid UTF-8 becomes U+FFFD. */
 void text_put_json(struct buffer *out, const char *text);

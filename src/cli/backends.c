@@ -4,7 +4,6 @@
 #include "backend/fake/fixture/fixture.h"
 #include "backend/real/real.h"
 #include "base/folder.h"
-#include "base/suggest.h"
 #include "lab/exec/exec.h"
 
 #include <errno.h>

@@ -1,9 +1,9 @@
-#include "cli/subcommands.h"
+#include "cli/cli.h"
 
 #include "base/file.h"
 #include "cli/limits.h"
 #include "engine/event/tables/tables.h"
-#include "lab/peer/check.h"
+#include "lab/peer/peer.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -68,12 +68,11 @@ static bool check_file(struct checker *checker, struct pool *pool, const char *p
 	    !limits_check_cases(pool, fixture, checker->table_folders, &verdicts, err))
 		return false;
 	for (size_t i = 0; i < fixture->cases.n; i++) {
-		struct pool *scratch = pool_new(pool);
+		SCRATCH_POOL(scratch, pool);
 		struct verdict verdict =
 			verdicts.n ? verdicts.at[i] : check_here(checker, scratch, fixture, &fixture->cases.at[i]);
 		if (!report(checker, verdict, err))
 			return false;
-		pool_free(scratch);
 	}
 	return cli_print(&checker->tap, err);
 }
@@ -110,10 +109,9 @@ static bool run(struct invocation *invocation, struct error *err)
 	if (settings.perf && !cli_find_peer(invocation, settings.perf, &checker.peer, err))
 		return false;
 	vec_each (file, &files) {
-		struct pool *scratch = pool_new(pool);
+		SCRATCH_POOL(scratch, pool);
 		if (!check_file(&checker, scratch, *file, err))
 			return false;
-		pool_free(scratch);
 	}
 	check_log_end_tap(&checker.log, &checker.tap);
 	if (!cli_print(&checker.tap, err) || (settings.junit && !write_junit(pool, &checker.log, settings.junit, err)))

@@ -1,4 +1,4 @@
-#include "cli/subcommands.h"
+#include "cli/cli.h"
 
 #include "api/setup/own_metrics.h"
 #include "backend/real/real.h"

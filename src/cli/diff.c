@@ -1,10 +1,8 @@
 /* pmulab diff: the rows in which a real perf and pmulab differ on a fixture. */
-#include "lab/peer/diff.h"
+#include "cli/cli.h"
 #include "cli/limits.h"
-#include "cli/subcommands.h"
 #include "engine/event/tables/tables.h"
 #include "lab/peer/peer.h"
-#include "lab/peer/version.h"
 
 struct settings {
 	const char *perf;
@@ -39,13 +37,9 @@ static void put_ending(struct buffer *out, const char *label, const struct resul
 {
 	buffer_printf(out, "%s%d\n", label, result->status);
 	string_vec lines = text_split(out->pool, failed(result) ? result->messages : "", '\n');
-	vec_each (line, &lines) {
-		if (!**line)
-			continue;
-		buffer_put(out, "    ");
-		text_put_printable(out, *line);
-		buffer_put_char(out, '\n');
-	}
+	vec_each (line, &lines)
+		if (**line)
+			text_put_line(out, text_concat(out->pool, "    ", *line));
 }
 
 static void put_endings(struct buffer *out, const struct result *ours, const struct result *theirs)

@@ -1,12 +1,11 @@
-#include "cli/subcommands.h"
+#include "cli/cli.h"
 
 #include "backend/capture/player.h"
 #include "backend/real/real.h"
 #include "engine/event/tables/tables.h"
-#include "lab/capture/verification.h"
+#include "lab/capture/capture.h"
 #include "lab/replay/capture_playback.h"
 #include "tool/doctor/doctor.h"
-#include "tool/doctor/verify.h"
 
 struct settings {
 	const char *fixture, *capture;

@@ -2,7 +2,7 @@
 #include "lab/peer/peer.h"
 
 #include "backend/fake/preload/requests.h"
-#include "cli/subcommands.h"
+#include "cli/cli.h"
 #include "lab/exec/exec.h"
 
 struct settings {

@@ -30,8 +30,7 @@ void exports_open(struct exports *exports, struct invocation *invocation, struct
 		html_new(pool, request->target.kind == TARGET_CPUS ? HTML_CPUS : HTML_TASKS, &request->aggregation);
 	exports->about = (struct html_about){ .date = processes_call(job->machine->backend, date) };
 	request->summary = true;
-	vec_each (view, html_views(exports->page))
-		vec_add(pool, &request->views, *view);
+	vec_append(pool, &request->views, html_views(exports->page));
 }
 
 bool exports_close(struct exports *exports, const struct fixture *fixture, struct error *err)

@@ -3,7 +3,6 @@
 
 #include "base/file.h"
 
-#include <errno.h>
 #include <libgen.h>
 #include <limits.h>
 #include <sys/stat.h>

@@ -1,6 +1,6 @@
 /* pmulab fuzz: looks for miscounts on made-up machines. */
 #include "lab/fuzz/fuzz.h"
-#include "cli/subcommands.h"
+#include "cli/cli.h"
 #include "lab/peer/peer.h"
 
 #include <inttypes.h>

@@ -1,4 +1,4 @@
-#include "cli/subcommands.h"
+#include "cli/cli.h"
 
 #include "base/file.h"
 #include "base/words.h"
@@ -54,12 +54,6 @@ static bool use_files(struct invocation *invocation, const char *input, const ch
 	       (text_equal(output, "-") || cli_use_file(invocation, FILE_REPLACED, "-o", output, err));
 }
 
-static void put_line(struct buffer *out, const char *line)
-{
-	text_put_printable(out, line);
-	buffer_put_char(out, '\n');
-}
-
 static bool run(struct invocation *invocation, struct error *err)
 {
 	struct pool *pool = invocation->pool;
@@ -86,9 +80,9 @@ static bool run(struct invocation *invocation, struct error *err)
 	struct buffer text = { .pool = pool };
 	const char *path = words_quote(pool, &settings.output, 1);
 	vec_each (finding, &result.findings)
-		put_line(&text, *finding);
-	put_line(&text, pool_printf(pool, "Wrote %s: %s. To replay it:", path, result.contents));
-	put_line(&text, pool_printf(pool, "  pmulab stat --fixture %s %s", path, result.args));
+		text_put_line(&text, *finding);
+	text_put_line(&text, pool_printf(pool, "Wrote %s: %s. To replay it:", path, result.contents));
+	text_put_line(&text, pool_printf(pool, "  pmulab stat --fixture %s %s", path, result.args));
 	return cli_print(&text, err);
 }
 

@@ -114,12 +114,11 @@ static bool work(struct pool *pool, void *context, struct error *err UNUSED)
 	const struct fixture *fixture = worker->fixture;
 	start_timer(pool, worker->pipe[1], "", 1, fixture->log ? fixture->log->end - fixture->log->start : 0);
 	for (size_t i = worker->first_case; i < fixture->cases.n; i++) {
-		struct pool *scratch = pool_new(pool);
+		SCRATCH_POOL(scratch, pool);
 		struct verdict verdict = check_case(scratch, fixture, &fixture->cases.at[i], worker->table_folders);
 		limits_restart();
 		const char *record = pool_printf(scratch, "%d%s", verdict.kind, verdict.details);
 		file_write_fd(worker->pipe[1], record, strlen(record) + 1);
-		pool_free(scratch);
 	}
 	return true;
 }
@@ -151,7 +150,7 @@ static void release_child(void *resource)
 /* Gets what the child wrote, and its wait status. */
 static bool run_worker(struct pool *pool, struct worker *worker, struct buffer *records, int *status, struct error *err)
 {
-	struct pool *scratch = pool_new(pool);
+	SCRATCH_POOL(scratch, pool);
 	struct child *child = pool_one(scratch, struct child);
 	child->fd = -1;
 	pool_defer(scratch, release_child, child);
@@ -167,7 +166,6 @@ static bool run_worker(struct pool *pool, struct worker *worker, struct buffer *
 	if (ok)
 		waitpid(child->pid, status, 0);
 	child->pid = 0;
-	pool_free(scratch);
 	return ok;
 }
 

@@ -1,5 +1,5 @@
 /* Finds the subcommand, runs it, and turns its outcome into messages and an exit status. */
-#include "cli/subcommands.h"
+#include "cli/cli.h"
 
 #include "base/file.h"
 #include "base/suggest.h"

@@ -29,10 +29,7 @@ bool perf_put_version(const char *program_name, struct buffer *out, struct error
 
 bool perf_has_subcommand(const char *subcommand)
 {
-	array_each (name, perf_subcommands)
-		if (text_equal(*name, subcommand))
-			return true;
-	return false;
+	return array_any(name, perf_subcommands, text_equal(*name, subcommand));
 }
 
 static bool is_another_program(const char *path)

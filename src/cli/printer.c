@@ -1,7 +1,7 @@
 #include "cli/printer.h"
 
 #include "base/file.h"
-#include "tool/options/perfconfig.h"
+#include "tool/options/settings.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -31,8 +31,7 @@ static void say(struct listener *listener, const char *line)
 	struct printer *printer = CONTAINER_OF(listener, struct printer, listener);
 	if (printer->invocation->quiet)
 		return;
-	text_put_printable(&printer->text, line);
-	buffer_put_char(&printer->text, '\n');
+	text_put_line(&printer->text, line);
 	file_write_fd(STDERR_FILENO, printer->text.data, printer->text.length);
 	buffer_clear(&printer->text);
 }

@@ -1,8 +1,8 @@
 /* pmulab reduce: shrinks a failing fixture. */
 #include "lab/reduce/reduce.h"
 #include "base/file.h"
+#include "cli/cli.h"
 #include "cli/limits.h"
-#include "cli/subcommands.h"
 #include "engine/event/tables/tables.h"
 #include "lab/peer/peer.h"
 

@@ -66,8 +66,7 @@ static bool load(struct screen *screen, struct error *err)
 	if (library && !missing)
 		return true;
 	error_set(err, 0, "watch needs " LIBRARY ": %s", dlerror() ?: "it lacks a function");
-	error_hint(err, "install it: sudo apt-get install libncursesw6");
-	return false;
+	return error_hint(err, "install it: sudo apt-get install libncursesw6");
 }
 
 /* Asked before newterm(), which would touch the terminal, and leaks if it fails. */

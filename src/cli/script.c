@@ -1,9 +1,8 @@
 /* `script` and `report -D`, which list a recording of counts and leave all else to perf itself. */
-#include "cli/subcommands.h"
+#include "cli/cli.h"
 
 #include "base/file.h"
 #include "cli/stat_record.h"
-#include "tool/record/listing.h"
 #include "tool/record/playback.h"
 
 #include <errno.h>

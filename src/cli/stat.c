@@ -1,11 +1,11 @@
-#include "cli/subcommands.h"
+#include "cli/cli.h"
 
 #include "api/setup/own_metrics.h"
 #include "backend/real/real.h"
 #include "cli/exports.h"
 #include "cli/printer.h"
 #include "cli/stat_record.h"
-#include "engine/event/select/iostat.h"
+#include "engine/event/select/metrics.h"
 #include "engine/event/tables/tables.h"
 #include "lab/capture/capture.h"
 #include "lab/exec/driven.h"
@@ -66,10 +66,9 @@ static bool use_files(struct invocation *invocation, const struct stat_settings 
 /* Whether the command line says nothing but which files and dialect to use. */
 static bool names_only_files(const struct arguments *arguments)
 {
-	vec_each (use, &arguments->uses)
-		if (!(use->spec->traits & OPTION_REACHES_OUT) && !text_equal(use->spec->name, "dialect"))
-			return false;
-	return !arguments->operands.n;
+	return !arguments->operands.n &&
+	       vec_all(use, &arguments->uses,
+		       use->spec->traits & OPTION_REACHES_OUT || text_equal(use->spec->name, "dialect"));
 }
 
 static bool use_fixture(struct stat_command *command, const struct fixture *fixture, struct stat_settings *settings,

@@ -123,8 +123,7 @@ bool stat_record_open(struct stat_record *record, struct stat_job *job, struct r
 	if (!record->recorder)
 		return false;
 	vec_add(job->pool, &output->command_line, "pmulab");
-	vec_each (word, &record->invocation->words)
-		vec_add(job->pool, &output->command_line, *word);
+	vec_append(job->pool, &output->command_line, &record->invocation->words);
 	bool is_piped = text_equal(output->name, "-");
 	if (is_piped || (stat(output->name, &status) == 0 && !S_ISREG(status.st_mode))) {
 		if (!(is_piped ? take_standard_output(output, err) : create_file(record, err)))

@@ -1,4 +1,4 @@
-#include "cli/subcommands.h"
+#include "cli/cli.h"
 
 /* clang-format off */
 const struct subcommand *const subcommands[] = {

@@ -1,4 +1,4 @@
-#include "cli/subcommands.h"
+#include "cli/cli.h"
 
 #include "backend/real/real.h"
 #include "base/cpuset.h"

@@ -21,8 +21,7 @@ void cli_say(struct invocation *invocation, const char *format, ...)
 
 	struct buffer line = { .pool = invocation->pool };
 	buffer_put(&line, "pmulab: ");
-	text_put_printable(&line, message);
-	buffer_put_char(&line, '\n');
+	text_put_line(&line, message);
 	file_write_fd(STDERR_FILENO, line.data, line.length);
 	pool_release(line.data);
 }

@@ -1,5 +1,5 @@
 /* watch: a stat run whose reports go to the screen, and that waits for keys as well as for its deadlines. */
-#include "cli/subcommands.h"
+#include "cli/cli.h"
 
 #include "api/setup/own_metrics.h"
 #include "cli/screen.h"

@@ -87,12 +87,8 @@ static size_t column_of(struct draft *draft, size_t line, const struct series *s
 
 static int compare_lines(const void *a, const void *b)
 {
-	const struct line_draft *first = a, *second = b;
-	if (first->cgroup != second->cgroup)
-		return COMPARE(first->cgroup, second->cgroup);
-	if (first->cpu != second->cpu)
-		return COMPARE(first->cpu, second->cpu);
-	return COMPARE(first->line.index, second->line.index);
+	const struct line_draft *x = a, *y = b;
+	return COMPARE(x->cgroup, y->cgroup) ?: COMPARE(x->cpu, y->cpu) ?: COMPARE(x->line.index, y->line.index);
 }
 
 static void settle_lines(struct draft *draft, struct layout *layout)
@@ -137,7 +133,7 @@ static void settle_columns(struct draft *draft, struct layout *layout)
 void grid_prepare(struct writer *writer, const struct report *report)
 {
 	struct layout *layout = &writer->layout;
-	struct pool *pool = pool_new(layout->pool);
+	SCRATCH_POOL(pool, layout->pool);
 	struct draft draft = {
 		.writer = writer,
 		.pool = pool,
@@ -163,5 +159,4 @@ void grid_prepare(struct writer *writer, const struct report *report)
 	}
 	settle_columns(&draft, layout);
 	settle_lines(&draft, layout);
-	pool_free(pool);
 }

@@ -84,7 +84,7 @@ static void label_rows(struct writer *writer, const struct report *report)
 	layout->rows = pool_array(layout->pool, report->n_rows, struct row_labels);
 	layout->metrics = pool_array(layout->pool, n_metrics, struct metric_labels);
 
-	struct pool *pool = pool_new(layout->pool);
+	SCRATCH_POOL(pool, layout->pool);
 	struct labeller labeller = { .writer = writer, .pool = pool, .known = { .pool = pool } };
 	uint32_t first_metric = 0;
 	for (size_t i = 0; i < report->n_rows; i++) {
@@ -97,7 +97,6 @@ static void label_rows(struct writer *writer, const struct report *report)
 		label_metrics(&labeller, row, labels);
 		first_metric += row->n_metrics;
 	}
-	pool_free(pool);
 }
 
 void layout_prepare(struct writer *writer, const struct report *report)

@@ -116,7 +116,9 @@ static struct event_context build_machine(const struct model_row *row, struct tw
 	notes = (struct notes){ .pool = pool };
 	tables_folder = tables_of_version(row->is_7_3);
 	const vendor_events *events;
-	assert_ok(tables_all_events(tables_new(pool, &tables_folder, 1, row->arch, row->cpuid, &notes), &events, &err),
+	assert_ok(tables_all_events(tables_of_kinds(pool, &tables_folder, 1, row->arch,
+						    &(struct core_kind){ .cpuid = row->cpuid }, 1, &notes),
+				    &events, &err),
 		  &err);
 	*twin = (struct twin){ .sysfs = test_folder(), .fixture.pool = pool, .pmus.pool = pool };
 	buffer_printf(&twin->fixture, "pmulab: 1\nmachine: {cores: 2, cpuid: \"%s\"}\npmus:\n", row->cpuid);

@@ -17,7 +17,8 @@ static string_vec vendor_metrics(const struct fake_model *model, const char *fol
 			continue;
 		const metric_definitions *metrics;
 		struct error err;
-		assert_ok(tables_all_metrics(tables_new(test_pool(), &folder, 1, model->identity.arch, cpuid, &notes),
+		assert_ok(tables_all_metrics(tables_of_kinds(test_pool(), &folder, 1, model->identity.arch,
+							     &(struct core_kind){ .cpuid = cpuid }, 1, &notes),
 					     &metrics, &err),
 			  &err);
 		vec_each (metric, metrics)

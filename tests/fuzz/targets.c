@@ -8,7 +8,6 @@
 #include "lab/replay/replay.h"
 #include "tool/compare/baseline.h"
 #include "tool/list/list.h"
-#include "tool/record/listing.h"
 #include "tool/record/playback.h"
 #include "tool/stat/control.h"
 
@@ -214,10 +213,12 @@ static bool parse_tables(struct fuzz_run *run, struct fuzz_input input)
 	struct notes *notes = context->machine->notes;
 	struct buffer listing = { .pool = run->pool };
 	struct list_request request = { .long_descriptions = true, .details = true, .deprecated = true };
-	context->tables = tables_new(run->pool, folders.at, 1, model->arch, model->cpuid, notes);
+	context->tables = tables_of_kinds(run->pool, folders.at, 1, model->arch,
+					  &(struct core_kind){ .cpuid = model->cpuid }, 1, notes);
 	vec_add(run->pool, &request.filters, input.length % 2 ? "pmu" : "metricgroup");
 	bool ok = find_each_event(run, context->tables,
-				  tables_new(run->pool, folders.at, 1, model->arch, model->cpuid, notes)) &&
+				  tables_of_kinds(run->pool, folders.at, 1, model->arch,
+						  &(struct core_kind){ .cpuid = model->cpuid }, 1, notes)) &&
 		  list_write(context, &request, &listing, &run->err);
 	demand(run, is_text(buffer_text(&listing)), "a listing is text");
 	return ok;
@@ -259,7 +260,11 @@ static bool parse_recording(struct fuzz_run *run, struct fuzz_input input)
 	struct printing_sink printing = {
 		{ print_report }, writer_new(run->pool, &style), { run->pool }, { .pool = run->pool }
 	};
-	bool ok = playback_of_memory(run->pool, input.bytes, input.length, &notes, &printing.sink, &run->err);
+	struct perfdata_input file;
+	struct playback_request request = { pool_one(run->pool, struct stat_settings), .notes = &notes,
+					    .sink = &printing.sink };
+	bool ok = perfdata_input_of_memory(run->pool, "the recording", input.bytes, input.length, &file, &run->err) &&
+		  playback_run(recording_new(run->pool, &file), &request, &run->err);
 	demand(run, is_text(buffer_text(&printing.text)), "what is printed of a recording is text");
 	return ok;
 }

@@ -57,3 +57,15 @@ long ask_virtual(enum supervisor_request request, uintptr_t argument);
 /* Sleeps on the virtual clock, counting *left_ns down. -EINTR if a handler ran that makes such a call fail; -EDEADLK
  * if nothing in the fixture would end the sleep. With `for_child` it ends with 0 when the child does. */
 long virtual_sleep(uint64_t *left_ns, bool for_child);
+
+/* launch.c: keeps the library, and the CPU id that perf is given, in the environment of each program that is started.
+ */
+
+/* Starts the program with this environment. Returns an errno, or 0. */
+typedef int launcher(void *context, char *const *environment);
+
+/* Calls `start` with what is gone from the environment put back. It does not use the heap, so it may follow vfork. */
+int launch(char *const *environment, launcher *start, void *context);
+
+/* For system and popen, which take no environment: puts it back into the process's own. */
+void launch_restore_environment(void);

@@ -1,4 +1,4 @@
-#include "backend/fake/preload/launch.h"
+#include "backend/fake/preload/entry.h"
 
 #include "backend/fake/preload/requests.h"
 

@@ -1,6 +1,5 @@
 /* Entry points that make and wait for the child of a program on the virtual clock. */
 #include "backend/fake/preload/entry.h"
-#include "backend/fake/preload/launch.h"
 
 #include <stdio.h>
 #include <sys/stat.h>

@@ -1,6 +1,5 @@
 /* Entry points that start a program. libc's own do not call each other through the linker, so each needs one here. */
 #include "backend/fake/preload/entry.h"
-#include "backend/fake/preload/launch.h"
 
 #include <alloca.h>
 #include <fcntl.h>

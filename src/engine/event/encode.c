@@ -16,13 +16,8 @@ struct config_bits {
 
 bool term_is_built_in(const char *name)
 {
-	array_each (word, pmu_config_names)
-		if (text_equal(name, *word))
-			return true;
-	array_each (other, other_terms)
-		if (text_equal(name, *other))
-			return true;
-	return false;
+	return array_any(word, pmu_config_names, text_equal(name, *word)) ||
+	       array_any(other, other_terms, text_equal(name, *other));
 }
 
 void terms_add_built_in(struct pool *pool, string_vec *names)

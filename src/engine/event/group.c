@@ -147,7 +147,7 @@ bool group_form(struct event_list *list, size_t first, const struct modifiers *m
 {
 	size_t n = list->events.n - first;
 	bool split = false;
-	struct pool *scratch = pool_new(list->pool);
+	SCRATCH_POOL(scratch, list->pool);
 	size_t n_origins = count_origins(scratch, &list->events.at[first], n);
 	const struct member *members = sort_members(scratch, &list->events.at[first], n);
 	list->events.n = first;
@@ -161,7 +161,6 @@ bool group_form(struct event_list *list, size_t first, const struct modifiers *m
 		lead_with_slots(list, start, &end);
 		make_group(list, start, end, !n_counters || (is_partial && end - start == 1), modifiers);
 	}
-	pool_free(scratch);
 	return split;
 }
 

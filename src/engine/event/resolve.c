@@ -157,10 +157,7 @@ bool resolver_add_generic(struct resolver *resolver, const struct generic_event 
 	vec_each (pmu, &cores)
 		if (generic->type == PERF_TYPE_RAW && (*pmu)->type == PERF_TYPE_RAW)
 			return add_generic_on(resolver, generic, *pmu, BY_EVENT_NAME, terms);
-	vec_each (pmu, &cores)
-		if (!add_generic_on(resolver, generic, *pmu, BY_EVENT_NAME, terms))
-			return false;
-	return true;
+	return !vec_any(pmu, &cores, !add_generic_on(resolver, generic, *pmu, BY_EVENT_NAME, terms));
 }
 
 static bool add_on_pmu(struct resolver *resolver, const struct pmu *pmu, const struct pmu_alias *alias,
@@ -222,10 +219,8 @@ static bool add_by_event_name(struct resolver *resolver)
 		return false;
 	if (!found.n)
 		return add_without_pmu(resolver);
-	vec_each (definition, &found)
-		if (!add_on_pmu(resolver, definition->pmu, &definition->alias, BY_EVENT_NAME, &syntax->terms))
-			return false;
-	return true;
+	return !vec_any(definition, &found,
+			!add_on_pmu(resolver, definition->pmu, &definition->alias, BY_EVENT_NAME, &syntax->terms));
 }
 
 /* The terms between the slashes, as one PMU understands them. */
@@ -327,10 +322,7 @@ static bool try_pmu(struct resolver *resolver, const struct pmu *pmu, enum searc
 
 static bool has_number(const struct event_syntax *syntax, const char *name)
 {
-	vec_each (term, &syntax->terms)
-		if (term->value && text_same(term->name, name))
-			return true;
-	return false;
+	return vec_any(term, &syntax->terms, term->value && text_same(term->name, name));
 }
 
 /* Of several PMUs, those that lack the event are left out: *imc* also matches the free-running counters. */

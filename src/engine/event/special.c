@@ -2,7 +2,7 @@
 #include "base/suggest.h"
 #include "base/text.h"
 #include "engine/event/resolver.h"
-#include "engine/machine/tracepoint.h"
+#include "engine/machine/machine.h"
 
 #include <errno.h>
 #include <linux/hw_breakpoint.h>

@@ -143,10 +143,7 @@ static bool is_sampling_term(const char *name)
 		"nr",           "inherit",    "no-inherit",      "branch_type", "overwrite",
 		"no-overwrite", "aux-output", "aux-sample-size", "aux-action",  "ratio-to-prev"
 	};
-	array_each (term, terms)
-		if (text_equal(name, *term))
-			return true;
-	return false;
+	return array_any(term, terms, text_equal(name, *term));
 }
 
 bool unknown_term(struct resolver *resolver, const struct pmu *pmu, const char *name, bool may_be_event)
@@ -157,8 +154,7 @@ bool unknown_term(struct resolver *resolver, const struct pmu *pmu, const char *
 	if (is_sampling_term(name))
 		return error_usage(resolver->err, "the term '%s' is for sampling, not for counting", name);
 	if (pmu && pmu_format_names(resolver->machine, pmu, &formats, resolver->err))
-		vec_each (format, formats)
-			vec_add(resolver->scratch, &terms, *format);
+		vec_append(resolver->scratch, &terms, formats);
 	terms_add_built_in(resolver->scratch, &terms);
 	offer_all(&suggestion, &terms);
 

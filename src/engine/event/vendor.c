@@ -60,10 +60,7 @@ bool vendor_event_pmus(struct machine *machine, const struct vendor_event *event
 
 static bool is_defined_on(const definition_list *definitions, const struct pmu *pmu)
 {
-	vec_each (definition, definitions)
-		if (definition->pmu == pmu)
-			return true;
-	return false;
+	return vec_any(definition, definitions, definition->pmu == pmu);
 }
 
 static int by_core_name(const void *a, const void *b)

@@ -33,10 +33,8 @@ static char *path_below_root(struct pool *pool, const char *name)
 
 static char *path_of(struct machine *machine, struct pool *pool, const char *name)
 {
-	struct pool *scratch = pool_new(pool);
-	char *path = pool_printf(pool, "%s%s", machine->cgroup_root, path_below_root(scratch, name));
-	pool_free(scratch);
-	return path;
+	SCRATCH_POOL(scratch, pool);
+	return pool_printf(pool, "%s%s", machine->cgroup_root, path_below_root(scratch, name));
 }
 
 bool cgroup_open(struct machine *machine, const char *name, struct handle *handle, struct error *err)
@@ -81,11 +79,6 @@ static void watch_for_children(struct machine *machine, const char *path)
 			  machine->cgroup_root, strerror(-rc));
 }
 
-static int by_name(const void *a, const void *b)
-{
-	return strcmp(((const struct cgroup *)a)->name, ((const struct cgroup *)b)->name);
-}
-
 /* Every cgroup's path, with no leading slash. The root's is "". */
 static bool list_tree(struct machine *machine, bool watch, struct pool *pool, cgroup_list *paths, struct error *err)
 {
@@ -107,14 +100,14 @@ static bool list_tree(struct machine *machine, bool watch, struct pool *pool, cg
 							 entry->serial });
 		pool_free(listing);
 	}
-	vec_sort(paths, by_name);
+	vec_sort(paths, text_compare);
 	return true;
 }
 
 static bool mark_matches(struct pool *pool, const char *pattern, const cgroup_list *paths, bool must_match, bool *marks,
 			 struct error *err)
 {
-	struct pool *scratch = pool_new(pool);
+	SCRATCH_POOL(scratch, pool);
 	const regex_t *regex = pattern_compile(scratch, pattern, REG_NOSUB, err);
 	if (!regex)
 		return error_prefix(err, "the cgroup pattern ");
@@ -122,7 +115,6 @@ static bool mark_matches(struct pool *pool, const char *pattern, const cgroup_li
 	for (size_t i = 0; i < paths->n; i++)
 		if (pattern_find(pool, regex, paths->at[i].name, NULL))
 			matched = marks[i] = true;
-	pool_free(scratch);
 	if (matched || !must_match)
 		return true;
 	error_set(err, 0, "no cgroup matches '%.300s'", pattern);
@@ -156,7 +148,7 @@ bool cgroup_expand(struct machine *machine, const char *list, bool must_match, b
 {
 	if (!list[strspn(list, ",")])
 		return error_usage(err, "--for-each-cgroup needs the name of a cgroup");
-	struct pool *scratch = pool_new(pool);
+	SCRATCH_POOL(scratch, pool);
 	string_vec words = text_split(scratch, list, ',');
 	cgroup_list found = { 0 };
 	bool ok = true;
@@ -172,6 +164,5 @@ bool cgroup_expand(struct machine *machine, const char *list, bool must_match, b
 		if (map_add(&seen, path, strlen(path) + 1))
 			vec_add(pool, cgroups, (struct cgroup){ pool_strdup(pool, cgroup->name), cgroup->serial });
 	}
-	pool_free(scratch);
 	return ok;
 }

@@ -45,3 +45,42 @@ bool machine_bad_file(struct machine *machine, const char *text, const char *wan
 /* Where a file system of this type is first mounted, with `option` unless that is NULL. *point is NULL if nowhere. */
 bool machine_find_mount(struct machine *machine, const char *type, const char *option, const char **point,
 			struct error *err);
+
+/* task.c: the processes and threads of /proc. */
+
+typedef VEC(pid_t) id_list;
+
+/* Each appends ids in rising order, to a list in `pool`. Returns 0 or -errno; -ESRCH if the process is gone. */
+int task_list_processes(struct machine *machine, struct pool *pool, id_list *pids);
+int task_list_threads(struct machine *machine, pid_t pid, struct pool *pool, id_list *tids);
+
+/* The thread's name, valid until the machine's next read. Returns 0 or -errno; -ESRCH if it is gone. */
+int task_name(struct machine *machine, pid_t tid, const char **name);
+/* The id most recently given to any task: while it stays the same, no task has been created. Returns 0 or -errno. */
+int task_newest_id(struct machine *machine, pid_t *id);
+
+/* tracepoint.c: the tracepoints of tracefs. */
+
+struct tracepoint {
+	const char *system, *name;
+};
+
+typedef VEC(struct tracepoint) tracepoint_list;
+
+/* Appends the tracepoints that two globs match, sorted. If tracefs is not mounted, the error's cause is ENOENT. */
+bool tracepoint_matching(struct machine *machine, const char *system, const char *name, struct pool *pool,
+			 tracepoint_list *found, struct error *err);
+/* The config that counts it. *countable is false for the few that only ftrace can use. */
+bool tracepoint_id(struct machine *machine, struct tracepoint tracepoint, bool *countable, uint64_t *id,
+		   struct error *err);
+
+/* watchdog.c: whether the kernel's hard-lockup detector, which kernel.nmi_watchdog switches, takes a core counter. */
+
+enum watchdog {
+	WATCHDOG_OFF,
+	WATCHDOG_ON_PMU, /* x86's, which a counter's overflow wakes */
+	/* Elsewhere the same setting also switches detectors that use timers, or CPUs that watch each other. */
+	WATCHDOG_MAYBE_ON_PMU,
+};
+
+enum watchdog watchdog_state(struct machine *machine);

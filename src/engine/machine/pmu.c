@@ -45,10 +45,7 @@ static bool may_be_core(const char *name)
 	static const char *const others[] = {
 		"breakpoint", "kprobe", "msr", "power", "software", "tracepoint", "uprobe"
 	};
-	array_each (other, others)
-		if (text_equal(name, *other))
-			return false;
-	return !text_after(name, "uncore_");
+	return !array_any(other, others, text_equal(name, *other)) && !text_after(name, "uncore_");
 }
 
 /* Leaves the PMU as it is if the file is absent. */
@@ -102,7 +99,6 @@ static int by_plain_name(const void *a, const void *b)
 static bool leave_out_unused(struct machine *machine, pmu_list *cores, struct error *err)
 {
 	const cpuset *online = NULL, *present = NULL;
-	size_t kept = 0;
 	vec_each (core, cores) {
 		struct pmu *pmu = (struct pmu *)*core;
 		pmu->hybrid = cores->n > 1;
@@ -112,10 +108,8 @@ static bool leave_out_unused(struct machine *machine, pmu_list *cores, struct er
 				return false;
 			pmu->unused = online->n == present->n;
 		}
-		if (!pmu->unused)
-			cores->at[kept++] = pmu;
 	}
-	cores->n = kept;
+	vec_filter(core, cores, !(*core)->unused);
 	return true;
 }
 

@@ -81,10 +81,7 @@ bool pmu_format(struct machine *machine, const struct pmu *pmu, const char *name
 static bool is_qualifier(const char *name)
 {
 	static const char *const endings[] = { ".scale", ".unit", ".per-pkg", ".snapshot" };
-	array_each (ending, endings)
-		if (text_ends_with(name, *ending))
-			return true;
-	return false;
+	return array_any(ending, endings, text_ends_with(name, *ending));
 }
 
 bool pmu_alias_names(struct machine *machine, const struct pmu *pmu, const string_vec **names, struct error *err)

@@ -1,4 +1,4 @@
-#include "engine/machine/task.h"
+#include "engine/machine/machine.h"
 
 #include "base/text.h"
 
@@ -9,11 +9,6 @@
 static int gone_if_absent(int rc)
 {
 	return rc == -ENOENT ? -ESRCH : rc;
-}
-
-static int by_id(const void *a, const void *b)
-{
-	return COMPARE(*(const pid_t *)a, *(const pid_t *)b);
 }
 
 static int list_ids(struct machine *machine, const char *path, struct pool *pool, id_list *ids)
@@ -29,7 +24,7 @@ static int list_ids(struct machine *machine, const char *path, struct pool *pool
 	}
 	pool_free(names);
 	if (ids->n > first)
-		qsort(ids->at + first, ids->n - first, sizeof *ids->at, by_id);
+		qsort(ids->at + first, ids->n - first, sizeof *ids->at, compare_ints);
 	return rc < 0 ? rc : 0;
 }
 
@@ -54,20 +49,6 @@ int task_name(struct machine *machine, pid_t tid, const char **name)
 	int rc = machine_read(machine, &text, "/proc/%d/comm", tid);
 	*name = text;
 	return gone_if_absent(rc);
-}
-
-int task_process(struct machine *machine, pid_t tid, pid_t *pid)
-{
-	char *lines;
-	int rc = machine_read(machine, &lines, "/proc/%d/status", tid);
-	if (rc < 0)
-		return gone_if_absent(rc);
-	while (lines) {
-		char *line = strsep(&lines, "\n");
-		if (text_after(line, "Tgid:"))
-			return text_to_int(text_trim(line + strlen("Tgid:")), pid) ? 0 : -EINVAL;
-	}
-	return -EINVAL;
 }
 
 int task_newest_id(struct machine *machine, pid_t *id)

@@ -218,9 +218,8 @@ static bool find_core(struct machine *machine, struct pool *pool, struct cpu cpu
 		return true;
 
 	int die_ids[] = { ids.socket, ids.die };
-	size_t index = map_intern(&topology->die_by_ids, die_ids, sizeof die_ids, topology->dies.n);
-	if (index == topology->dies.n)
-		vec_add(machine->pool, &topology->dies, pool_one(machine->pool, struct die));
+	size_t index = map_index(&topology->die_by_ids, die_ids, sizeof die_ids, machine->pool, &topology->dies,
+				 pool_one(machine->pool, struct die));
 	info->core = pool_one(machine->pool, struct core);
 	info->core->die = topology->dies.at[index];
 	if (ids_taken) {
@@ -412,8 +411,6 @@ bool topology_locate(struct machine *machine, struct cpu cpu, enum topology_leve
 	*location = (struct location){ 0 };
 	if (!topology_online(machine, &online, err))
 		return false;
-	struct pool *scratch = pool_new(machine->pool);
-	bool ok = locate(machine, scratch, cpu, level, cache_level, location, err);
-	pool_free(scratch);
-	return ok;
+	SCRATCH_POOL(scratch, machine->pool);
+	return locate(machine, scratch, cpu, level, cache_level, location, err);
 }

@@ -1,4 +1,4 @@
-#include "engine/machine/tracepoint.h"
+#include "engine/machine/machine.h"
 
 #include "base/text.h"
 

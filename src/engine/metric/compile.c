@@ -238,11 +238,8 @@ static size_t bind_expr(struct binder *binder, const struct frame *frame, const 
 
 static size_t intern_input(struct binder *binder, const char *name)
 {
-	size_t index =
-		map_intern_text(&binder->input_indexes, metric_event_key(binder->pool, name), binder->input_names.n);
-	if (index == binder->input_names.n)
-		vec_add(binder->scope->pool, &binder->input_names, name);
-	return index;
+	return map_index_text(&binder->input_indexes, metric_event_key(binder->pool, name), binder->scope->pool,
+			      &binder->input_names, name);
 }
 
 /* Copies the steps that `last` depends on, and makes inputs of their events. */
@@ -356,19 +353,17 @@ static struct compiled_metric *compile(struct binder *binder, const struct metri
 struct compiled_metric *metric_compile(struct metric_scope *scope, const struct metric_definition *definition,
 				       struct error *err)
 {
-	struct pool *pool = pool_new(scope->pool);
+	SCRATCH_POOL(pool, scope->pool);
 	struct binder binder = {
 		.scope = scope, .pool = pool, .bound = { .pool = pool }, .input_indexes = { .pool = pool }, .err = err
 	};
-	struct compiled_metric *compiled = compile(&binder, definition);
-	pool_free(pool);
-	return compiled;
+	return compile(&binder, definition);
 }
 
 struct metric *metric_of_one_event(struct pool *pool, const char *name, const char *event, double scale)
 {
-	struct formula *formula = pool_one(pool, struct formula);
-	*formula = (struct formula){ pool_one(pool, struct step), pool_one(pool, struct outcome), 1 };
+	struct formula *formula =
+		pool_make(pool, (struct formula){ pool_one(pool, struct step), pool_one(pool, struct outcome), 1 });
 	formula->steps[0] = (struct step){ .kind = STEP_INPUT, .name = event };
 	struct metric *metric = pool_one(pool, struct metric);
 	*metric = (struct metric){

@@ -26,8 +26,7 @@ static struct outcome depending_on(struct outcome a, struct outcome b)
 {
 	if (!a.status || b.status == METRIC_INPUT_MISSING)
 		a.status = b.status;
-	if (b.state > a.state)
-		a.state = b.state;
+	a.state = MAX(a.state, b.state);
 	a.partial |= b.partial;
 	return a;
 }

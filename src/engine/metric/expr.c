@@ -1,7 +1,6 @@
 #include "engine/metric/expr.h"
 
 #include "base/suggest.h"
-#include "base/text.h"
 
 #include <ctype.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 #include "engine/passes/probe.h"
 
 #include "engine/event/parse.h"
-#include "engine/machine/watchdog.h"
+#include "engine/machine/machine.h"
 #include "engine/session/refusal.h"
 
 #include <errno.h>

@@ -3,8 +3,8 @@
 
 #include "base/text.h"
 #include "engine/count/tally.h"
-#include "engine/event/blind.h"
-#include "engine/machine/watchdog.h"
+#include "engine/event/event.h"
+#include "engine/machine/machine.h"
 #include "engine/session/refusal.h"
 
 #include <errno.h>

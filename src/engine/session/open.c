@@ -2,7 +2,7 @@
 #include "engine/session/internal.h"
 
 #include "engine/machine/cgroup.h"
-#include "engine/machine/watchdog.h"
+#include "engine/machine/machine.h"
 #include "engine/session/refusal.h"
 
 #include <errno.h>

@@ -4,7 +4,7 @@
  *   session_new, then for each run: session_open, session_enable, session_read..., session_close */
 #pragma once
 
-#include "engine/machine/task.h"
+#include "engine/machine/machine.h"
 #include "engine/rows/plan.h"
 #include "engine/session/listener.h"
 

@@ -25,8 +25,8 @@ static bool has_patterns(const struct stat_settings *settings)
 
 struct anonymizer *anonymizer_new(struct pool *pool, const struct stat_settings *settings)
 {
-	struct anonymizer *anonymizer = pool_one(pool, struct anonymizer);
-	*anonymizer = (struct anonymizer){ pool, settings, { .pool = pool }, { .pool = pool } };
+	struct anonymizer *anonymizer =
+		pool_make(pool, (struct anonymizer){ pool, settings, { .pool = pool }, { .pool = pool } });
 	if (settings->command) {
 		map_intern_text(&anonymizer->threads, pool_strndup(pool, basename(settings->command[0]), COMM_LENGTH),
 				0);
@@ -55,10 +55,7 @@ const char *anonymize_thread(struct anonymizer *anonymizer, const char *name)
 
 static bool is_matched(const struct anonymizer *anonymizer, const char *path)
 {
-	vec_each (pattern, &anonymizer->patterns)
-		if (pattern_find(anonymizer->pool, *pattern, path, NULL))
-			return true;
-	return false;
+	return vec_any(pattern, &anonymizer->patterns, pattern_find(anonymizer->pool, *pattern, path, NULL));
 }
 
 const char *anonymize_cgroup(struct anonymizer *anonymizer, struct pool *pool, const char *path)
@@ -116,7 +113,6 @@ string_vec anonymize_args(struct anonymizer *anonymizer, struct pool *pool)
 	if (settings->anonymize)
 		vec_add(pool, &words, COMMAND_NAME);
 	else
-		vec_each (word, &settings->arguments.operands)
-			vec_add(pool, &words, *word);
+		vec_append(pool, &words, &settings->arguments.operands);
 	return words;
 }

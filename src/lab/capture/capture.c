@@ -3,9 +3,8 @@
 #include "backend/capture/log.h"
 #include "backend/capture/recorder.h"
 #include "engine/machine/topology.h"
-#include "lab/capture/file.h"
 #include "lab/capture/internal.h"
-#include "lab/replay/capture_tables.h"
+#include "lab/replay/capture_playback.h"
 #include "lab/replay/replay.h"
 
 #include <errno.h>
@@ -215,7 +214,7 @@ bool capture_open(struct capture *capture, struct stat_job *job, struct report_s
 /* The case lacks the files and hooks that a run can fail on, so only a replay tells how it ends. */
 static void set_case_by_replay(struct capture *capture, const struct error *failure)
 {
-	struct pool *scratch = pool_new(capture->pool);
+	SCRATCH_POOL(scratch, capture->pool);
 	struct error unused;
 	struct result result;
 	struct replay_request request = { fixture_load(scratch, capture->file.real_path, &unused), capture->case_args };
@@ -224,7 +223,6 @@ static void set_case_by_replay(struct capture *capture, const struct error *fail
 		if (failure && !capture->has_report)
 			replace_case(capture, strstr(result.messages, failure->what) ? failure->what : NULL);
 	}
-	pool_free(scratch);
 }
 
 bool capture_close(struct capture *capture, int status, const struct error *failure, struct error *err)

@@ -47,7 +47,7 @@ static void put_row(struct buffer *out, const struct report *report, const struc
 void capture_case_put_rows(struct buffer *out, const struct report *report, bool metric_only,
 			   struct anonymizer *anonymizer)
 {
-	struct pool *pool = pool_new(out->pool);
+	SCRATCH_POOL(pool, out->pool);
 	struct result result = { 0 };
 	struct map by_names = { .pool = pool };
 	struct buffer names = { .pool = pool }, value = { .pool = pool };
@@ -77,19 +77,17 @@ void capture_case_put_rows(struct buffer *out, const struct report *report, bool
 		if (!wanted->is_ambiguous && (row->kind == RESULT_EVENT || is_value))
 			put_row(out, report, wanted);
 	}
-	pool_free(pool);
 }
 
 size_t capture_case_put(struct buffer *out, const string_vec *args, const struct buffer *rows, const char *message,
 			int status)
 {
 	struct yaml_writer yaml = { .out = out };
-	struct pool *scratch = pool_new(out->pool);
+	SCRATCH_POOL(scratch, out->pool);
 	yaml_open_list(&yaml, "cases", YAML_BLOCK);
 	yaml_open_map(&yaml, NULL, YAML_BLOCK);
 	yaml_text(&yaml, "name", "as captured");
 	yaml_text(&yaml, "args", words_quote(scratch, args->at, args->n));
-	pool_free(scratch);
 	buffer_put(out, "    exit: ");
 	size_t status_at = out->length;
 	buffer_printf(out, "%-3d\n", status);

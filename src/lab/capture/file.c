@@ -1,4 +1,4 @@
-#include "lab/capture/file.h"
+#include "lab/capture/internal.h"
 
 #include "base/file.h"
 
@@ -73,7 +73,7 @@ static int fill_draft(const struct capture_file *file, int draft, int old, const
 
 int capture_file_replace_head(struct capture_file *file, const struct buffer *head)
 {
-	struct pool *scratch = pool_new(file->pool);
+	SCRATCH_POOL(scratch, file->pool);
 	const char *draft_path = pool_printf(scratch, "%s.%d.tmp", file->real_path, getpid());
 	int old = file_open(scratch, file->real_path, O_RDONLY);
 	int draft = old < 0 ? old : file_open(scratch, draft_path, O_WRONLY | O_CREAT | O_EXCL);
@@ -83,7 +83,6 @@ int capture_file_replace_head(struct capture_file *file, const struct buffer *he
 	if (rc && draft >= 0)
 		unlink(draft_path);
 	file->head_length = rc ? file->head_length : head->length;
-	pool_free(scratch);
 	return rc;
 }
 

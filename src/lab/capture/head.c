@@ -1,7 +1,7 @@
 #include "lab/capture/internal.h"
 
 #include "backend/fake/fixture/fixture.h"
-#include "backend/fake/fixture/write/survey.h"
+#include "backend/fake/fixture/write/draft.h"
 
 static void put_fixture(struct buffer *out, const char *about, const struct machine_draft *machine,
 			const pmu_drafts *pmus, time_t date)

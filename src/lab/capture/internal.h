@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/files.h"
+#include "base/buffer.h"
 #include "engine/count/report.h"
 #include "engine/metric/definition.h"
 #include "tool/options/settings.h"
@@ -35,3 +36,27 @@ void capture_case_put_rows(struct buffer *out, const struct report *report, bool
  * Returns where in *out the exit status stands, with room for three digits. */
 size_t capture_case_put(struct buffer *out, const string_vec *args, const struct buffer *rows, const char *message,
 			int status);
+
+/* file.c: a file of a head and a log. The log is only appended to, and the head can be replaced. */
+
+struct capture_file {
+	struct pool *pool;
+	const char *real_path; /* NULL unless it is a regular file: in any other the head stays as it is */
+	int fd;
+	size_t head_length;
+	bool keeps_earlier; /* until capture_file_start(), what is written waits in `held` */
+	struct buffer held;
+};
+
+/* Each returns 0 or -errno. */
+
+/* Locks the file: -EWOULDBLOCK says that another run has it. */
+int capture_file_create(struct pool *pool, const char *path, struct capture_file *file);
+int capture_file_begin(struct capture_file *file, const struct buffer *head);
+int capture_file_append(struct capture_file *file, const char *bytes, size_t length);
+/* Gives up the earlier contents of the file, if it still has them. */
+int capture_file_start(struct capture_file *file);
+/* At once: whenever we are killed, the file has the one head or the other. It copies the log, so do it early. */
+int capture_file_replace_head(struct capture_file *file, const struct buffer *head);
+/* Overwrites a few bytes of the head. */
+int capture_file_patch(struct capture_file *file, size_t offset, const char *text);

@@ -1,4 +1,4 @@
-#include "lab/capture/verification.h"
+#include "lab/capture/capture.h"
 
 #include "backend/capture/player.h"
 #include "backend/capture/recorder.h"
@@ -23,8 +23,8 @@ static const char *no_cgroup(struct recorder_client *client UNUSED, struct pool 
 
 struct verification_capture *verification_capture_new(struct pool *pool, struct verification *verification)
 {
-	struct verification_capture *capture = pool_one(pool, struct verification_capture);
-	*capture = (struct verification_capture){ { write_steps, no_cgroup }, .text.pool = pool };
+	struct verification_capture *capture =
+		pool_make(pool, (struct verification_capture){ { write_steps, no_cgroup }, .text.pool = pool });
 	struct backend *twin = capture_head_put_machine(
 		&capture->text, verification->backend,
 		"A run of pmulab doctor --verify, captured. `pmulab doctor --verify --fixture FILE` replays it.");
@@ -75,8 +75,7 @@ static int skip(struct loop_runner *runner UNUSED, enum loop_kind kind UNUSED)
 bool verification_replay(struct pool *pool, const struct fixture *fixture, struct notes *notes,
 			 struct verification *verification, struct error *err)
 {
-	struct player_guide *guide =
-		pool_copy(pool, &(struct player_guide){ event_name, same_counter }, 1, sizeof *guide);
+	struct player_guide *guide = pool_make(pool, (struct player_guide){ event_name, same_counter });
 	struct loop_runner *runner = verification->runner = pool_one(pool, struct loop_runner);
 	verification->backend = player_new(pool, fixture->log, verification->backend, guide, notes, err);
 	if (!verification->backend)

@@ -1,4 +1,4 @@
-#include "lab/check/advice.h"
+#include "lab/check/check.h"
 
 #include "backend/fake/model.h"
 
@@ -7,10 +7,8 @@
 /* `cycles` also asks for `cycles:u` and `cpu_atom/cycles/`, which it may turn into. */
 static bool is_asked_for(struct pool *pool, const struct result *got, const char *name)
 {
-	if (map_find_text(&got->asked_for, name) != MAP_ABSENT)
-		return true;
 	char *rest = pool_strdup(pool, name);
-	for (const char *part; (part = strsep(&rest, "/:"));)
+	for (const char *part = name; part; part = strsep(&rest, "/:"))
 		if (map_find_text(&got->asked_for, part) != MAP_ABSENT)
 			return true;
 	return false;
@@ -20,11 +18,9 @@ static bool is_asked_for(struct pool *pool, const struct result *got, const char
  * right if a message names it, or the file expects a value of it elsewhere. */
 static bool is_known_metric(const struct fixture *fixture, const struct result *got, const char *name)
 {
-	vec_each (other, &fixture->cases)
-		vec_each (row, &other->expect)
-			if (row->outcome != EXPECT_ABSENT && text_same(row->metric, name))
-				return true;
-	return strstr(got->messages, name);
+	return vec_any(other, &fixture->cases,
+		       vec_any(row, &other->expect, row->outcome != EXPECT_ABSENT && text_same(row->metric, name))) ||
+	       strstr(got->messages, name);
 }
 
 const char *advice_on_pass(struct pool *pool, const struct fixture *fixture, const struct fixture_case *wanted,
@@ -55,10 +51,7 @@ const char *advice_on_pass(struct pool *pool, const struct fixture *fixture, con
 
 static bool has_workload_of(const struct fake_model *model, double seconds)
 {
-	vec_each (workload, &model->workloads)
-		if (fabs((double)workload->duration - seconds * 1e9) < 1)
-			return true;
-	return false;
+	return vec_any(workload, &model->workloads, fabs((double)workload->duration - seconds * 1e9) < 1);
 }
 
 void advice_on_failure(const struct fixture *fixture, const struct fixture_case *wanted, struct buffer *out)

@@ -1,8 +1,6 @@
 #include "lab/check/check.h"
 
 #include "base/folder.h"
-#include "lab/check/advice.h"
-#include "lab/check/judge.h"
 #include "lab/replay/replay.h"
 
 #include <errno.h>

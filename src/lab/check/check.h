@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/fake/fixture/fixture.h"
+#include "backend/fake/fixture/write/yaml.h"
 #include "lab/replay/result.h"
 
 struct verdict {
@@ -40,3 +41,41 @@ struct check_log check_log_new(struct pool *pool);
 void check_log_add(struct check_log *log, const struct verdict *verdict, struct buffer *tap);
 void check_log_end_tap(const struct check_log *log, struct buffer *tap);
 void check_log_put_junit(struct check_log *log, struct buffer *xml);
+
+/* advice.c: what a case's author may have overlooked. Neither changes a verdict. */
+
+/* A line for each `absent` that names something which the run never asked for, and so could not fail. May be "". */
+const char *advice_on_pass(struct pool *pool, const struct fixture *fixture, const struct fixture_case *wanted,
+			   const struct result *got);
+/* Appends a line if the case seems to expect its command to be run. */
+void advice_on_failure(const struct fixture *fixture, const struct fixture_case *wanted, struct buffer *out);
+
+/* judge.c: holds a result against what a case says must come out. */
+
+/* Whether it passes. For each way in which it does not, appends lines that show what was wanted and what came. */
+bool judge(const struct fixture_case *wanted, const struct result *got, struct buffer *complaints);
+
+/* Whether the keys of `wanted` that pick rows pick this one. */
+bool judge_picks(const struct expected_row *wanted, const struct result_row *row);
+
+/* expectation.c: makes and writes entries of a case's `expect`. */
+
+/* What an entry says beside the row's value; or with KEY_ABSENT, in place of it. */
+enum {
+	KEY_CPUS = 1 << 0,
+	KEY_RUNNING = 1 << 1,
+	KEY_SPREAD = 1 << 2,
+	KEY_STATE = 1 << 3,
+	KEY_ABSENT = 1 << 4,
+	KEY_BESIDE = 1 << 5
+};
+
+/* An entry that picks just this row, at the precision that it is printed in. It outlives the row. */
+struct expected_row expectation_of(struct pool *pool, const struct result_row *row, unsigned keys);
+
+/* Writes an item of a list. */
+void expectation_write(struct yaml_writer *yaml, const struct expected_row *wanted);
+/* Appends it on one line, for a message. */
+void expectation_put(struct buffer *out, const struct expected_row *wanted);
+/* The same for all that is known of a row. */
+void expectation_put_row(struct buffer *out, const struct result_row *row);

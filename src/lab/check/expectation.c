@@ -1,4 +1,4 @@
-#include "lab/check/expectation.h"
+#include "lab/check/check.h"
 
 #include "output/number.h"
 
@@ -101,11 +101,10 @@ void expectation_put(struct buffer *out, const struct expected_row *wanted)
 
 void expectation_put_row(struct buffer *out, const struct result_row *row)
 {
-	struct pool *scratch = pool_new(out->pool);
+	SCRATCH_POOL(scratch, out->pool);
 	unsigned keys = KEY_STATE;
 	if (row->kind == RESULT_EVENT)
 		keys |= KEY_RUNNING | (row->cpus_unknown ? 0U : KEY_CPUS) | (row->spread != 0 ? KEY_SPREAD : 0U);
 	struct expected_row entry = expectation_of(scratch, row, keys);
 	expectation_put(out, &entry);
-	pool_free(scratch);
 }

@@ -1,7 +1,5 @@
-#include "lab/check/judge.h"
+#include "lab/check/check.h"
 
-#include "lab/check/expectation.h"
-#include "lab/replay/row_index.h"
 #include "output/number.h"
 
 #include <math.h>
@@ -93,9 +91,7 @@ static void put_got(struct buffer *out, const char *label, struct result_row row
 static void show_what_there_is(const struct expected_row *wanted, const struct result *got, struct buffer *out)
 {
 	size_t n_shown = 0;
-	bool name_occurs = false;
-	vec_each (row, &got->rows)
-		name_occurs |= has_name(wanted, row);
+	bool name_occurs = vec_any(row, &got->rows, has_name(wanted, row));
 	buffer_printf(out, "actual: no such row%s\n", got->rows.n ? ", but these" : "");
 	vec_each (row, &got->rows)
 		if (!name_occurs || has_name(wanted, row))
@@ -190,8 +186,7 @@ static string_vec trimmed_lines(struct pool *pool, const char *text)
 static void put_line(struct buffer *out, const char *label, const string_vec *lines, size_t i)
 {
 	buffer_put(out, label);
-	text_put_printable(out, i < lines->n ? *lines->at[i] ? lines->at[i] : "(an empty line)" : "(no more lines)");
-	buffer_put_char(out, '\n');
+	text_put_line(out, i < lines->n ? *lines->at[i] ? lines->at[i] : "(an empty line)" : "(no more lines)");
 }
 
 static void judge_output(struct pool *pool, const char *wanted_text, const char *got_text, struct buffer *out)
@@ -209,7 +204,7 @@ static void judge_output(struct pool *pool, const char *wanted_text, const char 
 
 bool judge(const struct fixture_case *wanted, const struct result *got, struct buffer *complaints)
 {
-	struct pool *scratch = pool_new(complaints->pool);
+	SCRATCH_POOL(scratch, complaints->pool);
 	size_t before = complaints->length;
 	if (got->status != wanted->exit_status)
 		buffer_printf(complaints, "wanted: exit status %d\nactual: exit status %d\n", wanted->exit_status,
@@ -222,7 +217,6 @@ bool judge(const struct fixture_case *wanted, const struct result *got, struct b
 	judge_rows(scratch, wanted, got, complaints);
 	if (wanted->output)
 		judge_output(scratch, wanted->output, got->output, complaints);
-	pool_free(scratch);
 	if (complaints->length == before)
 		return true;
 	if (*got->messages)

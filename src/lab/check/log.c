@@ -46,8 +46,7 @@ static void put_comment(struct buffer *out, const char *lines)
 	while (*lines) {
 		char *line = pool_strndup(out->pool, lines, strcspn(lines, "\n"));
 		buffer_put(out, "#   ");
-		text_put_printable(out, line);
-		buffer_put_char(out, '\n');
+		text_put_line(out, line);
 		lines += strlen(line);
 		lines += *lines == '\n';
 		pool_release(line);

@@ -2,7 +2,7 @@
 
 #include "base/map.h"
 #include "base/words.h"
-#include "lab/check/expectation.h"
+#include "lab/check/check.h"
 #include "lab/fuzz/spell.h"
 #include "output/number.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lab/fuzz/laws.h"
-#include "lab/fuzz/traits.h"
+#include "lab/fuzz/scenario.h"
 
 struct signature {
 	struct failure failure;
@@ -22,3 +22,17 @@ const char *breach_describe(struct pool *pool, const struct breach *breach);
 /* Appends a fixture whose one case holds the right rows. `origin` says where it came from: "seed 1, run 17". */
 void breach_put_fixture(struct buffer *out, const struct breach *breach, struct signature signature,
 			const char *origin);
+
+/* wording.c: what a finding is, in words, and whether it is a known difference from perf. */
+
+/* Such as "a wrong count, with an uncore event, several PMUs and -r". */
+const char *signature_in_words(struct pool *pool, struct signature signature);
+/* The first cell of the row of docs/reference/differences.md that may be all that is wrong, or NULL. */
+const char *signature_known_difference(struct pool *pool, struct signature signature);
+
+struct known_difference {
+	const char *signature, *row;
+};
+
+/* It ends with an empty one. */
+extern const struct known_difference known_differences[];

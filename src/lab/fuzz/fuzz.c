@@ -3,9 +3,6 @@
 #include "base/file.h"
 #include "lab/check/check.h"
 #include "lab/fuzz/finding.h"
-#include "lab/fuzz/shrink.h"
-#include "lab/fuzz/wording.h"
-#include "lab/reduce/scratch_file.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -154,14 +151,13 @@ bool fuzz(struct pool *pool, const struct fuzz_request *request, struct error *e
 	struct fuzzer fuzzer = { pool, request, request->bench };
 	if (!make_folder(pool, request->folder, err) || !read_folder(&fuzzer, err))
 		return false;
-	if (fuzzer.bench.peer && !scratch_file_make(pool, &fuzzer.bench.peer_file, err))
+	if (fuzzer.bench.peer && !file_make_scratch(pool, &fuzzer.bench.peer_file, err))
 		return false;
 	for (fuzzer.run = 1; fuzzer.run <= request->runs; fuzzer.run++) {
-		struct pool *scratch = pool_new(pool);
+		SCRATCH_POOL(scratch, pool);
 		request->listener->progress(request->listener, fuzzer.run, false);
 		if (!try_one(&fuzzer, scratch, err))
 			return error_prefix(err, "run %" PRIu64 ": ", fuzzer.run);
-		pool_free(scratch);
 	}
 	return true;
 }

@@ -2,9 +2,6 @@
 
 #include "base/file.h"
 #include "lab/fuzz/spell.h"
-#include "lab/fuzz/sums.h"
-#include "lab/fuzz/truth.h"
-#include "lab/peer/version.h"
 #include "lab/replay/replay.h"
 
 #include <math.h>

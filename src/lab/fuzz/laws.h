@@ -4,6 +4,7 @@
 #include "lab/fuzz/scenario.h"
 #include "lab/peer/peer.h"
 #include "lab/reduce/mismatch.h"
+#include "lab/replay/result.h"
 
 enum law {
 	LAW_TRUTH,
@@ -60,3 +61,26 @@ static inline struct failure breach_failure(const struct breach *breach)
 /* Finds the first law that is broken. False only if the scenario cannot be run. */
 bool laws_try(struct pool *pool, const struct bench *bench, const struct scenario *scenario, struct breach *breach,
 	      struct error *err);
+
+/* shrink.c: makes a scenario that breaks a law as small and as plain as it can be. */
+
+/* Changes *scenario only into ones that fail alike. False if one cannot be run. */
+bool shrink(struct pool *pool, const struct bench *bench, struct scenario *scenario, struct failure failure,
+	    struct error *err);
+
+/* sums.c: whether two runs that count the same things come to the same, event by event and cgroup by cgroup. */
+
+enum sum_kind {
+	SUM_EACH_REPORT, /* over the places */
+	SUM_WHOLE_RUN,   /* over the intervals too, for the events that are neither multiplexed nor levels */
+};
+
+/* `a` is the result of `scenario`, and `b` that of a variant. */
+bool sums_agree(const struct scenario *scenario, const struct result *a, const struct result *b, enum sum_kind kind);
+
+/* truth.c: the rows that a scenario must give. They are worked out from what its counters count and from the
+ * counting rules, with none of the code that plans, scales or adds up a real run. */
+
+/* A row has `cpus` only where a report shows it. Where the rules leave it open, it has no `state`, and its `running` is
+ * NaN. After each report's events come GHz, instructions per cycle and the metric, where the rules settle them. */
+struct result truth_of(struct pool *pool, const struct scenario *scenario);

@@ -82,14 +82,9 @@ const char *scenario_cgroup_name(int cgroup)
 	return names[cgroup];
 }
 
-static int by_number(const void *a, const void *b)
-{
-	return COMPARE(((const struct scenario_cpu *)a)->cpu.number, ((const struct scenario_cpu *)b)->cpu.number);
-}
-
 void scenario_sort_cpus(struct scenario *scenario)
 {
-	qsort(scenario->cpus, scenario->n_cpus, sizeof *scenario->cpus, by_number);
+	qsort(scenario->cpus, scenario->n_cpus, sizeof *scenario->cpus, compare_ints);
 }
 
 static void normalize_time(struct scenario *s)

@@ -1,6 +1,4 @@
-#include "lab/fuzz/shrink.h"
-
-#include "lab/fuzz/traits.h"
+#include "lab/fuzz/laws.h"
 
 struct shrinker {
 	struct pool *pool;
@@ -16,10 +14,9 @@ static bool offer(struct shrinker *shrinker, struct scenario candidate)
 {
 	if (shrinker->failed || !scenario_normalize(&candidate))
 		return false;
-	struct pool *scratch = pool_new(shrinker->pool);
+	SCRATCH_POOL(scratch, shrinker->pool);
 	struct breach breach;
 	shrinker->failed = !laws_try(scratch, shrinker->bench, &candidate, &breach, shrinker->err);
-	pool_free(scratch);
 	if (shrinker->failed || !failures_alike(breach_failure(&breach), shrinker->failure))
 		return false;
 	*shrinker->best = candidate;

@@ -1,4 +1,4 @@
-#include "lab/fuzz/sums.h"
+#include "lab/fuzz/laws.h"
 
 #include "base/text.h"
 #include "lab/fuzz/spell.h"

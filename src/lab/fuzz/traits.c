@@ -1,4 +1,4 @@
-#include "lab/fuzz/traits.h"
+#include "lab/fuzz/scenario.h"
 
 /* Each trait is one function, which takes it away and says whether it was there. */
 

@@ -1,4 +1,4 @@
-#include "lab/fuzz/wording.h"
+#include "lab/fuzz/finding.h"
 
 struct phrase {
 	const char *name, *words;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/notes.h"
+#include "engine/rows/snapshot.h"
 
 struct import_request {
 	struct pool *pool;
@@ -28,3 +29,13 @@ bool import_perfdata(const struct import_request *request, const char *bytes, si
 		     struct import_result *result, struct error *err);
 bool import_tree(const struct import_request *request, const char *folder, struct import_result *result,
 		 struct error *err);
+
+/* kind_time.c: puts a task's time on each kind of core into a fixture.
+ *
+ * The engine measures that time with a `dummy` event on each CPU of the smaller kind, and scales multiplexed counts by
+ * it. A fixture can give the readings of those events, if there are two kinds. */
+
+/* The event whose counters hold the time: the first on the smaller kind. NULL unless the events are on two kinds. */
+const struct event *kind_time_event(const struct counter_set *set);
+/* What each of the dummies reads. `state` is of a counter of that event. */
+struct reading kind_time_reading(const struct event *event, const struct counter_state *state);

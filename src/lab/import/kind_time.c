@@ -1,4 +1,4 @@
-#include "lab/import/kind_time.h"
+#include "lab/import/import.h"
 
 #include "base/text.h"
 

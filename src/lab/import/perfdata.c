@@ -165,9 +165,7 @@ static void add_target(const struct importer *importer, string_vec *args)
 	struct pool *pool = importer->pool;
 	const struct excerpt *excerpt = &importer->excerpt;
 	string_vec tids = { 0 };
-	size_t n_online = 0;
-	vec_each (cpu, &excerpt->recording->machine.by_number)
-		n_online += *cpu != NULL;
+	size_t n_online = vec_count(cpu, &excerpt->recording->machine.by_number, *cpu != NULL);
 	vec_each (thread, &excerpt->threads)
 		vec_add(pool, &tids, pool_printf(pool, "%d", thread->tid));
 	add_option(pool, args, importer->run->counts_cpus && excerpt->cpus.n == n_online, "-a", NULL);

@@ -19,7 +19,7 @@ struct excerpt_counter {
 	const char *cgroup; /* or NULL */
 	bool unsupported;
 	timed_readings readings;
-	timed_readings dummy_readings; /* see kind_time.h */
+	timed_readings dummy_readings; /* see kind_time_event() */
 };
 
 struct excerpt_thread {

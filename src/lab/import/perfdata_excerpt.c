@@ -1,6 +1,6 @@
 #include "lab/import/perfdata.h"
 
-#include "lab/import/kind_time.h"
+#include "lab/import/import.h"
 #include "tool/record/playback.h"
 
 enum { MOST_INTERVALS = 100, ENOUGH_READINGS = 20000, MOST_READINGS = 300000 };
@@ -22,10 +22,8 @@ static size_t cgroup_of(struct collector *collector, const struct report_source 
 	if (!name)
 		return MAP_ABSENT;
 	excerpt->each_cgroup |= is_own;
-	size_t pos = map_intern_text(&collector->cgroups, name, excerpt->cgroups.n);
-	if (pos == excerpt->cgroups.n)
-		vec_add(collector->pool, &excerpt->cgroups, pool_strdup(collector->pool, name));
-	return pos;
+	return map_index_text(&collector->cgroups, name, collector->pool, &excerpt->cgroups,
+			      pool_strdup(collector->pool, name));
 }
 
 /* A single task that gets no row of its own is replayed as the command. */
@@ -52,12 +50,11 @@ static void add_reading(struct collector *collector, const struct report_source 
 		pid_t tid;
 	} key = { cgroup_of(collector, source, counter), counter->event.pos, counter->cpu,
 		  thread_of(collector, source, counter) };
-	size_t pos = map_intern(&collector->counters, &key, sizeof key, excerpt->counters.n);
-	if (pos == excerpt->counters.n)
-		vec_add(collector->pool, &excerpt->counters,
-			(struct excerpt_counter){ counter->event, counter->cpu, key.tid,
-						  key.cgroup == MAP_ABSENT ? NULL : excerpt->cgroups.at[key.cgroup],
-						  state->status == COUNTER_UNSUPPORTED });
+	size_t pos =
+		map_index(&collector->counters, &key, sizeof key, collector->pool, &excerpt->counters,
+			  (struct excerpt_counter){ counter->event, counter->cpu, key.tid,
+						    key.cgroup == MAP_ABSENT ? NULL : excerpt->cgroups.at[key.cgroup],
+						    state->status == COUNTER_UNSUPPORTED });
 	struct excerpt_counter *kept = &excerpt->counters.at[pos];
 	if (state->unknown || (kept->readings.n && vec_last(&kept->readings)->stamp_ns >= stamp_ns))
 		return;

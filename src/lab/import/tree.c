@@ -1,7 +1,7 @@
 #include "lab/import/import.h"
 
 #include "backend/fake/fixture/fixture.h"
-#include "backend/fake/fixture/write/survey.h"
+#include "backend/fake/fixture/write/draft.h"
 #include "backend/real/real.h"
 
 #include <errno.h>
@@ -90,8 +90,8 @@ static struct backend *open_tree(struct pool *pool, const char *folder, struct e
 		if (stat("/sys/devices/system/cpu", &own) == 0 && own.st_dev == copy.st_dev &&
 		    own.st_ino == copy.st_ino)
 			return real_backend_new(pool);
-		struct copied_tree *tree = pool_one(pool, struct copied_tree);
-		*tree = (struct copied_tree){ { &ops }, real_backend_new(pool), pool, *sys };
+		struct copied_tree *tree =
+			pool_make(pool, (struct copied_tree){ { &ops }, real_backend_new(pool), pool, *sys });
 		return &tree->backend;
 	}
 	error_set(err, 0, "%s holds no sysfs tree: it has neither sys/devices/system/cpu nor devices/system/cpu",

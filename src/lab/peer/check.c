@@ -1,19 +1,16 @@
-#include "lab/peer/check.h"
+#include "lab/peer/peer.h"
 
 #include "base/map.h"
-#include "lab/check/judge.h"
-#include "lab/peer/diff.h"
-#include "lab/peer/version.h"
 
 #include <signal.h>
 
 enum { MOST_DIFFERENCES_SHOWN = 8 };
 
-static void round_to(struct pool *pool, struct expected_number *number, int decimals)
+struct expected_number number_as_printed(struct pool *pool, struct expected_number number, int decimals)
 {
-	if (number->digits && number->decimals > decimals)
-		*number = (struct expected_number){ pool_printf(pool, "%.*Lf", decimals, strtold(number->digits, NULL)),
-						    decimals };
+	if (!number.digits || number.decimals <= decimals)
+		return number;
+	return (struct expected_number){ pool_printf(pool, "%.*Lf", decimals, strtold(number.digits, NULL)), decimals };
 }
 
 /* The case, with what perf's report cannot show taken out. */
@@ -31,9 +28,9 @@ static struct fixture_case as_printed(struct pool *pool, const struct fixture_ca
 	vec_each (row, &printed.expect) {
 		size_t decimals = map_find_text(&decimals_by_name, row->event ?: row->metric);
 		if (decimals != MAP_ABSENT)
-			round_to(pool, &row->value, (int)decimals);
-		round_to(pool, &row->running, PERCENT_DECIMALS);
-		round_to(pool, &row->spread, PERCENT_DECIMALS);
+			row->value = number_as_printed(pool, row->value, (int)decimals);
+		row->running = number_as_printed(pool, row->running, PERCENT_DECIMALS);
+		row->spread = number_as_printed(pool, row->spread, PERCENT_DECIMALS);
 		if (row->metric && row->outcome == EXPECT_NOT_COUNTED)
 			row->outcome = EXPECT_ABSENT;
 	}
@@ -88,18 +85,12 @@ static const char *reason_to_skip(struct pool *pool, const struct fixture *fixtu
 
 static bool shows_a_metric(const struct result *result)
 {
-	vec_each (row, &result->rows)
-		if (row->kind == RESULT_METRIC)
-			return true;
-	return strstr(result->output, "nan");
+	return vec_any(row, &result->rows, row->kind == RESULT_METRIC) || strstr(result->output, "nan");
 }
 
 static bool expects_no_count(const struct fixture_case *wanted, const struct result *output_rows)
 {
-	vec_each (row, &wanted->expect)
-		if (row->outcome != EXPECT_NOT_SUPPORTED)
-			return false;
-	return all_are_unsupported(output_rows);
+	return vec_all(row, &wanted->expect, row->outcome == EXPECT_NOT_SUPPORTED) && all_are_unsupported(output_rows);
 }
 
 const char *peer_known_fault(const struct peer *peer, const struct fixture_case *wanted)

@@ -1,7 +1,6 @@
-#include "lab/peer/diff.h"
+#include "lab/peer/peer.h"
 
 #include "base/text.h"
-#include "lab/replay/row_index.h"
 #include "output/number.h"
 
 /* Goes through the rows of one result. The two sides' time stamps may differ, so intervals are paired by number. */
@@ -38,7 +37,7 @@ static bool rows_agree(const struct result_row *a, const struct result_row *b)
 
 differences diff_rows(struct pool *pool, const struct result *ours, const struct result *theirs)
 {
-	struct pool *scratch = pool_new(pool);
+	SCRATCH_POOL(scratch, pool);
 	struct row_index index = row_index_new(scratch);
 	struct difference *unpaired = pool_array(scratch, theirs->rows.n, struct difference);
 	struct cursor cursor = { 0 };
@@ -65,7 +64,6 @@ differences diff_rows(struct pool *pool, const struct result *ours, const struct
 	for (size_t i = 0; i < theirs->rows.n; i++)
 		if (unpaired[i].theirs)
 			vec_add(pool, &found, unpaired[i]);
-	pool_free(scratch);
 	return found;
 }
 

@@ -1,7 +1,6 @@
 /* Finds the row of the live report that each difference was printed from, and has it explained. */
-#include "lab/peer/diff.h"
+#include "lab/peer/peer.h"
 
-#include "lab/replay/row_index.h"
 #include "tool/stat/explain_formats.h"
 
 struct explainer {
@@ -38,7 +37,7 @@ static struct difference *last_difference_in(struct explainer *explainer, const 
 static bool receive(struct report_sink *sink, const struct report *report, struct error *err UNUSED)
 {
 	struct explainer *explainer = CONTAINER_OF(sink, struct explainer, sink);
-	struct pool *scratch = pool_new(explainer->pool);
+	SCRATCH_POOL(scratch, explainer->pool);
 	struct trail trail = trail_new(scratch, report);
 	for (const struct row *row = report->rows; row < report->rows + report->n_rows; row++) {
 		struct difference *difference = last_difference_in(explainer, report, row);
@@ -48,13 +47,12 @@ static bool receive(struct report_sink *sink, const struct report *report, struc
 		explain_row_as_text(&trail, row, "    ", &text);
 		difference->explanation = buffer_text(&text);
 	}
-	pool_free(scratch);
 	return true;
 }
 
 bool diff_explain(struct pool *pool, struct replay_request request, differences *found, struct error *err)
 {
-	struct pool *scratch = pool_new(pool);
+	SCRATCH_POOL(scratch, pool);
 	struct explainer explainer = { { receive }, pool, found, row_index_new(scratch) };
 	for (size_t i = 0; i < found->n; i++) {
 		const struct result_row *row = found->at[i].ours ?: found->at[i].theirs;
@@ -63,7 +61,5 @@ bool diff_explain(struct pool *pool, struct replay_request request, differences 
 	}
 	struct result unused;
 	request.also = &explainer.sink;
-	bool ok = replay(scratch, &request, &unused, err);
-	pool_free(scratch);
-	return ok;
+	return replay(scratch, &request, &unused, err);
 }

@@ -4,9 +4,8 @@
 #include "backend/fake/model.h"
 #include "base/child.h"
 #include "base/file.h"
-#include "engine/event/select/builtin.h"
+#include "engine/event/select/metrics.h"
 #include "lab/exec/exec.h"
-#include "lab/peer/version.h"
 #include "tool/options/settings.h"
 
 #include <errno.h>
@@ -17,10 +16,8 @@
 static bool is_called(struct pool *pool, const struct metric_definition *metric, const char *name)
 {
 	string_vec groups = text_split(pool, metric->groups ?: "", ';');
-	vec_each (group, &groups)
-		if (strcasecmp(*group, name) == 0)
-			return true;
-	return strcasecmp(metric->name, name) == 0 || text_equal(name, "all");
+	return vec_any(group, &groups, strcasecmp(*group, name) == 0) || strcasecmp(metric->name, name) == 0 ||
+	       text_equal(name, "all");
 }
 
 /* The first name after a -M that means one of these metrics, or NULL. */
@@ -45,9 +42,9 @@ bool peer_may_lack_metric(struct pool *pool, const struct fixture *fixture, stri
 	metric_definitions built_in = { 0 };
 	struct error err;
 	options_parse(pool, &stat_spec, args.at, args.n, &arguments, &err);
-	array_each (option, metric_options)
-		if (options_last_use(&arguments, *option) && !fixture->model->identity.cpuid[0])
-			return true;
+	if (!fixture->model->identity.cpuid[0] &&
+	    array_any(option, metric_options, options_last_use(&arguments, *option)))
+		return true;
 	builtin_add_metrics(pool, &built_in);
 	return metric_among(pool, &arguments, &built_in) != NULL;
 }
@@ -86,9 +83,8 @@ static const char *objection_to(struct pool *pool, const struct fixture *fixture
 		if (workload->exec_error &&
 		    (workload->command ? strstr(command, workload->command) != NULL : fixture->model->workloads.n == 1))
 			return "perf learns that a command cannot start from its own child, which the fixture replaces";
-	vec_each (event, &fixture->model->interruptions)
-		if (event->kind == TIMELINE_CONTROL)
-			return "the fixture's control commands cannot be sent to perf";
+	if (vec_any(event, &fixture->model->interruptions, event->kind == TIMELINE_CONTROL))
+		return "the fixture's control commands cannot be sent to perf";
 	return NULL;
 }
 
@@ -121,8 +117,7 @@ static bool add_stat_words(struct pool *pool, const struct fixture *fixture, str
 	}
 	if (arguments.operands.n)
 		vec_add(pool, words, "--");
-	vec_each (operand, &arguments.operands)
-		vec_add(pool, words, *operand);
+	vec_append(pool, words, &arguments.operands);
 	const char *objection = objection_to(pool, fixture, &arguments);
 	return !objection || error_usage(err, "%s", objection);
 }
@@ -164,7 +159,7 @@ bool peer_run(struct pool *pool, const struct peer *peer, const struct fixture *
 	      struct result *result, struct error *err)
 {
 	static const char *const variables[] = { "LC_ALL=C", "PERF_CONFIG=/dev/null", "PERF_CONFIG_NOSYSTEM=1" };
-	struct pool *scratch = pool_new(pool);
+	SCRATCH_POOL(scratch, pool);
 	struct exec_request request = { { fixture, .virtual_names = peer->virtual_names, .peer = true },
 					peer->library };
 	struct exec_plan plan;
@@ -183,31 +178,15 @@ bool peer_run(struct pool *pool, const struct peer *peer, const struct fixture *
 		if (!*result->output && !child.cut_short)
 			read_rows_among_messages(pool, args, result);
 	}
-	pool_free(scratch);
 	return ok;
-}
-
-static void remove_file(void *path)
-{
-	unlink(path);
 }
 
 static const struct fixture *trial_fixture(struct pool *pool, struct error *err)
 {
 	static const char text[] = "pmulab: 1\n";
-	char *path = pool_printf(pool, "%s/pmulab-XXXXXX", getenv("TMPDIR") ?: "/tmp");
-	int fd = mkstemp(path);
-	if (fd < 0) {
-		error_set(err, errno, "cannot make %s", path);
+	const char *path;
+	if (!file_make_scratch(pool, &path, err) || !file_replace(path, text, strlen(text), err))
 		return NULL;
-	}
-	int result = file_write_fd(fd, text, strlen(text));
-	close(fd);
-	pool_defer(pool, remove_file, path);
-	if (result < 0) {
-		error_set(err, -result, "cannot write %s", path);
-		return NULL;
-	}
 	return fixture_load(pool, path, err);
 }
 
@@ -238,7 +217,7 @@ static void pass_on_warnings(struct pool *pool, const char *messages, struct not
 
 bool peer_verify(struct pool *pool, struct peer *peer, struct notes *notes, struct error *err)
 {
-	struct pool *scratch = pool_new(pool);
+	SCRATCH_POOL(scratch, pool);
 	const struct fixture *fixture = trial_fixture(scratch, err);
 	string_vec args = text_split(scratch, "-e page-faults true", ' ');
 	struct result result;
@@ -252,7 +231,5 @@ bool peer_verify(struct pool *pool, struct peer *peer, struct notes *notes, stru
 		ok = *said ? error_hint(err, "it said: %.*s", (int)strcspn(said, "\n"), said)
 			   : error_hint(err, "give the path of a perf, or of a script that starts one");
 	}
-	ok = ok && ask_version(scratch, peer, err);
-	pool_free(scratch);
-	return ok;
+	return ok && ask_version(scratch, peer, err);
 }

@@ -10,10 +10,8 @@ bool peer_is_ratio(const char *label)
 {
 	static const char *const endings[] = { " per cycle", " per insn",   " utilized", " idle",
 					       " branches",  " cache refs", " accesses" };
-	array_each (ending, endings)
-		if (text_ends_with(label, *ending))
-			return true;
-	return !strchr(label, ' ') && (text_equal(label, "GHz") || text_ends_with(label, "/sec"));
+	return array_any(ending, endings, text_ends_with(label, *ending)) ||
+	       (!strchr(label, ' ') && (text_equal(label, "GHz") || text_ends_with(label, "/sec")));
 }
 
 static void add_metric(struct pool *pool, struct result *result, struct result_row row, const char *label,
@@ -92,7 +90,7 @@ static const char *with_command(struct pool *pool, string_vec args, const char *
 
 void peer_read_rows(struct pool *pool, string_vec args, struct result *result)
 {
-	struct pool *scratch = pool_new(pool);
+	SCRATCH_POOL(scratch, pool);
 	const char *printed = with_command(scratch, args, result->output);
 	struct pasted_text text = { UNREAD_LINE, printed, strlen(printed), '.', .is_direct = true };
 	struct buffer messages = { .pool = pool };
@@ -109,5 +107,4 @@ void peer_read_rows(struct pool *pool, string_vec args, struct result *result)
 	vec_each (note, &notes.lines)
 		buffer_printf(&messages, "%s\n", *note);
 	result->messages = buffer_text(&messages);
-	pool_free(scratch);
 }

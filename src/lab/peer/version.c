@@ -1,4 +1,4 @@
-#include "lab/peer/version.h"
+#include "lab/peer/peer.h"
 
 #include "lab/import/pasted/names.h"
 #include "tool/options/settings.h"
@@ -56,10 +56,7 @@ bool found_no_supported_event(const struct result *theirs)
 
 bool all_are_unsupported(const struct result *result)
 {
-	vec_each (row, &result->rows)
-		if (row->outcome != RESULT_NOT_SUPPORTED)
-			return false;
-	return true;
+	return vec_all(row, &result->rows, row->outcome == RESULT_NOT_SUPPORTED);
 }
 
 bool counts_default_events(struct pool *pool, string_vec args)
@@ -69,8 +66,6 @@ bool counts_default_events(struct pool *pool, string_vec args)
 	struct error err;
 	if (!options_parse(pool, &stat_spec, args.at, args.n, &arguments, &err))
 		return false;
-	array_each (option, choosers)
-		if (options_last_use(&arguments, *option))
-			return options_last_use(&arguments, "detailed");
-	return true;
+	return !array_any(option, choosers, options_last_use(&arguments, *option)) ||
+	       options_last_use(&arguments, "detailed");
 }

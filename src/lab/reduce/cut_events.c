@@ -1,7 +1,8 @@
 /* Takes out events and metrics, and the PMUs, aliases and entries of `counters` that only they needed. */
 #include "lab/reduce/reducer.h"
 
-string_vec cut_split_list(struct pool *pool, const char *list)
+/* Splits at the commas that are not within the slashes of an event or the braces of a group. */
+static string_vec cut_split_list(struct pool *pool, const char *list)
 {
 	string_vec items = { 0 };
 	bool in_terms = false, in_group = false;
@@ -117,7 +118,7 @@ static void list_pmus(struct cutting *cutting, string_vec *names)
 	}
 }
 
-static node_ref unless_key_is_cut(void *context, const char *key, node_ref item)
+node_ref unless_key_is_cut(void *context, const char *key, node_ref item)
 {
 	return cutting_takes(context, key) ? NULL : item;
 }

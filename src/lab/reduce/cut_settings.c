@@ -32,23 +32,14 @@ static void list_settings(struct cutting *cutting, string_vec *names)
 	array_each (section, sections)
 		if (tree_get(cutting->testcase.root, *section))
 			vec_add(cutting->pool, names, *section);
-	tree_each_pair (pair, tree_get(cutting->testcase.root, "machine")) {
-		bool is_shape = false;
-		array_each (key, shape)
-			is_shape |= text_equal(*key, pair[0]->text);
-		if (!is_shape)
+	tree_each_pair (pair, tree_get(cutting->testcase.root, "machine"))
+		if (!array_any(key, shape, text_equal(*key, pair[0]->text)))
 			vec_add(cutting->pool, names, pair[0]->text);
-	}
-}
-
-static node_ref setting_left(void *context, const char *key, node_ref value)
-{
-	return cutting_takes(context, key) ? NULL : value;
 }
 
 static void cut_settings(struct cutting *cutting)
 {
-	node_ref root = edit_each(cutting->pool, cutting->testcase.root, "machine", setting_left, cutting);
+	node_ref root = edit_each(cutting->pool, cutting->testcase.root, "machine", unless_key_is_cut, cutting);
 	array_each (section, sections)
 		if (cutting_takes(cutting, *section))
 			root = edit_set(cutting->pool, root, *section, NULL);

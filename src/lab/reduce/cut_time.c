@@ -176,14 +176,7 @@ struct sieve {
 /* Whether a report is made at or after `from`, and before `until`. */
 static bool has_report(const struct sieve *sieve, uint64_t from, uint64_t until)
 {
-	size_t low = 0, high = sieve->stamps->n;
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-		if (sieve->delay + sieve->stamps->at[middle] < from)
-			low = middle + 1;
-		else
-			high = middle;
-	}
+	size_t low = vec_bisect(item, sieve->stamps, sieve->delay + *item < from);
 	return low < sieve->stamps->n && sieve->delay + sieve->stamps->at[low] < until;
 }
 

@@ -4,16 +4,13 @@
 
 node_ref edit_scalar(struct pool *pool, const char *text)
 {
-	struct tree_node *scalar = pool_one(pool, struct tree_node);
-	*scalar = (struct tree_node){ .kind = TREE_SCALAR, .is_plain = *text != '\0', .text = text };
-	return scalar;
+	return pool_make(pool, (struct tree_node){ .kind = TREE_SCALAR, .is_plain = *text != '\0', .text = text });
 }
 
 struct tree_node *edit_emptied(struct pool *pool, node_ref like)
 {
-	struct tree_node *empty = pool_one(pool, struct tree_node);
-	*empty = (struct tree_node){ like->kind, .is_flow = like->is_flow, .position = like->position, .text = "" };
-	return empty;
+	return pool_make(pool, (struct tree_node){ like->kind, .is_flow = like->is_flow, .position = like->position,
+						   .text = "" });
 }
 
 void edit_append(struct pool *pool, struct tree_node *collection, node_ref item)

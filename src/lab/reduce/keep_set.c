@@ -164,10 +164,8 @@ bool keep_set_has_task(const struct keep_set *keep, pid_t tid)
 	int named;
 	if (dash && text_to_int(dash + 1, &named))
 		return tid == named;
-	bool adds = !keep->knows_events;
-	vec_each (event, &keep->events)
-		adds |= event->feeds_row && !adds_nothing(keep, event, TARGET_TASK, tid);
-	return adds;
+	return !keep->knows_events ||
+	       vec_any(event, &keep->events, event->feeds_row && !adds_nothing(keep, event, TARGET_TASK, tid));
 }
 
 bool keep_set_has_cgroup(const struct keep_set *keep, const char *path)
@@ -203,10 +201,8 @@ bool keep_set_frees_events(const struct keep_set *keep)
 /* Counts the events of `keep` that feed the row and count what this one does. */
 static size_t count_alike(const struct keep_set *keep, const struct kept_event *event)
 {
-	size_t n = 0;
-	vec_each (other, &keep->events)
-		n += other->feeds_row && other->type == event->type && other->config[0] == event->config[0];
-	return n;
+	return vec_count(other, &keep->events,
+			 other->feeds_row && other->type == event->type && other->config[0] == event->config[0]);
 }
 
 static bool keeps_entries(const struct keep_set *before, const struct keep_set *after, const struct kept_event *event,

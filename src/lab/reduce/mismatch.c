@@ -1,6 +1,5 @@
 #include "lab/reduce/mismatch.h"
 
-#include "lab/peer/diff.h"
 #include "lab/peer/peer.h"
 
 #include <math.h>
@@ -54,11 +53,9 @@ static enum symptom event_symptom(const struct result_row *wanted, const struct 
 
 static size_t count_same_name(const struct result *result, const struct result_row *metric)
 {
-	size_t n = 0;
-	vec_each (row, &result->rows)
-		n += row->stamp_ns == metric->stamp_ns && text_equal(row->name, metric->name) &&
-		     text_equal(row->at, metric->at) && text_same(row->cgroup, metric->cgroup);
-	return n;
+	return vec_count(row, &result->rows,
+			 row->stamp_ns == metric->stamp_ns && text_equal(row->name, metric->name) &&
+				 text_equal(row->at, metric->at) && text_same(row->cgroup, metric->cgroup));
 }
 
 static enum symptom metric_symptom(const struct difference *pair, const struct result *wanted,

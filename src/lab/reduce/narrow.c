@@ -1,7 +1,6 @@
 #include "lab/reduce/reducer.h"
 
-#include "lab/check/expectation.h"
-#include "lab/check/judge.h"
+#include "lab/check/check.h"
 #include "lab/peer/peer.h"
 #include "lab/reduce/mismatch.h"
 
@@ -13,13 +12,6 @@ static bool is_met(struct pool *pool, struct expected_row wanted, const struct r
 	return judge(&alone, &got, &complaints);
 }
 
-static struct expected_number at_most(struct pool *pool, struct expected_number number, int decimals, bool printed)
-{
-	if (!printed || !number.digits || number.decimals <= decimals)
-		return number;
-	return (struct expected_number){ pool_printf(pool, "%.*Lf", decimals, strtold(number.digits, NULL)), decimals };
-}
-
 static unsigned faults_of(struct pool *pool, const struct expected_row *wanted, const struct result_row *row)
 {
 	enum { VALUE, CPUS, RUNNING, SPREAD, STATE, N_KEYS };
@@ -28,10 +20,10 @@ static unsigned faults_of(struct pool *pool, const struct expected_row *wanted, 
 	array_each (key, keys)
 		*key = (struct expected_row){ .event = wanted->event, .metric = wanted->metric };
 	keys[VALUE].outcome = wanted->outcome;
-	keys[VALUE].value = at_most(pool, wanted->value, row->decimals, printed);
+	keys[VALUE].value = printed ? number_as_printed(pool, wanted->value, row->decimals) : wanted->value;
 	keys[CPUS].cpus = wanted->cpus;
-	keys[RUNNING].running = at_most(pool, wanted->running, 2, printed);
-	keys[SPREAD].spread = at_most(pool, wanted->spread, 2, printed);
+	keys[RUNNING].running = printed ? number_as_printed(pool, wanted->running, 2) : wanted->running;
+	keys[SPREAD].spread = printed ? number_as_printed(pool, wanted->spread, 2) : wanted->spread;
 	keys[STATE].state = wanted->state;
 	unsigned faults = 0;
 	for (unsigned key = 0; key < N_KEYS; key++)
@@ -46,10 +38,9 @@ struct row_failure row_failure_of(struct pool *pool, const struct expected_row *
 		const struct result_row *row = &got->rows.at[i];
 		if (!judge_picks(wanted, row))
 			continue;
-		struct pool *scratch = pool_new(pool);
+		SCRATCH_POOL(scratch, pool);
 		failure.faults = faults_of(scratch, wanted, row);
 		failure.row = failure.faults || !failure.row ? row : failure.row;
-		pool_free(scratch);
 	}
 	if (!failure.row && wanted->outcome != EXPECT_ABSENT)
 		failure.faults = FAULT_NO_ROW;
@@ -85,12 +76,9 @@ static bool from_expect(struct pool *pool, const struct fixture_case *wanted, co
 static bool from_only(struct pool *pool, const struct fixture_case *wanted, const struct result *got,
 		      struct expected_row *found)
 {
-	for (size_t i = 0; wanted->only && i < got->rows.n; i++) {
-		const struct result_row *row = &got->rows.at[i];
-		bool picked = row->kind != RESULT_EVENT;
-		for (size_t k = 0; k < wanted->expect.n && !picked; k++)
-			picked = judge_picks(&wanted->expect.at[k], row);
-		if (!picked) {
+	vec_each (row, &got->rows) {
+		if (wanted->only && row->kind == RESULT_EVENT &&
+		    !vec_any(expected, &wanted->expect, judge_picks(expected, row))) {
 			*found = pinned(pool, expectation_of(pool, row, KEY_ABSENT), row, got);
 			return true;
 		}

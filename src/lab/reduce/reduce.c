@@ -1,9 +1,9 @@
 #include "lab/reduce/reducer.h"
 
 #include "backend/capture/log.h"
-#include "lab/check/expectation.h"
-#include "lab/peer/check.h"
-#include "lab/reduce/scratch_file.h"
+#include "base/file.h"
+#include "lab/check/check.h"
+#include "lab/peer/peer.h"
 
 enum { LARGEST_FIXTURE = 64 << 20 };
 
@@ -141,7 +141,7 @@ bool reduce(struct pool *pool, const struct reduce_request *request, struct redu
 	node_ref root;
 	const struct fixture *fixture;
 	if (!load(pool, request->path, &root, &fixture, err) ||
-	    (request->peer && !scratch_file_make(pool, &search.setup.peer_file, err)) ||
+	    (request->peer && !file_make_scratch(pool, &search.setup.peer_file, err)) ||
 	    !find_failing_case(&search, root, fixture, err))
 		return false;
 	search_run(&search);

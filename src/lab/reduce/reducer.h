@@ -121,8 +121,8 @@ extern const struct cutter option_cutter, setting_cutter;                       
 
 /* Removes the cutting's parts from each use of an option whose value is a list. */
 void cut_from_option(struct cutting *cutting, const char *name);
-/* Splits at the commas that are not within the slashes of an event or the braces of a group. */
-string_vec cut_split_list(struct pool *pool, const char *list);
+/* An item_editor whose context is a cutting. */
+node_ref unless_key_is_cut(void *context, const char *key, node_ref item);
 
 /* The cuts of time. `stamps` are those of the run's intervals. Each returns false if it has nothing to cut. */
 

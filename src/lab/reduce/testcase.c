@@ -1,7 +1,7 @@
 #include "lab/reduce/reducer.h"
 
 #include "base/words.h"
-#include "lab/check/expectation.h"
+#include "lab/check/check.h"
 #include "tool/options/settings.h"
 
 static bool parse(struct pool *pool, const struct testcase *testcase, struct arguments *arguments)
@@ -34,8 +34,7 @@ void testcase_set_arguments(struct pool *pool, struct testcase *testcase, const 
 	}
 	if (arguments->operands.n && arguments->has_dashes)
 		vec_add(pool, &words, "--");
-	vec_each (operand, &arguments->operands)
-		vec_add(pool, &words, *operand);
+	vec_append(pool, &words, &arguments->operands);
 	testcase->wanted.args = words;
 }
 

@@ -3,7 +3,7 @@
 #include "backend/capture/log.h"
 #include "engine/rows/reporter.h"
 #include "lab/check/check.h"
-#include "lab/import/kind_time.h"
+#include "lab/import/import.h"
 #include "lab/replay/replay.h"
 
 #include <inttypes.h>

@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 #include "lab/check/check.h"
-#include "lab/check/judge.h"
 #include "lab/replay/replay.h"
 
 struct observer {

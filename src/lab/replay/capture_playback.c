@@ -2,7 +2,6 @@
 
 #include "base/words.h"
 #include "engine/session/placement.h"
-#include "lab/replay/capture_tables.h"
 
 #include <errno.h>
 
@@ -47,17 +46,14 @@ static bool same_counter(struct player_guide *guide, const union counter_attr *a
 	const struct event *event = event_with(job, attr);
 	if (!event || !event_is_uncore(event))
 		return false;
-	struct pool *scratch = pool_new(job->pool);
+	SCRATCH_POOL(scratch, job->pool);
 	struct event anywhere = *event;
 	anywhere.port = NULL; /* a root port's event is opened once, whatever CPUs are chosen */
 	cpuset both = { 0 }, opened;
 	struct error unused;
 	cpuset_add(scratch, &both, a);
 	cpuset_add(scratch, &both, b);
-	bool same =
-		placement_of(job->machine, scratch, &job->events, &anywhere, &both, &opened, &unused) && opened.n == 1;
-	pool_free(scratch);
-	return same;
+	return placement_of(job->machine, scratch, &job->events, &anywhere, &both, &opened, &unused) && opened.n == 1;
 }
 
 static bool pass_report(struct report_sink *gate, const struct report *report, struct error *err)
@@ -94,8 +90,9 @@ static bool take_given(struct capture_playback *playback, struct stat_context *c
 struct capture_playback *capture_playback_new(struct pool *pool, const struct fixture *fixture,
 					      struct stat_context *context, struct error *err)
 {
-	struct capture_playback *playback = pool_one(pool, struct capture_playback);
-	*playback = (struct capture_playback){ pool, .guide = { event_name, same_counter }, .gate = { pass_report } };
+	struct capture_playback *playback =
+		pool_make(pool, (struct capture_playback){ pool, .guide = { event_name, same_counter },
+							   .gate = { pass_report } });
 	if (!fixture || !fixture->log)
 		return playback;
 	context->backend = playback->player =

@@ -1,6 +1,7 @@
 /* capture_playback.h: stat on a capture. With any other fixture, or none, these are the job's own calls. */
 #pragma once
 
+#include "backend/capture/player.h"
 #include "backend/fake/fixture/fixture.h"
 #include "tool/stat/job.h"
 
@@ -20,3 +21,11 @@ bool capture_playback_run(struct capture_playback *playback, struct stat_job *jo
 /* For `user`, such as "pmulab exec", which needs counters that answer at any time: fails if the fixture is a capture.
  * `fixture` may be NULL. */
 bool fixture_has_model(const struct fixture *fixture, const char *user, struct error *err);
+
+/* capture_tables.c: the vendor's events and metrics that a run used, kept in its capture so that no tables are needed.
+ */
+
+/* Gives the recorder every entry that the job's events and metrics were, or may have been, made from. */
+void capture_tables_give(struct backend *recorder, const struct stat_job *job, const struct stat_context *context);
+/* Tables of just those. NULL sets *err. */
+struct tables *capture_tables_take(struct pool *pool, const given_lines *given, struct notes *notes, struct error *err);

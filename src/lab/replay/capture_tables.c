@@ -1,4 +1,4 @@
-#include "lab/replay/capture_tables.h"
+#include "lab/replay/capture_playback.h"
 
 #include "backend/capture/recorder.h"
 #include "engine/event/select/catalogue.h"
@@ -159,7 +159,7 @@ static void give_metrics(struct pool *pool, struct backend *recorder, const stru
 
 void capture_tables_give(struct backend *recorder, const struct stat_job *job, const struct stat_context *context)
 {
-	struct pool *pool = pool_new(job->pool);
+	SCRATCH_POOL(pool, job->pool);
 	struct notes unheard = { .pool = pool };
 	struct event_context names = { .machine = machine_new(pool, recorder, &unheard),
 				       .table_folders = context->table_folders.at,
@@ -179,7 +179,6 @@ void capture_tables_give(struct backend *recorder, const struct stat_job *job, c
 	} else {
 		notes_add(context->notes, "the capture holds no vendor's events or metrics: %s", fault.what);
 	}
-	pool_free(pool);
 }
 
 struct tables *capture_tables_take(struct pool *pool, const given_lines *given, struct notes *notes, struct error *err)

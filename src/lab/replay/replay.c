@@ -39,16 +39,10 @@ static bool receive(struct report_sink *sink, const struct report *report, struc
 	return count_bytes(replayer, err) && (!also || also->receive(also, report, err));
 }
 
-static void add_message(struct buffer *messages, const char *line)
-{
-	text_put_printable(messages, line);
-	buffer_put_char(messages, '\n');
-}
-
 static void hear(struct listener *listener, const char *line)
 {
 	struct replayer *replayer = CONTAINER_OF(listener, struct replayer, listener);
-	add_message(&replayer->messages, line);
+	text_put_line(&replayer->messages, line);
 	replayer->budget.bytes += strlen(line) + 1;
 }
 
@@ -139,7 +133,7 @@ static bool run_arguments(struct pool *scratch, struct replayer *replayer, struc
 		return false;
 	}
 	vec_each (note, &notes.lines)
-		add_message(&replayer->messages, *note);
+		text_put_line(&replayer->messages, *note);
 	if (!ran) {
 		result->status = dialect_exit_status(settings->dialect ?: default_dialect, &failure);
 		error_describe(&failure, &replayer->messages);

@@ -3,6 +3,7 @@
 
 #include "base/buffer.h"
 #include "base/map.h"
+#include "base/vec.h"
 #include "engine/count/report.h"
 
 /* One event's row, or one ratio or metric of it. */
@@ -40,3 +41,28 @@ void result_add_report(struct pool *pool, struct result *result, const struct re
 
 /* Appends the value: "10.00", "not counted" or "not supported". */
 void result_put_value(struct buffer *out, const struct result_row *row, int decimals);
+
+/* row_index.c: finds rows by their time, aggregation unit, cgroup and name. */
+
+/* A member that is left out is NULL or 0, and equals only another that is left out. */
+struct row_key {
+	uint64_t time; /* a time stamp or an interval's number, as the caller likes */
+	const char *aggr, *cgroup, *name;
+	const char *beside; /* the event on whose line a ratio stands */
+	bool is_metric, any_time;
+};
+
+typedef VEC(uint32_t) row_positions;
+
+struct row_index {
+	struct map map;
+	VEC(row_positions) lists;
+	struct buffer key;
+};
+
+struct row_index row_index_new(struct pool *pool);
+/* The positions under a key, which is added if it is new. The pointer is good until the next key is added. */
+row_positions *row_index_list(struct row_index *index, struct row_key key);
+/* The same, or NULL if the key was never added. */
+row_positions *row_index_find(struct row_index *index, struct row_key key);
+void row_index_add(struct row_index *index, struct row_key key, size_t position);

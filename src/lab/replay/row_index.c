@@ -1,4 +1,4 @@
-#include "lab/replay/row_index.h"
+#include "lab/replay/result.h"
 
 struct row_index row_index_new(struct pool *pool)
 {
@@ -21,9 +21,8 @@ static void spell(struct buffer *out, struct row_key key)
 row_positions *row_index_list(struct row_index *index, struct row_key key)
 {
 	spell(&index->key, key);
-	size_t pos = map_intern(&index->map, index->key.data, index->key.length, index->lists.n);
-	if (pos == index->lists.n)
-		vec_add(index->map.pool, &index->lists, (row_positions){ 0 });
+	size_t pos = map_index(&index->map, index->key.data, index->key.length, index->map.pool, &index->lists,
+			       (row_positions){ 0 });
 	return &index->lists.at[pos];
 }
 

@@ -1,6 +1,6 @@
 #include "tool/compare/collector.h"
 
-#include "engine/event/blind.h"
+#include "engine/event/event.h"
 #include "output/number.h"
 
 /* The stored quantity of this name under any spelling, after `repeats` earlier ones. */

@@ -3,9 +3,8 @@
 #include "backend/processes.h"
 #include "engine/event/tables/tables.h"
 #include "engine/machine/cgroup.h"
+#include "engine/machine/machine.h"
 #include "engine/machine/topology.h"
-#include "engine/machine/tracepoint.h"
-#include "engine/machine/watchdog.h"
 #include "engine/session/refusal.h"
 
 #include <errno.h>

@@ -1,4 +1,4 @@
-#include "tool/doctor/verify.h"
+#include "tool/doctor/doctor.h"
 
 #include "tool/doctor/count_loop.h"
 

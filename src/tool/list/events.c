@@ -3,7 +3,7 @@
 #include "engine/event/literals.h"
 #include "engine/event/parse.h"
 #include "engine/machine/hwmon.h"
-#include "engine/machine/tracepoint.h"
+#include "engine/machine/machine.h"
 #include "tool/list/listing.h"
 
 #include <errno.h>
@@ -268,14 +268,9 @@ static bool collect_tracepoints(struct listing *listing, struct error *err)
 static int in_print_order(const void *first, const void *second)
 {
 	const struct listed_event *a = first, *b = second;
-	int order = COMPARE(a->category, b->category);
-	if (!order)
-		order = strcmp(a->topic ?: "", b->topic ?: "");
-	if (!order)
-		order = COMPARE(b->on_core, a->on_core);
-	if (!order)
-		order = pmu_name_compare(a->pmu ? a->pmu : "", b->pmu ? b->pmu : "");
-	return order ? order : strcmp(a->name, b->name);
+	int order = COMPARE(a->category, b->category) ?: strcmp(a->topic ?: "", b->topic ?: "");
+	order = order ?: COMPARE(b->on_core, a->on_core) ?: pmu_name_compare(a->pmu ?: "", b->pmu ?: "");
+	return order ?: strcmp(a->name, b->name);
 }
 
 bool listing_collect_events(struct listing *listing, struct error *err)
@@ -287,10 +282,6 @@ bool listing_collect_events(struct listing *listing, struct error *err)
 		return false;
 	vec_sort(&listing->events, in_print_order);
 	/* The boxes of one kind have each given the same entries. */
-	size_t kept = 0;
-	vec_each (event, &listing->events)
-		if (!kept || in_print_order(event, &listing->events.at[kept - 1]) != 0)
-			listing->events.at[kept++] = *event;
-	listing->events.n = kept;
+	vec_filter(event, &listing->events, event == listing->events.at || in_print_order(event, event - 1) != 0);
 	return true;
 }

@@ -31,10 +31,7 @@ static void select_word(struct pool *pool, const char *word, struct selection *s
 
 bool selection_matches(const struct selection *selection, const char *name)
 {
-	vec_each (glob, &selection->globs)
-		if (name && fnmatch(*glob, name, FNM_CASEFOLD) == 0)
-			return true;
-	return false;
+	return vec_any(glob, &selection->globs, name && fnmatch(*glob, name, FNM_CASEFOLD) == 0);
 }
 
 bool listing_wants_pmu(const struct listing *listing, const char *pmu)

@@ -18,11 +18,9 @@ struct collector {
 static void show_metric(struct collector *collector, const struct catalogue_entry *entry, struct shown_group *group)
 {
 	struct pool *pool = collector->listing->pool;
-	size_t index = map_intern(&collector->checked, (const void *)&entry, sizeof entry, collector->obstacles.n);
-	if (index == collector->obstacles.n)
-		vec_add(pool, &collector->obstacles,
-			collector->listing->request->form == LIST_TEXT ? metric_obstacle(&collector->checker, entry)
-								       : NULL);
+	size_t index = map_index(
+		&collector->checked, (const void *)&entry, sizeof entry, pool, &collector->obstacles,
+		collector->listing->request->form == LIST_TEXT ? metric_obstacle(&collector->checker, entry) : NULL);
 	vec_add(pool, &group->metrics, (struct shown_metric){ &entry->definition, collector->obstacles.at[index] });
 }
 

@@ -64,8 +64,7 @@ static void put_event(const struct listing *listing, const struct listed_event *
 	}
 	if (listing->request->details && event->encoding) {
 		buffer_fill(out, ' ', REMARK_INDENT + 1);
-		text_put_printable(out, event->encoding);
-		buffer_put_char(out, '\n');
+		text_put_line(out, event->encoding);
 	}
 }
 

@@ -131,7 +131,7 @@ static int next_code(struct parser *parser, int word)
 bool options_parse(struct pool *pool, const struct command_spec *command, const char *const *words, size_t n_words,
 		   struct arguments *arguments, struct error *err)
 {
-	struct pool *scratch = pool_new(pool);
+	SCRATCH_POOL(scratch, pool);
 	struct parser parser = { .command = command, .pool = scratch, .letters.pool = scratch };
 	parser.argc = (int)n_words + 1;
 	parser.argv = pool_array(scratch, n_words + 2, char *);
@@ -156,7 +156,6 @@ bool options_parse(struct pool *pool, const struct command_spec *command, const 
 	arguments->n_before_dashes = arguments->operands.n;
 	for (int i = optind; i < parser.argc; i++)
 		vec_add(pool, &arguments->operands, parser.argv[i]);
-	pool_free(scratch);
 	return true;
 }
 

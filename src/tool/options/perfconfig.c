@@ -1,4 +1,4 @@
-#include "tool/options/perfconfig.h"
+#include "tool/options/settings.h"
 
 #include <strings.h>
 

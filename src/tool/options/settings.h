@@ -58,3 +58,9 @@ static inline bool stat_was_given(const struct stat_settings *settings, const ch
 {
 	return options_last_use(&settings->arguments, name) != NULL;
 }
+
+/* perfconfig.c: the two settings of perf's configuration file that concern stat. */
+
+/* Applies stat.big-num and stat.no-csv-summary from the file's text, unless the command line has decided them.
+ * The text is changed. The error names the line, but not the file. */
+bool perfconfig_apply(char *text, struct stat_settings *settings, struct error *err);

@@ -1,4 +1,4 @@
-#include "tool/record/listing.h"
+#include "tool/record/playback.h"
 
 #include "base/text.h"
 #include "tool/record/perf_header.h"

@@ -19,8 +19,7 @@ bool own_reader_recognises(struct record first)
 
 struct own_reader *own_reader_new(struct recording *recording)
 {
-	struct own_reader reader = { recording, .pieces.pool = recording->pool };
-	return pool_copy(recording->pool, &reader, 1, sizeof reader);
+	return pool_make(recording->pool, (struct own_reader){ recording, .pieces.pool = recording->pool });
 }
 
 bool own_reader_has_all(const struct own_reader *reader)

@@ -146,9 +146,8 @@ static void read_caches(struct feature_reader *reader)
 			if (holds_data && level >= 1 && level <= RECORDED_CACHE_LEVELS)
 				cpu_at(reader, *cpu)->caches[level - 1] = cpus.at[0].number;
 	}
-	if (!reader->recording->machine.by_number.n || reader->recording->unknown_aggrs & 1U << AGGR_DIE)
-		return;
-	knows(reader, AGGR_CACHE);
+	if (reader->recording->machine.by_number.n && !(reader->recording->unknown_aggrs & 1U << AGGR_DIE))
+		knows(reader, AGGR_CACHE);
 }
 
 /* The file does not say of what kind a PMU is. */
@@ -220,7 +219,8 @@ bool perf_features_read(struct perf_header *header, struct error *err)
 			return false;
 		if (reader.bytes.bad)
 			continue;
-		each->read(&reader);
+		each
+			->read(&reader);
 		if (reader.bytes.bad)
 			return perfdata_input_damaged(reader.recording->input, each->what, err);
 	}

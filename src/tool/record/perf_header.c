@@ -1,6 +1,5 @@
 #include "tool/record/perf_header.h"
 
-#include "base/text.h"
 #include "engine/event/generic.h"
 
 #include <limits.h>
@@ -39,7 +38,7 @@ size_t perf_header_find_event(struct perf_header *header, uint64_t id)
 static bool read_attrs(struct perf_header *header, struct error *err)
 {
 	struct perfdata_input *input = header->recording->input;
-	struct pool *scratch = pool_new(header->recording->pool);
+	SCRATCH_POOL(scratch, header->recording->pool);
 	struct cursor attrs, ids;
 	uint64_t unclaimed = input->size; /* lists of ids do not overlap */
 	if (!perfdata_input_section(input, scratch, input->header.attrs, &attrs, err))
@@ -53,7 +52,6 @@ static bool read_attrs(struct perf_header *header, struct error *err)
 		sound = !attrs.bad && !__builtin_sub_overflow(unclaimed, aggr.size, &unclaimed) &&
 			add_event(header, attr, ids);
 	}
-	pool_free(scratch);
 	return sound || perfdata_input_damaged(input, "the list of events", err);
 }
 

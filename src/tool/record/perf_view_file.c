@@ -35,9 +35,7 @@ static void put_string(struct buffer *out, const char *text)
 
 static void put_cpu_count(const struct features *features)
 {
-	uint32_t online = 0;
-	vec_each (cpu, &features->view->machine->by_number)
-		online += *cpu != NULL;
+	uint32_t online = (uint32_t)vec_count(cpu, &features->view->machine->by_number, *cpu);
 	/* A recording of tasks has no CPUs, but perf 7.3 warns unless it is told of some. */
 	PUT(features->out, uint32_t, (uint32_t)features->view->machine->by_number.n ?: 1);
 	PUT(features->out, uint32_t, online ?: 1);
@@ -168,7 +166,8 @@ void perf_view_put_features(const struct perf_view *view, const string_vec *comm
 		if (each->is_of_cpus && !view->run->counts_cpus)
 			continue;
 		if (each->put)
-			each->put(&(struct features){ view, command_line, &contents });
+			each
+				->put(&(struct features){ view, command_line, &contents });
 		vec_add(view->pool, &sections, (struct section){ start, contents.length - start });
 		header->features[0] |= UINT64_C(1) << each->feature;
 	}

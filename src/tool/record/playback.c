@@ -20,18 +20,14 @@ struct playback {
 
 static bool chooses_aggregation(const struct stat_settings *settings)
 {
-	array_each (spec, aggr_specs)
-		if (spec->option && stat_was_given(settings, spec->option))
-			return true;
-	return stat_was_given(settings, "no-merge");
+	return array_any(spec, aggr_specs, spec->option && stat_was_given(settings, spec->option)) ||
+	       stat_was_given(settings, "no-merge");
 }
 
 static bool check_aggregation(const struct recording *recording, enum aggr_mode kind, struct error *err)
 {
 	const char *name = recording->input->name;
-	bool has_families = false;
-	vec_each (counter, &recording->layout.set.counters)
-		has_families |= counter->whole_family;
+	bool has_families = vec_any(counter, &recording->layout.set.counters, counter->whole_family);
 	if (kind == recording->run.aggregation.kind && !(recording->unknown_aggrs & 1U << kind))
 		return true;
 	if (has_families)
@@ -214,13 +210,4 @@ bool playback_run(struct recording *recording, const struct playback_request *re
 		return true;
 	error_set(err, 0, "--strict: some counts are missing or partial");
 	return error_hint(err, "the notes say why; with CSV or JSON on standard error they need -v");
-}
-
-bool playback_of_memory(struct pool *pool, const void *bytes, size_t size, struct notes *notes,
-			struct report_sink *sink, struct error *err)
-{
-	struct perfdata_input input;
-	struct playback_request request = { pool_one(pool, struct stat_settings), .notes = notes, .sink = sink };
-	return perfdata_input_of_memory(pool, "the recording", bytes, size, &input, err) &&
-	       playback_run(recording_new(pool, &input), &request, err);
 }

@@ -18,6 +18,17 @@ struct playback_request {
 /* Reads the recording to its end. With --strict, a missing count is an error, after the reports. */
 bool playback_run(struct recording *recording, const struct playback_request *request, struct error *err);
 
-/* The same for a perf.data in memory, with the settings that were recorded. */
-bool playback_of_memory(struct pool *pool, const void *bytes, size_t size, struct notes *notes,
-			struct report_sink *sink, struct error *err);
+/* listing.c: a recording's contents as text, laid out as perf does it. */
+
+/* Appends a record of a recording of counts, as for `report -D`. Most other records give nothing. */
+void listing_put_record(struct record record, struct buffer *out);
+
+/* The readings, as for `script`. Start as `{ pool }`. */
+struct reading_lister {
+	struct pool *pool;
+	uint64_t layout;
+	VEC(const struct counter *) order;
+};
+
+/* Appends each counter's scaled count for the report's span, after a heading if it is the first. */
+void listing_put_readings(struct reading_lister *lister, const struct report *report, struct buffer *out);

@@ -77,8 +77,7 @@ static bool list_pmus(struct recorder *recorder, struct error *err)
 		if (event_is_hybrid(event) && !pmu_cores(recorder->job->machine, &cores, err))
 			return false;
 	}
-	vec_each (core, cores)
-		vec_add(recorder->pool, &wanted, *core);
+	vec_append(recorder->pool, &wanted, cores);
 	vec_each (pmu, &wanted)
 		if (map_add(&listed, (void *)pmu, sizeof(void *)))
 			vec_add(recorder->pool, &recorder->run.pmus, *pmu);
@@ -184,7 +183,7 @@ static bool put_layout(struct recorder *recorder, const struct report_source *so
 	struct snapshot start = source->span.from ? *source->span.from : (struct snapshot){ 0 };
 	if (!survey_cpus(recorder, &source->set->cpus, err))
 		return false;
-	struct pool *scratch = pool_new(recorder->pool);
+	SCRATCH_POOL(scratch, recorder->pool);
 	recorder->run.events = *source->set->events;
 	if (!recorder->layout)
 		begin_recording(recorder, &layout);
@@ -196,7 +195,6 @@ static bool put_layout(struct recorder *recorder, const struct report_source *so
 	struct codec codec = begin_supplement(recorder, scratch);
 	code_layout(&codec, &recorder->run, &layout, &start);
 	supplement_put(&recorder->out, SUPPLEMENT_LAYOUT, &recorder->supplement);
-	pool_free(scratch);
 	return true;
 }
 

@@ -2,8 +2,7 @@
 
 struct recording *recording_new(struct pool *pool, struct perfdata_input *input)
 {
-	struct recording *recording = pool_one(pool, struct recording);
-	*recording = (struct recording){ .pool = pool, .input = input };
+	struct recording *recording = pool_make(pool, (struct recording){ .pool = pool, .input = input });
 	recorded_machine_init(&recording->machine, pool, &recording->run.pmus);
 	return recording;
 }

@@ -34,8 +34,8 @@ static const struct formula *code_formula(struct codec *codec, const struct form
 	}
 	if (given || !steps.n)
 		return given;
-	struct formula formula = { steps.at, pool_array(codec->pool, steps.n, struct outcome), steps.n };
-	return pool_copy(codec->pool, &formula, 1, sizeof formula);
+	return pool_make(codec->pool,
+			 (struct formula){ steps.at, pool_array(codec->pool, steps.n, struct outcome), steps.n });
 }
 
 static struct metric_use code_metric(struct codec *codec, struct metric_use use, uint32_t n_origins)

@@ -1,6 +1,5 @@
 #include "tool/stat/events.h"
 
-#include "engine/event/select/iostat.h"
 #include "engine/event/select/metrics.h"
 
 /* The names of all -G options pair off with the events in turn. A first one that is alone covers all events so far. */

@@ -1,6 +1,5 @@
 /* The new tables are written beside the old, loaded to see that they are sound, and then change places with them. */
 #include "base/file.h"
-#include "engine/event/tables/mapfile.h"
 #include "engine/event/tables/tables.h"
 #include "tool/tables/import_sources.h"
 
@@ -139,10 +138,9 @@ static bool load_architecture(struct pool *pool, struct tables_import *import, c
 		if (!is_plain(*model))
 			return error_set(err, 0, "%s/%s/" MAPFILE_NAME ": %s is not a folder below it", folder, arch,
 					 *model);
-		struct pool *scratch = pool_new(pool);
+		SCRATCH_POOL(scratch, pool);
 		if (!load_model(tables_of_model(scratch, folder, arch, *model, notes), import, err))
 			return false;
-		pool_free(scratch);
 	}
 	return true;
 }
@@ -209,8 +207,6 @@ static bool install(struct pool *pool, struct tables_import *import, struct erro
 bool tables_import(struct pool *pool, struct tables_import *import, struct error *err)
 {
 	import->n_models = import->n_events = import->n_metrics = 0;
-	struct pool *scratch = pool_new(pool);
-	bool done = install(scratch, import, err);
-	pool_free(scratch);
-	return done;
+	SCRATCH_POOL(scratch, pool);
+	return install(scratch, import, err);
 }

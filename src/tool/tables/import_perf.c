@@ -1,7 +1,7 @@
 /* Tables from what `perf list -j` prints: those of one CPU, and of the PMUs that this machine has. */
 #include "base/child.h"
-#include "engine/event/tables/mapfile.h"
 #include "engine/event/tables/source.h"
+#include "engine/event/tables/tables.h"
 #include "tool/tables/import_sources.h"
 
 #include <ctype.h>
@@ -48,10 +48,7 @@ static const char *without_period(struct pool *pool, const char *encoding)
 static bool is_built_in(const char *encoding)
 {
 	static const char *const pmus[] = { "tool/", "software/", "hwmon_", "drm_" };
-	array_each (pmu, pmus)
-		if (text_after(encoding, *pmu))
-			return true;
-	return strstr(encoding, "/legacy-") != NULL;
+	return array_any(pmu, pmus, text_after(encoding, *pmu)) || strstr(encoding, "/legacy-") != NULL;
 }
 
 static void add_event(struct conversion *conversion, json_object *entry)
@@ -78,9 +75,8 @@ static void add_metric(struct conversion *conversion, json_object *entry, const 
 {
 	const char *unit = source_member(entry, "Unit"), *group = source_member(entry, "MetricGroup");
 	const char *key = pool_printf(conversion->pool, "%s/%s", name, unit ? unit : "");
-	size_t index = map_intern_text(&conversion->listed_names, key, conversion->listed.n);
-	if (index == conversion->listed.n)
-		vec_add(conversion->pool, &conversion->listed, (struct listed_metric){ .entry = entry });
+	size_t index = map_index_text(&conversion->listed_names, key, conversion->pool, &conversion->listed,
+				      (struct listed_metric){ .entry = entry });
 	/* It does not list the headings that the group Default needs. */
 	if (group && !text_equal(group, name) && !text_equal(group, "Default") && !text_equal(group, "No_group"))
 		vec_add(conversion->pool, &conversion->listed.at[index].groups, group);

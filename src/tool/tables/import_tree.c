@@ -2,7 +2,6 @@
 #include "base/child.h"
 #include "base/file.h"
 #include "base/folder.h"
-#include "engine/event/tables/mapfile.h"
 #include "engine/event/tables/source.h"
 #include "engine/event/tables/tables.h"
 #include "tool/tables/import_sources.h"

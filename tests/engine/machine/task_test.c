@@ -1,4 +1,4 @@
-#include "engine/machine/task.h"
+#include "engine/machine/machine.h"
 #include "support/sysfs.h"
 #include "support/test.h"
 
@@ -21,17 +21,13 @@ static void ids_rise_as_numbers(void **state UNUSED)
 	assert_memory_equal(ids.at, ((pid_t[]){ 9, 100, 99, 100 }), 4 * sizeof(pid_t));
 }
 
-static void reads_name_and_process(void **state UNUSED)
+static void reads_name_and_newest_id(void **state UNUSED)
 {
-	struct machine *machine =
-		machine_of("7/comm= a b ; 7/status=Name:\tTgid: 1\nTgid:\t5\nPid:\t7; loadavg=0.1 0.2 0.3 1/80 4242")
-			->machine;
+	struct machine *machine = machine_of("7/comm= a b ;  loadavg=0.1 0.2 0.3 1/80 4242")->machine;
 	const char *name;
 	pid_t id;
 	assert_int_equal(task_name(machine, 7, &name), 0);
 	assert_string_equal(name, " a b ");
-	assert_int_equal(task_process(machine, 7, &id), 0);
-	assert_int_equal(id, 5);
 	assert_int_equal(task_newest_id(machine, &id), 0);
 	assert_int_equal(id, 4242);
 }
@@ -45,9 +41,6 @@ static void gone_is_not_broken(void **state UNUSED)
 	pid_t id;
 	assert_int_equal(task_list_threads(machine, 7, test_pool(), &ids), -ESRCH);
 	assert_int_equal(task_name(machine, 7, &name), -ESRCH);
-	assert_int_equal(task_process(machine, 7, &id), -ESRCH);
-	assert_int_equal(task_process(machine, 8, &id), -EINVAL);
-	assert_int_equal(task_process(machine, 9, &id), -EINVAL);
 	assert_int_equal(task_newest_id(machine, &id), -ENOENT);
 	sysfs_put(sysfs, "x", "/proc/loadavg");
 	assert_int_equal(task_newest_id(machine, &id), -EINVAL);
@@ -71,7 +64,7 @@ static void reads_numbers(void **state UNUSED)
 int main(void)
 {
 	ADD_TEST(ids_rise_as_numbers);
-	ADD_TEST(reads_name_and_process);
+	ADD_TEST(reads_name_and_newest_id);
 	ADD_TEST(gone_is_not_broken);
 	ADD_TEST(reads_numbers);
 	return run_added_tests("task");

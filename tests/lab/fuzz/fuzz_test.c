@@ -1,12 +1,11 @@
 /* The fuzzer finds nothing in pmulab, and does find the faults that these tests put between the two. */
 #include "lab/fuzz/finding.h"
 #include "lab/fuzz/fuzz.h"
+#include "lab/fuzz/laws.h"
 #include "lab/fuzz/spell.h"
-#include "lab/fuzz/truth.h"
 
 #include "backend/fake/model.h"
 #include "lab/check/check.h"
-#include "lab/check/judge.h"
 #include "support/run.h"
 
 #include <stdio.h>

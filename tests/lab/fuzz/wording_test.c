@@ -1,4 +1,4 @@
-#include "lab/fuzz/wording.h"
+#include "lab/fuzz/finding.h"
 #include "support/test.h"
 
 static const struct wording_row {

@@ -1,4 +1,4 @@
-#include "backend/fake/fixture/write/survey.h"
+#include "backend/fake/fixture/write/draft.h"
 #include "base/words.h"
 #include "lab/check/check.h"
 #include "lab/import/import.h"

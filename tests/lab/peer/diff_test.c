@@ -1,5 +1,4 @@
-#include "lab/check/expectation.h"
-#include "lab/peer/diff.h"
+#include "lab/check/check.h"
 #include "lab/peer/peer.h"
 #include "support/test.h"
 

@@ -1,6 +1,6 @@
 #include "base/words.h"
 #include "support/run.h"
-#include "tool/options/perfconfig.h"
+#include "tool/options/settings.h"
 
 static const char machine[] =
 	"machine: {sockets: 2, cores: 2}\n"

@@ -3,7 +3,6 @@
 #include "backend/fake/fake.h"
 #include "base/file.h"
 #include "lab/check/check.h"
-#include "lab/check/expectation.h"
 #include "lab/import/import.h"
 #include "support/fake.h"
 #include "tool/record/playback.h"
@@ -41,8 +40,11 @@ static bool transcribe(struct report_sink *sink, const struct report *report, st
 static bool play(struct pool *pool, const struct buffer *bytes, struct transcript *transcript, struct error *err)
 {
 	*transcript = (struct transcript){ { transcribe }, { pool } };
-	return playback_of_memory(pool, bytes->data, bytes->length, &(struct notes){ .pool = pool }, &transcript->sink,
-				  err);
+	struct perfdata_input input;
+	struct playback_request request = { pool_one(pool, struct stat_settings),
+					    .notes = &(struct notes){ .pool = pool }, .sink = &transcript->sink };
+	return perfdata_input_of_memory(pool, "the recording", bytes->data, bytes->length, &input, err) &&
+	       playback_run(recording_new(pool, &input), &request, err);
 }
 
 /* False if the run is one that fails, or that cannot be recorded, or has a dialect, which a report chooses anew. */

@@ -46,7 +46,8 @@ static bool import_from(const char *source)
 
 static const char *terms_in(const char *tables_folder, const char *name)
 {
-	struct tables *tables = tables_new(test_pool(), &tables_folder, 1, "x86", "GenuineIntel-6-55-4", &notes);
+	struct tables *tables = tables_of_kinds(test_pool(), &tables_folder, 1, "x86",
+						&(struct core_kind){ .cpuid = "GenuineIntel-6-55-4" }, 1, &notes);
 	vendor_events found = { 0 };
 	assert_ok(tables_find_events(tables, name, &found, &err), &err);
 	return found.n ? found.at[0]->terms : "none";
@@ -115,7 +116,8 @@ static void imports_what_7_3_adds(void **state)
 	const char *description;
 	prepare(row->script);
 	assert_ok(import_from(in_folder(row->source)), &err);
-	struct tables *tables = tables_new(test_pool(), &import.destination, 1, "x86", "GenuineIntel-6-55-4", &notes);
+	struct tables *tables = tables_of_kinds(test_pool(), &import.destination, 1, "x86",
+						&(struct core_kind){ .cpuid = "GenuineIntel-6-55-4" }, 1, &notes);
 	assert_ok(tables_all_metrics(tables, &metrics, &err) &&
 			  tables_group_description(tables, "lpm", &description, &err),
 		  &err);

@@ -50,9 +50,8 @@ static const char *const *keys_of(struct pool *pool, const struct metric *metric
 
 static set_positions *sets_with(struct arrangement *arrangement, const char *key)
 {
-	size_t pos = map_intern_text(&arrangement->keys, key, arrangement->sets_by_key.n);
-	if (pos == arrangement->sets_by_key.n)
-		vec_add(arrangement->pool, &arrangement->sets_by_key, (set_positions){ 0 });
+	size_t pos = map_index_text(&arrangement->keys, key, arrangement->pool, &arrangement->sets_by_key,
+				    (set_positions){ 0 });
 	return &arrangement->sets_by_key.at[pos];
 }
 
@@ -230,8 +229,8 @@ static bool add_sets(const struct arrangement *arrangement, struct error *err)
 bool metrics_arrange(struct event_context *context, const chosen_metrics *metrics, bool share, struct event_list *list,
 		     struct error *err)
 {
-	struct arrangement arrangement = { .pool = pool_new(list->pool), .context = context, .list = list };
-	arrangement.keys.pool = arrangement.pool;
+	SCRATCH_POOL(pool, list->pool);
+	struct arrangement arrangement = { .pool = pool, .context = context, .list = list, .keys.pool = pool };
 	VEC(const struct chosen_metric *) by_size = { 0 };
 	vec_each (metric, metrics)
 		vec_add(arrangement.pool, &by_size, metric);
@@ -239,7 +238,5 @@ bool metrics_arrange(struct event_context *context, const chosen_metrics *metric
 	vec_each (metric, &by_size)
 		add_to_set(&arrangement, *metric, share);
 
-	bool ok = add_sets(&arrangement, err);
-	pool_free(arrangement.pool);
-	return ok;
+	return add_sets(&arrangement, err);
 }

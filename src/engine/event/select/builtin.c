@@ -1,4 +1,4 @@
-#include "engine/event/select/builtin.h"
+#include "engine/event/select/metrics.h"
 
 #define PERCENT(metric, its_groups, formula, about)                                                        \
 	{                                                                                                  \

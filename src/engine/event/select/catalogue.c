@@ -1,6 +1,6 @@
 #include "engine/event/select/catalogue.h"
 
-#include "engine/event/select/builtin.h"
+#include "engine/event/select/metrics.h"
 
 #include <strings.h>
 
@@ -21,8 +21,8 @@ struct catalogue {
 struct catalogue *catalogue_new(struct event_context *context, const metric_definitions *own)
 {
 	struct pool *pool = context->machine->pool;
-	struct catalogue *catalogue = pool_one(pool, struct catalogue);
-	*catalogue = (struct catalogue){ .pool = pool, .context = context, .own = own, .key = { .pool = pool } };
+	struct catalogue *catalogue = pool_make(
+		pool, (struct catalogue){ .pool = pool, .context = context, .own = own, .key = { .pool = pool } });
 	array_each (layer, catalogue->layers)
 		layer->indexes.pool = pool;
 	return catalogue;
@@ -233,9 +233,8 @@ static void list_groups(struct catalogue *catalogue, struct catalogue_listing *l
 	vec_each (metric, &listing->metrics) {
 		string_vec names = text_items(catalogue->pool, (*metric)->definition.groups ?: "", ';');
 		vec_each (name, &names) {
-			size_t index = map_intern_text(&indexes, name_key(catalogue, *name, NULL), listing->groups.n);
-			if (index == listing->groups.n)
-				vec_add(catalogue->pool, &listing->groups, (struct listed_group){ .name = *name });
+			size_t index = map_index_text(&indexes, name_key(catalogue, *name, NULL), catalogue->pool,
+						      &listing->groups, (struct listed_group){ .name = *name });
 			vec_add(catalogue->pool, &listing->groups.at[index].metrics, *metric);
 		}
 	}

@@ -1,6 +1,5 @@
-#include "engine/event/select/iostat.h"
+#include "engine/event/select/metrics.h"
 
-#include "base/text.h"
 #include "engine/machine/topology.h"
 #include "engine/metric/compile.h"
 

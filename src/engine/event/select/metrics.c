@@ -73,10 +73,7 @@ static bool fail_on_unknown(struct selection *selection, const char *name, struc
 
 static bool covers_core(const catalogue_entries *entries, const struct pmu *core)
 {
-	vec_each (entry, entries)
-		if (!(*entry)->core || (*entry)->core == core)
-			return true;
-	return false;
+	return vec_any(entry, entries, !(*entry)->core || (*entry)->core == core);
 }
 
 /* As catalogue_match(). A kind of core that the vendor's metrics leave out gets the built-in ones of that name. */

@@ -1,4 +1,4 @@
-#include "engine/event/tables/mapfile.h"
+#include "engine/event/tables/tables.h"
 
 #include "engine/event/tables/source.h"
 

@@ -12,7 +12,7 @@
 /* Whether the pattern matches the whole of `text`, or of `other`, which may be NULL. */
 static enum match match_whole(struct pool *pool, const char *pattern, const char *text, const char *other)
 {
-	struct pool *scratch = pool_new(pool);
+	SCRATCH_POOL(scratch, pool);
 	struct error err;
 	const regex_t *compiled = pattern_compile(scratch, pattern, REG_EXTENDED | REG_ICASE, &err);
 	bool matches = false;
@@ -22,7 +22,6 @@ static enum match match_whole(struct pool *pool, const char *pattern, const char
 		matches |= compiled && *tried && pattern_find(pool, compiled, *tried, &span) && span.rm_so == 0 &&
 			   !(*tried)[span.rm_eo];
 	}
-	pool_free(scratch);
 	return matches ? MATCH : compiled ? NO_MATCH : BAD_PATTERN;
 }
 

@@ -2,7 +2,6 @@
 
 #include "base/folder.h"
 #include "engine/event/tables/internal.h"
-#include "engine/event/tables/mapfile.h"
 
 #include <errno.h>
 #include <strings.h>
@@ -97,12 +96,6 @@ struct tables *tables_of_kinds(struct pool *pool, const char *const *folders, si
 		for (size_t j = 0; j < n_kinds && !tables->broken; j++)
 			tables->broken = !try_folder(tables, folders[i], &kinds[j], &tables->failure);
 	return tables;
-}
-
-struct tables *tables_new(struct pool *pool, const char *const *folders, size_t n_folders, const char *arch,
-			  const char *cpuid, struct notes *notes)
-{
-	return tables_of_kinds(pool, folders, n_folders, arch, &(struct core_kind){ .cpuid = cpuid }, 1, notes);
 }
 
 struct tables *tables_of_model(struct pool *pool, const char *folder, const char *arch, const char *model,
@@ -262,7 +255,7 @@ bool tables_find_events(struct tables *tables, const char *name, vendor_events *
 /* As in a lookup, only the first event of one name and PMU is kept. */
 static void collect_events(struct tables *tables)
 {
-	struct pool *scratch = pool_new(tables->pool);
+	SCRATCH_POOL(scratch, tables->pool);
 	struct map seen = { .pool = scratch };
 	vec_each (topic, &tables->topics)
 		vec_each (event, &topic->events) {
@@ -272,7 +265,6 @@ static void collect_events(struct tables *tables)
 			if (map_add(&seen, tables->key.data, tables->key.length))
 				vec_add(tables->pool, &tables->events, event);
 		}
-	pool_free(scratch);
 }
 
 bool tables_all_events(struct tables *tables, const vendor_events **events, struct error *err)
@@ -322,10 +314,8 @@ bool tables_all_metrics(struct tables *tables, const metric_definitions **metric
 		if (topic_may_have_metrics(topic) && !topic_parse(&tables->architecture, topic, err))
 			return false;
 	vec_each (topic, &tables->topics)
-		vec_each (metric, &topic->metrics)
-			vec_add(tables->pool, &tables->metrics, *metric);
-	vec_each (metric, &common)
-		vec_add(tables->pool, &tables->metrics, *metric);
+		vec_append(tables->pool, &tables->metrics, &topic->metrics);
+	vec_append(tables->pool, &tables->metrics, &common);
 	tables->have_metrics = true;
 	return true;
 }

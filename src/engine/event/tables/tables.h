@@ -36,10 +36,8 @@ struct core_kind {
 };
 
 /* Never NULL: where no folder covers this CPU the tables are empty. `arch` and `cpuid` are a backend's.
- * An entry that is broken is noted and left out; a file that is broken fails the call that needs it. */
-struct tables *tables_new(struct pool *pool, const char *const *folders, size_t n_folders, const char *arch,
-			  const char *cpuid, struct notes *notes);
-/* As tables_new(), with a table for each kind. The core events and the metrics of that table name the kind's PMU. */
+ * An entry that is broken is noted and left out; a file that is broken fails the call that needs it.
+ * Each kind gets a table. The core events and the metrics of that table name the kind's PMU. */
 struct tables *tables_of_kinds(struct pool *pool, const char *const *folders, size_t n_folders, const char *arch,
 			       const struct core_kind *kinds, size_t n_kinds, struct notes *notes);
 /* Tables that hold just these, and read no file. Their strings are borrowed. */
@@ -68,8 +66,23 @@ bool tables_cpuid_matches(struct pool *pool, const char *arch, const char *patte
 /* For going through a whole folder: appends each model that an architecture's mapfile names, once ("skylakex"). */
 bool tables_models(struct pool *pool, const char *folder, const char *arch, struct notes *notes, string_vec *models,
 		   struct error *err);
-/* As tables_new(), for one of those. */
+/* As tables_of_kinds(), for one of those. */
 struct tables *tables_of_model(struct pool *pool, const char *folder, const char *arch, const char *model,
 			       struct notes *notes);
 /* The folder of this user's own tables, or NULL if the environment names no home. */
 const char *tables_user_folder(struct pool *pool);
+
+/* mapfile.c: an architecture's mapfile.csv, which says what folder holds the tables of a CPU. */
+
+#define MAPFILE_NAME "mapfile.csv"
+
+struct mapfile_row {
+	const char *pattern;
+	const char *model; /* a folder below the architecture's */
+	size_t line;
+};
+
+typedef VEC(struct mapfile_row) mapfile_rows;
+
+/* Appends the rows in order; the first that matches a CPU is used. One that is broken is noted and left out. */
+bool mapfile_read(struct pool *pool, const char *path, struct notes *notes, mapfile_rows *rows, struct error *err);

@@ -162,9 +162,8 @@ bool topic_parse(struct architecture *architecture, struct topic *topic, struct 
 {
 	if (topic->parsed)
 		return true;
-	struct pool *scratch = pool_new(architecture->pool);
+	SCRATCH_POOL(scratch, architecture->pool);
 	topic->parsed = parse_entries(architecture, topic, scratch, err);
-	pool_free(scratch);
 	return topic->parsed;
 }
 

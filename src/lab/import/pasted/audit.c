@@ -75,9 +75,8 @@ static void index_inputs(struct audit *audit)
 		struct range range;
 		if (quantity == QUANTITY_NONE || !range_of(audit, row, quantity, &range))
 			continue;
-		size_t at = map_intern_text(&audit->index, input_key(audit->pool, row, quantity), audit->inputs.n);
-		if (at == audit->inputs.n)
-			vec_add(audit->pool, &audit->inputs, (struct candidates){ 0 });
+		size_t at = map_index_text(&audit->index, input_key(audit->pool, row, quantity), audit->pool,
+					   &audit->inputs, (struct candidates){ 0 });
 		struct candidates *inputs = &audit->inputs.at[at];
 		if (inputs->n < MOST_CANDIDATES)
 			inputs->at[inputs->n++] = range;
@@ -124,10 +123,8 @@ static void complain(struct complaints *complaints, struct pool *scratch, const 
 		     const char *subject, const char *is_wrong, const char *kind)
 {
 	complaints->by_kind.pool = complaints->pool;
-	size_t pos = map_intern_text(&complaints->by_kind, text_concat(scratch, row->event, "\n", kind),
-				     complaints->kinds.n);
-	if (pos == complaints->kinds.n)
-		vec_add(complaints->pool, &complaints->kinds, (struct complaint){ 0 });
+	size_t pos = map_index_text(&complaints->by_kind, text_concat(scratch, row->event, "\n", kind),
+				    complaints->pool, &complaints->kinds, (struct complaint){ 0 });
 	struct complaint *complaint = &complaints->kinds.at[pos];
 	complaint->last_line = line;
 	if (complaint->n_rows++ >= ARRAY_LENGTH(complaint->lines))
@@ -258,7 +255,7 @@ finding_vec audit_report(struct pool *pool, const struct pasted_report *report, 
 	period_vec periods = periods_of(pool, report);
 	uint32_t interval_ms = interval_ms_of(report, &periods);
 	vec_each (period, &periods) {
-		struct pool *scratch = pool_new(pool);
+		SCRATCH_POOL(scratch, pool);
 		struct audit audit = {
 			.pool = scratch, .complaints = complaints, .period = period, .index.pool = scratch
 		};
@@ -271,7 +268,6 @@ finding_vec audit_report(struct pool *pool, const struct pasted_report *report, 
 			vec_each (metric, &row->metrics)
 				audit_metric(&audit, row, metric, pool, &findings);
 		}
-		pool_free(scratch);
 	}
 	return findings;
 }
@@ -291,7 +287,7 @@ void audit_wrapped_counts(struct pasted_report *report, struct complaints *compl
 	vec_each (row, &report->rows) {
 		if (report->metric_only || row->state != PASTED_COUNT || printed_value(&row->value) < 0x1p31L)
 			continue;
-		struct pool *scratch = pool_new(complaints->pool);
+		SCRATCH_POOL(scratch, complaints->pool);
 		long double unit = counts_per_unit(scratch, row), below = 0x1p64L - printed_value(&row->value) * unit;
 		/* perf rounds such a count to a double, which may be 2^64 itself. */
 		if (below >= -unit * printed_rounding(&row->value) && below < 0x1p56L) {
@@ -305,7 +301,6 @@ void audit_wrapped_counts(struct pasted_report *report, struct complaints *compl
 			row->went_back_by = below < 1 ? 1 : (uint64_t)below;
 			row->state = PASTED_NOT_COUNTED;
 		}
-		pool_free(scratch);
 	}
 }
 

@@ -104,16 +104,11 @@ enum quantity quantity_of(const char *body)
 
 bool formula_starts_with(const char *words)
 {
-	array_each (formula, formulas)
-		if (text_after(formula->label, words))
-			return true;
-	return false;
+	return array_any(formula, formulas, text_after(formula->label, words));
 }
 
 bool formula_is_mentioned(const char *text)
 {
-	array_each (formula, formulas)
-		if (strpbrk(formula->label, " _") && strstr(text, formula->label))
-			return true;
-	return strstr(text, "tma_") || strstr(text, "frontend bound");
+	return array_any(formula, formulas, strpbrk(formula->label, " _") && strstr(text, formula->label)) ||
+	       strstr(text, "tma_") || strstr(text, "frontend bound");
 }

@@ -1,8 +1,6 @@
 /* Undoes what mail, browsers and terminals do to a text: markup, colours, odd spaces, line ends. */
 #include "lab/import/pasted/reader.h"
 
-#include <ctype.h>
-
 static const struct replacement {
 	const char *from, *to;
 } replacements[] = {

@@ -243,9 +243,8 @@ static bool is_believed(const struct stripper *stripper, struct pool *scratch, s
 static void strip_lines_above(struct stripper *stripper, size_t i)
 {
 	for (bool goes_on = true; goes_on && i-- > 0 && !stripper->prefixes[i].length;) {
-		struct pool *scratch = pool_new(stripper->pool);
+		SCRATCH_POOL(scratch, stripper->pool);
 		goes_on = strip_if_alike(stripper, scratch, i) || !*stripper->lines->at[i].text;
-		pool_free(scratch);
 	}
 }
 
@@ -274,10 +273,7 @@ static void take_line(struct stripper *stripper, struct pool *scratch, size_t i)
 
 static bool all_have_shape(const pasted_lines *lines, struct prefix shape)
 {
-	vec_each (line, lines)
-		if (!is_blank(line->text) && !after_shape(shape, line->text))
-			return false;
-	return true;
+	return vec_all(line, lines, is_blank(line->text) || after_shape(shape, line->text));
 }
 
 /* For a single row, or a table of --metric-only: takes off the longest start that all lines have. */
@@ -334,7 +330,7 @@ static void sort_by_source(struct stripper *stripper)
 	const char *first_name = NULL;
 	uint32_t *source_of = pool_array(stripper->pool, lines->n, uint32_t);
 	for (size_t i = 0; i < lines->n; i++) {
-		struct pool *scratch = pool_new(stripper->pool);
+		SCRATCH_POOL(scratch, stripper->pool);
 		const char *name = source_name(scratch, stripper->prefixes[i]);
 		size_t source = map_find_text(&sources, name);
 		struct recognized line = { 0 };
@@ -347,7 +343,6 @@ static void sort_by_source(struct stripper *stripper)
 			source = map_intern_text(&sources, name, sources.n);
 		}
 		source_of[i] = source != MAP_ABSENT ? (uint32_t)source : i ? source_of[i - 1] : 0;
-		pool_free(scratch);
 	}
 	size_t n_returns = 0;
 	for (size_t i = 1; i < lines->n; i++)
@@ -361,15 +356,13 @@ static void sort_by_source(struct stripper *stripper)
 
 void lines_strip_prefixes(struct pool *parent, pasted_lines *lines)
 {
-	struct pool *pool = pool_new(parent);
+	SCRATCH_POOL(pool, parent);
 	struct stripper stripper = { pool, lines, pool_array(pool, lines->n, struct prefix) };
 	for (size_t i = 0; i < lines->n; i++) {
-		struct pool *scratch = pool_new(pool);
+		SCRATCH_POOL(scratch, pool);
 		take_line(&stripper, scratch, i);
-		pool_free(scratch);
 	}
 	if (!stripper.has_seen_perf)
 		strip_common_start(&stripper);
 	sort_by_source(&stripper);
-	pool_free(pool);
 }

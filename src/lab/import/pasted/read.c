@@ -30,9 +30,8 @@ static const char *keep(struct reader *reader, const char *text)
 {
 	if (!text)
 		return NULL;
-	size_t index = map_intern_text(&reader->known_strings, text, reader->strings.n);
-	if (index == reader->strings.n)
-		vec_add(reader->pool, &reader->strings, pool_strdup(reader->pool, text));
+	size_t index = map_index_text(&reader->known_strings, text, reader->pool, &reader->strings,
+				      pool_strdup(reader->pool, text));
 	return reader->strings.at[index];
 }
 
@@ -299,10 +298,7 @@ static bool take_frame(struct reader *reader, const struct pasted_line *line, co
 
 static bool has_number(const word_vec *words)
 {
-	vec_each (word, words)
-		if (isdigit((unsigned char)*word->text) || text_after(word->text, "<not"))
-			return true;
-	return false;
+	return vec_any(word, words, isdigit((unsigned char)*word->text) || text_after(word->text, "<not"));
 }
 
 static bool looks_like_row(struct reader *reader, const char *text)

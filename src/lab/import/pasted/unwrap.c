@@ -1,8 +1,6 @@
 /* Joins the pieces of lines that a mail program or a narrow terminal has wrapped. */
 #include "lab/import/pasted/reader.h"
 
-#include <ctype.h>
-
 enum { MOST_PIECES = 24, NARROWEST_TERMINAL = 40 };
 
 static const struct line_context no_context = { 0 };
@@ -88,7 +86,7 @@ static size_t terminal_width(struct pool *pool, const pasted_lines *lines)
 	for (size_t i = 0; i + 1 < lines->n && n_broken < 2; i++) {
 		if (lines->at[i].width != widest)
 			continue;
-		struct pool *scratch = pool_new(pool);
+		SCRATCH_POOL(scratch, pool);
 		const char *next = trimmed(scratch, lines->at[i + 1].text);
 		struct parsed_line line;
 		struct line_context context = { .in_report = true, .separator = "," };
@@ -97,7 +95,6 @@ static size_t terminal_width(struct pool *pool, const pasted_lines *lines)
 			context.separator = wide.separator;
 		n_broken += (is_short(&lines->at[i + 1], widest) || text_ends_with(next, "}")) &&
 			    !stands_alone(scratch, next) && !line_parse(scratch, next, &context, &line);
-		pool_free(scratch);
 	}
 	return n_broken >= 2 ? widest : 0;
 }
@@ -114,14 +111,13 @@ static char *joined(const struct unwrapper *unwrapper, const char *text, const s
 	const char *next = last[1].text;
 	if (strlen(text) + strlen(next) >= LONGEST_ROW)
 		return NULL;
-	struct pool *scratch = pool_new(pool);
+	SCRATCH_POOL(scratch, pool);
 	char *head = trimmed(scratch, text), *tail = trimmed(scratch, next), *whole = NULL;
 	if (last->width == unwrapper->width && (*head == '{' || is_short(&last[1], unwrapper->width)) &&
 	    !stands_alone(scratch, tail))
 		whole = pool_printf(pool, "%s%s", text, next);
 	else if (goes_on(scratch, head, tail))
 		whole = pool_printf(pool, "%.*s %s", (int)(strlen(head) - text_ends_with(head, "\\")), head, tail);
-	pool_free(scratch);
 	return whole;
 }
 

@@ -249,9 +249,7 @@ static string_vec selection_of(const struct case_writer *work, enum case_kind ki
 	if (kind != CASE_COUNTS) {
 		args_add(pool, &words, "-M", text_join(pool, metrics->at, metrics->n, ","));
 		/* In a group every event would get the leader's running percentage. */
-		bool is_multiplexed = false;
-		vec_each (event, &replica->events)
-			is_multiplexed |= event->has_gaps;
+		bool is_multiplexed = vec_any(event, &replica->events, event->has_gaps);
 		if (is_multiplexed || kind == CASE_COLUMNS)
 			vec_add(pool, &words, kind == CASE_COLUMNS ? "--metric-only" : "--metric-no-group");
 		return words;

@@ -73,13 +73,13 @@ static struct split split_over_cpus(const struct goal *goal, uint64_t n_cpus, bo
 		struct reading *each = &split.others;
 		*each = (struct reading){ goal->count / n_cpus, goal->enabled_ns / n_cpus, goal->running_ns / n_cpus };
 		if (!no_scale && each->enabled_ns)
-			each->value = (uint64_t)((uint128)each->value * each->running_ns / each->enabled_ns);
+			each
+				->value = (uint64_t)((uint128)each->value * each->running_ns / each->enabled_ns);
 		first.count -=
 			n_others * (no_scale ? each->value : scaled(each->value, each->enabled_ns, each->running_ns));
 		first.enabled_ns -= n_others * each->enabled_ns;
 		first.covered_ns = first.running_ns -= n_others * each->running_ns;
-		if (first.enabled_ns < first.running_ns)
-			first.enabled_ns = first.running_ns;
+		first.enabled_ns = MAX(first.enabled_ns, first.running_ns);
 	}
 	if (no_scale)
 		first.covered_ns = first.enabled_ns;
@@ -136,8 +136,7 @@ static struct goal times_of(const struct writer *writer, const struct row_series
 		goal.enabled_ns = (uint64_t)fminl(roundl(goal.running_ns / running_percent), 0x1.fp63L);
 	else
 		goal.running_ns = (uint64_t)fmaxl(roundl(goal.enabled_ns * running_percent), 1);
-	if (goal.enabled_ns < goal.running_ns)
-		goal.enabled_ns = goal.running_ns;
+	goal.enabled_ns = MAX(goal.enabled_ns, goal.running_ns);
 	goal.covered_ns = goal.running_ns;
 	return goal;
 }
@@ -351,9 +350,8 @@ void replica_write_counters(const struct replica *replica, struct yaml_writer *y
 	vec_each (item, &order) {
 		if (item == order.at || item[-1].series->event != item->series->event)
 			write_baseline(&writer, &replica->events.at[item->series->event]);
-		struct pool *scratch = pool_new(replica->pool);
+		SCRATCH_POOL(scratch, replica->pool);
 		write_series(&writer, scratch, item->series);
-		pool_free(scratch);
 	}
 	yaml_close(yaml);
 }

@@ -182,17 +182,8 @@ struct numbering {
 	struct replica *replica;
 	bool *taken;
 	int lowest_free;
-	struct map next_cores; /* from a socket to a position in `next_core` */
-	VEC(int) next_core;
+	struct map next_cores; /* counts the cores of each socket */
 };
-
-static int new_core_id(struct numbering *numbering, int socket)
-{
-	size_t index = map_intern(&numbering->next_cores, &socket, sizeof socket, numbering->next_core.n);
-	if (index == numbering->next_core.n)
-		vec_add(numbering->replica->pool, &numbering->next_core, 0);
-	return numbering->next_core.at[index]++;
-}
 
 static void add_cpu(struct numbering *numbering, struct aggr_unit *unit, int number)
 {
@@ -205,7 +196,7 @@ static void add_cpu(struct numbering *numbering, struct aggr_unit *unit, int num
 		   : aggr->id < 0          ? DRAFT_ABSENT
 					   : aggr->id;
 	bool is_core = aggr->kind == AGGR_CORE || (aggr->kind == AGGR_CACHE && aggr->cache_level == 1);
-	cpu.core = is_core ? aggr->id : new_core_id(numbering, cpu.socket);
+	cpu.core = is_core ? aggr->id : (int)map_count(&numbering->next_cores, &cpu.socket, sizeof cpu.socket);
 	if (aggr->kind == AGGR_CLUSTER)
 		cpu.cluster = aggr->id;
 	if (aggr->kind == AGGR_CACHE && !is_core)
@@ -231,11 +222,6 @@ static bool fill_unit(struct numbering *numbering, struct aggr_unit *unit, uint3
 		add_cpu(numbering, unit, number);
 	}
 	return true;
-}
-
-static int by_number(const void *a, const void *b)
-{
-	return COMPARE(((const struct cpu_draft *)a)->cpu.number, ((const struct cpu_draft *)b)->cpu.number);
 }
 
 static void guess_unknown_sizes(struct replica *replica)
@@ -271,7 +257,7 @@ static bool lay_out_groups(struct replica *replica)
 	vec_each (unit, &replica->units)
 		if (!fill_unit(&numbering, unit, unit->n_cpus))
 			return false;
-	vec_sort(&replica->machine.cpus, by_number);
+	vec_sort(&replica->machine.cpus, compare_ints);
 	return true;
 }
 

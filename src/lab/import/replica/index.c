@@ -84,8 +84,7 @@ static void choose_scales(struct replica *replica)
 struct indexer {
 	struct replica *replica;
 	struct map units, names, events;
-	struct map repeats; /* in this period: from a name and a unit to an index in `times_seen` */
-	VEC(size_t) times_seen;
+	struct map repeats; /* in this period: how often a name has come in a unit */
 	struct buffer key;
 };
 
@@ -95,10 +94,7 @@ static size_t event_for(struct indexer *indexer, const struct pasted_row *row, s
 	buffer_clear(&indexer->key);
 	buffer_printf(&indexer->key, "%s\n%s", row->event, row->cgroup ? row->cgroup : "");
 	size_t key[] = { map_intern_text(&indexer->names, buffer_text(&indexer->key), indexer->names.n), unit };
-	size_t seen = map_intern(&indexer->repeats, key, sizeof key, indexer->times_seen.n);
-	if (seen == indexer->times_seen.n)
-		vec_add(replica->pool, &indexer->times_seen, 0);
-	key[1] = indexer->times_seen.at[seen]++;
+	key[1] = map_count(&indexer->repeats, key, sizeof key);
 	size_t index = map_intern(&indexer->events, key, sizeof key, replica->events.n);
 	if (index == replica->events.n) {
 		struct name_parts parts = replica->report->metric_only
@@ -138,8 +134,7 @@ static void index_row(struct indexer *indexer, size_t period, const struct paste
 	series->rows[period] = row;
 	/* perf shows 0 CPUs both where a PMU has none and where the event would not open. */
 	uint32_t n_cpus = row->has_cpus && row->cpus ? row->cpus : row->state != PASTED_NOT_COUNTED;
-	if (n_cpus > series->n_cpus)
-		series->n_cpus = n_cpus;
+	series->n_cpus = MAX(series->n_cpus, n_cpus);
 
 	event->has_gaps |= (row->state == PASTED_NOT_COUNTED && event->parts.kind != NAME_TIME) ||
 			   (row->running_percent.text && printed_value(&row->running_percent) < 100);
@@ -162,7 +157,6 @@ bool replica_index(struct replica *replica, struct error *err)
 	for (size_t i = 0; i < replica->periods.n; i++) {
 		const struct period *period = &replica->periods.at[i];
 		indexer.repeats = (struct map){ .pool = pool_new(pool) };
-		indexer.times_seen.n = 0;
 		for (const struct pasted_row *row = period->rows; row < period->rows + period->n_rows; row++) {
 			index_row(&indexer, i, row);
 			if (replica->events.n > MOST_REPLICA_EVENTS)

@@ -111,10 +111,8 @@ static void need_field(struct declarer *declarer, size_t pmu, const char *name, 
 static bool is_file_name(const char *name)
 {
 	static const char *const taken[] = { ".scale", ".unit", ".per-pkg", ".snapshot" };
-	array_each (suffix, taken)
-		if (text_ends_with(name, *suffix))
-			return false;
-	return (isalnum((unsigned char)*name) || *name == '_') && strlen(name) < 200;
+	return !array_any(suffix, taken, text_ends_with(name, *suffix)) &&
+	       (isalnum((unsigned char)*name) || *name == '_') && strlen(name) < 200;
 }
 
 static struct alias_draft alias_for(const struct report_event *event, const char *name, const char *terms)
@@ -131,9 +129,8 @@ static const char *need_alias(struct declarer *declarer, const struct report_eve
 	if (!is_file_name(typed))
 		return NULL;
 	char *name = text_lower(pool_strdup(pool, typed));
-	vec_each (alias, &pmu->aliases)
-		if (text_equal(alias->name, name))
-			return name;
+	if (vec_any(alias, &pmu->aliases, text_equal(alias->name, name)))
+		return name;
 	uint64_t code = declarer->first_code + map_intern_text(&declarer->alias_codes, name, declarer->alias_codes.n);
 	need_field(declarer, event->pmu, "event", code, false);
 	vec_add(pool, &pmu->aliases, alias_for(event, name, pool_printf(pool, "event=%#" PRIx64, code)));

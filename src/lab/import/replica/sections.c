@@ -160,8 +160,7 @@ string_vec replica_args(const struct replica *replica, const string_vec *selecti
 	string_vec args = { 0 };
 	size_t n_intervals = n_periods < replica->n_counted ? n_periods : replica->n_counted;
 	add_target(replica, &args);
-	vec_each (word, selection)
-		vec_add(pool, &args, *word);
+	vec_append(pool, &args, selection);
 	if (replica->report->command.no_scale)
 		args_add(pool, &args, "--no-scale", NULL);
 	if (replica->runs > 1)

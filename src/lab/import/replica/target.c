@@ -147,9 +147,7 @@ bool replica_choose_times(struct replica *replica, struct error *err)
 		return true;
 	}
 	choose_whole_span(replica);
-	bool has_std_errors = false;
-	vec_each (row, &report->rows)
-		has_std_errors |= row->std_error.text != NULL;
+	bool has_std_errors = vec_any(row, &report->rows, row->std_error.text != NULL);
 	if (!report->metric_only)
 		replica->runs = report->runs ?: report->command.runs ?: 1;
 	if (has_std_errors && replica->runs == 1) {

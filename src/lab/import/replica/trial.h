@@ -3,7 +3,7 @@
 
 #include "backend/fake/fixture/write/draft.h"
 #include "lab/replay/replay.h"
-#include "lab/replay/row_index.h"
+#include "lab/replay/result.h"
 
 struct trial {
 	struct result result;

@@ -1,5 +1,5 @@
 /* How root ports are found. What they count is in fixtures/regressions/metrics/iostat.yaml. */
-#include "engine/event/select/iostat.h"
+#include "engine/event/select/metrics.h"
 #include "support/fake.h"
 
 #define DIE(stack, die, text) "/sys/bus/event_source/devices/uncore_iio_" #stack "/die" #die ": '" text "', "

@@ -16,7 +16,7 @@ static struct error err;
 static struct tables *open_tables(const char *folder, const char *arch, const char *cpuid)
 {
 	notes = (struct notes){ .pool = test_pool() };
-	return tables_new(test_pool(), &folder, 1, arch, cpuid, &notes);
+	return tables_of_kinds(test_pool(), &folder, 1, arch, &(struct core_kind){ .cpuid = cpuid }, 1, &notes);
 }
 
 static const char *folder_with(const char *mapfile, const char *topic)
@@ -281,10 +281,14 @@ static void the_first_folder_that_covers_the_cpu_counts(void **state UNUSED)
 	const char *folders[] = { test_folder(), folder_with(MAPFILE, TOPIC), samples };
 	assert_false(tables_installed(open_tables(folders[0], "x86", SERVER)));
 	assert_true(tables_installed(open_tables(folders[1], "x86", "Other-1-2-3")));
-	assert_string_equal(look_up(tables_new(test_pool(), folders, 3, "x86", SERVER, &notes), "e"), FOUND);
-	assert_string_equal(
-		look_up(tables_new(test_pool(), folders, 3, "x86", "AuthenticAMD-25-1-1", &notes), "ops.fused"),
-		"/event=0x1d0/");
+	assert_string_equal(look_up(tables_of_kinds(test_pool(), folders, 3, "x86",
+						    &(struct core_kind){ .cpuid = SERVER }, 1, &notes),
+				    "e"),
+			    FOUND);
+	assert_string_equal(look_up(tables_of_kinds(test_pool(), folders, 3, "x86",
+						    &(struct core_kind){ .cpuid = "AuthenticAMD-25-1-1" }, 1, &notes),
+				    "ops.fused"),
+			    "/event=0x1d0/");
 }
 
 static const struct cpuid_row {
