@@ -3,6 +3,7 @@
 #include "engine/event/parse.h"
 #include "engine/rows/reporter.h"
 #include "engine/session/placement.h"
+#include "engine/session/session.h"
 #include "support/fake.h"
 
 #include <errno.h>
@@ -32,6 +33,12 @@ static const struct layout {
 	  NULL,
 	  { AGGR_GLOBAL },
 	  ":0 :0" },
+	{ "a per-pkg event needs the dies",
+	  "machine: {cores: 2}\npmus: {box: {type: 20, " FORMAT ", events: {reads: {terms: event=1, per-pkg: true}}}}",
+	  "box/reads/",
+	  "0-1",
+	  { AGGR_GLOBAL },
+	  ":0" },
 	{ "percore on each thread",
 	  "machine: {threads: 2}\npmus: {cpu: {type: 4, " FORMAT "}}",
 	  "cpu/event=1,percore=1/",
@@ -174,11 +181,44 @@ static void a_report_fails_if_its_plan_does(void **state UNUSED)
 	assert_int_equal(err.cause, EIO);
 }
 
+static void a_process_is_the_sum_of_its_inherited_counters(void **state UNUSED)
+{
+	struct counter_set *set = set_of(events_of(SERVER, "cycles"));
+	struct target thread = { THREAD_TARGET, "main", 9, 9 };
+	struct snapshot now = { .counted_ns = NS_PER_SECOND };
+	vec_add(test_pool(), &set->counters, (struct counter){ &thread, ANY_CPU, .whole_family = true });
+	vec_add(test_pool(), &now.states, (struct counter_state){ { 70, 7, 7 }, .status = COUNTER_OPEN });
+	vec_add(test_pool(), &set->counters, (struct counter){ &thread, ANY_CPU });
+	vec_add(test_pool(), &now.states, (struct counter_state){ { 5, 7, 7 }, .status = COUNTER_OPEN });
+	struct aggregation aggregation = { AGGR_GLOBAL };
+	struct reporter reporter = reporter_new(test_pool(), machine_of(SERVER, -1), set, &aggregation);
+	struct report report;
+	struct error err;
+	assert_ok(reporter_rows(&reporter, (struct snapshot_span){ NULL, &now }, &report, &err), &err);
+	assert_int_equal(report.rows->total->value, 70);
+}
+
+/* The kernel's messages about hotplug can be lost, and then we know only that some CPU has changed. */
+static void only_the_offline_cpu_is_noted_after_lost_messages(void **state UNUSED)
+{
+	static const char fixture[] = "machine: {cores: 2, offline: 1}";
+	struct machine *machine = machine_of(fixture, -1);
+	struct session *session = session_new(test_pool(), machine, events_of(fixture, "cs"),
+					      &(struct session_config){ .target.kind = TARGET_CPUS });
+	struct error err;
+	assert_ok(session_open(session, OWN_TASK, &err) && session_follow_hotplug(session, ANY_CPU, &err), &err);
+	session_close(session);
+	assert_int_equal(machine->notes->lines.n, 1);
+	assert_contains(machine->notes->lines.at[0], "CPU 1 was offline");
+}
+
 int main(void)
 {
 	ADD_TABLE(a_failed_read_is_an_error_and_never_another_layout, layouts);
 	ADD_TEST(the_time_has_a_row_though_no_thread_has);
 	ADD_TEST(an_unlisted_event_without_a_metric_has_no_row);
 	ADD_TEST(a_report_fails_if_its_plan_does);
+	ADD_TEST(a_process_is_the_sum_of_its_inherited_counters);
+	ADD_TEST(only_the_offline_cpu_is_noted_after_lost_messages);
 	return run_added_tests("plan");
 }

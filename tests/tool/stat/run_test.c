@@ -81,6 +81,24 @@ static const struct corner {
 	  "pmus: {cpu: {type: 4, slots: 2}}\ncounters: [{event: instructions, rate: 100}, {event: instructions, run: "
 	  "2, running: 0}]",
 	  "--exact -e r1,r2,r3 true", 0, "they counted from 0 to 100 of instructions" },
+	{ "with the watchdog off, a weak group may take every counter", "pmus: {cpu: {type: 4, general_counters: 2}}",
+	  "-vv -e '{r1,r2}:W' true", 0, "open r2", .unsaid = "Invalid argument" },
+	{ "a metric's gap is noted though a later row has a value",
+	  "machine: {cores: 2}\ncounters: [{event: cs, cpu: 1, rate: 5}]\nmetrics: [{name: m, expr: 1 / cs}]",
+	  "-a -A -M m true", 0, "it divides by zero there" },
+	{ "a task that multiplexes for a millisecond needs no timer",
+	  HYBRID "workload: {seconds: 0.001}\ncounters: [{event: cycles, rate: 8e6, running: 0.25}]",
+	  "-x, -e cycles true", 0, NULL, "4000,,cpu_core/cycles/" },
+	{ "kinds of core that miss one nanosecond between them are scaled",
+	  HYBRID "counters: [{event: cpu_core/cycles/, readings: [[1, 9990, 1000, 499]]}, {event: cpu_atom/cycles/, "
+		 "readings: [[1, 1, 1000, 500]]}]",
+	  "-x, -e cycles true", 0, NULL, "10000,,cpu_core/cycles/" },
+	{ "--exact keeps a group together behind an event that is not supported",
+	  "pmus: {cpu: {type: 4, general_counters: 3, generic: {bus-cycles: null}}}\n"
+	  "counters: [{event: r2, run: 1, rate: 10}, {event: r2, run: 2, rate: 20}, {event: r3, run: 1, rate: 10}, "
+	  "{event: r3, run: 2, rate: 20}]\n",
+	  "--exact -x, -e 'bus-cycles,r1,{r2,r3},r4' true", 0, NULL, "10,,r2,1000000000,100.00,,\n10,,r3" },
+	{ "only the clocks ignore the modes", "", "-e faults:u true", .unsaid = "counts every mode" },
 	{ "no CPU is online", "machine: {files: {/sys/devices/system/cpu/online: ''}}", "-a -e cs true", 255,
 	  "online" },
 	{ "--explain names a tracepoint's PMU", "tracepoints: [sched:sched_switch]",
