@@ -133,8 +133,8 @@ static uint64_t waking_time(const struct kernel *kernel, uint64_t deadline)
 	const struct fake_model *model = kernel->model;
 	if (deadline <= kernel->now)
 		return kernel->now;
-	size_t low = vec_bisect(item, &model->wakes, *item < deadline);
-	return low < model->wakes.n ? model->wakes.at[low] : time_plus(deadline, model->wake_late);
+	size_t n_before = vec_bisect(item, &model->wakes, *item < deadline);
+	return n_before < model->wakes.n ? model->wakes.at[n_before] : time_plus(deadline, model->wake_late);
 }
 
 static uint64_t workload_end_time(const struct kernel *kernel)

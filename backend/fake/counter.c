@@ -141,9 +141,9 @@ void leave_group(struct kernel *kernel, struct counter *counter)
 
 static struct counter_reading listed_reading(const struct model_entry *entry, uint64_t opened, uint64_t time)
 {
-	size_t low = vec_bisect(item, &entry->readings, item->time <= time);
-	return low && entry->readings.at[low - 1].time > opened ? entry->readings.at[low - 1].reading
-								: (struct counter_reading){ 0 };
+	size_t n_before = vec_bisect(item, &entry->readings, item->time <= time);
+	return n_before && entry->readings.at[n_before - 1].time > opened ? entry->readings.at[n_before - 1].reading
+									  : (struct counter_reading){ 0 };
 }
 
 /* Unless the fixture says more, tasks run on the first online CPU that their PMU covers, so a counter bound to another

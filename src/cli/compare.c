@@ -7,9 +7,6 @@
 #include "engine/event/tables/tables.h"
 #include "lab/replay/capture_playback.h"
 #include "tool/compare/compare.h"
-#include "tool/compare/export.h"
-#include "tool/compare/page.h"
-#include "tool/compare/table.h"
 
 #include <math.h>
 #include <sys/stat.h>

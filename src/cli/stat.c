@@ -8,7 +8,7 @@
 #include "engine/event/select/metrics.h"
 #include "engine/event/tables/tables.h"
 #include "lab/capture/capture.h"
-#include "lab/exec/driven.h"
+#include "lab/exec/exec.h"
 #include "lab/replay/capture_playback.h"
 
 #include <errno.h>

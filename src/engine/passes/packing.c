@@ -1,4 +1,4 @@
-#include "engine/passes/packing.h"
+#include "engine/passes/schedule.h"
 
 /* The search for a better packing ends after so many tries of a set in a bin, or so many rounds. */
 enum { MOST_TRIES = 100000, MOST_ROUNDS = 12 };
@@ -55,7 +55,7 @@ static size_t best_bin(struct pool *pool, struct packer *packer, const id_sets *
 
 static size_t place_in_order(struct pool *parent, struct packer *packer)
 {
-	struct pool *pool = pool_new(parent);
+	SCRATCH_POOL(pool, parent);
 	id_sets bins = { pool_array(pool, packer->order.n, id_set) };
 	vec_each (pos, &packer->order) {
 		const id_set *set = &packer->sets->at[*pos];
@@ -63,7 +63,6 @@ static size_t place_in_order(struct pool *parent, struct packer *packer)
 		bins.n += bin == bins.n;
 		bins.at[bin] = id_set_union(pool, &bins.at[bin], set);
 	}
-	pool_free(pool);
 	return bins.n;
 }
 
@@ -115,7 +114,7 @@ static void sort_sets(struct packer *packer)
  * that sets move into gaps and a bin may become empty. This is Culberson's iterated greedy method. */
 size_t pack_sets(struct pool *pool, const id_sets *sets, struct bin_rule *rule, size_t *bin_of)
 {
-	struct pool *scratch = pool_new(pool);
+	SCRATCH_POOL(scratch, pool);
 	struct packer packer = { sets, rule, .bin_of = pool_array(scratch, sets->n, size_t) };
 	unsigned short random[3] = { 0 }; /* the same sets always get the same bins */
 	size_t fewest = SIZE_MAX;
@@ -132,6 +131,5 @@ size_t pack_sets(struct pool *pool, const id_sets *sets, struct bin_rule *rule, 
 		shuffle_bins(scratch, &packer, n_bins, random);
 		sort_sets(&packer);
 	}
-	pool_free(scratch);
 	return fewest;
 }

@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "engine/event/parse.h"
 #include "engine/event/role.h"
-#include "engine/passes/packing.h"
 #include "engine/passes/probe.h"
 
 #include <inttypes.h>
@@ -298,7 +297,7 @@ bool schedule_make(struct pool *pool, struct machine *machine, const struct sess
 		   struct error *err)
 {
 	const struct event_list *list = session_set(session)->events;
-	struct pool *scratch = pool_new(pool);
+	SCRATCH_POOL(scratch, pool);
 	struct scheduler scheduler = {
 		.rule = { fits_beside_reference },
 		.pool = scratch,
@@ -309,9 +308,7 @@ bool schedule_make(struct pool *pool, struct machine *machine, const struct sess
 		.parents = pool_array(scratch, list->events.n, size_t),
 		.cluster_items = pool_array(scratch, list->events.n, id_set),
 	};
-	bool ok = find_items(&scheduler, session, err) &&
-		  probe_init(&scheduler.probe, scratch, machine, first_core_item(&scheduler), err) &&
-		  fill_schedule(pool, &scheduler, schedule, err);
-	pool_free(scratch);
-	return ok;
+	return find_items(&scheduler, session, err) &&
+	       probe_init(&scheduler.probe, scratch, machine, first_core_item(&scheduler), err) &&
+	       fill_schedule(pool, &scheduler, schedule, err);
 }

@@ -1,4 +1,4 @@
-#include "lab/exec/driven.h"
+#include "lab/exec/exec.h"
 
 #include "backend/fake/model.h"
 
@@ -60,8 +60,7 @@ static int open_control(struct backend *fake, const struct control_channel *chan
 
 void driven_attach(struct pool *pool, struct backend *fake, struct backend *real)
 {
-	struct driven *driven = pool_one(pool, struct driven);
-	*driven = (struct driven){ *fake->processes, fake->processes, real };
+	struct driven *driven = pool_make(pool, (struct driven){ *fake->processes, fake->processes, real });
 	driven->ops.open_control = open_control;
 	fake->processes = &driven->ops;
 }

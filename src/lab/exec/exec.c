@@ -12,22 +12,18 @@
 /* `change` is NAME=VALUE, or NAME to unset it. */
 static void change_variable(struct pool *pool, string_vec *environment, const char *change)
 {
-	size_t length = strcspn(change, "="), n = 0;
-	vec_each (entry, environment)
-		if (strncmp(*entry, change, length) != 0 || (*entry)[length] != '=')
-			environment->at[n++] = *entry;
-	environment->n = n;
+	size_t length = strcspn(change, "=");
+	vec_filter(entry, environment, strncmp(*entry, change, length) != 0 || (*entry)[length] != '=');
 	if (change[length])
 		vec_add(pool, environment, change);
 }
 
 static const char *cpuid_of(struct pool *pool, const struct fixture *fixture)
 {
-	struct pool *scratch = pool_new(pool);
+	SCRATCH_POOL(scratch, pool);
 	struct cpu_identity identity = { 0 };
 	struct backend *kernel = fake_backend_new(scratch, fixture->model);
 	files_call(kernel, identify_cpu, ANY_CPU, &identity);
-	pool_free(scratch);
 	return identity.cpuid[0] ? pool_strdup(pool, identity.cpuid) : UNKNOWN_CPUID;
 }
 
@@ -73,8 +69,7 @@ bool exec_prepare(struct pool *pool, const struct exec_request *request, struct 
 	*plan = (struct exec_plan){ request->supervision, .environment = environment_for(pool, request, library) };
 	plan->supervision.fixture_path =
 		realpath(fixture->path, fixture_path) ? pool_strdup(pool, fixture_path) : fixture->path;
-	vec_each (word, &request->words)
-		vec_add(pool, &plan->argv, *word);
+	vec_append(pool, &plan->argv, &request->words);
 	vec_add(pool, &plan->argv, NULL);
 	return true;
 }

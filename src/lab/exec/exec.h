@@ -1,6 +1,7 @@
 /* exec.h: runs an unmodified program on a fixture's machine, under a supervisor. */
 #pragma once
 
+#include "backend/processes.h"
 #include "lab/exec/supervisor/supervisor.h"
 
 struct exec_request {
@@ -25,3 +26,9 @@ bool exec_run(const struct exec_plan *plan, void (*leave)(int status), int *stat
 /* pmulab itself may be given the virtual clock, by being named perf. It then keeps that clock in its own fake kernel,
  * on the fixture whose path this returns. NULL in any other case. */
 const char *exec_take_fixture(struct pool *pool);
+
+/* driven.c: lets a real program drive a run on a fixture, through --control and with signals. */
+
+/* Changes the fake so that, once it is given a control channel, it takes commands and signals from `real`, and waits in
+ * real time. A fixture that has control commands of its own keeps to those. */
+void driven_attach(struct pool *pool, struct backend *fake, struct backend *real);

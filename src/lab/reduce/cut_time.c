@@ -176,8 +176,8 @@ struct sieve {
 /* Whether a report is made at or after `from`, and before `until`. */
 static bool has_report(const struct sieve *sieve, uint64_t from, uint64_t until)
 {
-	size_t low = vec_bisect(item, sieve->stamps, sieve->delay + *item < from);
-	return low < sieve->stamps->n && sieve->delay + sieve->stamps->at[low] < until;
+	size_t n_before = vec_bisect(item, sieve->stamps, sieve->delay + *item < from);
+	return n_before < sieve->stamps->n && sieve->delay + sieve->stamps->at[n_before] < until;
 }
 
 static node_ref seen_wake(void *context, UNUSED const char *key, node_ref wake)

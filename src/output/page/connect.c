@@ -8,8 +8,7 @@
 struct connector {
 	struct page_view *view;
 	struct buffer key;
-	struct map names;   /* a track's name with a unit, to a position in `uses` */
-	VEC(uint32_t) uses; /* how often this layout has had each so far */
+	struct map names; /* how often this layout has had each track's name with each unit */
 };
 
 static void add_to_key(struct buffer *key, const char *text)
@@ -111,12 +110,9 @@ static void make_track_key(struct connector *connector, const struct row *row, c
 	add_to_key(key, row->series->name);
 	add_to_key(key, style ? style->name : NULL);
 	buffer_add(key, &unit, sizeof unit);
-	size_t pos = map_intern(&connector->names, key->data, key->length, connector->uses.n);
-	if (pos == connector->uses.n)
-		vec_add(key->pool, &connector->uses, 0);
+	uint32_t n_before = (uint32_t)map_count(&connector->names, key->data, key->length);
 	key->length -= sizeof unit;
-	buffer_add(key, &connector->uses.at[pos], sizeof connector->uses.at[pos]);
-	connector->uses.at[pos]++;
+	buffer_add(key, &n_before, sizeof n_before);
 }
 
 /* For a metric, *found comes in as the track of its row's event. */
@@ -173,11 +169,10 @@ static void connect_row(struct connector *connector, const struct row *row, uint
 
 void view_connect(struct page_view *view, const struct report *report)
 {
-	struct pool *scratch = pool_new(view->pool);
+	SCRATCH_POOL(scratch, view->pool);
 	struct connector connector = { .view = view, .key.pool = scratch, .names.pool = scratch };
 	view->feeds.n = 0;
 	for (uint32_t i = 0; i < report->n_rows; i++)
 		connect_row(&connector, &report->rows[i], i);
 	view->layout = report->layout;
-	pool_free(scratch);
 }

@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "output/number.h"
 #include "output/page/marks.h"
-#include "output/page/parts.h"
+#include "output/page/view.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 #include "base/text.h"
 #include "output/page/document.h"
-#include "output/page/parts.h"
+#include "output/page/view.h"
 
 /* Each uses only those before it. */
 EMBED(page_script,
@@ -60,19 +60,13 @@ bool html_has_counts(const struct html_page *page)
 /* With one socket, a view by socket would only repeat the totals. */
 static bool repeats_totals(const struct page_view *view)
 {
-	vec_each (unit, &view->units)
-		if (unit->socket != view->units.at[0].socket)
-			return false;
-	return view->kind == AGGR_SOCKET && !view->asked;
+	return view->kind == AGGR_SOCKET && !view->asked &&
+	       vec_all(unit, &view->units, unit->socket == view->units.at[0].socket);
 }
 
 static void drop_needless_views(struct html_page *page)
 {
-	size_t kept = 0;
-	vec_each (view, &page->views)
-		if (!repeats_totals(*view))
-			page->views.at[kept++] = *view;
-	page->views.n = kept;
+	vec_filter(view, &page->views, !repeats_totals(*view));
 }
 
 static string_vec facts_of(struct pool *pool, const struct page_view *view)

@@ -2,7 +2,7 @@
 #include "output/number.h"
 #include "output/page/document.h"
 #include "output/page/marks.h"
-#include "output/page/parts.h"
+#include "output/page/view.h"
 
 enum { MOST_LISTED_UNITS = 4 };
 

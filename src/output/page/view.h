@@ -7,6 +7,7 @@
 
 #include "base/map.h"
 #include "engine/count/report.h"
+#include "output/html.h"
 #include "output/page/timeline.h"
 
 /* What comes after these is left out, and the page says so. */
@@ -128,3 +129,17 @@ static inline bool track_is_event(const struct track *track)
 bool track_is_shown(const struct track *track);
 /* The event to name beside a ratio or metric, where its own name does not tell it from others. Else NULL. */
 const char *track_detail(const struct track_list *tracks, const struct track *track);
+
+/* The page of counts, and its parts. */
+
+struct html_page {
+	struct track_list tracks;
+	VEC(struct page_view *) views; /* from the coarsest to the finest */
+	view_list sinks;
+	bool unscaled; /* --no-scale */
+};
+
+/* Appends the table of totals, which needs no script. */
+void page_put_totals(const struct html_page *page, struct buffer *out);
+/* Appends the JSON that script/data.js reads. */
+void page_put_data(struct html_page *page, struct buffer *out);

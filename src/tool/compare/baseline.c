@@ -41,10 +41,7 @@ struct baseline baseline_of(struct pool *pool, const struct comparison *comparis
 
 static const struct stored_command *command_named(const struct baseline *baseline, const char *name)
 {
-	vec_each (command, &baseline->commands)
-		if (text_equal(command->name, name))
-			return command;
-	return NULL;
+	return vec_find(command, &baseline->commands, text_equal(command->name, name));
 }
 
 bool baseline_find(const struct baseline *baseline, const char *name, const struct stored_command **command,
@@ -108,14 +105,8 @@ void baseline_keep_others(struct pool *pool, struct baseline *baseline, const st
 
 static const char *first_missing(const string_vec *wanted, const string_vec *present)
 {
-	vec_each (name, wanted) {
-		bool found = false;
-		vec_each (other, present)
-			found |= text_equal(*name, *other);
-		if (!found)
-			return *name;
-	}
-	return NULL;
+	const char **name = vec_find(own, wanted, !vec_any(other, present, text_equal(*own, *other)));
+	return name ? *name : NULL;
 }
 
 void baseline_check_machine(const struct baseline *baseline, const struct machine_identity *here, struct notes *notes)

@@ -23,7 +23,7 @@ static const struct stored_quantity *find_stored(struct pool *pool, const struct
 
 static void add_stored_samples(struct collector *collector, struct quantity *quantity, int repeats)
 {
-	struct pool *scratch = pool_new(collector->pool);
+	SCRATCH_POOL(scratch, collector->pool);
 	for (size_t i = 0; i < collector->comparison->commands.n; i++) {
 		const struct stored_quantity *stored =
 			collector->stored[i] ? find_stored(scratch, collector->stored[i], quantity, repeats) : NULL;
@@ -33,7 +33,6 @@ static void add_stored_samples(struct collector *collector, struct quantity *qua
 		vec_each (value, &stored->samples.values)
 			quantity_add_sample(collector->pool, quantity, i, *value);
 	}
-	pool_free(scratch);
 }
 
 /* The comparison's quantity of that name. The first time, it is made from `model`. */
@@ -100,7 +99,7 @@ static void observe_metric(struct collector *collector, struct pool *scratch, co
 static void observe_row(struct collector *collector, const struct row *row, const struct event *event,
 			const struct pmu *kind)
 {
-	struct pool *scratch = pool_new(collector->pool);
+	SCRATCH_POOL(scratch, collector->pool);
 	const struct total *total = row->total;
 	struct quantity model = named_for_kind(scratch, row->series->name, kind);
 	model.short_name = kind ? event->name : NULL;
@@ -114,7 +113,6 @@ static void observe_row(struct collector *collector, const struct row *row, cons
 		observe(collector, quantity, (double)total->value * row->series->scale, total->state == COUNT_SCALED);
 	for (uint32_t i = 0; i < row->n_metrics; i++)
 		observe_metric(collector, scratch, model.name, kind, &row->metrics[i]);
-	pool_free(scratch);
 }
 
 static const struct event *event_of(const struct collector *collector, const struct row *row)
@@ -146,10 +144,9 @@ static bool receive(struct report_sink *sink, const struct report *report, struc
 
 static bool covers_several_kinds(const struct event_list *events, const struct event *event)
 {
-	vec_each (other, &events->events)
-		if (other->origin.id == event->origin.id && event_is_hybrid(other) && other->pmu != event->pmu)
-			return event_is_hybrid(event);
-	return false;
+	return event_is_hybrid(event) &&
+	       vec_any(other, &events->events,
+		       other->origin.id == event->origin.id && event_is_hybrid(other) && other->pmu != event->pmu);
 }
 
 /* The other rows are the same as in the report that is not merged. */

@@ -43,8 +43,7 @@ static uint32_t runs_of_stored(const struct stored_command *command)
 {
 	size_t most = 0;
 	vec_each (quantity, &command->quantities)
-		if (quantity->samples.values.n > most)
-			most = quantity->samples.values.n;
+		most = MAX(most, quantity->samples.values.n);
 	return (uint32_t)most;
 }
 
@@ -73,9 +72,7 @@ static bool add_stored(struct comparer *comparer, struct compared_command *comma
 static bool add_commands(struct comparer *comparer, struct error *err)
 {
 	const struct compare_request *request = comparer->request;
-	bool through_shell = false;
-	vec_each (line, &request->commands)
-		through_shell |= needs_shell(*line);
+	bool through_shell = vec_any(line, &request->commands, needs_shell(*line));
 	if (through_shell && !request->baseline)
 		notes_add(comparer->context->notes,
 			  "a command needs a shell, so each is run by sh -c, and the shell is counted too");
@@ -233,11 +230,8 @@ static bool some_gate_is_inconclusive(struct comparer *comparer)
 {
 	enum gate_result worst;
 	struct error unreported;
-	if (gates_judge(comparer->pool, &comparer->request->gates, comparer->comparison, &worst, &unreported))
-		vec_each (judgement, &comparer->comparison->judgements)
-			if (judgement->result == GATE_INCONCLUSIVE)
-				return true;
-	return false;
+	return gates_judge(comparer->pool, &comparer->request->gates, comparer->comparison, &worst, &unreported) &&
+	       vec_any(judgement, &comparer->comparison->judgements, judgement->result == GATE_INCONCLUSIVE);
 }
 
 /* Each look at the gates is another chance of a false alarm. So the rounds double from one look to the next, which

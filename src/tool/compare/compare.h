@@ -1,7 +1,10 @@
 /* compare.h: runs several commands in turn through stat's own pipeline, and keeps what each run counted. */
 #pragma once
 
+#include "base/notes.h"
+#include "output/html.h"
 #include "tool/compare/baseline.h"
+#include "tool/compare/comparison.h"
 #include "tool/compare/gate.h"
 #include "tool/stat/job.h"
 
@@ -32,3 +35,22 @@ static inline const char *compare_name_of(const struct compare_request *request,
 /* Warns of failed runs, multiplexing and outliers in the context's notes. gates_judge() then gives the verdict. */
 bool compare_run(struct pool *pool, const struct compare_request *request, const struct stat_context *context,
 		 struct comparison *comparison, struct error *err);
+
+/* table.c: a comparison as a table: one row for each quantity and command. Pure. */
+
+enum table_format { TABLE_TEXT, TABLE_MARKDOWN, TABLE_JSON };
+
+extern const char *const direction_names[], *const gate_result_names[];
+
+void compare_put_table(const struct comparison *comparison, enum table_format format, struct buffer *out);
+
+/* page.c: a comparison as an HTML page: each change with its interval, and the runs behind it. Pure. */
+
+void compare_put_page(const struct comparison *comparison, const struct html_about *about, struct buffer *out);
+
+/* export.c: the means of the commands that were run, for the services that track benchmarks. Pure. */
+
+/* Bencher Metric Format. A name that is too long for Bencher is left out, with a note. */
+void export_put_bencher(const struct comparison *comparison, struct notes *notes, struct buffer *out);
+/* The format of github-action-benchmark's customSmallerIsBetter and customBiggerIsBetter. */
+void export_put_github(const struct comparison *comparison, struct buffer *out);

@@ -2,7 +2,6 @@
 
 #include "engine/event/generic.h"
 
-#include <ctype.h>
 #include <math.h>
 
 enum { LETTERS = 26 };
@@ -74,8 +73,7 @@ char *quantity_key(struct pool *pool, const char *name)
 	char *event = pool_strndup(pool, name, strcspn(name, ":/"));
 	struct generic_event generic;
 	bool is_generic = generic_find(event, &generic);
-	for (char *c = event; *c; c++)
-		*c = (char)tolower((unsigned char)*c);
+	text_lower(event);
 	if (is_generic || generic_find(event, &generic))
 		buffer_printf(&key, "/%d,%u,%llu/", generic.source, generic.type, (unsigned long long)generic.config);
 	else

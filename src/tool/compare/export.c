@@ -1,4 +1,4 @@
-#include "tool/compare/export.h"
+#include "tool/compare/compare.h"
 
 /* One name past these would make Bencher refuse the whole report. */
 enum { BENCHER_LONGEST_BENCHMARK = 1024, BENCHER_LONGEST_MEASURE = 64 };

@@ -79,7 +79,7 @@ static bool has_samples(const struct comparison *comparison, const struct quanti
  * region or kind that some command did not use is left out, unless that leaves nothing to judge. */
 static positions best_matches(struct pool *pool, const struct gate *gate, const struct comparison *comparison)
 {
-	struct pool *scratch = pool_new(pool);
+	SCRATCH_POOL(scratch, pool);
 	positions found = { 0 };
 	enum match best = SHORT_NAME;
 	for (size_t i = 0; i < comparison->quantities.n; i++) {
@@ -91,7 +91,6 @@ static positions best_matches(struct pool *pool, const struct gate *gate, const 
 		if (match == best)
 			vec_add(pool, &found, i);
 	}
-	pool_free(scratch);
 	positions counted = { 0 };
 	vec_each (pos, &found)
 		if (has_samples(comparison, &comparison->quantities.at[*pos]))

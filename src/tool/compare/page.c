@@ -1,9 +1,8 @@
 /* The page has no script. Its plots are SVG with positions in percent, so they fit any width. */
-#include "tool/compare/page.h"
+#include "tool/compare/compare.h"
 
 #include "output/number.h"
 #include "output/page/document.h"
-#include "tool/compare/table.h"
 
 #include <math.h>
 
@@ -81,9 +80,9 @@ static void put_change(struct painter *painter, const struct quantity *quantity,
 		buffer_printf(out, " <small>%+.2f%% to %+.2f%%</small>", change.low, change.high);
 	buffer_put(out, "</span>");
 	put_change_plot(out, &change, axis);
-	buffer_printf(out, "<span class=\"verdict\">%s", compare_verdict_name(change.direction));
+	buffer_printf(out, "<span class=\"verdict\">%s", direction_names[change.direction]);
 	if (gate)
-		buffer_printf(out, " <span class=\"tag %1$s\">gate %1$s</span>", compare_gate_result_name(gate));
+		buffer_printf(out, " <span class=\"tag %1$s\">gate %1$s</span>", gate_result_names[gate]);
 	buffer_put(out, "</span></div>\n");
 }
 

@@ -1,4 +1,4 @@
-#include "tool/compare/table.h"
+#include "tool/compare/compare.h"
 
 #include <math.h>
 
@@ -19,23 +19,13 @@ static const struct {
 	{ "gate" },
 };
 
-static const char *const verdicts[] = {
+const char *const direction_names[] = {
 	[NO_DIFFERENCE_SHOWN] = "no difference shown", [HIGHER] = "higher", [LOWER] = "lower"
 };
 
-static const char *const gate_results[] = {
+const char *const gate_result_names[] = {
 	[GATE_NONE] = "", [GATE_PASSED] = "passed", [GATE_INCONCLUSIVE] = "inconclusive", [GATE_FAILED] = "failed"
 };
-
-const char *compare_verdict_name(enum direction direction)
-{
-	return verdicts[direction];
-}
-
-const char *compare_gate_result_name(enum gate_result result)
-{
-	return gate_results[result];
-}
 
 struct line {
 	const char *cells[N_COLUMNS];
@@ -63,7 +53,7 @@ static struct line line_of(struct pool *pool, const struct comparison *compariso
 	const struct spread *spread = &quantity->of_command[pos].spread;
 	struct line line = { { pos ? "" : escaped(pool, quantity->name, format), command->label,
 			       quantity_absence(quantity, command), "", "", "", "", "",
-			       gate_results[quantity_gate_result(comparison, quantity, pos)] } };
+			       gate_result_names[quantity_gate_result(comparison, quantity, pos)] } };
 	struct change change;
 	if (spread->n) {
 		line.cells[MEAN] = pool_printf(pool, "%.*f", quantity->decimals, spread->mean);
@@ -77,7 +67,7 @@ static struct line line_of(struct pool *pool, const struct comparison *compariso
 		line.cells[CHANGE] = pool_printf(pool, "%+.2f%%", change.percent);
 	if (change.has_interval)
 		line.cells[INTERVAL] = pool_printf(pool, "%+.2f%% to %+.2f%%", change.low, change.high);
-	line.cells[VERDICT] = verdicts[change.direction];
+	line.cells[VERDICT] = direction_names[change.direction];
 	return line;
 }
 
@@ -143,10 +133,10 @@ static void put_json(const struct comparison *comparison, const struct quantity 
 			buffer_printf(out, ", \"change\" : %.6f", change.percent);
 		if (change.has_interval)
 			buffer_printf(out, ", \"low\" : %.6f, \"high\" : %.6f", change.low, change.high);
-		buffer_printf(out, ", \"verdict\" : \"%s\"", verdicts[change.direction]);
+		buffer_printf(out, ", \"verdict\" : \"%s\"", direction_names[change.direction]);
 	}
 	if (gate)
-		buffer_printf(out, ", \"gate\" : \"%s\"", gate_results[gate]);
+		buffer_printf(out, ", \"gate\" : \"%s\"", gate_result_names[gate]);
 	buffer_put(out, "}\n");
 }
 
@@ -159,7 +149,7 @@ void compare_put_table(const struct comparison *comparison, enum table_format fo
 				put_json(comparison, quantity, i, out);
 		return;
 	}
-	struct pool *pool = pool_new(out->pool);
+	SCRATCH_POOL(pool, out->pool);
 	lines table = { 0 };
 	struct line *heading = vec_add(pool, &table, (struct line){ 0 });
 	for (int i = 0; i < N_COLUMNS; i++)
@@ -173,5 +163,4 @@ void compare_put_table(const struct comparison *comparison, enum table_format fo
 			      command->runs);
 	buffer_put_char(out, '\n');
 	(format == TABLE_MARKDOWN ? put_markdown : put_text)(&table, comparison->judgements.n ? N_COLUMNS : GATE, out);
-	pool_free(pool);
 }

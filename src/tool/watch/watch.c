@@ -24,8 +24,7 @@ bool watch_read_settings(struct pool *pool, const struct arguments *arguments, s
 	struct arguments all = { 0 };
 	if (!options_parse(pool, &watch_spec, (const char *[]){ "-I", "1000" }, 2, &all, err))
 		return false;
-	vec_each (use, &arguments->uses)
-		vec_add(pool, &all.uses, *use);
+	vec_append(pool, &all.uses, &arguments->uses);
 	all.operands = arguments->operands;
 	if (!stat_settings_read(pool, &all, settings, err))
 		return false;

@@ -79,7 +79,7 @@ void serve_copies(struct supervisor *supervisor)
 		look_again_in(supervisor, INTERVAL_WITHOUT_COPIES_NS);
 	if (real_time_ns() < supervisor->next_scan_ns)
 		return;
-	struct pool *scratch = pool_new(supervisor->pool);
+	SCRATCH_POOL(scratch, supervisor->pool);
 	bool served = false;
 	vec_each (entry, &supervisor->processes) {
 		pid_vec tids = threads_of(scratch, (pid_t)entry->key);
@@ -92,5 +92,4 @@ void serve_copies(struct supervisor *supervisor)
 		find_new_processes(supervisor, scratch);
 		look_again_in(supervisor, doubled_ns < longest_ns ? doubled_ns : longest_ns);
 	}
-	pool_free(scratch);
 }

@@ -7,10 +7,7 @@ enum { MOST_MASK_BYTES = CPU_LIMIT / CHAR_BIT };
 
 static struct thread_affinity *find_affinity(const struct process *process, pid_t tid)
 {
-	vec_each (affinity, &process->affinities)
-		if (affinity->tid == tid)
-			return affinity;
-	return NULL;
+	return vec_find(affinity, &process->affinities, affinity->tid == tid);
 }
 
 cpuset affinity_of(const struct process *process, pid_t tid)

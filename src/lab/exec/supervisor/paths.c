@@ -45,10 +45,7 @@ static bool is_within(const char *path, const char *folder)
 
 static bool is_wholly_faked(const char *path)
 {
-	array_each (folder, wholly_faked)
-		if (is_within(path, *folder))
-			return true;
-	return false;
+	return array_any(folder, wholly_faked, is_within(path, *folder));
 }
 
 /* A PMU's folder is also in /sys/devices, and neither a real one nor a real file of a faked one may show there. */
@@ -92,10 +89,8 @@ bool path_is_shared(struct call *call, const char *path)
 /* Programs that walk a tree tell folders apart by their inode. */
 ino_t inode_of(struct supervisor *supervisor, const char *path)
 {
-	size_t index = map_intern_text(&supervisor->path_index, path, supervisor->paths.n);
-	if (index == supervisor->paths.n)
-		vec_add(supervisor->pool, &supervisor->paths, pool_strdup(supervisor->pool, path));
-	return index + 1;
+	return 1 + map_index_text(&supervisor->path_index, path, supervisor->pool, &supervisor->paths,
+				  pool_strdup(supervisor->pool, path));
 }
 
 int faked_descriptor_new(struct call *call, const char *path)

@@ -21,11 +21,9 @@ static pid_t number_after(const char *text, const char *label)
 
 static struct lineage lineage_of(struct pool *pool, pid_t tid)
 {
-	struct pool *scratch = pool_new(pool);
+	SCRATCH_POOL(scratch, pool);
 	const char *status = task_file(scratch, tid, "status").data;
-	struct lineage lineage = { number_after(status, "\nTgid:"), number_after(status, "\nPPid:") };
-	pool_free(scratch);
-	return lineage;
+	return (struct lineage){ number_after(status, "\nTgid:"), number_after(status, "\nPPid:") };
 }
 
 pid_t real_pid_of(struct pool *pool, pid_t tid)

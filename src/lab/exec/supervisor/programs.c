@@ -5,10 +5,8 @@
 
 static bool is_named_virtual(const struct supervision *settings, const char *name)
 {
-	vec_each (listed, &settings->virtual_names)
-		if (text_equal(basename(*listed), name))
-			return true;
-	return text_equal(name, "perf");
+	return vec_any(listed, &settings->virtual_names, text_equal(basename(*listed), name)) ||
+	       text_equal(name, "perf");
 }
 
 /* A script is not taken for the program of its name, since its first word is the interpreter. */
@@ -26,8 +24,8 @@ struct program *program_new(struct supervisor *supervisor, pid_t pid, uint64_t b
 	bool is_peer = supervisor->settings.peer, runs_stat = words.n > 1 && text_equal(words.at[1], "stat");
 	vec_add(pool, &words, NULL);
 
-	struct program *program = pool_one(pool, struct program);
-	*program = (struct program){ pool, 1, basename(line.data), words.at + command, .born_ns = born_ns };
+	struct program *program = pool_make(
+		pool, (struct program){ pool, 1, basename(line.data), words.at + command, .born_ns = born_ns });
 	/* Until its exec, the first process has the command line of pmulab itself. */
 	if (!supervisor->has_met_program) {
 		supervisor->has_met_program = true;
@@ -45,11 +43,10 @@ static void collect_uncovered(struct supervisor *supervisor, const struct progra
 	if (!program->kernel)
 		return;
 	vec_each (event, fake_uncovered_events(program->kernel)) {
-		struct pool *scratch = pool_new(program->pool);
+		SCRATCH_POOL(scratch, program->pool);
 		const char *name = uncovered_event_name(scratch, event);
 		if (map_add(&supervisor->uncovered_index, name, strlen(name)))
 			vec_add(supervisor->pool, &supervisor->uncovered, pool_strdup(supervisor->pool, name));
-		pool_free(scratch);
 	}
 }
 

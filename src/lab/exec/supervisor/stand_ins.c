@@ -32,8 +32,7 @@ static struct stand_in *add_stand_in(struct supervisor *supervisor, struct count
 {
 	struct stat status;
 	fstat(fd, &status);
-	struct stand_in *stand_in = pool_one(supervisor->pool, struct stand_in);
-	*stand_in = (struct stand_in){ { -1 }, key_of(&status), counter };
+	struct stand_in *stand_in = pool_make(supervisor->pool, (struct stand_in){ { -1 }, key_of(&status), counter });
 	table_add(supervisor->pool, &supervisor->stand_ins, stand_in->key, stand_in);
 	counter->n_stand_ins++;
 	return stand_in;

@@ -36,8 +36,7 @@ __attribute__((format(printf, 3, 0))) static void put_line(struct supervisor *su
 		return;
 	struct buffer line = { .pool = supervisor->pool };
 	buffer_put(&line, SUPERVISOR_SIGNATURE);
-	text_put_printable(&line, text);
-	buffer_put_char(&line, '\n');
+	text_put_line(&line, text);
 	file_write_fd(STDERR_FILENO, line.data, line.length);
 	pool_release(line.data);
 }

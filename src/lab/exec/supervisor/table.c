@@ -5,15 +5,7 @@
 /* The position that the key has, or would have. */
 static size_t position_of(const object_table *table, uint64_t key)
 {
-	size_t low = 0, high = table->n;
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-		if (table->at[middle].key < key)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return vec_bisect(entry, table, entry->key < key);
 }
 
 void *table_find(const object_table *table, uint64_t key)
