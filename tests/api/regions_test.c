@@ -162,6 +162,7 @@ static double count_of(const char *report, const char *start)
 static void known_page_faults_in_threads_and_a_child(void **state UNUSED)
 {
 	test_need_own_counters();
+	test_need_plain_library(); /* a sanitizer adds faults */
 #define WORK " +outer pages:4000 repeat:4 [ +inner pages:2000 -inner ] -outer "
 	struct shell_result result = test_shell("set -f; pmulab stat --regions -x, -e page-faults,task-clock" SCRIPT
 						"+main threads:4 [" WORK "] -main fork [" WORK "]");
