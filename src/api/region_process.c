@@ -206,7 +206,8 @@ static int decide(void)
 		region_report_fail(own.report, &err);
 	else if (rc < 0 && region_process.ledger)
 		ledger_note(region_process.ledger, true, err.what);
-	return regions_state = rc ?: region_process.ledger ? REGIONS_ON : 0;
+	regions_state = rc ?: region_process.ledger ? REGIONS_ON : 0;
+	return regions_state;
 }
 
 /* The lock is not taken before the hooks are in place, or another thread's fork could leave it locked in the child. */
