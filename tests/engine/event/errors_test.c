@@ -1,3 +1,4 @@
+#include "engine/event/literals.h"
 #include "support/events.h"
 #include "support/test.h"
 
@@ -166,6 +167,16 @@ static void a_pmu_filter_reports_unreadable_sysfs(void **state UNUSED)
 	assert_int_equal(err.cause, EIO);
 }
 
+static void the_slots_report_unreadable_sysfs(void **state UNUSED)
+{
+	struct sysfs *sysfs = sysfs_server();
+	struct error err;
+	double slots;
+	sysfs_fail(sysfs, SYSFS_PMUS, EIO);
+	assert_false(literal_read(sysfs->machine, LITERAL_SLOTS, &slots, &err));
+	assert_int_equal(err.cause, EIO);
+}
+
 int main(void)
 {
 	ADD_TABLE(refuses_as_listed, rows);
@@ -174,5 +185,6 @@ int main(void)
 	ADD_TEST(missing_tables_are_named);
 	ADD_TEST(closed_tracefs_says_how_to_open_it);
 	ADD_TEST(a_pmu_filter_reports_unreadable_sysfs);
+	ADD_TEST(the_slots_report_unreadable_sysfs);
 	return run_added_tests("event errors");
 }

@@ -82,7 +82,7 @@ static const struct corner {
 	  "2, running: 0}]",
 	  "--exact -e r1,r2,r3 true", 0, "they counted from 0 to 100 of instructions" },
 	{ "with the watchdog off, a weak group may take every counter", "pmus: {cpu: {type: 4, general_counters: 2}}",
-	  "-vv -e '{r1,r2}:W' true", 0, "open r2", .unsaid = "Invalid argument" },
+	  "-x, -e '{r1,r2}:W,r3' true", 0, NULL, ",r1,500000000,50.00" },
 	{ "a metric's gap is noted though a later row has a value",
 	  "machine: {cores: 2}\ncounters: [{event: cs, cpu: 1, rate: 5}]\nmetrics: [{name: m, expr: 1 / cs}]",
 	  "-a -A -M m true", 0, "it divides by zero there" },

@@ -235,6 +235,11 @@ static const struct select_row {
 	{ "a later revision", ARM("0x411fd490", "", "v1"), "fixed", "{a}", "fixed(0)" },
 	{ "each kind of Arm core has its own table and slots", BIG_LITTLE, "wide", "{big/a/},{little/in_order/}",
 	  "wide(0) wide(1)" },
+	{ "also if the first kind and the last are the same core",
+	  "machine: {cpus: [{cpu: 0}, {cpu: 1, cpuid: '0x410fd490'}, {cpu: 2}], cpuid: '0x410fd050'}\n"
+	  "pmus: {p0: {type: 8, cpus: 0}, p1: {type: 9, cpus: 1, " FORMAT ", events: {" LETTERS
+	  "}}, p2: {type: 10, cpus: 2}}\n",
+	  "fixed", "{p1/b/}", "fixed(0)" },
 	{ "and its own revision", BIG_LITTLE, "fixed", "{big/b/}", "fixed(0)" },
 	{ "a table's event is not opened on the other kind", BIG_LITTLE, "own", "{big/out_of_order/}", "own(0)",
 	  "out_of_order" },
