@@ -307,6 +307,7 @@ static void runs_out(const char *unused UNUSED)
 	show(n);
 	run_briefly(last);
 	show_count(last);
+	close(last); /* a build for coverage opens files at exit */
 }
 
 static void *show_affinity(void *unused UNUSED)

@@ -90,8 +90,9 @@ static const struct scene {
 	{ "kept when interrupted", "compare -r 9 --save-baseline b.json slow; echo $?; cmp was b.json", 0, "130\n",
 	  "no baseline or export is written" },
 	{ "kept when it cannot be written whole",
-	  "(ulimit -f 1; compare -r 200 --save-baseline b.json old >/dev/null); echo $?; cmp was b.json && ls -A", 0,
-	  "255\nb.json\nf.yaml\nwas\n" },
+	  "(export GCOV_PREFIX=/dev/null GCOV_ERROR_FILE=/dev/null;" /* the limit would cut gcov's files short */
+	  "ulimit -f 1; compare -r 200 --save-baseline b.json old >/dev/null); echo $?; cmp was b.json && ls -A",
+	  0, "255\nb.json\nf.yaml\nwas\n" },
 	{ "an export onto the baseline", "compare --baseline b.json --export-github b.json old", 129, "",
 	  "would overwrite" },
 	{ "a baseline onto the fixture", "compare --save-baseline f.yaml old", 129, "", "would overwrite" },
