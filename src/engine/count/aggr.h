@@ -1,5 +1,5 @@
 /* aggr.h: the aggregation modes, and the units (sockets, cores, threads...) that their rows stand for.
- * A new mode needs a constant here, a row in aggr.c, and an option in tool/options/settings.c. */
+ * A new mode needs a constant here, a row in aggr.c, and an option in tool/options/counting_options.h. */
 #pragma once
 
 #include "base/cpuset.h"
