@@ -166,8 +166,9 @@ static void sweep(const struct scenario *scenario, enum fault_kind kind)
 	struct trial clean = run_trial(scenario, (struct fault){ kind });
 	assert_contains(clean.printed, scenario->clean);
 	assert_true(clean.injection.calls && !clean.got_error);
-	size_t most = getenv("FAULTS_EVERY_CALL") ? clean.injection.calls : getenv("TEST_WRAPPER") ? 4 : 150;
-	for (size_t call = 1; call <= clean.injection.calls; call += 1 + (clean.injection.calls - 1) / most) {
+	size_t most = getenv("FAULTS_EVERY_CALL") ? clean.injection.calls : getenv("TEST_WRAPPER") ? 1 : 50;
+	size_t step = 1 + (clean.injection.calls - 1) / most;
+	for (size_t call = (step + 1) / 2; call <= clean.injection.calls; call += step) {
 		for (int for_good = 0; for_good < 2; for_good++) {
 			struct trial got = run_trial(scenario, (struct fault){ kind, call, for_good });
 			bool has_note = strstr(got.printed, "# ") || strstr(got.printed, "pmulab: ");

@@ -31,10 +31,12 @@ static void nested_regions_count_the_truth(void **state)
 static void multiplexed_regions_are_scaled(void **state)
 {
 	const struct way *way = *state;
-	struct printed printed = regions_of(way->user_access, repeated("instructions:u", 12), "nested");
-	assert_int_equal(printed.rows.n, 36);
-	for (size_t i = 12; i < 24; i++)
-		assert_near("scaled", printed.rows.at[i].value, 100e6, 0.01);
+	struct printed printed = regions_of(way->user_access, repeated("instructions:u", 12), "long");
+	assert_int_equal(printed.rows.n, 12);
+	vec_each (row, &printed.rows) {
+		assert_near("scaled", row->value, 200e6, 0.01);
+		assert_in_range(row->share, 40, 60);
+	}
 }
 
 static double system_calls_of(int n_regions)

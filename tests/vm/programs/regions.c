@@ -1,6 +1,7 @@
 /* regions MODE [N]: regions whose arm64 instructions are known.
  *
  *   nested    four threads and a child each run 10 million in "outer", and twice 5 million in "outer/inner"
+ *   long      run 200 million in 100 calls of "work", which spans many turns of multiplexing
  *   empty N   N empty regions, within the region "all"
  *   wander    on CPU 0 and then twice on CPU 2, ten times: sleep, and run 2 million in "work" */
 #include "pmulab.h"
@@ -57,6 +58,15 @@ static void repeat_empty(long n)
 	pmulab_region_end("all");
 }
 
+static void work_long(void)
+{
+	for (int i = 0; i < 100; i++) {
+		pmulab_region_begin("work");
+		run_millions(2);
+		pmulab_region_end("work");
+	}
+}
+
 static void wander(void)
 {
 	for (int i = 0; i < 30; i++) {
@@ -77,6 +87,8 @@ int main(int argc, char **argv)
 		repeat_empty(strtol(argv[2], NULL, 10));
 	else if (argc == 2 && strcmp(argv[1], "wander") == 0)
 		wander();
+	else if (argc == 2 && strcmp(argv[1], "long") == 0)
+		work_long();
 	else
 		nest_in_threads_and_a_child();
 	return 0;
