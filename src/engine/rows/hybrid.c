@@ -102,7 +102,7 @@ static void add_hybrid(const struct adder *adder, const struct related_set *hybr
 			*best = time;
 		/* Where the kinds are merged, the task's enabled time goes into the row once. */
 		struct count added = part->count;
-		if (sum == has_enabled_time)
+		if (has_enabled_time && sum == has_enabled_time)
 			added.enabled_ns = 0;
 		else if (added.enabled_ns)
 			has_enabled_time = sum;

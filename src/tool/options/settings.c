@@ -64,7 +64,7 @@ static const struct option_spec options[] = {
 };
 
 static const struct option_spec watch_options[] = {
-#include "tool/options/counting_options.h"
+#include "tool/options/counting_options.h" /* NOLINT(readability-duplicate-include) */
 
 	OPTION_HEADING("Time"),
 	{ 'I', "interval-print", OPTION_NUMBER, AT(interval_ms), "MS", "refresh this often; by default every second" },

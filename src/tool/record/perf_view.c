@@ -87,7 +87,8 @@ void perf_view_init(struct perf_view *view, struct pool *pool, const struct reco
 	vec_each (each, &view->events) {
 		const struct event *event = each->event;
 		bool is_one_of_several = pmus_named[event->origin.id] > 1 || event_is_hybrid(event);
-		each->name = pool_strndup(pool, is_one_of_several ? event->unique_name : event->name, LONGEST_TEXT);
+		each
+			->name = pool_strndup(pool, is_one_of_several ? event->unique_name : event->name, LONGEST_TEXT);
 		map_add(&view->events_by_key, &each->key, sizeof each->key);
 	}
 }
