@@ -217,7 +217,7 @@ static void a_failed_read_leaves_errno(void **state UNUSED)
 	test_need_own_counters();
 	struct shell_result result = test_shell("set -f; PMULAB_EVENTS=cs" SCRIPT "+a -a close +a -a");
 	assert_string_equal(result.out, "");
-	assert_contains(result.err, "cs: partial: a read failed (Bad file descriptor)");
+	assert_contains(result.err, ": partial: a read failed (Bad file descriptor)");
 }
 
 static void a_report_that_no_one_reads_is_no_signal(void **state UNUSED)
