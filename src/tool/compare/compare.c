@@ -195,8 +195,8 @@ static bool warm_up(struct comparer *comparer, struct error *err)
 static bool has_enough(const struct comparer *comparer)
 {
 	const struct compare_request *request = comparer->request;
-	double enough =
-		request->max_seconds && request->max_seconds < ENOUGH_SECONDS ? request->max_seconds : ENOUGH_SECONDS;
+	double enough = request->max_seconds > 0 && request->max_seconds < ENOUGH_SECONDS ? request->max_seconds
+											  : ENOUGH_SECONDS;
 	if (request->runs)
 		return comparer->rounds == request->runs;
 	return comparer->rounds == MOST_ROUNDS ||
@@ -328,7 +328,7 @@ bool compare_run(struct pool *pool, const struct compare_request *request, const
 		if (!prepare_job(&comparer, i, err))
 			return false;
 	if (!run_hook(backend, "--setup", request->setup, !request->show_output, err) || !warm_up(&comparer, err) ||
-	    !run_rounds(&comparer, err) || (request->max_seconds && !add_rounds_until_decided(&comparer, err)))
+	    !run_rounds(&comparer, err) || (request->max_seconds > 0 && !add_rounds_until_decided(&comparer, err)))
 		return false;
 	for (size_t i = 0; i < n_commands; i++)
 		warn_of_runs(&comparer, &comparer.contenders[i]);
