@@ -164,6 +164,8 @@ static const struct screen_row {
 	  "CPU2 (50%) 500.00K <not supported>\nCPU3 <not counted> <not supported>\n" },
 	{ "so are their metrics", "-A -M twice --metric-only", "CPU2 (scaled) 0.00\nCPU3 <not counted>\n" },
 	{ "a new thread appears, and a sleeping one is at 0", "-p 100 -e cycles", "late-102 2.00G\nmain-100 1.00G\n" },
+	{ "--hide-zero-events leaves the sleeping one out", "-p 100 -e cycles --hide-zero-events",
+	  "late-102 2.00G\nmain-100 1.00G\n\n" },
 	{ "a name stays text", "-t 101 -e cycles", "\ncaf\xc3\xa9\\x1b[2J-101 0\n" },
 	{ "a new cgroup appears", "--for-each-cgroup ^. -e cycles", "\n..that-is-too-long-for-its-column 6.00G\n" },
 };
