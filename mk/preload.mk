@@ -1,4 +1,4 @@
-# The library that `pmulab exec` loads into other programs, for the virtual clock.
+# The library that `pmulab exec` loads into other programs, for the virtual clock and for speed.
 
 PRELOAD := $(BUILD)/libpmulab-preload.so
 PRELOAD_OBJECTS := $(patsubst %.c,$(BUILD)/pic/%.o,$(filter backend/fake/preload/%,$(SOURCES)))

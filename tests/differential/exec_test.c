@@ -15,6 +15,10 @@
 #define STEPPED "--step 0.001 " COUNTERS
 #define PMUS "/sys/bus/event_source/devices"
 
+/* Runs probe_files in another folder. */
+#define FILES_IN(folder, arguments) \
+	REAL_CLOCK "sh -c 'probe=$(realpath " CLIENTS "probe_files); cd " folder "; $probe " arguments "'"
+
 #define TWICE(text) text text
 #define FOUR_TIMES(text) TWICE(TWICE(text))
 #define SIX_TIMES(text) FOUR_TIMES(text) TWICE(text)
@@ -81,6 +85,16 @@ static const struct exec_row {
 	{ "a setting that is not the fixture's", FILES "opens /proc/sys/kernel/ostype", SIX_TIMES("Linux ") },
 	{ "a made-up task", FILES "opens /proc/4000001/comm", SIX_TIMES("worker ") },
 	{ "an ordinary file", FILES "opens " MACHINE, SIX_TIMES("pmulab: 1 ") },
+	{ "a path with a doubled slash", FILES "opens /" PMUS "/uncore_box/type", SIX_TIMES("14 ") },
+	{ "a path with a dot", FILES "opens /." PMUS "/uncore_box/type", SIX_TIMES("14 ") },
+	{ "a path that starts in a real folder", FILES "opens /usr/.." PMUS "/uncore_box/type", SIX_TIMES("14 ") },
+	{ "a path from the root folder", FILES_IN("/", "opens sys/devices/uncore_box/type"), SIX_TIMES("14 ") },
+	{ "a path from /proc", FILES_IN("/proc", "opens 4000001/comm"), SIX_TIMES("worker ") },
+	{ "a path up from a real folder", FILES_IN("/usr", "stats ../sys/devices/uncore_box"),
+	  FOUR_TIMES("folder ") "0 " },
+	{ "calls on a real file do not stop", FILES "stops /usr/bin/env", "0 " },
+	{ "nor do they with a relative path", FILES_IN("/usr", "stops bin/env"), "0 " },
+	{ "calls on a faked file do", FILES "stops " PMUS "/cpu/type", "1 " },
 	{ "nothing can be written", FILES "writes " PMUS "/cpu/type", FOUR_TIMES("EACCES ") },
 	{ "paths below a faked, a real and the working folder", FILES "relative", "14 0,6 ENOTDIR 14 0 0 0,2-11 " },
 	{ "stat of a link", FILES "stats " PMUS "/cpu", "folder link folder folder 0 " },
@@ -287,6 +301,13 @@ static void a_real_signal_on_the_virtual_clock_is_pointed_out(void **state UNUSE
 	assert_contains(got.err, "probe_tasks got a real signal while its virtual clock was racing");
 }
 
+static void a_thread_that_waits_in_open_can_be_cancelled(void **state UNUSED)
+{
+	const char *folder = test_folder();
+	assert_string_equal(test_shell("mkfifo %s/f; pmulab exec " FILES "cancels-open %s/f", folder, folder).out,
+			    "1 ");
+}
+
 static void the_library_is_found_once_installed(void **state UNUSED)
 {
 	const char *prefix = test_folder();
@@ -310,6 +331,7 @@ int main(void)
 	ADD_TEST(needs_no_privilege);
 	ADD_TABLE(passes_signals_on, signal_rows);
 	ADD_TEST(a_real_signal_on_the_virtual_clock_is_pointed_out);
+	ADD_TEST(a_thread_that_waits_in_open_can_be_cancelled);
 	ADD_TEST(the_library_is_found_once_installed);
 	return run_added_tests("exec");
 }

@@ -1,8 +1,9 @@
 /* entry.h: how the library stands in for a function of libc.
  *
  * The library does only what the supervisor cannot: it fakes the clock, which the vDSO reads without a system call, and
- * the child of a program on that clock. An entry point is named entry_X in C and X only for the linker, so that libc's
- * headers, with their fortified inlines and renamings, never meet its definition. */
+ * the child of a program on that clock, and it lets calls on real files pass the filter. An entry point is named
+ * entry_X in C and X only for the linker, so that libc's headers, with their fortified inlines and renamings, never
+ * meet its definition. */
 #pragma once
 
 #include "backend/fake/preload/requests.h"

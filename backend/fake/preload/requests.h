@@ -14,6 +14,10 @@
 
 enum { PR_PMULAB = 0x504d554c };
 
+/* In the upper half of the descriptor that is given to openat, newfstatat or readlinkat, this says that the file is a
+ * real one, so the call need not stop. The kernel reads only the lower half. */
+enum { REAL_FILE_MARK = 0x5245414c };
+
 enum supervisor_request {
 	/* From an inner supervisor. Fills int[2] with the listener, and a pipe that brings its descendants' calls. */
 	REQUEST_NEST,

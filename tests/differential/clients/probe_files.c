@@ -9,6 +9,8 @@
 #include <limits.h>
 #include <linux/magic.h>
 #include <mntent.h>
+#include <pthread.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/statfs.h>
 #include <sys/syscall.h>
@@ -133,6 +135,42 @@ static void resolves(const char *path)
 	else
 		show(-1);
 	free(own);
+}
+
+/* A call that stops for the supervisor puts this thread to sleep. Prints whether most rounds did. */
+static void stops(const char *path)
+{
+	enum { ROUNDS = 1000 };
+	struct rusage before, after;
+	struct stat status;
+	getrusage(RUSAGE_THREAD, &before);
+	for (int i = 0; i < ROUNDS; i++) {
+		int fd = open(path, O_RDONLY);
+		if (fd < 0 || fstat(fd, &status) < 0 || stat(path, &status) < 0)
+			exit(1);
+		close(fd);
+	}
+	getrusage(RUSAGE_THREAD, &after);
+	show(after.ru_nvcsw - before.ru_nvcsw > ROUNDS / 2);
+}
+
+static void *open_for_reading(void *path)
+{
+	open(path, O_RDONLY);
+	return NULL;
+}
+
+/* Nobody writes to the FIFO, so only the cancellation ends the open. */
+static void cancels_open(const char *fifo)
+{
+	pthread_t thread;
+	void *result;
+	alarm(10);
+	pthread_create(&thread, NULL, open_for_reading, (void *)fifo);
+	usleep(20000);
+	pthread_cancel(thread);
+	pthread_join(thread, &result);
+	show(result == PTHREAD_CANCELED);
 }
 
 static void lists(const char *path)
@@ -287,6 +325,8 @@ static const struct probe probes[] = {
 	{ "links", links },
 	{ "resolves", resolves },
 	{ "rarer-calls", rarer_calls },
+	{ "stops", stops },
+	{ "cancels-open", cancels_open },
 	{ "lists", lists },
 	{ "seeks", seeks },
 	{ "scans", scans },

@@ -19,6 +19,7 @@ enum { IS_LITTLE_ENDIAN = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, MOST_TESTS 
 struct test {
 	uint32_t offset; /* in struct seccomp_data; 0 for no test */
 	uint32_t mask, comparison, value;
+	bool is_negated;
 };
 
 /* clang-format off */
@@ -27,6 +28,7 @@ struct test {
 #define BITS_ARE(half, mask, value) { half, mask, BPF_JEQ, value }
 #define IS(half, value) BITS_ARE(half, UINT32_MAX, value)
 #define MAY_BE_COUNTER(argument) { LOW(argument), UINT32_MAX, BPF_JGE, FIRST_COUNTER_FD }
+#define IS_UNMARKED { HIGH(0), UINT32_MAX, BPF_JEQ, REAL_FILE_MARK, .is_negated = true }
 /* clang-format on */
 
 static long answer_prctl(struct call *call)
@@ -74,14 +76,14 @@ static const struct rule {
 	{ SYS_dup3, answer_dup, { MAY_BE_COUNTER(0) } },
 	{ SYS_perf_event_open, answer_perf_event_open },
 
-	{ SYS_openat, answer_openat },
+	{ SYS_openat, answer_openat, { IS_UNMARKED } },
 	{ SYS_openat2, answer_openat2 },
-	{ SYS_newfstatat, answer_fstatat },
+	{ SYS_newfstatat, answer_fstatat, { IS_UNMARKED } },
 	{ SYS_fstat, answer_fstat },
 	{ SYS_statx, answer_statx },
 	{ SYS_faccessat, answer_faccessat },
 	{ SYS_faccessat2, answer_faccessat },
-	{ SYS_readlinkat, answer_readlinkat },
+	{ SYS_readlinkat, answer_readlinkat, { IS_UNMARKED } },
 	{ SYS_statfs, answer_statfs },
 	{ SYS_fstatfs, answer_fstatfs },
 	{ SYS_getxattr, answer_getxattr },
@@ -140,10 +142,11 @@ call_handler *handler_of(const struct seccomp_data *data)
 
 enum { STEPS_PER_TEST = 3, MOST_STEPS_PER_RULE = 3 + MOST_TESTS * STEPS_PER_TEST, OTHER_STEPS = 4 };
 
-/* Goes on if the comparison holds, and else jumps to `otherwise`. */
-static void put_jump(struct sock_filter *step, uint32_t comparison, uint32_t value, const struct sock_filter *otherwise)
+/* Goes on if the test holds, and else jumps to `otherwise`. */
+static void put_jump(struct sock_filter *step, const struct test *test, const struct sock_filter *otherwise)
 {
-	*step = (struct sock_filter)BPF_JUMP(BPF_JMP | comparison | BPF_K, value, 0, (uint8_t)(otherwise - step - 1));
+	*step = (struct sock_filter)BPF_JUMP(BPF_JMP | test->comparison | BPF_K, test->value, 0, 0);
+	*(test->is_negated ? &step->jt : &step->jf) = (uint8_t)(otherwise - step - 1);
 }
 
 static struct sock_filter *put_rule(struct sock_filter *step, const struct rule *rule)
@@ -152,11 +155,11 @@ static struct sock_filter *put_rule(struct sock_filter *step, const struct rule 
 	array_each (test, rule->tests)
 		end += test->offset ? STEPS_PER_TEST : 0;
 	*step++ = LOAD(offsetof(struct seccomp_data, nr));
-	put_jump(step++, BPF_JEQ, (uint32_t)rule->number, end);
+	put_jump(step++, &(struct test){ .comparison = BPF_JEQ, .value = (uint32_t)rule->number }, end);
 	for (const struct test *test = rule->tests; step + 1 < end; test++) {
 		*step++ = LOAD(test->offset);
 		*step++ = (struct sock_filter)BPF_STMT(BPF_ALU | BPF_AND | BPF_K, test->mask);
-		put_jump(step++, test->comparison, test->value, end);
+		put_jump(step++, test, end);
 	}
 	*step = RETURN(SECCOMP_RET_USER_NOTIF);
 	return end;
