@@ -16,7 +16,7 @@ bool signature_explains(struct signature known, struct signature seen)
 const char *signature_name(struct pool *pool, struct signature signature)
 {
 	struct buffer name = { .pool = pool };
-	buffer_printf(&name, "%s-%s", law_name(signature.failure.law), symptom_name(signature.failure.symptom));
+	buffer_printf(&name, "%s-%s", law_name(signature.failure.law), symptoms[signature.failure.symptom].name);
 	for (size_t trait = 0; trait < traits_count(); trait++)
 		if (signature.traits >> trait & 1)
 			buffer_printf(&name, "-%s", trait_name(trait));
@@ -33,7 +33,7 @@ bool signature_parse(struct pool *pool, const char *name, struct signature *sign
 		if (text_equal(words.at[0], law_name(law)))
 			signature->failure.law = law;
 	for (enum symptom symptom = 0; symptom < NO_SYMPTOM; symptom++)
-		if (text_equal(words.at[1], symptom_name(symptom)))
+		if (text_equal(words.at[1], symptoms[symptom].name))
 			signature->failure.symptom = symptom;
 	for (size_t i = 2; i < words.n; i++)
 		for (size_t trait = 0; trait < traits_count(); trait++)

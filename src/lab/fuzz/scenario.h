@@ -172,6 +172,8 @@ typedef uint128 trait_set;
 size_t traits_count(void);
 /* One word, for a file's name. */
 const char *trait_name(size_t trait);
+/* Such as "an uncore event". */
+const char *trait_in_words(size_t trait);
 
 /* Leaves out those that bear only on how simple a fixture looks, and not on what a fault is. */
 trait_set traits_of(const struct scenario *scenario);

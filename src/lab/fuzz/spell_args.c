@@ -105,23 +105,15 @@ static void put_time(struct buffer *line, const struct scenario *scenario)
 
 string_vec spell_args(struct pool *pool, const struct scenario *scenario)
 {
-	static const char *const aggrs[] = {
-		[AGGR_GLOBAL] = "",
-		[AGGR_CPU] = "-A ",
-		[AGGR_SOCKET] = "--per-socket ",
-		[AGGR_DIE] = "--per-die ",
-		[AGGR_CLUSTER] = "--per-cluster ",
-		[AGGR_CACHE] = "--per-cache ",
-		[AGGR_CORE] = "--per-core ",
-		[AGGR_NODE] = "--per-node ",
-		[AGGR_THREAD] = "--per-thread ",
-	};
 	/* perf quotes nothing, and an event's name may have a comma. */
 	static const char *const formats[N_FORMATS] = { [AS_TEXT] = "", [AS_CSV] = "-x; ", [AS_JSON] = "-j " };
 	struct buffer line = { .pool = pool };
 	put_target(&line, scenario);
-	buffer_printf(&line, "%s%s%s%s%s%s %s", aggrs[scenario->aggr_mode],
-		      scenario->hybrid_merge ? "--hybrid-merge " : "",
+	if (scenario->aggr_mode == AGGR_CPU)
+		buffer_put(&line, "-A ");
+	else if (scenario->aggr_mode != AGGR_GLOBAL)
+		buffer_printf(&line, "--%s ", aggr_specs[scenario->aggr_mode].option);
+	buffer_printf(&line, "%s%s%s%s%s %s", scenario->hybrid_merge ? "--hybrid-merge " : "",
 		      scenario->show_thread ? "--percore-show-thread " : "", scenario->no_scale ? "--no-scale " : "",
 		      formats[scenario->format], scenario->metric ? "-M" : "-e",
 		      scenario->metric ? METRIC_NAME : event_list(pool, scenario));

@@ -1,6 +1,18 @@
 #include "lab/fuzz/scenario.h"
 
-/* Each trait is one function, which takes it away and says whether it was there. */
+/* A member of a scenario, or of each item in one of its lists. It is a bool, or else has the size of an int. */
+struct member {
+	size_t offset, size;
+};
+
+struct trait {
+	const char *name;
+	const char *words; /* NULL if it bears only on how simple a fixture looks, and not on what a fault is */
+	/* Takes it away, and says whether it was there. */
+	bool (*remove)(struct scenario *s, const struct trait *trait);
+	struct member member;
+	int plain, special;
+};
 
 #define RESET(field, plain)                     \
 	({                                      \
@@ -9,121 +21,61 @@
 		had_;                           \
 	})
 
-#define SETTING(name, field, plain)            \
-	static bool name(struct scenario *s)   \
-	{                                      \
-		return RESET(s->field, plain); \
-	}
+static bool reset(void *owner, const struct trait *trait)
+{
+	void *member = (char *)owner + trait->member.offset;
+	int plain = trait->plain;
+	return trait->member.size == sizeof(bool) ? RESET(*(bool *)member, plain) : RESET(*(int *)member, plain);
+}
 
-#define OF_EACH(name, list, field)                    \
-	static bool name(struct scenario *s)          \
-	{                                             \
-		bool had = false;                     \
-		scenario_each (item, s, list)         \
-			had |= RESET(item->field, 0); \
-		return had;                           \
-	}
+static bool reset_setting(struct scenario *s, const struct trait *trait)
+{
+	return reset(s, trait);
+}
 
 /* One value of a setting gives way to a plainer one. */
-#define CHOICE(name, field, value, plainer)                             \
-	static bool name(struct scenario *s)                            \
-	{                                                               \
-		return s->field == (value) && RESET(s->field, plainer); \
+static bool reset_choice(struct scenario *s, const struct trait *trait)
+{
+	return *(int *)((char *)s + trait->member.offset) == trait->special && reset(s, trait);
+}
+
+#define DEFINE_RESET_OF_EACH(list)                                              \
+	static bool reset_##list(struct scenario *s, const struct trait *trait) \
+	{                                                                       \
+		bool had = false;                                               \
+		scenario_each (item, s, list)                                   \
+			had |= reset(item, trait);                              \
+		return had;                                                     \
 	}
 
-/* The event gives way to a plainer one, or goes if that is there already. */
-static bool replace_event(struct scenario *s, enum event_kind kind, enum event_kind plainer)
+DEFINE_RESET_OF_EACH(cpus)
+DEFINE_RESET_OF_EACH(threads)
+DEFINE_RESET_OF_EACH(events)
+
+/* The event gives way to cycles, or goes if that is there already. */
+static bool replace_event(struct scenario *s, const struct trait *trait)
 {
-	bool had = scenario_event(s, kind), taken = scenario_event(s, plainer);
+	enum event_kind kind = (enum event_kind)trait->special;
+	bool had = scenario_event(s, kind), taken = scenario_event(s, EVENT_CYCLES);
 	scenario_drop(event, s, events, taken && event->kind == kind);
 	scenario_each (event, s, events)
 		if (event->kind == kind)
-			event->kind = plainer;
+			event->kind = EVENT_CYCLES;
 	return had;
 }
 
-#define EVENT(name, kind)                                    \
-	static bool name(struct scenario *s)                 \
-	{                                                    \
-		return replace_event(s, kind, EVENT_CYCLES); \
-	}
-
-/* clang-format off */
-SETTING(repeat, runs, 1)
-SETTING(intervals, intervals, false)
-SETTING(summary, summary, false)
-SETTING(no_command, no_command, false)
-SETTING(short_end, short_end, false)
-SETTING(delay, delay_ms, 0)
-SETTING(turn_length, turn_ms, 1000)
-SETTING(merge, hybrid_merge, false)
-SETTING(show_thread, show_thread, false)
-SETTING(no_scale, no_scale, false)
-SETTING(cgroup, n_cgroups, 0)
-SETTING(absent, idle_cgroups, false)
-SETTING(weak, weak_group, false)
-SETTING(boxes, boxes, 1)
-SETTING(domain, domain, OF_SOCKET)
-SETTING(holders, late_holders, false)
-SETTING(unit, unit_scale, false)
-SETTING(odd_ids, odd_ids, false)
-SETTING(repeated_ids, repeated_ids, false)
-SETTING(l3, l3, OF_DIE)
-SETTING(nodes, node, OF_SOCKET)
-SETTING(ragged, ragged, false)
-SETTING(aggr_mode, aggr_mode, AGGR_GLOBAL)
-SETTING(fields, format, AS_TEXT)
-SETTING(watchdog, watchdog, false)
-SETTING(moves, moves, false)
-SETTING(metric, metric, false)
-SETTING(task, target, ON_CPUS)
-CHOICE(json, format, AS_JSON, AS_CSV)
-CHOICE(each_cgroup, n_cgroups, 2, 1)
-CHOICE(per_cpu, aggr_mode, AGGR_CPU, AGGR_SOCKET)
-CHOICE(per_die, aggr_mode, AGGR_DIE, AGGR_SOCKET)
-CHOICE(per_cluster, aggr_mode, AGGR_CLUSTER, AGGR_CORE)
-CHOICE(per_cache, aggr_mode, AGGR_CACHE, AGGR_CORE)
-CHOICE(per_core, aggr_mode, AGGR_CORE, AGGR_SOCKET)
-CHOICE(per_node, aggr_mode, AGGR_NODE, AGGR_SOCKET)
-CHOICE(tids, target, ON_THREADS, ON_PROCESSES)
-CHOICE(every_thread, target, ON_EVERY_THREAD, ON_PROCESSES)
-OF_EACH(hybrid, cpus, small)
-OF_EACH(offline, cpus, offline)
-OF_EACH(subset, cpus, left_out)
-OF_EACH(idle, threads, idle)
-OF_EACH(exits, threads, exits_ms)
-OF_EACH(processes, threads, process)
-OF_EACH(twice, events, twice)
-OF_EACH(group, events, grouped)
-OF_EACH(one_kind, events, small_only)
-OF_EACH(percore, events, percore)
-OF_EACH(refused, events, refused)
-OF_EACH(multiplexed, events, multiplexed)
-OF_EACH(starved, events, starved)
-OF_EACH(huge, events, huge)
-OF_EACH(uneven, events, uneven)
-EVENT(instructions, EVENT_INSTRUCTIONS)
-EVENT(branches, EVENT_BRANCHES)
-EVENT(raw, EVENT_RAW)
-EVENT(clock_event, EVENT_CLOCK)
-EVENT(faults, EVENT_FAULTS)
-EVENT(uncore, EVENT_UNCORE)
-EVENT(per_package, EVENT_PER_PACKAGE)
-EVENT(snapshot, EVENT_SNAPSHOT)
-/* clang-format on */
-
-static bool attached(struct scenario *s)
+static bool attached(struct scenario *s, const struct trait *trait UNUSED)
 {
 	return s->n_threads && RESET(s->target, ON_COMMAND);
 }
 
-static bool scheduled(struct scenario *s)
+static bool scheduled(struct scenario *s, const struct trait *trait UNUSED)
 {
 	s->counters[1] = 0;
 	return RESET(s->counters[0], 0);
 }
 
-static bool gaps(struct scenario *s)
+static bool gaps(struct scenario *s, const struct trait *trait UNUSED)
 {
 	bool had = false;
 	scenario_each (cpu, s, cpus)
@@ -132,7 +84,7 @@ static bool gaps(struct scenario *s)
 }
 
 /* The CPUs keep their numbers, but take them in the order of their sockets, dies and cores. */
-static bool shuffled(struct scenario *s)
+static bool shuffled(struct scenario *s, const struct trait *trait UNUSED)
 {
 	bool had = false;
 	scenario_each (a, s, cpus)
@@ -149,77 +101,80 @@ static bool shuffled(struct scenario *s)
 	return had;
 }
 
+#define MEMBER(type, field) .member = { offsetof(type, field), sizeof((type *)0)->field }
+#define SETTING(field, usual) reset_setting, MEMBER(struct scenario, field), .plain = (usual)
+#define CHOICE(field, value, plainer) \
+	reset_choice, MEMBER(struct scenario, field), .plain = (plainer), .special = (value)
+#define OF_EACH(list, field) reset_##list, MEMBER(__typeof__(*((struct scenario *)0)->list), field)
+#define EVENT(kind) replace_event, .special = (kind)
+
 /* Roughly, what takes most with it comes first. */
-static const struct trait {
-	const char *name;
-	bool (*remove)(struct scenario *scenario);
-	bool only_looks;
-} traits[] = {
-	{ "task", task },
-	{ "attached", attached },
-	{ "tids", tids },
-	{ "allthreads", every_thread },
-	{ "hybrid", hybrid },
-	{ "scheduled", scheduled },
-	{ "watchdog", watchdog },
-	{ "moves", moves },
-	{ "metric", metric },
-	{ "merge", merge },
-	{ "onekind", one_kind },
-	{ "uncore", uncore },
-	{ "boxes", boxes },
-	{ "domain", domain },
-	{ "holders", holders, true },
-	{ "unit", unit },
-	{ "perpkg", per_package },
-	{ "snapshot", snapshot },
-	{ "raw", raw },
-	{ "percore", percore },
-	{ "showthread", show_thread },
-	{ "clock", clock_event },
-	{ "faults", faults },
-	{ "instructions", instructions, true },
-	{ "branches", branches, true },
-	{ "repeat", repeat },
-	{ "intervals", intervals },
-	{ "summary", summary },
-	{ "nocommand", no_command, true },
-	{ "shortend", short_end },
-	{ "delay", delay },
-	{ "places", aggr_mode },
-	{ "bycpu", per_cpu },
-	{ "bydie", per_die, true },
-	{ "bycluster", per_cluster, true },
-	{ "bycache", per_cache, true },
-	{ "bycore", per_core, true },
-	{ "bynode", per_node, true },
-	{ "fields", fields },
-	{ "json", json },
-	{ "cgroup", cgroup },
-	{ "each", each_cgroup },
-	{ "absent", absent },
-	{ "subset", subset },
-	{ "offline", offline },
-	{ "gaps", gaps },
-	{ "shuffled", shuffled, true },
-	{ "oddids", odd_ids },
-	{ "repeatedids", repeated_ids },
-	{ "l3", l3, true },
-	{ "nodes", nodes, true },
-	{ "idle", idle },
-	{ "exits", exits },
-	{ "processes", processes, true },
-	{ "group", group },
-	{ "weak", weak },
-	{ "twice", twice },
-	{ "refused", refused },
-	{ "noscale", no_scale },
-	{ "multiplexed", multiplexed },
-	{ "starved", starved },
-	{ "huge", huge },
-	{ "uneven", uneven, true },
-	{ "ragged", ragged, true },
-	{ "pace", turn_length, true },
+static const struct trait traits[] = {
+	{ "task", "a task as the target", SETTING(target, ON_CPUS) },
+	{ "attached", "-p", attached },
+	{ "tids", "-t", CHOICE(target, ON_THREADS, ON_PROCESSES) },
+	{ "allthreads", "-a --per-thread", CHOICE(target, ON_EVERY_THREAD, ON_PROCESSES) },
+	{ "hybrid", "two kinds of core", OF_EACH(cpus, small) },
+	{ "scheduled", "few hardware counters", scheduled },
+	{ "watchdog", "the NMI watchdog", SETTING(watchdog, false) },
+	{ "moves", "a task that moves between CPUs", SETTING(moves, false) },
+	{ "metric", "-M", SETTING(metric, false) },
+	{ "merge", "--hybrid-merge", SETTING(hybrid_merge, false) },
+	{ "onekind", "an event of one kind of core", OF_EACH(events, small_only) },
+	{ "uncore", "an uncore event", EVENT(EVENT_UNCORE) },
+	{ "boxes", "several PMUs", SETTING(boxes, 1) },
+	{ "domain", "an uncore PMU for less than a socket", SETTING(domain, OF_SOCKET) },
+	{ "holders", NULL, SETTING(late_holders, false) },
+	{ "unit", "a scaled unit", SETTING(unit_scale, false) },
+	{ "perpkg", "a per-pkg event", EVENT(EVENT_PER_PACKAGE) },
+	{ "snapshot", "a snapshot event", EVENT(EVENT_SNAPSHOT) },
+	{ "raw", "a raw event", EVENT(EVENT_RAW) },
+	{ "percore", "a percore event", OF_EACH(events, percore) },
+	{ "showthread", "--percore-show-thread", SETTING(show_thread, false) },
+	{ "clock", "a clock event", EVENT(EVENT_CLOCK) },
+	{ "faults", "a software event", EVENT(EVENT_FAULTS) },
+	{ "instructions", NULL, EVENT(EVENT_INSTRUCTIONS) },
+	{ "branches", NULL, EVENT(EVENT_BRANCHES) },
+	{ "repeat", "-r", SETTING(runs, 1) },
+	{ "intervals", "-I", SETTING(intervals, false) },
+	{ "summary", "--summary", SETTING(summary, false) },
+	{ "nocommand", NULL, SETTING(no_command, false) },
+	{ "shortend", "a short last interval", SETTING(short_end, false) },
+	{ "delay", "-D", SETTING(delay_ms, 0) },
+	{ "places", "an aggregation option", SETTING(aggr_mode, AGGR_GLOBAL) },
+	{ "bycpu", "-A", CHOICE(aggr_mode, AGGR_CPU, AGGR_SOCKET) },
+	{ "bydie", NULL, CHOICE(aggr_mode, AGGR_DIE, AGGR_SOCKET) },
+	{ "bycluster", NULL, CHOICE(aggr_mode, AGGR_CLUSTER, AGGR_CORE) },
+	{ "bycache", NULL, CHOICE(aggr_mode, AGGR_CACHE, AGGR_CORE) },
+	{ "bycore", NULL, CHOICE(aggr_mode, AGGR_CORE, AGGR_SOCKET) },
+	{ "bynode", NULL, CHOICE(aggr_mode, AGGR_NODE, AGGR_SOCKET) },
+	{ "fields", "CSV or JSON", SETTING(format, AS_TEXT) },
+	{ "json", "-j", CHOICE(format, AS_JSON, AS_CSV) },
+	{ "cgroup", "a cgroup", SETTING(n_cgroups, 0) },
+	{ "each", "several cgroups", CHOICE(n_cgroups, 2, 1) },
+	{ "absent", "a CPU on which the cgroup never runs", SETTING(idle_cgroups, false) },
+	{ "subset", "-C", OF_EACH(cpus, left_out) },
+	{ "offline", "an offline CPU", OF_EACH(cpus, offline) },
+	{ "gaps", "gaps in the CPU numbers", gaps },
+	{ "shuffled", NULL, shuffled },
+	{ "oddids", "unusual topology ids", SETTING(odd_ids, false) },
+	{ "repeatedids", "core ids that repeat", SETTING(repeated_ids, false) },
+	{ "l3", NULL, SETTING(l3, OF_DIE) },
+	{ "nodes", NULL, SETTING(node, OF_SOCKET) },
+	{ "idle", "a thread that never runs", OF_EACH(threads, idle) },
+	{ "exits", "a thread that exits", OF_EACH(threads, exits_ms) },
+	{ "processes", NULL, OF_EACH(threads, process) },
+	{ "group", "a group", OF_EACH(events, grouped) },
+	{ "weak", "a weak group", SETTING(weak_group, false) },
+	{ "twice", "an event named twice", OF_EACH(events, twice) },
+	{ "refused", "an unsupported event", OF_EACH(events, refused) },
+	{ "noscale", "--no-scale", SETTING(no_scale, false) },
+	{ "multiplexed", "multiplexing", OF_EACH(events, multiplexed) },
+	{ "starved", "a counter that never runs", OF_EACH(events, starved) },
+	{ "huge", "a count above 2^53", OF_EACH(events, huge) },
+	{ "uneven", NULL, OF_EACH(events, uneven) },
+	{ "ragged", NULL, SETTING(ragged, false) },
+	{ "pace", NULL, SETTING(turn_ms, 1000) },
 };
 
 _Static_assert(ARRAY_LENGTH(traits) <= 8 * sizeof(trait_set), "each trait has a bit");
@@ -234,12 +189,17 @@ const char *trait_name(size_t trait)
 	return traits[trait].name;
 }
 
+const char *trait_in_words(size_t trait)
+{
+	return traits[trait].words ?: traits[trait].name;
+}
+
 trait_set traits_of(const struct scenario *scenario)
 {
 	trait_set set = 0;
 	for (size_t i = 0; i < ARRAY_LENGTH(traits); i++) {
 		struct scenario copy = *scenario;
-		set |= (trait_set)(!traits[i].only_looks && traits[i].remove(&copy)) << i;
+		set |= (trait_set)(traits[i].words && traits[i].remove(&copy, &traits[i])) << i;
 	}
 	return set;
 }
@@ -247,11 +207,11 @@ trait_set traits_of(const struct scenario *scenario)
 bool trait_remove(struct scenario *scenario, size_t trait)
 {
 	struct scenario plainer = *scenario;
-	if (!traits[trait].remove(&plainer) || !scenario_normalize(&plainer))
+	if (!traits[trait].remove(&plainer, &traits[trait]) || !scenario_normalize(&plainer))
 		return false;
 	/* Another trait may need this one, and have put it back. */
 	struct scenario again = plainer;
-	if (traits[trait].remove(&again))
+	if (traits[trait].remove(&again, &traits[trait]))
 		return false;
 	*scenario = plainer;
 	return true;

@@ -1,79 +1,5 @@
 #include "lab/fuzz/finding.h"
 
-struct phrase {
-	const char *name, *words;
-};
-
-static const struct phrase symptoms[] = {
-	{ "status", "a wrong exit status" },
-	{ "unread", "a line that is no row" },
-	{ "missing", "a missing row" },
-	{ "surplus", "a surplus row" },
-	{ "uncounted", "no count where there is one" },
-	{ "counted", "a count where there is none" },
-	{ "time", "a wrong time stamp" },
-	{ "count", "a wrong count" },
-	{ "cpus", "a wrong number of CPUs" },
-	{ "running", "a wrong running percentage" },
-	{ "spread", "a wrong spread" },
-	{ "state", "a wrong state" },
-	{ "figure", "a wrong ratio or metric" },
-	{ 0 },
-};
-
-static const struct phrase traits[] = {
-	{ "task", "a task as the target" },
-	{ "attached", "-p" },
-	{ "tids", "-t" },
-	{ "allthreads", "-a --per-thread" },
-	{ "hybrid", "two kinds of core" },
-	{ "scheduled", "few hardware counters" },
-	{ "watchdog", "the NMI watchdog" },
-	{ "moves", "a task that moves between CPUs" },
-	{ "metric", "-M" },
-	{ "merge", "--hybrid-merge" },
-	{ "onekind", "an event of one kind of core" },
-	{ "uncore", "an uncore event" },
-	{ "boxes", "several PMUs" },
-	{ "domain", "an uncore PMU for less than a socket" },
-	{ "unit", "a scaled unit" },
-	{ "perpkg", "a per-pkg event" },
-	{ "snapshot", "a snapshot event" },
-	{ "raw", "a raw event" },
-	{ "percore", "a percore event" },
-	{ "showthread", "--percore-show-thread" },
-	{ "clock", "a clock event" },
-	{ "faults", "a software event" },
-	{ "repeat", "-r" },
-	{ "intervals", "-I" },
-	{ "summary", "--summary" },
-	{ "shortend", "a short last interval" },
-	{ "delay", "-D" },
-	{ "places", "an aggregation option" },
-	{ "bycpu", "-A" },
-	{ "fields", "CSV or JSON" },
-	{ "json", "-j" },
-	{ "cgroup", "a cgroup" },
-	{ "each", "several cgroups" },
-	{ "absent", "a CPU on which the cgroup never runs" },
-	{ "subset", "-C" },
-	{ "offline", "an offline CPU" },
-	{ "gaps", "gaps in the CPU numbers" },
-	{ "oddids", "unusual topology ids" },
-	{ "repeatedids", "core ids that repeat" },
-	{ "idle", "a thread that never runs" },
-	{ "exits", "a thread that exits" },
-	{ "group", "a group" },
-	{ "weak", "a weak group" },
-	{ "twice", "an event named twice" },
-	{ "refused", "an unsupported event" },
-	{ "noscale", "--no-scale" },
-	{ "multiplexed", "multiplexing" },
-	{ "starved", "a counter that never runs" },
-	{ "huge", "a count above 2^53" },
-	{ 0 },
-};
-
 /* The first that fits is taken, so a row comes before those that need less. */
 const struct known_difference known_differences[] = {
 	{ "perf-count-uncore-boxes-repeat", "`-r` with merged PMUs" },
@@ -111,23 +37,16 @@ const struct known_difference known_differences[] = {
 	{ 0 },
 };
 
-static const char *words_for(const struct phrase *phrase, const char *name)
-{
-	while (phrase->name && !text_equal(phrase->name, name))
-		phrase++;
-	return phrase->words ?: name;
-}
-
 const char *signature_in_words(struct pool *pool, struct signature signature)
 {
 	struct buffer text = { .pool = pool };
-	buffer_put(&text, words_for(symptoms, symptom_name(signature.failure.symptom)));
+	buffer_put(&text, symptoms[signature.failure.symptom].words);
 	const char *separator = ", with ";
 	for (size_t trait = 0; trait < traits_count(); trait++) {
 		trait_set rest = signature.traits >> trait;
 		if (!(rest & 1))
 			continue;
-		buffer_printf(&text, "%s%s", separator, words_for(traits, trait_name(trait)));
+		buffer_printf(&text, "%s%s", separator, trait_in_words(trait));
 		rest >>= 1;
 		separator = rest & (rest - 1) ? ", " : " and ";
 	}

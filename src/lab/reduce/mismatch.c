@@ -4,14 +4,21 @@
 
 #include <math.h>
 
-const char *symptom_name(enum symptom symptom)
-{
-	static const char *const names[NO_SYMPTOM] = {
-		"status", "unread", "missing", "surplus", "uncounted", "counted", "time",
-		"count",  "cpus",   "running", "spread",  "state",     "figure",
-	};
-	return names[symptom];
-}
+const struct symptom_names symptoms[NO_SYMPTOM] = {
+	[WRONG_STATUS] = { "status", "a wrong exit status" },
+	[LINE_UNREAD] = { "unread", "a line that is no row" },
+	[ROW_MISSING] = { "missing", "a missing row" },
+	[ROW_SURPLUS] = { "surplus", "a surplus row" },
+	[NUMBER_MISSING] = { "uncounted", "no count where there is one" },
+	[NUMBER_SURPLUS] = { "counted", "a count where there is none" },
+	[WRONG_TIME] = { "time", "a wrong time stamp" },
+	[WRONG_COUNT] = { "count", "a wrong count" },
+	[WRONG_CPUS] = { "cpus", "a wrong number of CPUs" },
+	[WRONG_RUNNING] = { "running", "a wrong running percentage" },
+	[WRONG_SPREAD] = { "spread", "a wrong spread" },
+	[WRONG_STATE] = { "state", "a wrong state" },
+	[WRONG_FIGURE] = { "figure", "a wrong ratio or metric" },
+};
 
 /* `units` is how many of the last decimal they may differ by. */
 static bool is_near(long double a, long double b, int decimals, long double units)

@@ -21,8 +21,10 @@ enum symptom {
 	NO_SYMPTOM,
 };
 
-/* A word for a file's name: "missing", "count". */
-const char *symptom_name(enum symptom symptom);
+extern const struct symptom_names {
+	const char *name;  /* one word, for a file's name */
+	const char *words; /* for a message */
+} symptoms[NO_SYMPTOM];
 
 struct mismatch {
 	enum symptom symptom;
