@@ -139,35 +139,14 @@ static bool opens_log(const char *line, size_t length)
 	return length == strlen(opening) && memcmp(line, opening, length) == 0;
 }
 
-/* Takes at once the whole lines that have been read and cannot open a log. */
-static void take_plain_lines(struct log_reader *reader, struct buffer *yaml)
-{
-	size_t held = reader->bytes.length - reader->taken;
-	const char *start = reader->bytes.data + reader->taken;
-	/* From the newline of the line before. */
-	const char *last =
-		memmem(start - 1, held + 1, "\n" LOG_KEY ":", strlen("\n" LOG_KEY ":")) ?: memrchr(start, '\n', held);
-	if (!last)
-		return;
-	size_t length = (size_t)(last + 1 - start), n_lines = 0;
-	for (size_t i = 0; i < length; i++)
-		n_lines += start[i] == '\n';
-	buffer_add(yaml, start, length);
-	reader->taken += length;
-	reader->offset += (off_t)length;
-	reader->line += n_lines;
-}
-
 static bool split(struct pool *pool, struct log_reader *reader, size_t limit, struct buffer *yaml,
 		  const struct capture_log **found, struct error *err)
 {
 	size_t length;
 	for (char *line; yaml->length <= limit && (line = read_raw_line(reader, &length));) {
 		buffer_add(yaml, line, length);
-		if (*found || !opens_log(line, length)) {
-			take_plain_lines(reader, yaml);
+		if (*found || !opens_log(line, length))
 			continue;
-		}
 		struct capture_log *log = pool_copy(pool, reader->log, 1, sizeof *log);
 		log->start = reader->offset;
 		log->first_line = reader->line + 1;
