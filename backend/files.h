@@ -30,8 +30,8 @@ struct file_ops {
 	int (*watch_folder)(struct backend *backend, const char *path);
 	/* Whether a watched folder may have gained or lost one since the last call. */
 	bool (*folders_changed)(struct backend *backend);
-	/* Asks for WAKE_CGROUP_CHANGED when the folder is no longer the one that it is now. May be NULL: a fixture's
-	 * cgroups cannot come back, and a recording holds its wake-ups. */
+	/* Asks for WAKE_CGROUP_CHANGED when the folder is no longer the one that it is now. May be NULL in a backend
+	 * that only describes a machine. */
 	int (*watch_cgroup)(struct backend *backend, const char *path);
 	/* Identifies `cpu`, or with ANY_CPU the machine's first. */
 	int (*identify_cpu)(struct backend *backend, struct cpu cpu, struct cpu_identity *out);

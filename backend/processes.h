@@ -89,3 +89,24 @@ static inline bool backend_mark(struct backend *backend, enum run_mark mark)
 {
 	return !backend->processes->mark || processes_call(backend, mark, mark);
 }
+
+/* Operations for a backend that has nothing to do, or to find out. */
+
+static inline int backend_succeed(struct backend *backend UNUSED)
+{
+	return 0;
+}
+
+static inline bool backend_say_yes(struct backend *backend UNUSED)
+{
+	return true;
+}
+
+static inline void backend_skip(struct backend *backend UNUSED)
+{
+}
+
+static inline int backend_drop_reply(struct backend *backend UNUSED, const void *bytes UNUSED, size_t length UNUSED)
+{
+	return 0;
+}

@@ -1,4 +1,4 @@
-/* The player's clock, its files and its workload. */
+/* The player's waits, its files and its workload. */
 #include "backend/capture/playing.h"
 
 #include <errno.h>
@@ -65,26 +65,6 @@ static int list_folder(struct backend *backend, const char *path, struct pool *p
 	}
 	vec_sort(out, text_compare);
 	return -answer->cause;
-}
-
-static int read_times(struct backend *backend, struct time_owner owner, struct cpu_times *out)
-{
-	struct player *player = player_of(backend);
-	buffer_clear(&player->key);
-	name_time_owner(&player->key, owner);
-	const char *whose = buffer_text(&player->key);
-	const struct answer *answer = answers_find(&player->answers, "times", whose);
-	bool is_stale = answer && player->step.has_round && answer->step != player->step.number;
-	if (!answer || (is_stale && player->round == player->step.number))
-		return player_refuse(player, "user_time and system_time were not captured for %s", whose);
-	return answer_times(answer, out);
-}
-
-static uint64_t now_ns(struct backend *backend)
-{
-	struct player *player = player_of(backend);
-	struct step *step = &player->step;
-	return step->times_taken < step->times.n ? step->times.at[step->times_taken++] : player->clock_ns;
 }
 
 /* A replay that wakes less often passes over the deadlines that are not its own. */
@@ -219,11 +199,6 @@ static int watch_folder(struct backend *backend UNUSED, const char *path UNUSED)
 	return 0;
 }
 
-static int reply(struct backend *backend UNUSED, const void *bytes UNUSED, size_t length UNUSED)
-{
-	return 0;
-}
-
 static int run_hook(struct backend *backend UNUSED, const char *command UNUSED, bool silent UNUSED,
 		    struct workload_end *out)
 {
@@ -231,56 +206,31 @@ static int run_hook(struct backend *backend UNUSED, const char *command UNUSED, 
 	return 0;
 }
 
-static int succeed(struct backend *backend UNUSED)
-{
-	return 0;
-}
-
-static bool may_be(struct backend *backend UNUSED)
-{
-	return true;
-}
-
-static void sync_files(struct backend *backend UNUSED)
-{
-}
-
 static const struct file_ops file_ops = {
 	.read_file = read_file,
 	.write_file = write_file,
 	.list_folder = list_folder,
 	.watch_folder = watch_folder,
-	.folders_changed = may_be,
+	.folders_changed = backend_say_yes,
+	.watch_cgroup = watch_folder,
 	.identify_cpu = identify_cpu,
-};
-
-static const struct counter_ops counter_ops = {
-	.open_cgroup = play_open_cgroup,
-	.open_counter = play_open_counter,
-	.enable = play_enable,
-	.disable = play_disable,
-	.set_filter = play_set_filter,
-	.read_counter = play_read_counter,
-	.close = play_close,
-	.read_times = read_times,
-	.now_ns = now_ns,
 };
 
 static const struct process_ops process_ops = {
 	.raise_descriptor_limit = raise_descriptor_limit,
 	.date = date,
-	.catch_signals = succeed,
+	.catch_signals = backend_succeed,
 	.watch_task = watch_task,
-	.watch_cpus = succeed,
+	.watch_cpus = backend_succeed,
 	.open_control = open_control,
-	.reply = reply,
+	.reply = backend_drop_reply,
 	.wait = wait_for,
-	.may_interrupt = may_be,
+	.may_interrupt = backend_say_yes,
 	.hold_workload = hold_workload,
 	.start_workload = start_workload,
 	.signal_workload = signal_workload,
 	.run_hook = run_hook,
-	.sync_files = sync_files,
+	.sync_files = backend_skip,
 	.mark = mark,
 };
 
@@ -296,7 +246,7 @@ struct backend *player_new(struct pool *pool, const struct capture_log *log, str
 		notes_add(notes, "the capture %s was cut short: the replay ends at its last whole reading", log->path);
 	struct player *player = pool_one(pool, struct player);
 	*player = (struct player){
-		.backend = { &file_ops, &counter_ops, &process_ops },
+		.backend = { &file_ops, &player_counter_ops, &process_ops },
 		.pool = pool,
 		.twin = twin,
 		.guide = guide,

@@ -1,4 +1,4 @@
-/* Which captured counter stands behind each one that a replay opens, and what it reads. */
+/* Which captured counter stands behind each one that a replay opens, and what it reads. Also the times. */
 #include "backend/capture/playing.h"
 
 #include <errno.h>
@@ -31,7 +31,7 @@ static struct handle add_handle(struct player *player, struct played played)
 	return handle;
 }
 
-int play_open_cgroup(struct backend *backend, const char *path, struct handle *out)
+static int play_open_cgroup(struct backend *backend, const char *path, struct handle *out)
 {
 	struct player *player = player_of(backend);
 	const char *cgroup = text_after(path, LOG_CGROUP_ROOT) ?: path;
@@ -167,7 +167,7 @@ static int refuse_open(struct player *player, const struct counter_request *requ
 			     text_equal(target, "workload") ? "a command" : target);
 }
 
-int play_open_counter(struct backend *backend, const struct counter_request *request, struct handle *out)
+static int play_open_counter(struct backend *backend, const struct counter_request *request, struct handle *out)
 {
 	struct player *player = player_of(backend);
 	if (player->has_refused)
@@ -206,12 +206,12 @@ static int play_switch(struct player *player, const char *call, struct handle co
 	return player_result(player, call, id);
 }
 
-int play_enable(struct backend *backend, struct handle counter)
+static int play_enable(struct backend *backend, struct handle counter)
 {
 	return play_switch(player_of(backend), "enable", counter);
 }
 
-int play_disable(struct backend *backend, struct handle counter)
+static int play_disable(struct backend *backend, struct handle counter)
 {
 	return play_switch(player_of(backend), "disable", counter);
 }
@@ -230,7 +230,7 @@ static bool choose_by_filter(struct player *player, struct played *played, const
 	return text_same(played->source->filter, filter);
 }
 
-int play_set_filter(struct backend *backend, struct handle counter, const char *filter)
+static int play_set_filter(struct backend *backend, struct handle counter, const char *filter)
 {
 	struct player *player = player_of(backend);
 	struct played *played = played_of(player, counter);
@@ -273,7 +273,7 @@ static int find_reading(struct player *player, struct played *played, const stru
 
 /* Members whose times differ from the leader's were not counted with it. The group is then given as one that has
  * fallen apart, so that each is read alone, with its own times. */
-ssize_t play_read_counter(struct backend *backend, struct handle counter, void *bytes, size_t size)
+static ssize_t play_read_counter(struct backend *backend, struct handle counter, void *bytes, size_t size)
 {
 	struct player *player = player_of(backend);
 	const bool is_group = played_of(player, counter)->reads_group;
@@ -309,7 +309,7 @@ ssize_t play_read_counter(struct backend *backend, struct handle counter, void *
 	return (ssize_t)((N_HEAD + (is_group ? n_given : 0)) * sizeof *words);
 }
 
-void play_close(struct backend *backend, struct handle handle)
+static void play_close(struct backend *backend, struct handle handle)
 {
 	struct player *player = player_of(backend);
 	struct played *played = played_of(player, handle);
@@ -324,3 +324,35 @@ void play_close(struct backend *backend, struct handle handle)
 	*played = (struct played){ .next = player->free_handle };
 	player->free_handle = handle;
 }
+
+static int read_times(struct backend *backend, struct time_owner owner, struct cpu_times *out)
+{
+	struct player *player = player_of(backend);
+	buffer_clear(&player->key);
+	name_time_owner(&player->key, owner);
+	const char *whose = buffer_text(&player->key);
+	const struct answer *answer = answers_find(&player->answers, "times", whose);
+	bool is_stale = answer && player->step.has_round && answer->step != player->step.number;
+	if (!answer || (is_stale && player->round == player->step.number))
+		return player_refuse(player, "user_time and system_time were not captured for %s", whose);
+	return answer_times(answer, out);
+}
+
+static uint64_t now_ns(struct backend *backend)
+{
+	struct player *player = player_of(backend);
+	struct step *step = &player->step;
+	return step->times_taken < step->times.n ? step->times.at[step->times_taken++] : player->clock_ns;
+}
+
+const struct counter_ops player_counter_ops = {
+	.open_cgroup = play_open_cgroup,
+	.open_counter = play_open_counter,
+	.enable = play_enable,
+	.disable = play_disable,
+	.set_filter = play_set_filter,
+	.read_counter = play_read_counter,
+	.close = play_close,
+	.read_times = read_times,
+	.now_ns = now_ns,
+};

@@ -104,10 +104,4 @@ size_t player_find_alike(struct player *player, const char *event, const char *t
 
 /* player_counters.c */
 
-int play_open_cgroup(struct backend *backend, const char *path, struct handle *out);
-int play_open_counter(struct backend *backend, const struct counter_request *request, struct handle *out);
-int play_enable(struct backend *backend, struct handle counter);
-int play_disable(struct backend *backend, struct handle counter);
-int play_set_filter(struct backend *backend, struct handle counter, const char *filter);
-ssize_t play_read_counter(struct backend *backend, struct handle counter, void *bytes, size_t size);
-void play_close(struct backend *backend, struct handle handle);
+extern const struct counter_ops player_counter_ops;

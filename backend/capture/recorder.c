@@ -191,6 +191,7 @@ static time_t date(struct backend *backend)
 /* clang-format off */
 PASS_ON(int, files, write_file, (struct backend *backend, const char *path, const char *text), path, text)
 PASS_ON(int, files, watch_folder, (struct backend *backend, const char *path), path)
+PASS_ON(int, files, watch_cgroup, (struct backend *backend, const char *path), path)
 PASS_ON(bool, files, folders_changed, (struct backend *backend))
 PASS_ON(int, files, identify_cpu, (struct backend *backend, struct cpu cpu, struct cpu_identity *out), cpu, out)
 PASS_ON(uint64_t, processes, raise_descriptor_limit, (struct backend *backend))
@@ -203,12 +204,6 @@ PASS_ON(int, processes, run_hook, (struct backend *backend, const char *command,
 	command, silent, out)
 PASS_ON(void, processes, sync_files, (struct backend *backend))
 /* clang-format on */
-
-static int watch_cgroup(struct backend *backend, const char *path)
-{
-	struct backend *inner = recorder_of(backend)->inner;
-	return inner->files->watch_cgroup ? files_call(inner, watch_cgroup, path) : 0;
-}
 
 static const struct file_ops file_ops = {
 	.read_file = record_read_file,

@@ -1,20 +1,5 @@
-/* The vtable, and the calls that are too small for a file of their own. */
+/* The tables for counters and processes, and the calls that are too small for a file of their own. */
 #include "backend/fake/kernel.h"
-
-#include <stdio.h>
-
-static int identify_cpu(struct backend *backend, struct cpu cpu, struct cpu_identity *out)
-{
-	const struct kernel *kernel = kernel_of(backend);
-	const struct model_cpu *known =
-		model_cpu(kernel->model, cpu_is_any(cpu) ? first_online_cpu(kernel, NULL) : cpu);
-	if (!known)
-		return -ENOENT;
-	*out = kernel->model->identity;
-	if (known->cpuid)
-		snprintf(out->cpuid, sizeof out->cpuid, "%s", known->cpuid);
-	return 0;
-}
 
 static int enable(struct backend *backend, struct handle counter)
 {
@@ -47,37 +32,10 @@ static time_t date(struct backend *backend)
 	return kernel_of(backend)->model->date + (time_t)(now_ns(backend) / NS_PER_SECOND);
 }
 
-/* There is nothing to set up: only the fixture sends signals, and wait() reports each of them. */
-static int catch_signals(struct backend *backend UNUSED)
-{
-	return 0;
-}
-
 static int open_control(struct backend *backend, const struct control_channel *channel UNUSED)
 {
 	return vec_any(event, &kernel_of(backend)->model->interruptions, event->kind == TIMELINE_CONTROL);
 }
-
-/* Nobody listens: the commands come from the fixture. */
-static int reply(struct backend *backend UNUSED, const void *bytes UNUSED, size_t length UNUSED)
-{
-	return 0;
-}
-
-/* The fake has no disk. */
-static void sync_files(struct backend *backend UNUSED)
-{
-}
-
-static const struct file_ops file_ops = {
-	.read_file = fake_read_file,
-	.write_file = fake_write_file,
-	.list_folder = fake_list_folder,
-	.watch_folder = fake_watch_folder,
-	.folders_changed = fake_folders_changed,
-	.watch_cgroup = fake_watch_cgroup,
-	.identify_cpu = identify_cpu,
-};
 
 static const struct counter_ops counter_ops = {
 	.open_cgroup = fake_open_cgroup,
@@ -97,24 +55,24 @@ static const struct counter_ops counter_ops = {
 static const struct process_ops process_ops = {
 	.raise_descriptor_limit = raise_descriptor_limit,
 	.date = date,
-	.catch_signals = catch_signals,
+	.catch_signals = backend_succeed, /* only the fixture sends signals, and wait() reports them */
 	.watch_task = fake_watch_task,
 	.watch_cpus = fake_watch_cpus,
 	.open_control = open_control,
-	.reply = reply,
+	.reply = backend_drop_reply, /* the commands come from the fixture */
 	.wait = fake_wait,
 	.may_interrupt = fake_may_interrupt,
 	.hold_workload = fake_hold_workload,
 	.start_workload = fake_start_workload,
 	.signal_workload = fake_signal_workload,
 	.run_hook = fake_run_hook,
-	.sync_files = sync_files,
+	.sync_files = backend_skip,
 };
 
 struct backend *fake_backend_new(struct pool *pool, const struct fake_model *model)
 {
 	struct kernel *kernel = pool_one(pool, struct kernel);
-	kernel->backend = (struct backend){ &file_ops, &counter_ops, &process_ops };
+	kernel->backend = (struct backend){ &fake_file_ops, &counter_ops, &process_ops };
 	kernel->pool = pool;
 	kernel->breakpoint_index.pool = kernel->command_index.pool = kernel->written_index.pool = pool;
 	kernel->model = model;

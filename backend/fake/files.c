@@ -1,6 +1,8 @@
 /* Paths: the generated files, the fixture's own laid over them, and on top what has been written. */
 #include "backend/fake/view.h"
 
+#include <stdio.h>
+
 static const char *path_of(struct pool *pool, const string_vec *parts, size_t n_parts)
 {
 	struct buffer path = { .pool = pool };
@@ -108,7 +110,7 @@ static int open_path(struct backend *backend, const char *path, enum fake_path_k
 	return lookup->kind == wanted ? 0 : wanted == FAKE_FILE ? -EISDIR : -ENOTDIR;
 }
 
-int fake_read_file(struct backend *backend, const char *path, struct buffer *out)
+static int read_file(struct backend *backend, const char *path, struct buffer *out)
 {
 	const struct kernel *kernel = kernel_of(backend);
 	struct lookup lookup;
@@ -146,7 +148,7 @@ static int store(struct kernel *kernel, const struct lookup *lookup, const char 
 	return 0;
 }
 
-int fake_write_file(struct backend *backend, const char *path, const char *text)
+static int write_file(struct backend *backend, const char *path, const char *text)
 {
 	struct kernel *kernel = kernel_of(backend);
 	struct lookup lookup;
@@ -163,7 +165,7 @@ static int by_name(const void *a, const void *b)
 	return strcmp(left->name, right->name) ?: COMPARE(left->is_folder, right->is_folder);
 }
 
-int fake_list_folder(struct backend *backend, const char *path, struct pool *pool, folder_listing *out)
+static int list_folder(struct backend *backend, const char *path, struct pool *pool, folder_listing *out)
 {
 	struct lookup lookup;
 	int result = open_path(backend, path, FAKE_FOLDER, &lookup, &path);
@@ -194,7 +196,7 @@ static int by_creation(const void *a, const void *b, void *model)
 
 int fake_read_folder(struct backend *backend, const char *path, struct pool *pool, folder_listing *out)
 {
-	int result = fake_list_folder(backend, path, pool, out);
+	int result = list_folder(backend, path, pool, out);
 	string_vec parts = path_parts(pool, path);
 	if (out->n && parts.n == 3 && text_equal(parts.at[0], "proc") && text_equal(parts.at[2], "task"))
 		qsort_r(out->at, out->n, sizeof *out->at, by_creation, (void *)kernel_of(backend)->model);
@@ -209,7 +211,7 @@ const struct model_cgroup *cgroup_at(const struct kernel *kernel, const char *pa
 	return rest && (!*rest || *rest == '/') ? model_cgroup(kernel->model, rest + (*rest == '/')) : NULL;
 }
 
-int fake_watch_folder(struct backend *backend, const char *path)
+static int watch_folder(struct backend *backend, const char *path)
 {
 	struct kernel *kernel = kernel_of(backend);
 	const struct model_cgroup *cgroup = cgroup_at(kernel, path);
@@ -219,7 +221,7 @@ int fake_watch_folder(struct backend *backend, const char *path)
 	return 0;
 }
 
-bool fake_folders_changed(struct backend *backend)
+static bool folders_changed(struct backend *backend)
 {
 	struct kernel *kernel = kernel_of(backend);
 	bool changed = kernel->folders_changed;
@@ -228,7 +230,7 @@ bool fake_folders_changed(struct backend *backend)
 }
 
 /* A cgroup that lives only once cannot come back, so there is nothing to wake for. */
-int fake_watch_cgroup(struct backend *backend, const char *path)
+static int watch_cgroup(struct backend *backend, const char *path)
 {
 	struct kernel *kernel = kernel_of(backend);
 	const struct model_cgroup *cgroup = cgroup_at(kernel, path);
@@ -244,3 +246,26 @@ int fake_watch_cgroup(struct backend *backend, const char *path)
 		(struct watched_cgroup){ pool_strdup(kernel->pool, path), cgroup, life });
 	return 0;
 }
+
+static int identify_cpu(struct backend *backend, struct cpu cpu, struct cpu_identity *out)
+{
+	const struct kernel *kernel = kernel_of(backend);
+	const struct model_cpu *known =
+		model_cpu(kernel->model, cpu_is_any(cpu) ? first_online_cpu(kernel, NULL) : cpu);
+	if (!known)
+		return -ENOENT;
+	*out = kernel->model->identity;
+	if (known->cpuid)
+		snprintf(out->cpuid, sizeof out->cpuid, "%s", known->cpuid);
+	return 0;
+}
+
+const struct file_ops fake_file_ops = {
+	.read_file = read_file,
+	.write_file = write_file,
+	.list_folder = list_folder,
+	.watch_folder = watch_folder,
+	.folders_changed = folders_changed,
+	.watch_cgroup = watch_cgroup,
+	.identify_cpu = identify_cpu,
+};

@@ -287,12 +287,7 @@ int fake_watch_cpus(struct backend *backend);
 bool fake_may_interrupt(struct backend *backend);
 
 /* files.c */
-int fake_read_file(struct backend *backend, const char *path, struct buffer *out);
-int fake_write_file(struct backend *backend, const char *path, const char *text);
-int fake_list_folder(struct backend *backend, const char *path, struct pool *pool, folder_listing *out);
-int fake_watch_folder(struct backend *backend, const char *path);
-bool fake_folders_changed(struct backend *backend);
-int fake_watch_cgroup(struct backend *backend, const char *path);
+extern const struct file_ops fake_file_ops;
 /* The cgroup that has this folder at any time, or NULL. */
 const struct model_cgroup *cgroup_at(const struct kernel *kernel, const char *path);
 

@@ -99,11 +99,6 @@ static time_t date(struct backend *backend UNUSED)
 	return time(NULL);
 }
 
-static bool may_interrupt(struct backend *backend UNUSED)
-{
-	return true;
-}
-
 static void sync_files(struct backend *backend UNUSED)
 {
 	sync();
@@ -143,7 +138,7 @@ static const struct process_ops process_ops = {
 	.open_control = real_open_control,
 	.reply = real_reply,
 	.wait = real_wait,
-	.may_interrupt = may_interrupt,
+	.may_interrupt = backend_say_yes,
 	.hold_workload = real_hold_workload,
 	.start_workload = real_start_workload,
 	.signal_workload = real_signal_workload,

@@ -19,11 +19,6 @@ static int reply(struct backend *fake, const void *bytes, size_t length)
 	return processes_call(driven_of(fake)->real, reply, bytes, length);
 }
 
-static bool may_interrupt(struct backend *fake UNUSED)
-{
-	return true;
-}
-
 /* The fixture's own events come at exactly their times, however late the real wait ends. */
 static int wait_in_real_time(struct backend *fake, uint64_t deadline_ns, struct wakeup *out)
 {
@@ -54,7 +49,7 @@ static int open_control(struct backend *fake, const struct control_channel *chan
 	driven->woke_ns = counters_call(driven->real, now_ns);
 	driven->ops.reply = reply;
 	driven->ops.wait = wait_in_real_time;
-	driven->ops.may_interrupt = may_interrupt;
+	driven->ops.may_interrupt = backend_say_yes;
 	return processes_call(driven->real, catch_signals) ?: processes_call(driven->real, open_control, channel);
 }
 
