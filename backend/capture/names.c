@@ -73,23 +73,23 @@ bool path_is_live(const char *path)
 	return text_after(path, LOG_CGROUP_ROOT) || (rest && (!*rest || isdigit((unsigned char)rest[1])));
 }
 
-static void make_key(struct answers *answers, const char *call, const char *subject)
+void pair_key(struct buffer *key, const char *first, const char *second)
 {
-	buffer_clear(&answers->key);
-	buffer_add(&answers->key, call, strlen(call) + 1);
-	buffer_put(&answers->key, subject);
+	buffer_clear(key);
+	buffer_add(key, first, strlen(first) + 1);
+	buffer_put(key, second);
 }
 
 struct answer *answers_find(struct answers *answers, const char *call, const char *subject)
 {
-	make_key(answers, call, subject);
+	pair_key(&answers->key, call, subject);
 	size_t pos = map_find(&answers->index, answers->key.data, answers->key.length);
 	return pos == MAP_ABSENT ? NULL : &answers->list.at[pos];
 }
 
 struct answer *answers_get(struct answers *answers, const char *call, const char *subject)
 {
-	make_key(answers, call, subject);
+	pair_key(&answers->key, call, subject);
 	size_t pos = map_index(&answers->index, answers->key.data, answers->key.length, answers->index.pool,
 			       &answers->list, (struct answer){ 0 });
 	return &answers->list.at[pos];

@@ -20,6 +20,9 @@ void name_time_owner(struct buffer *out, struct time_owner owner);
 /* Whether the path tells of tasks or cgroups, of which the captured machine's description knows nothing. */
 bool path_is_live(const char *path);
 
+/* Makes *key a map's key of the two texts. */
+void pair_key(struct buffer *key, const char *first, const char *second);
+
 /* The latest result of a call that is not about a counter. */
 struct answer {
 	int cause; /* an errno, or 0 */

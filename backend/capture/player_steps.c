@@ -74,16 +74,9 @@ static struct captured *take_counter(struct line *line)
 	return counter_with_id(line, take_number(line, SIZE_MAX));
 }
 
-static void make_key(struct player *player, const char *event, const char *target)
-{
-	buffer_clear(&player->key);
-	buffer_add(&player->key, event, strlen(event) + 1);
-	buffer_put(&player->key, target);
-}
-
 size_t player_find_alike(struct player *player, const char *event, const char *target)
 {
-	make_key(player, event, target);
+	pair_key(&player->key, event, target);
 	return map_find(&player->alike_index, player->key.data, player->key.length);
 }
 
@@ -91,7 +84,7 @@ static struct captured *add_captured(struct player *player, const char *event, c
 				     struct captured counter)
 {
 	struct captured *added = pool_copy(player->run_pool, &counter, 1, sizeof counter);
-	make_key(player, event, target);
+	pair_key(&player->key, event, target);
 	size_t pos = map_intern(&player->alike_index, player->key.data, player->key.length, player->alikes.n);
 	if (pos == player->alikes.n)
 		vec_add(player->pool, &player->alikes, (struct alike){ added, added });

@@ -5,12 +5,7 @@
 
 static const char *path_of(struct pool *pool, const string_vec *parts, size_t n_parts)
 {
-	struct buffer path = { .pool = pool };
-	for (size_t i = 0; i < n_parts; i++) {
-		buffer_put_char(&path, '/');
-		buffer_put(&path, parts->at[i]);
-	}
-	return n_parts ? buffer_text(&path) : "/";
+	return text_concat(pool, "/", text_join(pool, parts->at, n_parts, "/"));
 }
 
 /* The overlay at the path, or NULL. *hidden tells whether one at or above it hides what is generated. */

@@ -109,8 +109,8 @@ int fake_set_affinity(struct backend *backend, pid_t tid, const cpuset *cpus)
 	if (!allows_any)
 		return -EINVAL;
 	affinity->n = 0;
-	for (size_t i = 0; !allows_all && i < cpus->n; i++)
-		vec_add(kernel->pool, affinity, cpus->at[i]);
+	if (!allows_all)
+		vec_assign(kernel->pool, affinity, cpus);
 	kernel->places_tasks = true;
 	return 0;
 }
@@ -120,8 +120,7 @@ void fake_bind_counter(struct backend *backend, struct handle handle, pid_t real
 	struct kernel *kernel = kernel_of(backend);
 	struct counter *counter = find_descriptor(kernel, handle.fd)->counter;
 	counter->real_tid = real_tid;
-	counter->affinity.n = 0;
-	vec_append(kernel->pool, &counter->affinity, affinity);
+	vec_assign(kernel->pool, &counter->affinity, affinity);
 	kernel->places_tasks |= affinity->n > 0;
 }
 

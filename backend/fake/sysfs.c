@@ -142,7 +142,7 @@ static void describe_tracefs(struct folder_view tracing, const struct fake_model
 static void place_pmu(struct folder_view devices, struct folder_view sources, const struct model_pmu *pmu)
 {
 	describe_pmu(view_folder(devices, pmu->name), pmu);
-	view_link(sources, pmu->name, "../../../devices/%s", pmu->name);
+	view_link(sources, pmu->name, "../../../devices");
 }
 
 void describe_sysfs(struct folder_view sys)

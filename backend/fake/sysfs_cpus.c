@@ -97,8 +97,7 @@ static void describe_cpu(struct folder_view parent, const struct model_cpu *cpu)
 	if (cpu->cpu.number || !online || !text_equal(identity->arch, "x86"))
 		view_line(folder, "online", "%d", online);
 	if (cpu->id[SHARE_NODE] != NO_ID)
-		view_link(folder, view_numbered(folder, "node", cpu->id[SHARE_NODE]), "../../node/node%d",
-			  cpu->id[SHARE_NODE]);
+		view_link(folder, view_numbered(folder, "node", cpu->id[SHARE_NODE]), "../../node");
 	if (!online)
 		return;
 	describe_topology(view_folder(folder, "topology"), cpu);
@@ -164,8 +163,7 @@ static void describe_node(struct folder_view parent, const struct model_node *no
 	if (view_is_listed(folder) || view_sought_number(folder, "cpu", &sought))
 		for (const struct model_cpu *cpu = node->first; cpu; cpu = cpu->next[SHARE_NODE])
 			if (sought < 0 || sought == cpu->cpu.number)
-				view_link(folder, view_numbered(folder, "cpu", cpu->cpu.number), "../../cpu/cpu%d",
-					  cpu->cpu.number);
+				view_link(folder, view_numbered(folder, "cpu", cpu->cpu.number), "../../cpu");
 }
 
 static void describe_node_list(struct folder_view folder, const char *name, bool only_with_cpus)

@@ -1,8 +1,5 @@
 #include "backend/fake/view.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-
 const char *view_sought(struct folder_view folder)
 {
 	return folder.lookup && folder.depth < folder.lookup->parts.n ? folder.lookup->parts.at[folder.depth] : NULL;
@@ -49,36 +46,10 @@ struct buffer *view_open(struct folder_view parent, const char *name)
 	return meet(parent, name, FAKE_FILE) && parent.lookup->kind == FAKE_FILE ? &parent.lookup->text : NULL;
 }
 
-__attribute__((format(printf, 2, 0))) static void put_formatted(struct buffer *out, const char *format,
-								va_list arguments)
-{
-	va_list again;
-	va_copy(again, arguments);
-	size_t length = (size_t)vsnprintf(NULL, 0, format, again);
-	va_end(again);
-	vsnprintf(buffer_reserve(out, length), length + 1, format, arguments);
-	out->length += length;
-}
-
-void view_line(struct folder_view parent, const char *name, const char *format, ...)
-{
-	struct buffer *out = view_open(parent, name);
-	if (!out)
-		return;
-	va_list arguments;
-	va_start(arguments, format);
-	put_formatted(out, format, arguments);
-	va_end(arguments);
-	buffer_put_char(out, '\n');
-}
-
-void view_link(struct folder_view parent, const char *name, const char *format, ...)
+void view_link(struct folder_view parent, const char *name, const char *target_folder)
 {
 	if (!meet(parent, name, FAKE_LINK))
 		return;
 	parent.lookup->link_depth = parent.depth + 1;
-	va_list arguments;
-	va_start(arguments, format);
-	put_formatted(&parent.lookup->text, format, arguments);
-	va_end(arguments);
+	buffer_printf(&parent.lookup->text, "%s/%s", target_folder, name);
 }

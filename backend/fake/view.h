@@ -28,8 +28,14 @@ struct folder_view view_folder(struct folder_view parent, const char *name);
 /* Where to write the file's contents, or NULL if they are not wanted. */
 struct buffer *view_open(struct folder_view parent, const char *name);
 /* A file of one line; the newline is added. */
-PRINTF_LIKE(3) void view_line(struct folder_view parent, const char *name, const char *format, ...);
-PRINTF_LIKE(3) void view_link(struct folder_view parent, const char *name, const char *format, ...);
+#define view_line(parent, name, format, ...)                             \
+	({                                                               \
+		struct buffer *out_ = view_open(parent, name);           \
+		if (out_)                                                \
+			buffer_printf(out_, format "\n", ##__VA_ARGS__); \
+	})
+/* A link to the entry of the same name in another folder. */
+void view_link(struct folder_view parent, const char *name, const char *target_folder);
 
 /* For folders too large to go through on each lookup: the name that is sought there, or NULL. */
 const char *view_sought(struct folder_view folder);

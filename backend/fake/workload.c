@@ -13,9 +13,8 @@ struct span task_life(const struct model_task *task, const struct run *run)
 		return task->life;
 	if (!run)
 		return (struct span){ NEVER, NEVER };
-	uint64_t until = time_plus(run->life.from, task->life.until);
 	return (struct span){ time_plus(run->life.from, task->life.from),
-			      until < run->life.until ? until : run->life.until };
+			      earlier(time_plus(run->life.from, task->life.until), run->life.until) };
 }
 
 const struct run *live_run(const struct kernel *kernel)
@@ -103,13 +102,9 @@ static int process_times(const struct kernel *kernel, const struct model_task *t
 /* The caller uses CPU time at the same rate as the workload that has no `command`. */
 static struct cpu_times caller_times(const struct kernel *kernel)
 {
-	vec_each (workload, &kernel->model->workloads)
-		if (!workload->command && workload->duration)
-			return (struct cpu_times){
-				(uint64_t)((uint128)workload->end.times.user_ns * kernel->now / workload->duration),
-				(uint64_t)((uint128)workload->end.times.system_ns * kernel->now / workload->duration)
-			};
-	return (struct cpu_times){ 0 };
+	const struct model_workload *plan =
+		vec_find(workload, &kernel->model->workloads, !workload->command && workload->duration);
+	return plan ? scale_times(plan->end.times, kernel->now, plan->duration) : (struct cpu_times){ 0 };
 }
 
 int fake_read_times(struct backend *backend, struct time_owner owner, struct cpu_times *out)

@@ -11,8 +11,10 @@ static uint64_t ticks_to_ns(uint64_t ticks)
 }
 
 /* The fields of a stat file after the task's name, which may itself hold anything. NULL sets *rc. */
-static const char *stat_fields(struct real *real, const char *path, int *rc)
+static const char *stat_fields(struct real *real, pid_t id, bool of_thread, int *rc)
 {
+	char path[64];
+	snprintf(path, sizeof path, of_thread ? "/proc/%1$d/task/%1$d/stat" : "/proc/%d/stat", id);
 	const char *text = real_read_text(real, path, rc);
 	const char *name_end = text ? strrchr(text, ')') : NULL;
 	if (name_end && name_end[1])
@@ -22,17 +24,10 @@ static const char *stat_fields(struct real *real, const char *path, int *rc)
 	return NULL;
 }
 
-static const char *thread_stat_fields(struct real *real, pid_t tid, int *rc)
-{
-	char path[64];
-	snprintf(path, sizeof path, "/proc/%d/task/%d/stat", tid, tid);
-	return stat_fields(real, path, rc);
-}
-
 bool real_task_is_alive(struct real *real, pid_t id)
 {
 	int rc;
-	const char *fields = thread_stat_fields(real, id, &rc);
+	const char *fields = stat_fields(real, id, true, &rc);
 	return fields ? *fields != 'Z' && *fields != 'X' : rc != -ESRCH;
 }
 
@@ -79,17 +74,12 @@ int real_read_times(struct backend *backend, struct time_owner owner, struct cpu
 		return cpu_times(real, owner.cpu, out);
 	if (owner.kind == TIMES_OF_THREAD && owner.tid == OWN_TASK)
 		return own_thread_times(out);
-	if (owner.kind == TIMES_OF_THREAD) {
-		const char *fields = thread_stat_fields(real, owner.tid, &rc);
-		return fields ? parse_task_times(fields, false, out) : rc;
-	}
 	bool of_workload = owner.kind == TIMES_OF_WORKLOAD;
 	if (of_workload && !real->child) {
 		*out = real->last_end.times;
 		return 0;
 	}
-	char path[32];
-	snprintf(path, sizeof path, "/proc/%d/stat", of_workload ? real->child : owner.tid);
-	const char *fields = stat_fields(real, path, &rc);
+	pid_t id = of_workload ? real->child : owner.tid;
+	const char *fields = stat_fields(real, id, owner.kind == TIMES_OF_THREAD, &rc);
 	return fields ? parse_task_times(fields, of_workload, out) : rc;
 }

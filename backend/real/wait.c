@@ -245,14 +245,6 @@ static bool take_uevent(struct real *real, struct wakeup *out)
 	return number && text_to_int(number, &out->cpu.number);
 }
 
-static bool has_descriptor(const struct pollfd *sources, size_t n_sources)
-{
-	for (size_t i = 0; i < n_sources; i++)
-		if (sources[i].fd >= 0)
-			return true;
-	return false;
-}
-
 int real_wait(struct backend *backend, uint64_t deadline_ns, struct wakeup *out)
 {
 	struct real *real = real_of(backend);
@@ -261,6 +253,7 @@ int real_wait(struct backend *backend, uint64_t deadline_ns, struct wakeup *out)
 	while (rc == 0) {
 		int pidfd = real->watched.n ? vec_last(&real->watched)->pidfd : -1;
 		struct pollfd sources[N_SOURCES] = {
+			[FROM_SIGNAL] = { -1, POLLIN, 0 },
 			[FROM_TASK] = { pidfd, POLLIN, 0 },
 			[FROM_CONTROL] = { real->command_fd, POLLIN, 0 },
 			[FROM_UEVENT] = { real->uevent_fd, POLLIN, 0 },
@@ -268,14 +261,12 @@ int real_wait(struct backend *backend, uint64_t deadline_ns, struct wakeup *out)
 			[FROM_TIMER] = { deadline_ns == NO_DEADLINE ? -1 : real->timer_fd, POLLIN, 0 },
 		};
 		int timeout_ms = real->watched.n && pidfd < 0 ? PROC_POLL_MS : -1;
-		if (real->catches_signals && timeout_ms < 0 &&
-		    !has_descriptor(sources + FROM_SIGNAL + 1, N_SOURCES - 1))
+		if (real->catches_signals && timeout_ms < 0 && !array_any(source, sources, source->fd >= 0))
 			return real_wait_for_signal(real, out);
 		rc = open_signal_fd(real);
-		sources[FROM_SIGNAL] = (struct pollfd){ real->signal_fd, POLLIN, 0 };
-		rc = rc
-			     ?: real_status(TEMP_FAILURE_RETRY(
-					poll(sources, N_SOURCES, real->cgroups_to_check ? 0 : timeout_ms)));
+		sources[FROM_SIGNAL].fd = real->signal_fd;
+		timeout_ms = real->cgroups_to_check ? 0 : timeout_ms;
+		rc = rc ?: real_status(TEMP_FAILURE_RETRY(poll(sources, N_SOURCES, timeout_ms)));
 		if ((sources[FROM_SIGNAL].revents && take_signal(real, out)) ||
 		    last_task_went(real, sources[FROM_TASK].revents, out))
 			return 0;
