@@ -56,8 +56,9 @@ struct verdict check_broken(struct pool *pool, const char *path, const char *nam
 	return (struct verdict){ path, name, VERDICT_BROKEN, buffer_text(&details) };
 }
 
-const struct map *check_stamps_needed(struct pool *pool, const struct fixture *fixture,
-				      const struct fixture_case *wanted)
+/* A capture may have more intervals than memory holds, and its cases mostly name a few. NULL if all are needed. */
+static const struct map *stamps_needed(struct pool *pool, const struct fixture *fixture,
+				       const struct fixture_case *wanted)
 {
 	if (!fixture->log || wanted->only || wanted->output)
 		return NULL;
@@ -70,17 +71,23 @@ const struct map *check_stamps_needed(struct pool *pool, const struct fixture *f
 	return stamps;
 }
 
-struct verdict check_case(struct pool *pool, const struct fixture *fixture, const struct fixture_case *wanted,
-			  string_vec table_folders)
+struct replay_request check_request(struct pool *pool, const struct fixture *fixture, const struct fixture_case *wanted,
+				    string_vec table_folders)
 {
-	struct replay_request request = {
+	return (struct replay_request){
 		.fixture = fixture,
 		.args = wanted->args,
 		.table_folders = table_folders,
-		.stamps = check_stamps_needed(pool, fixture, wanted),
+		.stamps = stamps_needed(pool, fixture, wanted),
 		.numbers = { wanted->decimal_point, wanted->thousands_separator,
 			     wanted->thousands_separator ? "\3" : NULL },
 	};
+}
+
+struct verdict check_case(struct pool *pool, const struct fixture *fixture, const struct fixture_case *wanted,
+			  string_vec table_folders)
+{
+	struct replay_request request = check_request(pool, fixture, wanted, table_folders);
 	struct result result;
 	struct error err;
 	struct buffer complaints = { .pool = pool };

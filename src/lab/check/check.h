@@ -21,9 +21,9 @@ struct verdict {
 /* Appends the file itself, or the .yaml, .yml and .json files below a folder in order of name. */
 bool check_find_fixtures(struct pool *pool, const char *path, string_vec *files, struct error *err);
 
-/* A capture may have more intervals than memory holds, and its cases mostly name a few. NULL if all are needed. */
-const struct map *check_stamps_needed(struct pool *pool, const struct fixture *fixture,
-				      const struct fixture_case *wanted);
+/* The run that a case asks for. */
+struct replay_request check_request(struct pool *pool, const struct fixture *fixture, const struct fixture_case *wanted,
+				    string_vec table_folders);
 
 /* The verdict's details are in `pool`; its other strings are the fixture's. */
 struct verdict check_case(struct pool *pool, const struct fixture *fixture, const struct fixture_case *wanted,

@@ -66,34 +66,25 @@ void cut_from_option(struct cutting *cutting, const char *name)
 	testcase_set_arguments(cutting->pool, &cutting->testcase, &arguments);
 }
 
-static void add_name(struct cutting *cutting, struct map *seen, string_vec *names, const char *name)
+static void list_once(struct cutting *cutting, string_vec *names, const char *name)
 {
-	if (map_add(seen, name, strlen(name)))
-		vec_add(cutting->pool, names, name);
+	map_index_text(&cutting->parts, name, cutting->pool, names, name);
 }
 
 static void list_events(struct cutting *cutting, string_vec *names)
 {
 	struct pool *pool = cutting->pool;
 	struct arguments arguments = testcase_arguments(pool, &cutting->testcase);
-	struct map seen = { .pool = pool };
 	vec_each (use, &arguments.uses) {
-		if (!keep_set_frees_events(cutting->keep) || !use->value ||
-		    (use->spec->letter != 'e' && use->spec->letter != 'M'))
+		if (!use->value || (use->spec->letter != 'e' && use->spec->letter != 'M'))
 			continue;
 		string_vec items = cut_split_list(pool, use->value);
 		vec_each (item, &items) {
 			string_vec members = cut_split_list(pool, members_of(pool, *item) ?: *item);
 			vec_each (member, &members)
-				add_name(cutting, &seen, names, *member);
+				list_once(cutting, names, *member);
 		}
 	}
-}
-
-static bool names_events(struct cutting *cutting)
-{
-	return testcase_option(cutting->pool, &cutting->testcase, "event") ||
-	       testcase_option(cutting->pool, &cutting->testcase, "metrics");
 }
 
 static void cut_events(struct cutting *cutting)
@@ -101,11 +92,12 @@ static void cut_events(struct cutting *cutting)
 	cut_from_option(cutting, "event");
 	cut_from_option(cutting, "metrics");
 	/* With none left, the default events would be counted, which are more. */
-	if (!names_events(cutting))
+	if (!testcase_option(cutting->pool, &cutting->testcase, "event") &&
+	    !testcase_option(cutting->pool, &cutting->testcase, "metrics"))
 		testcase_set_option(cutting->pool, &cutting->testcase, "event", "");
 }
 
-const struct cutter event_cutter = { list_events, cut_events };
+const struct cutter event_cutter = { list_events, .cut_rest = cut_events, .needs_free_events = true };
 
 /* PMUs and their aliases */
 
@@ -135,20 +127,13 @@ static node_ref pmu_entry_left(void *context, UNUSED const char *key, node_ref e
 		       : entry;
 }
 
-static void cut_pmus(struct cutting *cutting)
-{
-	node_ref root = edit_each(cutting->pool, cutting->testcase.root, "pmus", unless_key_is_cut, cutting);
-	cutting->testcase.root = edit_each(cutting->pool, root, "counters", pmu_entry_left, cutting);
-}
-
-const struct cutter pmu_cutter = { list_pmus, cut_pmus };
+const struct cutter pmu_cutter = { list_pmus, { { "pmus", unless_key_is_cut }, { "counters", pmu_entry_left } } };
 
 static void list_aliases(struct cutting *cutting, string_vec *names)
 {
-	struct map seen = { .pool = cutting->pool };
 	vec_each (pmu, &cutting->keep->model->pmus)
-		for (size_t i = 0; keep_set_frees_events(cutting->keep) && i < pmu->aliases.n; i++)
-			add_name(cutting, &seen, names, pool_strdup(cutting->pool, pmu->aliases.at[i].name));
+		vec_each (alias, &pmu->aliases)
+			list_once(cutting, names, pool_strdup(cutting->pool, alias->name));
 }
 
 static node_ref pmu_without_aliases(void *context, UNUSED const char *name, node_ref pmu)
@@ -156,12 +141,7 @@ static node_ref pmu_without_aliases(void *context, UNUSED const char *name, node
 	return edit_each(((struct cutting *)context)->pool, pmu, "events", unless_key_is_cut, context);
 }
 
-static void cut_aliases(struct cutting *cutting)
-{
-	cutting->testcase.root = edit_each(cutting->pool, cutting->testcase.root, "pmus", pmu_without_aliases, cutting);
-}
-
-const struct cutter alias_cutter = { list_aliases, cut_aliases };
+const struct cutter alias_cutter = { list_aliases, { { "pmus", pmu_without_aliases } }, .needs_free_events = true };
 
 /* Entries go event by event, so that keep_set_is_kept() can tell whether the row has lost any. */
 
@@ -173,9 +153,8 @@ static const char *event_of(struct pool *pool, node_ref entry)
 static void list_entries(struct cutting *cutting, string_vec *names)
 {
 	node_ref entries = tree_get(cutting->testcase.root, "counters");
-	struct map seen = { .pool = cutting->pool };
-	for (size_t i = 0; entries && keep_set_frees_events(cutting->keep) && i < entries->items.n; i++)
-		add_name(cutting, &seen, names, event_of(cutting->pool, entries->items.at[i]));
+	for (size_t i = 0; entries && i < entries->items.n; i++)
+		list_once(cutting, names, event_of(cutting->pool, entries->items.at[i]));
 }
 
 static node_ref entry_left(void *context, UNUSED const char *key, node_ref entry)
@@ -183,19 +162,14 @@ static node_ref entry_left(void *context, UNUSED const char *key, node_ref entry
 	return cutting_takes(context, event_of(((struct cutting *)context)->pool, entry)) ? NULL : entry;
 }
 
-static void cut_entries(struct cutting *cutting)
-{
-	cutting->testcase.root = edit_each(cutting->pool, cutting->testcase.root, "counters", entry_left, cutting);
-}
-
-const struct cutter entry_cutter = { list_entries, cut_entries };
+const struct cutter entry_cutter = { list_entries, { { "counters", entry_left } }, .needs_free_events = true };
 
 /* The fixture's own metrics */
 
 static void list_metrics(struct cutting *cutting, string_vec *names)
 {
 	node_ref metrics = tree_get(cutting->testcase.root, "metrics");
-	for (size_t i = 0; metrics && keep_set_frees_events(cutting->keep) && i < metrics->items.n; i++)
+	for (size_t i = 0; metrics && i < metrics->items.n; i++)
 		vec_add(cutting->pool, names, node_text(metrics->items.at[i], "name"));
 }
 
@@ -204,9 +178,4 @@ static node_ref metric_left(void *context, UNUSED const char *key, node_ref metr
 	return cutting_takes(context, node_text(metric, "name")) ? NULL : metric;
 }
 
-static void cut_metrics(struct cutting *cutting)
-{
-	cutting->testcase.root = edit_each(cutting->pool, cutting->testcase.root, "metrics", metric_left, cutting);
-}
-
-const struct cutter metric_cutter = { list_metrics, cut_metrics };
+const struct cutter metric_cutter = { list_metrics, { { "metrics", metric_left } }, .needs_free_events = true };

@@ -20,7 +20,7 @@ static void cut_options(struct cutting *cutting)
 	testcase_set_arguments(cutting->pool, &cutting->testcase, &arguments);
 }
 
-const struct cutter option_cutter = { list_options, cut_options };
+const struct cutter option_cutter = { list_options, .cut_rest = cut_options };
 
 static const char *const sections[] = { "seed", "tracepoints", "workload", "hooks", "timeline" };
 
@@ -37,13 +37,11 @@ static void list_settings(struct cutting *cutting, string_vec *names)
 			vec_add(cutting->pool, names, pair[0]->text);
 }
 
-static void cut_settings(struct cutting *cutting)
+static void cut_sections(struct cutting *cutting)
 {
-	node_ref root = edit_each(cutting->pool, cutting->testcase.root, "machine", unless_key_is_cut, cutting);
 	array_each (section, sections)
 		if (cutting_takes(cutting, *section))
-			root = edit_set(cutting->pool, root, *section, NULL);
-	cutting->testcase.root = root;
+			cutting->testcase.root = edit_set(cutting->pool, cutting->testcase.root, *section, NULL);
 }
 
-const struct cutter setting_cutter = { list_settings, cut_settings };
+const struct cutter setting_cutter = { list_settings, { { "machine", unless_key_is_cut } }, cut_sections };

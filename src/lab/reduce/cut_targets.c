@@ -153,13 +153,13 @@ static void cut_cpus(struct cutting *cutting)
 		machine =
 			edit_set(pool, machine, "cpus", edit_scalar(pool, "none")); /* a machine needs one: refuse it */
 	machine = edit_each(pool, with_numbers_left(cutting, machine, "offline"), "files", file_left, cutting);
-	root = edit_each(pool, edit_set(pool, root, "machine", machine), "pmus", pmu_left, cutting);
-	root = edit_each(pool, root, "timeline", timeline_event_left, cutting);
-	cutting->testcase.root = edit_each(pool, root, "counters", cpu_entry_left, cutting);
+	cutting->testcase.root = edit_each(pool, edit_set(pool, root, "machine", machine), "pmus", pmu_left, cutting);
 	cut_from_number_option(cutting, "cpu");
 }
 
-const struct cutter cpu_cutter = { list_cpus, cut_cpus };
+const struct cutter cpu_cutter = { list_cpus,
+				   { { "timeline", timeline_event_left }, { "counters", cpu_entry_left } },
+				   cut_cpus };
 
 /* Tasks */
 
@@ -182,15 +182,15 @@ static node_ref task_entry_left(void *context, UNUSED const char *key, node_ref 
 	return entry_left(context, entry, "task");
 }
 
-static void cut_tasks(struct cutting *cutting)
+static void cut_task_options(struct cutting *cutting)
 {
-	node_ref root = edit_each(cutting->pool, cutting->testcase.root, "tasks", task_left, cutting);
-	cutting->testcase.root = edit_each(cutting->pool, root, "counters", task_entry_left, cutting);
 	cut_from_number_option(cutting, "pid");
 	cut_from_number_option(cutting, "tid");
 }
 
-const struct cutter task_cutter = { list_tasks, cut_tasks };
+const struct cutter task_cutter = { list_tasks,
+				    { { "tasks", task_left }, { "counters", task_entry_left } },
+				    cut_task_options };
 
 /* Cgroups */
 
@@ -217,11 +217,11 @@ static node_ref cgroup_entry_left(void *context, UNUSED const char *key, node_re
 	return cutting_takes(context, node_text(entry, "cgroup")) ? NULL : entry;
 }
 
-static void cut_cgroups(struct cutting *cutting)
+static void cut_cgroup_option(struct cutting *cutting)
 {
-	node_ref root = edit_each(cutting->pool, cutting->testcase.root, "cgroups", cgroup_left, cutting);
-	cutting->testcase.root = edit_each(cutting->pool, root, "counters", cgroup_entry_left, cutting);
 	cut_from_option(cutting, "for-each-cgroup");
 }
 
-const struct cutter cgroup_cutter = { list_cgroups, cut_cgroups };
+const struct cutter cgroup_cutter = { list_cgroups,
+				      { { "cgroups", cgroup_left }, { "counters", cgroup_entry_left } },
+				      cut_cgroup_option };

@@ -2,13 +2,12 @@
 
 #include "engine/rows/reporter.h"
 
-static bool take_events(struct report_sink *sink, const struct report *report, UNUSED struct error *err)
+void keep_set_take_report(struct keep_set *keep, const struct report *report)
 {
-	struct keep_set *keep = CONTAINER_OF(sink, struct keep_set, sink);
 	const struct counter_set *set = report->source->set;
 	const struct expected_row *wanted = keep->wanted;
 	if (keep->events.n)
-		return true;
+		return;
 	vec_each (event, &set->events->events) {
 		const struct perf_event_attr *attr = &event->attr.base;
 		struct kept_event kept = {
@@ -26,15 +25,6 @@ static bool take_events(struct report_sink *sink, const struct report *report, U
 	keep->chosen = cpuset_intersect(keep->pool, &set->cpus, &set->cpus);
 	keep->counts_tasks = !set->cpus.n || !wanted;
 	keep->has_cgroups = report->has_cgroups || !wanted;
-	return true;
-}
-
-void keep_set_start(struct keep_set *keep, struct pool *pool, const struct fake_model *model,
-		    const struct expected_row *wanted)
-{
-	*keep = (struct keep_set){
-		pool, model, wanted, .sink = { take_events }, .counts_tasks = true, .has_cgroups = true
-	};
 }
 
 /* The number after `mark` in a label such as S1-D0-C3, if it has one. */

@@ -77,16 +77,14 @@ struct keep_set {
 	bool is_empty; /* pmulab passes the case, so a cut that changes the right value will make it fail */
 	bool has_row;  /* the expectation selects a row */
 
-	struct report_sink sink; /* sets the members below from pmulab's run */
+	/* From the first report of pmulab's run. Without one, tasks and cgroups are taken to be counted. */
 	VEC(struct kept_event) events;
 	bool knows_events; /* some feed the row */
 	bool counts_tasks, has_cgroups;
 	cpuset chosen; /* the CPUs that are counted */
 };
 
-/* Give &keep->sink to the run. */
-void keep_set_start(struct keep_set *keep, struct pool *pool, const struct fake_model *model,
-		    const struct expected_row *wanted);
+void keep_set_take_report(struct keep_set *keep, const struct report *report);
 cpuset keep_set_cpus(struct pool *pool, const struct keep_set *keep);
 bool keep_set_has_task(const struct keep_set *keep, pid_t tid);
 bool keep_set_has_cgroup(const struct keep_set *keep, const char *path);
@@ -101,7 +99,7 @@ struct cutting {
 	struct pool *pool;
 	struct testcase testcase;    /* is changed */
 	const struct keep_set *keep; /* of the test case before the cut */
-	struct map parts;            /* the names of the parts to remove */
+	struct map parts;            /* the names of the parts to remove; while listing, those seen */
 };
 
 static inline bool cutting_takes(const struct cutting *cutting, const char *name)
@@ -112,7 +110,12 @@ static inline bool cutting_takes(const struct cutting *cutting, const char *name
 struct cutter {
 	/* The names of the parts outside the keep set. Each name must stay valid while the others are cut. */
 	void (*list)(struct cutting *cutting, string_vec *names);
-	void (*cut)(struct cutting *cutting);
+	struct section_edit {
+		const char *section;
+		item_editor *editor; /* its context is the cutting */
+	} edits[2];
+	void (*cut_rest)(struct cutting *cutting); /* does what the edits cannot; may be NULL */
+	bool needs_free_events;                    /* see keep_set_frees_events() */
 };
 
 extern const struct cutter cpu_cutter, task_cutter, cgroup_cutter;                              /* cut_targets.c */
@@ -148,6 +151,7 @@ struct trial_setup {
 /* One run of a test case. */
 struct trial {
 	struct pool *pool; /* owns all of it */
+	struct report_sink sink;
 	struct keep_set keep;
 	stamp_list stamps; /* of pmulab's intervals; without any, of its one report */
 	bool has_intervals;

@@ -42,7 +42,12 @@ static bool try_without(struct search *search, const struct cutter *cutter, cons
 	struct cutting cutting = start_cutting(search);
 	for (size_t i = 0; i < n; i++)
 		map_intern_text(&cutting.parts, names[i], i);
-	cutter->cut(&cutting);
+	array_each (edit, cutter->edits)
+		if (edit->section)
+			cutting.testcase.root =
+				edit_each(cutting.pool, cutting.testcase.root, edit->section, edit->editor, &cutting);
+	if (cutter->cut_rest)
+		cutter->cut_rest(&cutting);
 	return finish_cutting(search, &cutting, true);
 }
 
@@ -51,11 +56,12 @@ static void cut_parts(struct search *search, const struct cutter *cutter)
 {
 	struct cutting listing = start_cutting(search);
 	string_vec names = { 0 };
-	cutter->list(&listing, &names);
+	if (!cutter->needs_free_events || keep_set_frees_events(listing.keep))
+		cutter->list(&listing, &names);
 	for (size_t piece = names.n; piece && names.n; piece = piece > 1 ? (piece + 1) / 2 : 0) {
 		size_t n_left = 0, n_before = names.n;
 		for (size_t first = 0; first < n_before; first += piece) {
-			size_t n = n_before - first < piece ? n_before - first : piece;
+			size_t n = MIN(n_before - first, piece);
 			if (try_without(search, cutter, names.at + first, n))
 				continue;
 			memmove((void *)(names.at + n_left), (const void *)(names.at + first), n * sizeof *names.at);

@@ -257,10 +257,10 @@ bool transcribe(struct pool *pool, const struct fixture *capture, string_vec tab
 				 { &scribe.text },
 				 testcase_option_ns(pool, testcase, "interval-print"),
 				 testcase_option_ns(pool, testcase, "delay") };
-	struct replay_request request = { capture, testcase->wanted.args, table_folders, .also = &scribe.sink };
 	struct pool *scratch = pool_new(pool);
+	struct replay_request request = check_request(scratch, capture, &testcase->wanted, table_folders);
 	struct result result;
-	request.stamps = check_stamps_needed(scratch, capture, &testcase->wanted);
+	request.also = &scribe.sink;
 	if (testcase->wanted.expect.n && !replay(scratch, &request, &result, err))
 		return false;
 	pool_free(scratch);

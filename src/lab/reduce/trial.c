@@ -4,33 +4,22 @@
 #include "lab/check/check.h"
 #include "lab/replay/replay.h"
 
-struct observer {
-	struct report_sink sink;
-	struct trial *trial;
-};
-
-static bool observe(struct report_sink *sink, const struct report *report, struct error *err)
+static bool observe(struct report_sink *sink, const struct report *report, struct error *err UNUSED)
 {
-	struct trial *trial = CONTAINER_OF(sink, struct observer, sink)->trial;
+	struct trial *trial = CONTAINER_OF(sink, struct trial, sink);
 	trial->has_intervals |= report->kind == REPORT_INTERVAL;
 	if (report->kind != REPORT_SUMMARY)
 		vec_add(trial->pool, &trial->stamps, report->stamp_ns);
-	return trial->keep.sink.receive(&trial->keep.sink, report, err);
+	keep_set_take_report(&trial->keep, report);
+	return true;
 }
 
 static bool run_pmulab(struct trial *trial, const struct trial_setup *setup, const struct fixture *fixture,
 		       const struct testcase *testcase, struct error *err)
 {
 	const struct fixture_case *wanted = &testcase->wanted;
-	struct observer observer = { { observe }, trial };
-	struct replay_request request = {
-		fixture,
-		wanted->args,
-		setup->table_folders,
-		{ wanted->decimal_point, wanted->thousands_separator, wanted->thousands_separator ? "\3" : NULL },
-		&observer.sink,
-		check_stamps_needed(trial->pool, fixture, wanted),
-	};
+	struct replay_request request = check_request(trial->pool, fixture, wanted, setup->table_folders);
+	request.also = &trial->sink;
 	if (!replay(trial->pool, &request, &trial->got, err))
 		return false;
 	trial->own = trial->got;
@@ -61,7 +50,8 @@ static bool run(struct trial *trial, const struct trial_setup *setup, const stru
 	fixture = fixture ?: fixture_from_tree(trial->pool, setup->path, testcase->root, err);
 	if (!fixture)
 		return false;
-	keep_set_start(&trial->keep, trial->pool, fixture->model, wanted);
+	trial->keep =
+		(struct keep_set){ trial->pool, fixture->model, wanted, .counts_tasks = true, .has_cgroups = true };
 	if (!run_pmulab(trial, setup, fixture, testcase, err))
 		return false;
 	const struct result_row *own = wanted ? row_failure_of(trial->pool, wanted, &trial->own).row : NULL;
@@ -80,8 +70,7 @@ struct trial *trial_of(struct pool *parent, const struct trial_setup *setup, con
 		       const struct fixture *fixture, const struct trial *earlier, struct error *err)
 {
 	struct pool *pool = pool_new(parent);
-	struct trial *trial = pool_one(pool, struct trial);
-	trial->pool = pool;
+	struct trial *trial = pool_make(pool, (struct trial){ pool, { observe } });
 	if (run(trial, setup, testcase, fixture, earlier, err))
 		return trial;
 	pool_free(pool);
