@@ -47,9 +47,8 @@ const char *anonymize_thread(struct anonymizer *anonymizer, const char *name)
 	if (!anonymizer->settings->anonymize || !*name)
 		return name;
 	string_vec *names = &anonymizer->thread_names;
-	size_t pos = map_intern_text(&anonymizer->threads, name, names->n);
-	if (pos == names->n)
-		vec_add(anonymizer->pool, names, pool_printf(anonymizer->pool, "thread%zu", pos + 1));
+	size_t pos = map_index_text(&anonymizer->threads, name, anonymizer->pool, names,
+				    pool_printf(anonymizer->pool, "thread%zu", names->n + 1));
 	return names->at[pos];
 }
 

@@ -1,55 +1,48 @@
 /* Verdicts as TAP and as JUnit's XML. */
 #include "lab/check/check.h"
 
-/* Appends text that is safe for a terminal, with each of `special` replaced by its entry in `replacements`. */
-static void put_escaped(struct buffer *out, const char *text, const char *special, const char *const *replacements)
+struct escape {
+	const char *from, *to;
+};
+
+/* Appends text that is safe for a terminal, with some characters replaced. The last of `escapes` is empty. */
+static void put_escaped(struct buffer *out, const char *text, const struct escape *escapes)
 {
 	while (*text) {
-		char *run = pool_strndup(out->pool, text, strcspn(text, special));
-		text_put_printable(out, run);
-		text += strlen(run);
-		pool_release(run);
-		if (*text)
-			buffer_put(out, replacements[strchr(special, *text++) - special]);
+		const struct escape *escape = escapes;
+		while (escape->from && !text_after(text, escape->from))
+			escape++;
+		char character[sizeof "\U0010ffff"] = "";
+		size_t length = text_utf8_length(text) ?: 1;
+		if (escape->from)
+			buffer_put(out, escape->to);
+		else
+			text_put_printable(out, memcpy(character, text, length));
+		text += length;
 	}
 }
 
 /* U+FFFE and U+FFFF are good UTF-8, but XML has no way to write them. */
-static bool is_noncharacter(const char *text)
-{
-	return text_after(text, "\xef\xbf\xbe") || text_after(text, "\xef\xbf\xbf");
-}
-
-static void put_xml(struct buffer *out, const char *text)
-{
-	while (*text) {
-		const char *end = text;
-		while (*end && !is_noncharacter(end))
-			end = strchrnul(end + 1, '\xef');
-		char *run = pool_strndup(out->pool, text, (size_t)(end - text));
-		put_escaped(out, run, "<>&\"\n", (const char *const[]){ "&lt;", "&gt;", "&amp;", "&quot;", "&#10;" });
-		pool_release(run);
-		if (*end)
-			buffer_put(out, end[2] == '\xbe' ? "\\ufffe" : "\\uffff");
-		text = *end ? end + 3 : end;
-	}
-}
+static const struct escape in_xml[] = { { "<", "&lt;" },
+					{ ">", "&gt;" },
+					{ "&", "&amp;" },
+					{ "\"", "&quot;" },
+					{ "\n", "&#10;" },
+					{ "\xef\xbf\xbe", "\\ufffe" },
+					{ "\xef\xbf\xbf", "\\uffff" },
+					{ 0 } };
 
 /* In TAP a bare # would start a directive, and a case named "x # SKIP" would hide its failure. */
-static void put_description(struct buffer *out, const char *text)
-{
-	put_escaped(out, text, "#\\", (const char *const[]){ "\\#", "\\\\" });
-}
+static const struct escape in_tap[] = { { "#", "\\#" }, { "\\", "\\\\" }, { 0 } };
 
-static void put_comment(struct buffer *out, const char *lines)
+static void put_comment(struct buffer *out, const char *text)
 {
-	while (*lines) {
-		char *line = pool_strndup(out->pool, lines, strcspn(lines, "\n"));
+	SCRATCH_POOL(scratch, out->pool);
+	string_vec lines = text_split(scratch, text, '\n');
+	lines.n -= !**vec_last(&lines); /* what follows the last newline */
+	vec_each (line, &lines) {
 		buffer_put(out, "#   ");
-		text_put_line(out, line);
-		lines += strlen(line);
-		lines += *lines == '\n';
-		pool_release(line);
+		text_put_line(out, *line);
 	}
 }
 
@@ -57,10 +50,10 @@ static void put_tap(struct buffer *tap, size_t number, const struct verdict *ver
 {
 	bool ok = verdict->kind == VERDICT_PASSED || verdict->kind == VERDICT_SKIPPED;
 	buffer_printf(tap, "%s %zu - ", ok ? "ok" : "not ok", number);
-	put_description(tap, verdict->path);
+	put_escaped(tap, verdict->path, in_tap);
 	if (verdict->name) {
 		buffer_put(tap, ": ");
-		put_description(tap, verdict->name);
+		put_escaped(tap, verdict->name, in_tap);
 	}
 	if (verdict->kind == VERDICT_SKIPPED) {
 		buffer_put(tap, " # SKIP ");
@@ -83,17 +76,17 @@ static void put_junit_case(struct buffer *xml, const struct verdict *verdict)
 	};
 	const char *element = elements[verdict->kind];
 	buffer_put(xml, "    <testcase classname=\"");
-	put_xml(xml, verdict->path);
+	put_escaped(xml, verdict->path, in_xml);
 	buffer_put(xml, "\" name=\"");
-	put_xml(xml, verdict->name ?: "the fixture loads");
+	put_escaped(xml, verdict->name ?: "the fixture loads", in_xml);
 	if (!element) {
 		buffer_put(xml, "\"/>\n");
 		return;
 	}
 	buffer_printf(xml, "\"><%s message=\"", element);
-	put_xml(xml, verdict->details);
+	put_escaped(xml, verdict->details, in_xml);
 	buffer_put(xml, "\">"); /* GitLab shows only the element's text */
-	put_xml(xml, verdict->details);
+	put_escaped(xml, verdict->details, in_xml);
 	buffer_printf(xml, "</%s></testcase>\n", element);
 }
 

@@ -169,16 +169,15 @@ bool peer_run(struct pool *pool, const struct peer *peer, const struct fixture *
 	array_each (variable, variables)
 		vec_add(scratch, &request.variables, *variable);
 	vec_add(scratch, &request.words, peer->program);
-	bool ok = add_stat_words(scratch, fixture, args, &request.words, err) &&
-		  exec_prepare(scratch, &request, &plan, err) && child_run(scratch, &run, &child, err);
-	if (ok) {
-		*result = result_of(pool, &run, &child);
-		peer_read_rows(pool, args, result);
-		peer_align_rows(pool, peer, result);
-		if (!*result->output && !child.cut_short)
-			read_rows_among_messages(pool, args, result);
-	}
-	return ok;
+	if (!add_stat_words(scratch, fixture, args, &request.words, err) ||
+	    !exec_prepare(scratch, &request, &plan, err) || !child_run(scratch, &run, &child, err))
+		return false;
+	*result = result_of(pool, &run, &child);
+	peer_read_rows(pool, args, result);
+	peer_align_rows(pool, peer, result);
+	if (!*result->output && !child.cut_short)
+		read_rows_among_messages(pool, args, result);
+	return true;
 }
 
 static const struct fixture *trial_fixture(struct pool *pool, struct error *err)
@@ -221,15 +220,14 @@ bool peer_verify(struct pool *pool, struct peer *peer, struct notes *notes, stru
 	const struct fixture *fixture = trial_fixture(scratch, err);
 	string_vec args = text_split(scratch, "-e page-faults true", ' ');
 	struct result result;
-	bool ok = fixture && peer_run(scratch, peer, fixture, args, &result, err);
-	if (ok)
-		pass_on_warnings(scratch, result.messages, notes);
-	if (ok && result.rows.n == 0) {
-		const char *said = text_trim(pool_strdup(scratch, result.messages));
-		error_set(err, 0, "%s does not work as perf: `stat -e page-faults true` gave no rows, and status %d",
-			  peer->program, result.status);
-		ok = *said ? error_hint(err, "it said: %.*s", (int)strcspn(said, "\n"), said)
-			   : error_hint(err, "give the path of a perf, or of a script that starts one");
-	}
-	return ok && ask_version(scratch, peer, err);
+	if (!fixture || !peer_run(scratch, peer, fixture, args, &result, err))
+		return false;
+	pass_on_warnings(scratch, result.messages, notes);
+	if (result.rows.n)
+		return ask_version(scratch, peer, err);
+	const char *said = text_trim(pool_strdup(scratch, result.messages));
+	error_set(err, 0, "%s does not work as perf: `stat -e page-faults true` gave no rows, and status %d",
+		  peer->program, result.status);
+	return *said ? error_hint(err, "it said: %.*s", (int)strcspn(said, "\n"), said)
+		     : error_hint(err, "give the path of a perf, or of a script that starts one");
 }

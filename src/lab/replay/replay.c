@@ -102,15 +102,12 @@ static bool run(struct pool *pool, struct replayer *replayer, const struct stat_
 
 static bool stays_inside(const struct arguments *arguments, struct error *err)
 {
-	vec_each (use, &arguments->uses) {
-		if (use->spec->traits & OPTION_REACHES_OUT) {
-			error_set(err, 0,
-				  "--%s is refused: a case may not run a program, or use a file or a descriptor",
-				  use->spec->name);
-			return error_hint(err, "take it out of `args`");
-		}
-	}
-	return true;
+	const struct option_use *refused = vec_find(use, &arguments->uses, use->spec->traits & OPTION_REACHES_OUT);
+	if (!refused)
+		return true;
+	error_set(err, 0, "--%s is refused: a case may not run a program, or use a file or a descriptor",
+		  refused->spec->name);
+	return error_hint(err, "take it out of `args`");
 }
 
 static bool run_arguments(struct pool *scratch, struct replayer *replayer, struct error *err)

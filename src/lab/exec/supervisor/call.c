@@ -51,7 +51,7 @@ int call_read_text(struct call *call, uint64_t address, char text[PATH_MAX])
 {
 	for (size_t length = 0, size; length < PATH_MAX; length += size) {
 		size = TEXT_PIECE - (address + length) % TEXT_PIECE;
-		size = size < PATH_MAX - length ? size : PATH_MAX - length;
+		size = MIN(size, PATH_MAX - length);
 		int result = call_read(call, address + length, text + length, size);
 		if (result < 0 || memchr(text + length, '\0', size))
 			return result;
@@ -87,11 +87,8 @@ const char *descriptor_path(struct pool *pool, pid_t tid, int fd)
 struct buffer task_file(struct pool *pool, pid_t tid, const char *name)
 {
 	struct buffer text = { .pool = pool };
-	int fd = open(pool_printf(pool, "/proc/%d/%s", tid, name), O_RDONLY | O_CLOEXEC);
-	if (fd >= 0) {
-		file_read_fd(fd, TASK_FILE_LIMIT, &text);
-		close(fd);
-	}
+	struct error ignored;
+	file_read(pool_printf(pool, "/proc/%d/%s", tid, name), TASK_FILE_LIMIT, &text, &ignored);
 	buffer_text(&text);
 	return text;
 }

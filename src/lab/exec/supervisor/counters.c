@@ -111,12 +111,17 @@ static int open_counter(struct call *call, struct opening *opening)
 	return fd;
 }
 
-static void put_flags(struct buffer *out, const struct perf_event_attr *attr)
+static void put_fields(struct buffer *out, const struct perf_event_attr *attr)
 {
 	const struct {
 		const char *name;
-		bool set;
-	} flags[] = {
+		uint64_t value;
+		bool is_number;
+	} fields[] = {
+		{ "config1", attr->config1, true },
+		{ "config2", attr->config2, true },
+		{ "sample_period", attr->sample_period, true },
+		{ "read_format", attr->read_format, true },
 		{ "disabled", attr->disabled },
 		{ "inherit", attr->inherit },
 		{ "pinned", attr->pinned },
@@ -129,15 +134,11 @@ static void put_flags(struct buffer *out, const struct perf_event_attr *attr)
 		{ "exclude_guest", attr->exclude_guest },
 		{ "enable_on_exec", attr->enable_on_exec },
 	};
-	array_each (flag, flags)
-		if (flag->set)
-			buffer_printf(out, ", %s", flag->name);
-}
-
-static void put_number(struct buffer *out, const char *name, uint64_t number)
-{
-	if (number)
-		buffer_printf(out, ", %s=0x%jx", name, (uintmax_t)number);
+	array_each (field, fields)
+		if (field->value && field->is_number)
+			buffer_printf(out, ", %s=0x%jx", field->name, (uintmax_t)field->value);
+		else if (field->value)
+			buffer_printf(out, ", %s", field->name);
 }
 
 static void trace(struct call *call, const struct opening *opening, int result)
@@ -145,11 +146,7 @@ static void trace(struct call *call, const struct opening *opening, int result)
 	const struct perf_event_attr *attr = &opening->attr;
 	struct buffer line = { .pool = call->pool };
 	buffer_printf(&line, "perf_event_open({type=%u, config=0x%llx", attr->type, (unsigned long long)attr->config);
-	put_number(&line, "config1", attr->config1);
-	put_number(&line, "config2", attr->config2);
-	put_number(&line, "sample_period", attr->sample_period);
-	put_number(&line, "read_format", attr->read_format);
-	put_flags(&line, attr);
+	put_fields(&line, attr);
 	buffer_printf(&line, "}, pid=%d, cpu=%d, group_fd=%d, flags=0x%lx) = ", opening->pid, opening->cpu,
 		      opening->group_fd, opening->flags);
 	if (result < 0)

@@ -140,10 +140,10 @@ static inline long or_errno(long result)
 /* supervisor.c */
 uint64_t real_time_ns(void);
 int watch_add(struct supervisor *supervisor, struct watch *watch, uint32_t events);
-/* Writes one line to standard error. */
-PRINTF_LIKE(2) void say(struct supervisor *supervisor, const char *format, ...);
-/* As say(), unless the same line has been written before. */
-PRINTF_LIKE(2) void say_once(struct supervisor *supervisor, const char *format, ...);
+/* Writes one line to standard error. With `once`, not if the same line has been written before. */
+PRINTF_LIKE(3) void supervisor_say(struct supervisor *supervisor, bool once, const char *format, ...);
+#define say(supervisor, ...) supervisor_say(supervisor, false, __VA_ARGS__)
+#define say_once(supervisor, ...) supervisor_say(supervisor, true, __VA_ARGS__)
 call_handler answer_nesting;
 
 /* filter.c */

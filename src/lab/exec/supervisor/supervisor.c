@@ -27,11 +27,10 @@ uint64_t real_time_ns(void)
 	return (uint64_t)now.tv_sec * NS_PER_SECOND + (uint64_t)now.tv_nsec;
 }
 
-__attribute__((format(printf, 3, 0))) static void put_line(struct supervisor *supervisor, bool once, const char *format,
-							   va_list args)
+void supervisor_say(struct supervisor *supervisor, bool once, const char *format, ...)
 {
 	char text[2 * PATH_MAX];
-	vsnprintf(text, sizeof text, format, args);
+	FORMAT_INTO(text, format);
 	if (once && !map_add(&supervisor->said, text, strlen(text)))
 		return;
 	struct buffer line = { .pool = supervisor->pool };
@@ -39,22 +38,6 @@ __attribute__((format(printf, 3, 0))) static void put_line(struct supervisor *su
 	text_put_line(&line, text);
 	file_write_fd(STDERR_FILENO, line.data, line.length);
 	pool_release(line.data);
-}
-
-void say(struct supervisor *supervisor, const char *format, ...)
-{
-	va_list args;
-	va_start(args, format);
-	put_line(supervisor, false, format, args);
-	va_end(args);
-}
-
-void say_once(struct supervisor *supervisor, const char *format, ...)
-{
-	va_list args;
-	va_start(args, format);
-	put_line(supervisor, true, format, args);
-	va_end(args);
 }
 
 int watch_add(struct supervisor *supervisor, struct watch *watch, uint32_t events)
