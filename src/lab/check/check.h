@@ -3,7 +3,7 @@
 
 #include "backend/fake/fixture/fixture.h"
 #include "backend/fake/fixture/write/yaml.h"
-#include "lab/replay/result.h"
+#include "lab/replay/replay.h"
 
 struct verdict {
 	const char *path, *name; /* `name` is NULL for a fixture that could not be loaded */
@@ -58,7 +58,7 @@ bool judge(const struct fixture_case *wanted, const struct result *got, struct b
 /* Whether the keys of `wanted` that pick rows pick this one. */
 bool judge_picks(const struct expected_row *wanted, const struct result_row *row);
 
-/* expectation.c: makes and writes entries of a case's `expect`. */
+/* expectation.c: makes and writes entries of a case's `expect`, and other parts of fixtures. */
 
 /* What an entry says beside the row's value; or with KEY_ABSENT, in place of it. */
 enum {
@@ -79,3 +79,8 @@ void expectation_write(struct yaml_writer *yaml, const struct expected_row *want
 void expectation_put(struct buffer *out, const struct expected_row *wanted);
 /* The same for all that is known of a row. */
 void expectation_put_row(struct buffer *out, const struct result_row *row);
+
+/* Writes an item of `readings`. */
+void reading_write(struct yaml_writer *yaml, uint64_t time_ns, struct reading reading);
+/* Opens the list `cases` and the mapping of its only case. */
+void case_open(struct yaml_writer *yaml, const char *name, const char *args);

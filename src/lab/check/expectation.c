@@ -108,3 +108,21 @@ void expectation_put_row(struct buffer *out, const struct result_row *row)
 	struct expected_row entry = expectation_of(scratch, row, keys);
 	expectation_put(out, &entry);
 }
+
+void reading_write(struct yaml_writer *yaml, uint64_t time_ns, struct reading reading)
+{
+	yaml_open_list(yaml, NULL, YAML_FLOW);
+	yaml_seconds(yaml, NULL, time_ns);
+	yaml_u64(yaml, NULL, reading.value);
+	yaml_u64(yaml, NULL, reading.enabled_ns);
+	yaml_u64(yaml, NULL, reading.running_ns);
+	yaml_close(yaml);
+}
+
+void case_open(struct yaml_writer *yaml, const char *name, const char *args)
+{
+	yaml_open_list(yaml, "cases", YAML_BLOCK);
+	yaml_open_map(yaml, NULL, YAML_BLOCK);
+	yaml_text(yaml, "name", name);
+	yaml_text(yaml, "args", args);
+}

@@ -131,10 +131,7 @@ void breach_put_fixture(struct buffer *out, const struct breach *breach, struct 
 	yaml_u64(&yaml, "pmulab", 1);
 	yaml_printf(&yaml, "about", "Found by `pmulab fuzz`, %s: %s.", origin, breach_describe(pool, breach));
 	spell_fixture(&yaml, &breach->scenario);
-	yaml_open_list(&yaml, "cases", YAML_BLOCK);
-	yaml_open_map(&yaml, NULL, YAML_BLOCK);
-	yaml_text(&yaml, "name", law_statement(breach->law));
-	yaml_text(&yaml, "args", words_quote(pool, args.at, args.n));
+	case_open(&yaml, law_statement(breach->law), words_quote(pool, args.at, args.n));
 	write_expectations(&yaml, breach);
 	/* `expect` is blind to how rows are printed, and the right layout is not ours to guess. */
 	if (breach->law == LAW_FORMATS)

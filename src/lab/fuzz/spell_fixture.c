@@ -1,5 +1,7 @@
 #include "lab/fuzz/spell.h"
 
+#include "lab/check/check.h"
+
 /* Both are so short that every event has its turn in the shortest interval, and that no interval splits a route. */
 enum { ROTATION_NS = 500000, QUARTER_OF_ROUTE_NS = 1250000 };
 
@@ -193,13 +195,8 @@ static void write_readings(struct yaml_writer *yaml, const struct scenario *scen
 {
 	yaml_open_list(yaml, "readings", YAML_FLOW);
 	for (int turn = 1; turn <= scenario->turns; turn++) {
-		struct reading reading = source_reading(scenario, source, 1, turn);
-		yaml_open_list(yaml, NULL, YAML_FLOW);
-		write_ms(yaml, NULL, scenario->delay_ms + scenario_turn_end_ms(scenario, turn));
-		yaml_u64(yaml, NULL, reading.value);
-		yaml_u64(yaml, NULL, reading.enabled_ns);
-		yaml_u64(yaml, NULL, reading.running_ns);
-		yaml_close(yaml);
+		uint64_t time_ms = (uint64_t)scenario->delay_ms + (uint64_t)scenario_turn_end_ms(scenario, turn);
+		reading_write(yaml, time_ms * NS_PER_MS, source_reading(scenario, source, 1, turn));
 	}
 	yaml_close(yaml);
 }

@@ -99,14 +99,8 @@ static void write_tasks(struct importer *importer)
 static void write_readings(struct yaml_writer *yaml, const timed_readings *readings)
 {
 	yaml_open_list(yaml, "readings", YAML_BLOCK);
-	vec_each (each, readings) {
-		yaml_open_list(yaml, NULL, YAML_FLOW);
-		yaml_seconds(yaml, NULL, each->stamp_ns);
-		yaml_u64(yaml, NULL, each->reading.value);
-		yaml_u64(yaml, NULL, each->reading.enabled_ns);
-		yaml_u64(yaml, NULL, each->reading.running_ns);
-		yaml_close(yaml);
-	}
+	vec_each (each, readings)
+		reading_write(yaml, each->stamp_ns, each->reading);
 	yaml_close(yaml);
 }
 
@@ -154,12 +148,6 @@ static void write_counters(struct importer *importer)
 	yaml_close(&importer->yaml);
 }
 
-static void add_option(struct pool *pool, string_vec *args, bool applies, const char *option, const char *value)
-{
-	if (applies)
-		args_add(pool, args, option, value);
-}
-
 static void add_target(const struct importer *importer, string_vec *args)
 {
 	struct pool *pool = importer->pool;
@@ -168,10 +156,10 @@ static void add_target(const struct importer *importer, string_vec *args)
 	size_t n_online = vec_count(cpu, &excerpt->recording->machine.by_number, *cpu != NULL);
 	vec_each (thread, &excerpt->threads)
 		vec_add(pool, &tids, pool_printf(pool, "%d", thread->tid));
-	add_option(pool, args, importer->run->counts_cpus && excerpt->cpus.n == n_online, "-a", NULL);
-	add_option(pool, args, importer->run->counts_cpus && excerpt->cpus.n != n_online, "-C",
-		   cpuset_text(pool, &excerpt->cpus));
-	add_option(pool, args, tids.n, "-t", text_join(pool, tids.at, tids.n, ","));
+	args_add_if(pool, args, importer->run->counts_cpus && excerpt->cpus.n == n_online, "-a", NULL);
+	args_add_if(pool, args, importer->run->counts_cpus && excerpt->cpus.n != n_online, "-C",
+		    cpuset_text(pool, &excerpt->cpus));
+	args_add_if(pool, args, tids.n, "-t", text_join(pool, tids.at, tids.n, ","));
 }
 
 static string_vec make_args(const struct importer *importer)
@@ -190,14 +178,14 @@ static string_vec make_args(const struct importer *importer)
 		cgroups = excerpt->cgroups;
 	add_target(importer, &args);
 	args_add_aggregation(pool, &args, how->kind, how->cache_level);
-	add_option(pool, &args, how->hybrid_merge, "--hybrid-merge", NULL);
-	add_option(pool, &args, how->percore_show_thread, "--percore-show-thread", NULL);
-	add_option(pool, &args, run->aggregation.no_scale, "--no-scale", NULL);
-	add_option(pool, &args, run->interval_ms, "-I", pool_printf(pool, "%u", run->interval_ms));
-	add_option(pool, &args, true, events.n ? "-e" : "-n",
-		   events.n ? text_join(pool, events.at, events.n, ",") : NULL);
-	add_option(pool, &args, excerpt->cgroups.n, excerpt->each_cgroup ? "--for-each-cgroup" : "-G",
-		   text_join(pool, cgroups.at, cgroups.n, ","));
+	args_add_if(pool, &args, how->hybrid_merge, "--hybrid-merge", NULL);
+	args_add_if(pool, &args, how->percore_show_thread, "--percore-show-thread", NULL);
+	args_add_if(pool, &args, run->aggregation.no_scale, "--no-scale", NULL);
+	args_add_if(pool, &args, run->interval_ms, "-I", pool_printf(pool, "%u", run->interval_ms));
+	args_add_if(pool, &args, true, events.n ? "-e" : "-n",
+		    events.n ? text_join(pool, events.at, events.n, ",") : NULL);
+	args_add_if(pool, &args, excerpt->cgroups.n, excerpt->each_cgroup ? "--for-each-cgroup" : "-G",
+		    text_join(pool, cgroups.at, cgroups.n, ","));
 	vec_add(pool, &args, "true");
 	return args;
 }
@@ -252,10 +240,7 @@ static bool write_case(struct importer *importer, struct import_result *result, 
 		return error_prefix(err, "%s cannot be replayed as a fixture: ", importer->request->name);
 	}
 	result->args = words_quote(pool, args.at, args.n);
-	yaml_open_list(yaml, "cases", YAML_BLOCK);
-	yaml_open_map(yaml, NULL, YAML_BLOCK);
-	yaml_text(yaml, "name", "as recorded");
-	yaml_text(yaml, "args", result->args);
+	case_open(yaml, "as recorded", result->args);
 	size_t n_rows = write_expectations(importer, &trial);
 	if (!n_rows)
 		yaml_lines(yaml, "output", trial.result.output);

@@ -24,10 +24,9 @@ struct speller {
 static struct pmu_draft *draft_of(struct speller *speller, const struct pmu *pmu)
 {
 	pmu_drafts *pmus = &speller->spelled.pmus;
-	size_t pos = map_intern_text(&speller->pmus_by_name, pmu->name, pmus->n);
 	const char *cpus_key = pmu->kind == PMU_UNCORE ? "cpumask" : pmu->has_cpus ? "cpus" : NULL;
-	if (pos == pmus->n)
-		vec_add(speller->pool, pmus, (struct pmu_draft){ pmu->name, pmu->type, cpus_key, pmu->cpus });
+	size_t pos = map_index_text(&speller->pmus_by_name, pmu->name, speller->pool, pmus,
+				    (struct pmu_draft){ pmu->name, pmu->type, cpus_key, pmu->cpus });
 	return &pmus->at[pos];
 }
 
@@ -125,8 +124,8 @@ struct spelled_events spell_events(struct pool *pool, const struct recorded_run 
 	for (size_t pos = 0; pos < list->events.n; pos++) {
 		const struct event *event = &list->events.at[pos];
 		struct spelling *spelling = &speller.spelled.each[pos];
-		if (event_is_machine_wide(
-			    event)) /* a sensor or a tool event has no counter to replay, and is left out */
+		/* A sensor or a tool event has no counter to replay, and is left out. */
+		if (event_is_machine_wide(event))
 			spelling->typed = event_is_time(event) ? event->name : NULL;
 		else if (!spell_generic(&speller, event, spelling))
 			*spelling = spell_alias(&speller, event, pos);

@@ -3,6 +3,7 @@
 #include "backend/fake/fixture/fixture.h"
 #include "backend/fake/fixture/write/draft.h"
 #include "backend/real/real.h"
+#include "lab/check/check.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -115,10 +116,7 @@ static void write_case(struct pool *pool, struct yaml_writer *yaml, const struct
 		size_t at = map_intern(&index, &id, sizeof id, sockets.n);
 		(at < sockets.n ? &sockets.at[at] : vec_add(pool, &sockets, (struct socket){ id, 0 }))->n_cpus++;
 	}
-	yaml_open_list(yaml, "cases", YAML_BLOCK);
-	yaml_open_map(yaml, NULL, YAML_BLOCK);
-	yaml_text(yaml, "name", "every CPU is counted in its socket");
-	yaml_text(yaml, "args", args);
+	case_open(yaml, "every CPU is counted in its socket", args);
 	yaml_open_list(yaml, "expect", YAML_BLOCK);
 	vec_each (socket, &sockets) {
 		yaml_open_map(yaml, NULL, YAML_FLOW);

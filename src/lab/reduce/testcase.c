@@ -74,8 +74,7 @@ static void write_case(struct yaml_writer *yaml, const struct testcase *testcase
 	static const char *const always[] = { "locale", "exit", "message" }, *const as_written[] = { "only", "expect",
 												     "output" };
 	const struct fixture_case *wanted = &testcase->wanted;
-	yaml_text(yaml, "name", wanted->name);
-	yaml_text(yaml, "args", words_quote(yaml->out->pool, wanted->args.at, wanted->args.n));
+	case_open(yaml, wanted->name, words_quote(yaml->out->pool, wanted->args.at, wanted->args.n));
 	array_each (key, always)
 		if (tree_get(testcase->case_node, *key))
 			node_write(yaml, *key, tree_get(testcase->case_node, *key));
@@ -87,6 +86,8 @@ static void write_case(struct yaml_writer *yaml, const struct testcase *testcase
 		expectation_write(yaml, testcase_expectation(testcase));
 		yaml_close(yaml);
 	}
+	yaml_close(yaml);
+	yaml_close(yaml);
 }
 
 void testcase_put(struct buffer *out, const struct testcase *testcase)
@@ -94,9 +95,5 @@ void testcase_put(struct buffer *out, const struct testcase *testcase)
 	struct yaml_writer yaml = { .out = out };
 	tree_each_pair (pair, testcase->root)
 		node_write(&yaml, pair[0]->text, pair[1]);
-	yaml_open_list(&yaml, "cases", YAML_BLOCK);
-	yaml_open_map(&yaml, NULL, YAML_BLOCK);
 	write_case(&yaml, testcase);
-	yaml_close(&yaml);
-	yaml_close(&yaml);
 }

@@ -38,16 +38,6 @@ static void write_event(struct yaml_writer *yaml, const struct event *event)
 	yaml_text(yaml, "filter", event->filter);
 }
 
-static void write_reading(struct yaml_writer *yaml, uint64_t time_ns, struct reading reading)
-{
-	yaml_open_list(yaml, NULL, YAML_FLOW);
-	yaml_seconds(yaml, NULL, time_ns);
-	yaml_u64(yaml, NULL, reading.value);
-	yaml_u64(yaml, NULL, reading.enabled_ns);
-	yaml_u64(yaml, NULL, reading.running_ns);
-	yaml_close(yaml);
-}
-
 static void write_failure(struct scribe *scribe, struct snapshot_span span, struct counter_pos pos,
 			  const struct event_log *log)
 {
@@ -88,8 +78,8 @@ static void write_kind_time(struct scribe *scribe, const struct report_source *s
 	write_target(scribe, counter);
 	yaml_open_list(yaml, "readings", YAML_FLOW);
 	if (scribe->has_earlier)
-		write_reading(yaml, scribe->start_ns, kind_time_reading(event, span_start(source->span, pos)));
-	write_reading(yaml, scribe->end_ns, kind_time_reading(event, span_end(source->span, pos)));
+		reading_write(yaml, scribe->start_ns, kind_time_reading(event, span_start(source->span, pos)));
+	reading_write(yaml, scribe->end_ns, kind_time_reading(event, span_end(source->span, pos)));
 	yaml_close(yaml);
 	yaml_close(yaml);
 }
@@ -112,8 +102,8 @@ static void write_counters(struct scribe *scribe, const struct report_source *so
 		yaml_text(yaml, "cgroup", counter_cgroup(source->set, counter));
 		yaml_open_list(yaml, "readings", YAML_FLOW);
 		if (scribe->has_earlier)
-			write_reading(yaml, scribe->start_ns, span_start(source->span, pos)->reading);
-		write_reading(yaml, scribe->end_ns, state->reading);
+			reading_write(yaml, scribe->start_ns, span_start(source->span, pos)->reading);
+		reading_write(yaml, scribe->end_ns, state->reading);
 		yaml_close(yaml);
 		write_failure(scribe, source->span, pos, &source->set->logs[counter->event.pos]);
 		yaml_close(yaml);

@@ -168,14 +168,13 @@ static bool is_sum_of_rounded(const struct replica *replica, const struct pasted
 
 static void expect_row(struct case_writer *work, const struct pasted_row *row)
 {
-	static const char *const states[] = {
-		[PASTED_NOT_COUNTED] = "not counted", [PASTED_NOT_SUPPORTED] = "not supported"
-	};
 	const struct report_event *event = replica_event_of(work->replica, row);
 	struct row_key key = key_of(row, event->shown, false);
 	const struct result_row *replayed = trial_find(&work->trial, key);
 	struct printed count = count_as_printed(event, row);
-	const char *value = row->state == PASTED_COUNT ? printed_text(work->pool, &count) : states[row->state];
+	const char *no_count =
+		outcome_words[row->state == PASTED_NOT_COUNTED ? EXPECT_NOT_COUNTED : EXPECT_NOT_SUPPORTED];
+	const char *value = row->state == PASTED_COUNT ? printed_text(work->pool, &count) : no_count;
 	/* Some versions print an empty row where a PMU has no CPU, and for duration_time after the first unit. */
 	if (!replayed && !row->went_back_by && (row->state != PASTED_COUNT || !count.digits))
 		return;
@@ -247,7 +246,7 @@ static string_vec selection_of(const struct case_writer *work, enum case_kind ki
 	struct pool *pool = replica->pool;
 	string_vec words = { 0 }, events = { 0 }, cgroups = { 0 };
 	if (kind != CASE_COUNTS) {
-		args_add(pool, &words, "-M", text_join(pool, metrics->at, metrics->n, ","));
+		args_add_if(pool, &words, true, "-M", text_join(pool, metrics->at, metrics->n, ","));
 		/* In a group every event would get the leader's running percentage. */
 		bool is_multiplexed = vec_any(event, &replica->events, event->has_gaps);
 		if (is_multiplexed || kind == CASE_COLUMNS)
@@ -263,9 +262,8 @@ static string_vec selection_of(const struct case_writer *work, enum case_kind ki
 			is_software && event->has_gaps ? pool_printf(pool, "{%s}", event->typed) : event->typed);
 		vec_add(pool, &cgroups, event->first->cgroup ?: "");
 	}
-	args_add(pool, &words, "-e", text_join(pool, events.at, events.n, ","));
-	if (work->has_cgroups)
-		args_add(pool, &words, "-G", text_join(pool, cgroups.at, cgroups.n, ","));
+	args_add_if(pool, &words, true, "-e", text_join(pool, events.at, events.n, ","));
+	args_add_if(pool, &words, work->has_cgroups, "-G", text_join(pool, cgroups.at, cgroups.n, ","));
 	return words;
 }
 
@@ -306,8 +304,7 @@ bool replica_write_cases(const struct replica *replica, const finding_vec *findi
 	struct case_writer work = {
 		.replica = replica, .pool = replica->pool, .yaml = yaml, .noted.pool = replica->pool
 	};
-	vec_each (event, &replica->events)
-		work.has_cgroups |= event->first->cgroup != NULL;
+	work.has_cgroups = vec_any(event, &replica->events, event->first->cgroup);
 	string_vec metrics = write_metrics(&work, findings);
 	const struct fixture *fixture =
 		fixture_parse(work.pool, "the fixture", yaml->out->data, yaml->out->length, err);

@@ -1,6 +1,8 @@
 /* Works back from each printed count, running percentage and standard error to readings that give them. */
 #include "lab/import/replica/replica.h"
 
+#include "lab/check/check.h"
+
 #include <math.h>
 
 /* A running percentage of 0.01% needs about 10,000. */
@@ -234,12 +236,10 @@ static void write_readings(const struct writer *writer, const struct row_series 
 			sum = (struct reading){ 0 };
 		time_ns = replica->interval_ms ? replica->periods.at[i].stamp_ns
 					       : time_ns + replica_run_ns(replica, (uint32_t)i);
-		yaml_open_list(yaml, NULL, YAML_FLOW);
-		yaml_seconds(yaml, NULL, time_ns);
-		yaml_u64(yaml, NULL, sum.value += steps[i].value);
-		yaml_u64(yaml, NULL, sum.enabled_ns += steps[i].enabled_ns);
-		yaml_u64(yaml, NULL, sum.running_ns += steps[i].running_ns);
-		yaml_close(yaml);
+		sum.value += steps[i].value;
+		sum.enabled_ns += steps[i].enabled_ns;
+		sum.running_ns += steps[i].running_ns;
+		reading_write(yaml, time_ns, sum);
 	}
 	yaml_close(yaml);
 	yaml_close(yaml);

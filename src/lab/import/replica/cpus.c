@@ -61,8 +61,7 @@ static void measure_units(struct replica *replica)
 		*most = n > *most ? n : *most;
 	}
 	vec_each (unit, &replica->units)
-		if (sum_of_kinds(unit) > unit->n_cpus)
-			unit->n_cpus = sum_of_kinds(unit);
+		unit->n_cpus = MAX(unit->n_cpus, sum_of_kinds(unit));
 }
 
 static struct cpu_draft usual_cpu(int number)

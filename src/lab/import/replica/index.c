@@ -138,8 +138,7 @@ static void index_row(struct indexer *indexer, size_t period, const struct paste
 
 	event->has_gaps |= (row->state == PASTED_NOT_COUNTED && event->parts.kind != NAME_TIME) ||
 			   (row->running_percent.text && printed_value(&row->running_percent) < 100);
-	if (decimals_needed(replica->report, row) > event->decimals)
-		event->decimals = decimals_needed(replica->report, row);
+	event->decimals = MAX(event->decimals, decimals_needed(replica->report, row));
 	const uint64_t facts[] = { period, key.unit, row->state, (uint64_t)row->value.digits,
 				   (uint64_t)row->running_percent.digits };
 	array_each (fact, facts)

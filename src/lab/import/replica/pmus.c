@@ -98,13 +98,10 @@ static size_t pmu_for(struct replica *replica, const struct report_event *event,
 static void need_field(struct declarer *declarer, size_t pmu, const char *name, uint64_t value, bool is_flag)
 {
 	int bits = is_flag ? 1 : (WORD_BITS - __builtin_clzll(value | 1) + FIELD_STEP - 1) / FIELD_STEP * FIELD_STEP;
-	vec_each (field, &declarer->fields) {
-		if (field->pmu == pmu && text_equal(field->name, name)) {
-			field->bits = bits > field->bits ? bits : field->bits;
-			return;
-		}
-	}
-	if (declarer->fields.n < MOST_REPLICA_EVENTS)
+	struct field *known = vec_find(field, &declarer->fields, field->pmu == pmu && text_equal(field->name, name));
+	if (known)
+		known->bits = MAX(known->bits, bits);
+	else if (declarer->fields.n < MOST_REPLICA_EVENTS)
 		vec_add(declarer->replica->pool, &declarer->fields, (struct field){ pmu, name, bits });
 }
 

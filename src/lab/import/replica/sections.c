@@ -138,20 +138,15 @@ void replica_write_tasks(const struct replica *replica, struct yaml_writer *yaml
 static void add_target(const struct replica *replica, string_vec *args)
 {
 	struct pool *pool = replica->pool;
-	if (replica->chosen_cpus.n && replica->target == TARGET_CPUS)
-		args_add(pool, args, "-C", cpuset_text(pool, &replica->chosen_cpus));
-	else if (replica->target == TARGET_CPUS || replica->all_threads)
-		args_add(pool, args, "-a", NULL);
-	else if (replica->target == TARGET_TASKS)
-		args_add(pool, args, "-p", pool_printf(pool, "%d", process_id(replica)));
-
+	bool on_cpus = replica->target == TARGET_CPUS, on_some = on_cpus && replica->chosen_cpus.n;
+	args_add_if(pool, args, on_some, "-C", cpuset_text(pool, &replica->chosen_cpus));
+	args_add_if(pool, args, (on_cpus && !on_some) || replica->all_threads, "-a", NULL);
+	args_add_if(pool, args, replica->target == TARGET_TASKS && !replica->all_threads, "-p",
+		    pool_printf(pool, "%d", process_id(replica)));
 	args_add_aggregation(pool, args, replica->aggr_mode, replica->units.at->aggr.cache_level);
-	vec_each (event, &replica->events) {
-		if (event->first->aggr.kind == AGGR_CPU && strstr(event->typed, "percore")) {
-			args_add(pool, args, "--percore-show-thread", NULL);
-			break;
-		}
-	}
+	bool shows_threads = vec_any(event, &replica->events,
+				     event->first->aggr.kind == AGGR_CPU && strstr(event->typed, "percore"));
+	args_add_if(pool, args, shows_threads, "--percore-show-thread", NULL);
 }
 
 string_vec replica_args(const struct replica *replica, const string_vec *selection, size_t n_periods)
@@ -161,17 +156,12 @@ string_vec replica_args(const struct replica *replica, const string_vec *selecti
 	size_t n_intervals = n_periods < replica->n_counted ? n_periods : replica->n_counted;
 	add_target(replica, &args);
 	vec_append(pool, &args, selection);
-	if (replica->report->command.no_scale)
-		args_add(pool, &args, "--no-scale", NULL);
-	if (replica->runs > 1)
-		args_add(pool, &args, "-r", pool_printf(pool, "%u", replica->runs));
-	if (replica->interval_ms) {
-		args_add(pool, &args, "-I", pool_printf(pool, "%u", replica->interval_ms));
-		args_add(pool, &args, "--interval-count",
-			 pool_printf(pool, "%zu", n_intervals + !!replica->lead_in_ns));
-	}
-	if (n_intervals < n_periods)
-		args_add(pool, &args, "--summary", NULL);
-	args_add(pool, &args, "true", NULL);
+	args_add_if(pool, &args, replica->report->command.no_scale, "--no-scale", NULL);
+	args_add_if(pool, &args, replica->runs > 1, "-r", pool_printf(pool, "%u", replica->runs));
+	args_add_if(pool, &args, replica->interval_ms, "-I", pool_printf(pool, "%u", replica->interval_ms));
+	args_add_if(pool, &args, replica->interval_ms, "--interval-count",
+		    pool_printf(pool, "%zu", n_intervals + !!replica->lead_in_ns));
+	args_add_if(pool, &args, n_intervals < n_periods, "--summary", NULL);
+	vec_add(pool, &args, "true");
 	return args;
 }
