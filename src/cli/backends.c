@@ -4,6 +4,8 @@
 #include "backend/fake/fixture/fixture.h"
 #include "backend/real/real.h"
 #include "base/folder.h"
+#include "engine/event/parse.h"
+#include "engine/event/tables/tables.h"
 #include "lab/exec/exec.h"
 
 #include <errno.h>
@@ -49,6 +51,14 @@ bool cli_find_fixture(struct invocation *invocation, const char *name, const cha
 		return cli_use_file(invocation, FILE_READ, "the fixture", *path, err);
 	string_vec names = ready_machines(pool, folder);
 	return error_hint(err, "name a file, or a ready machine: %s", text_join(pool, names.at, names.n, ", "));
+}
+
+struct event_context cli_event_context(struct invocation *invocation, struct backend *backend)
+{
+	string_vec folders = tables_folders(invocation->pool);
+	return (struct event_context){ .machine = machine_new(invocation->pool, backend, &invocation->notes),
+				       .table_folders = folders.at,
+				       .n_table_folders = folders.n };
 }
 
 bool cli_choose_backend(struct invocation *invocation, const char *name, struct chosen_backend *chosen,

@@ -8,16 +8,20 @@
 #include <stdio.h>
 #include <unistd.h>
 
-struct settings {
-	const char *junit, *perf;
-	string_vec virtual_names;
+struct checker {
+	const char *junit;
+	struct peer peer; /* with no program unless --with is given */
+	string_vec table_folders;
+	struct check_log log;
+	struct buffer tap;
 };
 
+#define AT(field) offsetof(struct checker, field)
+
 static const struct option_spec options[] = {
-	{ 0, "junit", OPTION_TEXT, offsetof(struct settings, junit), "FILE", "also write the verdicts as JUnit's XML",
-	  OPTION_REPLACES_FILE },
-	{ 0, "with", OPTION_TEXT, offsetof(struct settings, perf), "PERF", "judge this perf, in place of pmulab" },
-	{ 0, "virtual", OPTION_LIST, offsetof(struct settings, virtual_names), "NAME",
+	{ 0, "junit", OPTION_TEXT, AT(junit), "FILE", "also write the verdicts as JUnit's XML", OPTION_REPLACES_FILE },
+	{ 0, "with", OPTION_TEXT, AT(peer.program), "PERF", "judge this perf, in place of pmulab" },
+	{ 0, "virtual", OPTION_LIST, AT(peer.virtual_names), "NAME",
 	  "if PERF is a script, the name of the perf that it starts" },
 };
 
@@ -29,13 +33,6 @@ static const struct command_spec spec = {
 		    "pmulab check --junit report.xml dram.yaml\n"
 		    "pmulab check --with tools/perf/perf fixtures/\n",
 	OPTION_TABLE(options),
-};
-
-struct checker {
-	string_vec table_folders;
-	struct check_log log;
-	struct buffer tap;
-	struct peer peer; /* with no program unless --with is given */
 };
 
 static bool report(struct checker *checker, struct verdict verdict, struct error *err)
@@ -87,9 +84,11 @@ static bool write_junit(struct pool *pool, struct check_log *log, const char *pa
 static bool run(struct invocation *invocation, struct error *err)
 {
 	struct pool *pool = invocation->pool;
-	struct settings settings = { 0 };
+	struct checker checker = { .table_folders = tables_folders(pool),
+				   .log = check_log_new(pool),
+				   .tap.pool = pool };
 	string_vec files = { 0 };
-	if (!cli_store_options(invocation, &settings, err))
+	if (!cli_store_options(invocation, &checker, err))
 		return false;
 	if (!invocation->arguments.operands.n)
 		return error_usage(err, "check needs a fixture, or a folder of them");
@@ -99,14 +98,11 @@ static bool run(struct invocation *invocation, struct error *err)
 	vec_each (file, &files)
 		if (!cli_use_file(invocation, FILE_READ, "the fixture", *file, err))
 			return false;
-	if (settings.junit && !cli_use_descriptor(invocation, FILE_WRITTEN, "standard output", STDOUT_FILENO, err))
+	if (checker.junit && !cli_use_descriptor(invocation, FILE_WRITTEN, "standard output", STDOUT_FILENO, err))
 		return false;
-
-	struct checker checker = { tables_folders(pool), check_log_new(pool), .tap.pool = pool };
-	if (settings.virtual_names.n && !settings.perf)
+	if (checker.peer.virtual_names.n && !checker.peer.program)
 		return error_usage(err, "--virtual needs --with");
-	checker.peer.virtual_names = settings.virtual_names;
-	if (settings.perf && !cli_find_peer(invocation, settings.perf, &checker.peer, err))
+	if (!cli_find_peer(invocation, &checker.peer, err))
 		return false;
 	vec_each (file, &files) {
 		SCRATCH_POOL(scratch, pool);
@@ -114,7 +110,7 @@ static bool run(struct invocation *invocation, struct error *err)
 			return false;
 	}
 	check_log_end_tap(&checker.log, &checker.tap);
-	if (!cli_print(&checker.tap, err) || (settings.junit && !write_junit(pool, &checker.log, settings.junit, err)))
+	if (!cli_print(&checker.tap, err) || (checker.junit && !write_junit(pool, &checker.log, checker.junit, err)))
 		return false;
 	if (!checker.log.n)
 		notes_add(&invocation->notes, "no case was found; a fixture lists its cases under the key `cases`");

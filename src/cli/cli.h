@@ -54,6 +54,7 @@ bool cli_store_options(struct invocation *invocation, void *settings, struct err
 
 /* Writes the buffer to standard output in one call, and empties it. */
 bool cli_print(struct buffer *text, struct error *err);
+bool cli_print_help(struct pool *pool, const struct command_spec *spec, struct error *err);
 /* One line on standard error, "pmulab: ...", safe for a terminal. */
 PRINTF_LIKE(2) void cli_say(struct invocation *invocation, const char *format, ...);
 /* Says the notes that have not yet been said, unless the invocation is quiet. */
@@ -83,20 +84,24 @@ struct chosen_backend {
 bool cli_choose_backend(struct invocation *invocation, const char *name, struct chosen_backend *chosen,
 			struct error *err);
 
+/* For looking up events and metrics on the backend's machine, with the installed vendor tables. */
+struct event_context cli_event_context(struct invocation *invocation, struct backend *backend);
+
 struct peer;
 struct perfdata_input;
 struct recording;
 
-/* For --with: finds the preload library, and makes sure that `program` works as perf on a fixture. */
-bool cli_find_peer(struct invocation *invocation, const char *program, struct peer *peer, struct error *err);
+/* For --with: finds the preload library, and makes sure that the peer's program works as perf on a fixture. Does
+ * nothing if it has no program. */
+bool cli_find_peer(struct invocation *invocation, struct peer *peer, struct error *err);
 /* `path` is "-" for standard input. NULL stands for that if it is a pipe, as in perf, and else for perf.data. */
 bool cli_open_recording(struct pool *pool, const char *path, struct perfdata_input *input, struct error *err);
-/* Says that a recording was cut short. It is never left out for the sake of CSV, as notes are. */
+/* Says that a recording was cut short. Unlike a note, this is shown even beside CSV on standard error. */
 void cli_warn_of_recording(struct invocation *invocation, const struct recording *recording);
 
 /* perf.c: standing in for perf, under its name or ours. */
 
-/* The third word is the number of the perf whose dialect we speak, since its clients look there. */
+/* The third word is the version of the perf that we imitate, because perf's clients read it from there. */
 bool perf_put_version(const char *program_name, struct buffer *out, struct error *err);
 /* Whether it is one of those subcommands of perf that we lack. */
 bool perf_has_subcommand(const char *subcommand);

@@ -4,14 +4,9 @@
 #include "engine/event/tables/tables.h"
 #include "lab/peer/peer.h"
 
-struct settings {
-	const char *perf;
-	string_vec virtual_names;
-};
-
 static const struct option_spec options[] = {
-	{ 0, "with", OPTION_TEXT, offsetof(struct settings, perf), "PERF", "the perf to compare with" },
-	{ 0, "virtual", OPTION_LIST, offsetof(struct settings, virtual_names), "NAME",
+	{ 0, "with", OPTION_TEXT, offsetof(struct peer, program), "PERF", "the perf to compare with" },
+	{ 0, "virtual", OPTION_LIST, offsetof(struct peer, virtual_names), "NAME",
 	  "if PERF is a script, the name of the perf that it starts" },
 };
 
@@ -95,22 +90,21 @@ static bool run(struct invocation *invocation, struct error *err)
 {
 	struct pool *pool = invocation->pool;
 	const struct arguments *arguments = &invocation->arguments;
-	struct settings settings = { 0 };
-	if (!cli_store_options(invocation, &settings, err))
+	struct peer peer = { 0 };
+	if (!cli_store_options(invocation, &peer, err))
 		return false;
-	if (!settings.perf || !arguments->has_dashes || arguments->n_before_dashes != 1) {
+	if (!peer.program || !arguments->has_dashes || arguments->n_before_dashes != 1) {
 		error_usage(err, "diff needs --with PERF, one fixture, then -- and the options of stat");
 		return error_hint(err, "for example: pmulab diff --with perf machine.yaml -- -a -e cycles true");
 	}
 	struct replay_request request = { .table_folders = tables_folders(pool) };
 	const char *path;
-	struct peer peer = { .virtual_names = settings.virtual_names };
 	struct result ours, theirs;
 	if (!cli_find_fixture(invocation, arguments->operands.at[0], &path, err))
 		return false;
 	limits_enforce(pool, path, 3); /* rows that differ are replayed again to explain them */
 	request.fixture = fixture_load(pool, path, err);
-	if (!request.fixture || !cli_find_peer(invocation, settings.perf, &peer, err))
+	if (!request.fixture || !cli_find_peer(invocation, &peer, err))
 		return false;
 	vec_add(pool, &request.args, "--dialect");
 	vec_add(pool, &request.args, peer_dialect(&peer));

@@ -2,7 +2,6 @@
 
 #include "backend/capture/player.h"
 #include "backend/real/real.h"
-#include "engine/event/tables/tables.h"
 #include "lab/capture/capture.h"
 #include "lab/replay/capture_playback.h"
 #include "tool/doctor/doctor.h"
@@ -29,14 +28,6 @@ static const struct command_spec spec = {
 	OPTION_TABLE(options),
 };
 
-static struct event_context context_of(struct invocation *invocation, struct backend *backend)
-{
-	string_vec folders = tables_folders(invocation->pool);
-	return (struct event_context){ .machine = machine_new(invocation->pool, backend, &invocation->notes),
-				       .table_folders = folders.at,
-				       .n_table_folders = folders.n };
-}
-
 static bool choose_loops(struct invocation *invocation, struct chosen_backend chosen, struct verification *verification,
 			 struct error *err)
 {
@@ -62,7 +53,7 @@ static bool verify(struct invocation *invocation, struct chosen_backend chosen, 
 	struct backend *player = chosen.fixture && chosen.fixture->log ? verification.backend : NULL;
 	struct verification_capture *capture =
 		capture_path ? verification_capture_new(invocation->pool, &verification) : NULL;
-	struct event_context context = context_of(invocation, verification.backend);
+	struct event_context context = cli_event_context(invocation, verification.backend);
 	bool ok = doctor_verify(&context, verification.runner, &report, &failed, err);
 	if (player && player_refusal(player)) {
 		*err = *player_refusal(player);
@@ -92,7 +83,7 @@ static bool run(struct invocation *invocation, struct error *err)
 		return false;
 	if (settings.verify)
 		return verify(invocation, chosen, settings.capture, err);
-	struct event_context context = context_of(invocation, chosen.backend);
+	struct event_context context = cli_event_context(invocation, chosen.backend);
 	struct buffer findings = { .pool = invocation->pool };
 	return fixture_has_model(chosen.fixture, "pmulab doctor", err) && doctor_examine(&context, &findings, err) &&
 	       cli_print(&findings, err);

@@ -10,21 +10,15 @@ struct settings {
 	const char *step;
 };
 
+#define AT(field) offsetof(struct settings, field)
+
 static const struct option_spec options[] = {
-	{ .name = "step",
-	  .kind = OPTION_TEXT,
-	  .offset = offsetof(struct settings, step),
-	  .argument = "SECONDS",
-	  .help = "for repeatable counts: this much time passes at each ioctl or read" },
-	{ .name = "trace",
-	  .kind = OPTION_FLAG,
-	  .offset = offsetof(struct settings, request.supervision.trace),
-	  .help = "list each perf_event_open with its answer, on standard error" },
-	{ .name = "virtual",
-	  .kind = OPTION_LIST,
-	  .offset = offsetof(struct settings, request.supervision.virtual_names),
-	  .argument = "NAME",
-	  .help = "give this program the virtual clock, as one named perf gets" },
+	{ 0, "step", OPTION_TEXT, AT(step), "SECONDS",
+	  "for repeatable counts: this much time passes at each ioctl or read" },
+	{ 0, "trace", OPTION_FLAG, AT(request.supervision.trace), NULL,
+	  "list each perf_event_open with its answer, on standard error" },
+	{ 0, "virtual", OPTION_LIST, AT(request.supervision.virtual_names), "NAME",
+	  "give this program the virtual clock, as one named perf gets" },
 };
 
 static const struct command_spec spec = {
@@ -48,12 +42,13 @@ static const char *find_library(struct pool *pool, struct error *err)
 	return path;
 }
 
-bool cli_find_peer(struct invocation *invocation, const char *program, struct peer *peer, struct error *err)
+bool cli_find_peer(struct invocation *invocation, struct peer *peer, struct error *err)
 {
 	struct pool *pool = invocation->pool;
-	if (strchr(program, '/') && !cli_use_file(invocation, FILE_READ, "--with", program, err))
+	if (!peer->program)
+		return true;
+	if (strchr(peer->program, '/') && !cli_use_file(invocation, FILE_READ, "--with", peer->program, err))
 		return false;
-	peer->program = program;
 	peer->library = find_library(pool, err);
 	return peer->library && peer_verify(pool, peer, &invocation->notes, err);
 }

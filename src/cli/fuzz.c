@@ -9,7 +9,8 @@
 enum { DEFAULT_RUNS = 1000, RUNS_TO_A_LINE = 20 };
 
 struct settings {
-	const char *seed, *perf, *folder;
+	const char *seed, *folder;
+	struct peer peer;
 	int runs;
 };
 
@@ -19,7 +20,8 @@ static const struct option_spec options[] = {
 	{ 0, "seed", OPTION_TEXT, offsetof(struct settings, seed), "N",
 	  "the same seed gives the same machines; 1 by default" },
 	{ 0, "runs", OPTION_NUMBER, offsetof(struct settings, runs), "N", "how many to try; 1000 by default", 0, 1 },
-	{ 0, "with", OPTION_TEXT, offsetof(struct settings, perf), "PERF", "also compare this perf's rows with ours" },
+	{ 0, "with", OPTION_TEXT, offsetof(struct settings, peer.program), "PERF",
+	  "also compare this perf's rows with ours" },
 };
 
 static const struct command_spec spec = {
@@ -77,22 +79,21 @@ static bool run(struct invocation *invocation, struct error *err)
 		error_usage(err, "fuzz needs -o DIR, a folder for its findings, and takes no operands");
 		return error_hint(err, "for example: pmulab fuzz --seed 7 --runs 2000 -o findings");
 	}
-	struct peer peer = { 0 };
 	struct fuzz_request request = { .runs = (uint64_t)settings.runs,
 					.folder = settings.folder,
-					.bench = { laws_replay, settings.perf ? &peer : NULL } };
+					.bench = { laws_replay, settings.peer.program ? &settings.peer : NULL } };
 	struct reporter reporter = { { progress, found }, &request, { .pool = pool } };
 	request.listener = &reporter.listener;
 	if (!text_to_u64(settings.seed ?: "", 10, &request.seed))
 		return error_usage(err, "--seed needs a whole number from 0 to 2^64 - 1, not '%s'",
 				   settings.seed ?: "");
-	if (settings.perf && !cli_find_peer(invocation, settings.perf, &peer, err))
+	if (!cli_find_peer(invocation, &settings.peer, err))
 		return false;
 	bool finished = fuzz(pool, &request, err);
 	cli_progress("");
 	if (!finished)
 		return false;
-	if (settings.perf)
+	if (settings.peer.program)
 		buffer_printf(&reporter.text, "known differences: %zu\n", reporter.n_known);
 	buffer_printf(&reporter.text, "runs: %d, findings: %zu, new: %zu\n", settings.runs, reporter.n_findings,
 		      reporter.n_new);

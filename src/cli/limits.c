@@ -6,7 +6,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <stdio.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -50,9 +49,8 @@ static void stop_timer(void *unused UNUSED)
 static long case_seconds(void)
 {
 	uint64_t seconds;
-	if (!text_to_u64(getenv("PMULAB_CASE_SECONDS") ?: "", 10, &seconds))
-		return CASE_SECONDS;
-	return seconds < MOST_SECONDS ? (long)seconds : MOST_SECONDS;
+	bool is_set = text_to_u64(getenv("PMULAB_CASE_SECONDS") ?: "", 10, &seconds);
+	return is_set ? (long)MIN(seconds, MOST_SECONDS) : CASE_SECONDS;
 }
 
 bool limits_are_on(void)
@@ -161,10 +159,10 @@ static bool run_worker(struct pool *pool, struct worker *worker, struct buffer *
 		become_worker(worker);
 	bool ok = child->pid > 0 || error_set(err, errno, "cannot start a process for the cases");
 	close(worker->pipe[1]);
-	for (ssize_t length; ok && (length = read(child->fd, buffer_reserve(records, BUFSIZ), BUFSIZ)) > 0;)
-		records->length += (size_t)length;
-	if (ok)
+	if (ok) {
+		file_read_fd(child->fd, SIZE_MAX, records);
 		waitpid(child->pid, status, 0);
+	}
 	child->pid = 0;
 	return ok;
 }

@@ -2,25 +2,26 @@
 
 #include "api/setup/own_metrics.h"
 #include "base/file.h"
-#include "engine/event/tables/tables.h"
 #include "tool/list/list.h"
 
 struct settings {
-	const char *fixture, *output, *pmu;
+	struct list_request request;
+	const char *fixture, *output;
 	string_vec metric_files;
-	bool descriptions, long_descriptions, details, deprecated, json, raw_dump;
+	bool json, raw_dump;
 	int debug;
 };
 
 #define FIELD(name) offsetof(struct settings, name)
 
 static const struct option_spec options[] = {
-	{ 'd', "desc", OPTION_FLAG, FIELD(descriptions), NULL, "show descriptions (the default)", 0, 0 },
-	{ 'v', "long-desc", OPTION_FLAG, FIELD(long_descriptions), NULL,
+	{ 'd', "desc", OPTION_FLAG, FIELD(request.descriptions), NULL, "show descriptions (the default)", 0, 0 },
+	{ 'v', "long-desc", OPTION_FLAG, FIELD(request.long_descriptions), NULL,
 	  "show the long descriptions, and each box of an uncore PMU", 0, 0 },
-	{ 0, "details", OPTION_FLAG, FIELD(details), NULL, "show each event's terms and each metric's formula", 0, 0 },
-	{ 0, "deprecated", OPTION_FLAG, FIELD(deprecated), NULL, "show deprecated events too", 0, 0 },
-	{ 0, "unit", OPTION_TEXT, FIELD(pmu), "PMU", "only the events and metrics of this PMU", 0, 0 },
+	{ 0, "details", OPTION_FLAG, FIELD(request.details), NULL,
+	  "show each event's terms and each metric's formula" },
+	{ 0, "deprecated", OPTION_FLAG, FIELD(request.deprecated), NULL, "show deprecated events too", 0, 0 },
+	{ 0, "unit", OPTION_TEXT, FIELD(request.pmu), "PMU", "only the events and metrics of this PMU", 0, 0 },
 	{ 'j', "json", OPTION_FLAG, FIELD(json), NULL, "print JSON", 0, 0 },
 	{ 0, "raw-dump", OPTION_FLAG, FIELD(raw_dump), NULL, "print only the names, on one line", 0, 0 },
 	{ 'o', "output", OPTION_TEXT, FIELD(output), "FILE", "write to this file",
@@ -45,27 +46,18 @@ static const struct command_spec spec = {
 static bool run(struct invocation *invocation, struct error *err)
 {
 	struct pool *pool = invocation->pool;
-	struct settings settings = { .descriptions = true };
+	struct settings settings = { { .filters = invocation->arguments.operands, .descriptions = true } };
+	struct list_request *request = &settings.request;
 	struct chosen_backend chosen;
 	if (!cli_store_options(invocation, &settings, err) ||
 	    !cli_choose_backend(invocation, settings.fixture, &chosen, err))
 		return false;
-	string_vec folders = tables_folders(pool);
-	struct event_context context = { .machine = machine_new(pool, chosen.backend, &invocation->notes),
-					 .table_folders = folders.at,
-					 .n_table_folders = folders.n };
-	struct list_request request = { .filters = invocation->arguments.operands,
-					.pmu = settings.pmu,
-					.deprecated = settings.deprecated || settings.json,
-					.form = settings.json       ? LIST_JSON
-						: settings.raw_dump ? LIST_NAMES
-								    : LIST_TEXT,
-					.descriptions = settings.descriptions,
-					.long_descriptions = settings.long_descriptions,
-					.details = settings.details };
+	struct event_context context = cli_event_context(invocation, chosen.backend);
+	request->deprecated |= settings.json;
+	request->form = settings.json ? LIST_JSON : settings.raw_dump ? LIST_NAMES : LIST_TEXT;
 	struct buffer text = { .pool = pool };
-	if (!own_metrics_load(pool, chosen.fixture, &settings.metric_files, &request.own_metrics, err) ||
-	    !list_write(&context, &request, &text, err))
+	if (!own_metrics_load(pool, chosen.fixture, &settings.metric_files, &request->own_metrics, err) ||
+	    !list_write(&context, request, &text, err))
 		return false;
 	return settings.output ? file_replace(settings.output, text.data, text.length, err) : cli_print(&text, err);
 }

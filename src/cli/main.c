@@ -89,10 +89,9 @@ static bool dispatch(const struct program *program, struct invocation *invocatio
 	if (!options_parse(invocation->pool, subcommand->spec, words + n_matched, n_words - n_matched,
 			   &invocation->arguments, err))
 		return false;
-	if (!wants_help && !invocation->arguments.wants_help)
-		return subcommand->run(invocation, err);
-	options_put_help(subcommand->spec, &text);
-	return cli_print(&text, err);
+	if (wants_help || invocation->arguments.wants_help)
+		return cli_print_help(invocation->pool, subcommand->spec, err);
+	return subcommand->run(invocation, err);
 }
 
 static bool run_program(struct pool *pool, void *context, struct error *err)

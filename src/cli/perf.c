@@ -8,7 +8,7 @@
 
 #define VERSION "0.1.0"
 
-/* Set to our pid when we hand over, so that two copies of us, or a script that leads back, cannot pass it round. */
+/* Holds our pid and the perfs tried so far. Without it, two copies of pmulab could hand over to each other forever. */
 #define HANDED_OVER "PMULAB_HANDED_OVER"
 
 static const char *const perf_subcommands[] = {

@@ -9,13 +9,15 @@
 #include <stdio.h>
 
 struct settings {
-	const char *output, *perf;
+	const char *output;
+	struct peer peer;
 };
 
 static const struct option_spec options[] = {
 	{ 'o', "output", OPTION_TEXT, offsetof(struct settings, output), "FILE", "write the small fixture here",
 	  OPTION_REPLACES_FILE },
-	{ 0, "with", OPTION_TEXT, offsetof(struct settings, perf), "PERF", "shrink a case that this perf fails" },
+	{ 0, "with", OPTION_TEXT, offsetof(struct settings, peer.program), "PERF",
+	  "shrink a case that this perf fails" },
 };
 
 static const struct command_spec spec = {
@@ -49,13 +51,11 @@ static bool run(struct invocation *invocation, struct error *err)
 	}
 	if (!cli_use_file(invocation, FILE_READ, "the fixture", invocation->arguments.operands.at[0], err))
 		return false;
-	struct peer peer = { 0 };
 	struct reduce_request request = { invocation->arguments.operands.at[0], tables_folders(pool),
-					  settings.perf ? &peer : NULL, progress };
+					  settings.peer.program ? &settings.peer : NULL, progress };
 	struct reduction reduction;
 	limits_enforce(pool, request.path, 3); /* a trial also writes and loads its fixture */
-	bool reduced = (!settings.perf || cli_find_peer(invocation, settings.perf, &peer, err)) &&
-		       reduce(pool, &request, &reduction, err);
+	bool reduced = cli_find_peer(invocation, &settings.peer, err) && reduce(pool, &request, &reduction, err);
 	cli_progress("");
 	if (!reduced || !file_replace(settings.output, reduction.text.data, reduction.text.length, err))
 		return false;

@@ -134,8 +134,9 @@ static bool list(struct invocation *invocation, struct perfdata_input *input, bo
 	return ok;
 }
 
-static bool run(struct invocation *invocation, const struct command_spec *spec, struct error *err)
+static bool run(struct invocation *invocation, struct error *err)
 {
+	const struct command_spec *spec = text_equal(invocation->words.at[0], "script") ? &script_spec : &report_spec;
 	struct pool *pool = invocation->pool;
 	struct arguments *arguments = &invocation->arguments;
 	struct settings settings = { 0 };
@@ -143,11 +144,8 @@ static bool run(struct invocation *invocation, const struct command_spec *spec, 
 	if (!options_parse(pool, spec, invocation->words.at + 1, invocation->words.n - 1, arguments, err) ||
 	    arguments->operands.n)
 		return hand_over(invocation, err);
-	if (arguments->wants_help) {
-		struct buffer help = { .pool = pool };
-		options_put_help(spec, &help);
-		return cli_print(&help, err);
-	}
+	if (arguments->wants_help)
+		return cli_print_help(pool, spec, err);
 	if (!cli_store_options(invocation, &settings, err))
 		return false;
 	if (!cli_open_recording(pool, settings.input, &input, err)) /* samples may be a folder */
@@ -161,15 +159,5 @@ static bool run(struct invocation *invocation, const struct command_spec *spec, 
 	return error_hint(err, "`pmulab stat report` prints them, and `pmulab report -D` lists their records");
 }
 
-static bool run_script(struct invocation *invocation, struct error *err)
-{
-	return run(invocation, &script_spec, err);
-}
-
-static bool run_report(struct invocation *invocation, struct error *err)
-{
-	return run(invocation, &report_spec, err);
-}
-
-const struct subcommand script_subcommand = { &script_spec, run_script, .parses_its_words = true };
-const struct subcommand report_subcommand = { &report_spec, run_report, .parses_its_words = true };
+const struct subcommand script_subcommand = { &script_spec, run, .parses_its_words = true };
+const struct subcommand report_subcommand = { &report_spec, run, .parses_its_words = true };

@@ -39,14 +39,9 @@ bool stat_take_verb(struct invocation *invocation, enum stat_verb *verb, struct 
 	if (*verb == STAT_COUNT)
 		return true;
 	const struct command_spec *spec = *verb == STAT_RECORD ? stat_record_spec(pool) : stat_report_spec(pool);
-	struct buffer help = { .pool = pool };
 	arguments->operands = (string_vec){ 0 };
-	if (!options_parse(pool, spec, words.at + 1, words.n - 1, arguments, err))
-		return false;
-	if (!arguments->wants_help)
-		return true;
-	options_put_help(spec, &help);
-	return cli_print(&help, err);
+	return options_parse(pool, spec, words.at + 1, words.n - 1, arguments, err) &&
+	       (!arguments->wants_help || cli_print_help(pool, spec, err));
 }
 
 bool stat_record_init(struct stat_record *record, struct invocation *invocation, struct stat_settings *settings,

@@ -14,6 +14,13 @@ bool cli_print(struct buffer *text, struct error *err)
 	return rc == 0 || error_set(err, -rc, "cannot write to standard output");
 }
 
+bool cli_print_help(struct pool *pool, const struct command_spec *spec, struct error *err)
+{
+	struct buffer help = { .pool = pool };
+	options_put_help(spec, &help);
+	return cli_print(&help, err);
+}
+
 void cli_say(struct invocation *invocation, const char *format, ...)
 {
 	char message[2048];
