@@ -1,4 +1,4 @@
-/* The sections at the end of a file of perf's. One that has been cut off is done without. */
+/* Reads the feature sections at the end of a file that perf wrote. A section that has been cut off is skipped. */
 #include "tool/record/perf_header.h"
 
 #include "base/text.h"
@@ -214,15 +214,14 @@ bool perf_features_read(struct perf_header *header, struct error *err)
 		{ FEATURE_HYBRID, read_hybrid, "the list of kinds of core" },
 	};
 	struct feature_reader reader = { header, header->recording, header->recording->pool };
-	array_each (each, features) {
-		if (!perfdata_input_feature(reader.recording->input, reader.pool, each->feature, &reader.bytes, err))
+	array_each (known, features) {
+		if (!perfdata_input_feature(reader.recording->input, reader.pool, known->feature, &reader.bytes, err))
 			return false;
 		if (reader.bytes.bad)
 			continue;
-		each
-			->read(&reader);
+		known->read(&reader);
 		if (reader.bytes.bad)
-			return perfdata_input_damaged(reader.recording->input, each->what, err);
+			return perfdata_input_damaged(reader.recording->input, known->what, err);
 	}
 	return true;
 }

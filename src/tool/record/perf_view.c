@@ -54,10 +54,9 @@ static void add_counters(struct perf_view *view, const counter_list *counters)
 		struct view_event_key key = key_of(counter);
 		if (!perf_view_wants(view, counter))
 			continue;
-		size_t pos = map_intern(&found, &key, sizeof key, view->events.n);
-		if (pos == view->events.n)
-			vec_add(view->pool, &view->events,
-				(struct view_event){ &view->run->events.events.at[counter->event.pos], .key = key });
+		size_t pos =
+			map_index(&found, &key, sizeof key, view->pool, &view->events,
+				  (struct view_event){ &view->run->events.events.at[counter->event.pos], .key = key });
 		if (view->cpus.n)
 			cpuset_add(view->pool, &view->events.at[pos].cpus, cpu_of(view, counter));
 		if (is_thread(counter->target))
@@ -70,8 +69,7 @@ void perf_view_init(struct perf_view *view, struct pool *pool, const struct reco
 {
 	*view = (struct perf_view){ pool, run, machine, .events_by_key.pool = pool, .threads_by_arrival.pool = pool };
 	view->cpus = cpuset_intersect(pool, &first->set.cpus, &first->set.cpus);
-	vec_each (counter, &first->set.counters)
-		view->has_families |= counter->whole_family;
+	view->has_families = vec_any(counter, &first->set.counters, counter->whole_family);
 	add_counters(view, &first->set.counters);
 	view->folds_threads = view->threads.n > MOST_THREADS;
 	if (view->folds_threads || !view->threads.n) {
@@ -84,12 +82,11 @@ void perf_view_init(struct perf_view *view, struct pool *pool, const struct reco
 	vec_each (event, &run->events.events)
 		pmus_named[event->origin.id]++;
 	vec_sort(&view->events, by_key);
-	vec_each (each, &view->events) {
-		const struct event *event = each->event;
+	vec_each (shown, &view->events) {
+		const struct event *event = shown->event;
 		bool is_one_of_several = pmus_named[event->origin.id] > 1 || event_is_hybrid(event);
-		each
-			->name = pool_strndup(pool, is_one_of_several ? event->unique_name : event->name, LONGEST_TEXT);
-		map_add(&view->events_by_key, &each->key, sizeof each->key);
+		shown->name = pool_strndup(pool, is_one_of_several ? event->unique_name : event->name, LONGEST_TEXT);
+		map_add(&view->events_by_key, &shown->key, sizeof shown->key);
 	}
 }
 
@@ -107,17 +104,17 @@ struct cell_key perf_view_cell(const struct perf_view *view, const struct counte
 	return (struct cell_key){ event + 1, cpu.number, (uint32_t)thread };
 }
 
-struct view_attr perf_view_attr(const struct view_event *event)
+void perf_view_put_attr(const struct view_event *event, struct buffer *out)
 {
 	union counter_attr attr = event->event->attr;
 	/* perf would want a tracepoint's format, which counting has no use for. */
 	if (event->event->source != SOURCE_COUNTER || attr.base.type == PERF_TYPE_TRACEPOINT)
 		attr = (union counter_attr){ .base = { .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY } };
-	attr.base.size = sizeof(struct view_attr);
+	attr.base.size = VIEW_ATTR_SIZE;
 	attr.base.sample_period = 0;
 	attr.base.sample_type = PERF_SAMPLE_IDENTIFIER;
 	attr.base.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
-	return TAKE(&((struct cursor){ (const char *)&attr, sizeof attr }), struct view_attr);
+	buffer_add(out, &attr, VIEW_ATTR_SIZE);
 }
 
 /* The empty set stands for any CPU. */
@@ -203,9 +200,8 @@ void perf_view_put_records(const struct perf_view *view, bool is_pipe, struct bu
 {
 	size_t start;
 	for (size_t i = 0; is_pipe && i < view->events.n; i++) {
-		struct view_attr attr = perf_view_attr(&view->events.at[i]);
 		start = record_begin(out, RECORD_ATTR);
-		buffer_add(out, &attr, sizeof attr);
+		perf_view_put_attr(&view->events.at[i], out);
 		PUT(out, uint64_t, i + 1);
 		record_end(out, start);
 	}

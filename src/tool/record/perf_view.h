@@ -1,5 +1,5 @@
-/* perf_view.h: a run as perf is to see it. Its model is fixed when the recording starts: events by CPUs by threads,
- * where an event in each cgroup is an event of its own. Each such cell has a stat record in every round. */
+/* perf_view.h: the part of a recording that perf can read: a grid of events, CPUs and threads, fixed when the recording
+ * starts. An event in each cgroup is an event of its own. Each cell has a stat record in every round. */
 #pragma once
 
 #include "tool/record/model.h"
@@ -21,8 +21,9 @@ struct perf_view {
 	VEC(struct view_event) events; /* an event's id is its position plus 1 */
 	VEC(struct thread_entry) threads;
 	cpuset cpus;
-	bool has_families;  /* perf gets the inherited counters, which count a new thread with its creator */
-	bool folds_threads; /* there are more than a thread map holds, so perf gets their sum */
+	string_vec command_line; /* set by the caller; perf shows it as the heading */
+	bool has_families;       /* perf gets the inherited counters, which count a new thread with its creator */
+	bool folds_threads;      /* there are more than a thread map holds, so perf gets their sum */
 	struct map events_by_key, threads_by_arrival;
 };
 
@@ -32,12 +33,10 @@ void perf_view_init(struct perf_view *view, struct pool *pool, const struct reco
 bool perf_view_wants(const struct perf_view *view, const struct counter *counter);
 /* Where it sees them. The id is 0 if its CPU, thread or cgroup came too late. */
 struct cell_key perf_view_cell(const struct perf_view *view, const struct counter *counter);
-/* An attr as perf is given it: without config3, for which perf 6.1 would refuse the file. */
-struct view_attr {
-	char bytes[offsetof(union counter_attr, config3)];
-};
+/* An attr is written without config3, for which perf 6.1 would refuse the file. */
+#define VIEW_ATTR_SIZE offsetof(union counter_attr, config3)
 
-struct view_attr perf_view_attr(const struct view_event *event);
+void perf_view_put_attr(const struct view_event *event, struct buffer *out);
 /* The records that come before the first round. */
 void perf_view_put_records(const struct perf_view *view, bool is_pipe, struct buffer *out);
 
@@ -46,5 +45,4 @@ void perf_view_put_records(const struct perf_view *view, bool is_pipe, struct bu
 /* A file's start, up to its data. *header gets a copy of the header. */
 void perf_view_put_file_start(const struct perf_view *view, struct file_header *header, struct buffer *out);
 /* All that follows a file's data, whose size is in *header. Sets the header's features. */
-void perf_view_put_features(const struct perf_view *view, const string_vec *command_line, struct file_header *header,
-			    struct buffer *out);
+void perf_view_put_features(const struct perf_view *view, struct file_header *header, struct buffer *out);

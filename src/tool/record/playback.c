@@ -7,9 +7,8 @@ struct playback {
 	const struct playback_request *request;
 	struct recording *recording;
 	struct machine *machine;
-	struct aggregation aggregation;
-	struct reporter reporter;
-	VEC(struct outlet) page_outlets;
+	struct run_request shown; /* has only the aggregation, the views and the target's name */
+	struct reporting reporting;
 	uint64_t layout; /* that of the last report; 0 before the first */
 
 	/* For a summary, where none was recorded. */
@@ -47,15 +46,21 @@ static bool check_aggregation(const struct recording *recording, enum aggr_mode 
 			  "perf leaves that out of pipes and unfinished files, and never saves clusters; -A works");
 }
 
+/* A flag keeps its recorded value unless the command line has the option. */
+static bool choose_flag(const struct stat_settings *settings, const char *option, bool given, bool recorded)
+{
+	return stat_was_given(settings, option) ? given : recorded;
+}
+
 static bool choose_aggregation(struct playback *playback, struct error *err)
 {
 	const struct recording *recording = playback->recording;
 	const struct aggregation *recorded = &recording->run.aggregation;
-	struct stat_settings settings = *playback->request->settings;
-	struct aggregation *chosen = &playback->aggregation;
+	const struct stat_settings *settings = playback->request->settings;
+	struct aggregation *chosen = &playback->shown.aggregation;
 	*chosen = *recorded;
-	if (chooses_aggregation(&settings)) {
-		if (!stat_aggregation_of(&settings, playback->request->notes, chosen, err))
+	if (chooses_aggregation(settings)) {
+		if (!stat_aggregation_of(settings, playback->request->notes, chosen, err))
 			return false;
 	} else if (recording->unknown_aggrs & 1U << chosen->kind) {
 		notes_add(playback->request->notes,
@@ -63,13 +68,16 @@ static bool choose_aggregation(struct playback *playback, struct error *err)
 			  recording->input->name, aggr_specs[chosen->kind].option);
 		chosen->kind = AGGR_CPU;
 	}
-	const struct dialect *dialect = settings.dialect ?: default_dialect;
+	const struct dialect *dialect = settings->dialect ?: default_dialect;
 	chosen->no_ratios = dialect->no_ratios;
 	chosen->counts_counters = dialect->counts_counters;
-	chosen->hybrid_merge =
-		stat_was_given(&settings, "hybrid-merge") ? settings.hybrid_merge : recorded->hybrid_merge;
-	chosen->percore_show_thread = stat_was_given(&settings, "percore-show-thread") ? settings.percore_show_thread
-										       : recorded->percore_show_thread;
+	chosen->hybrid_merge = choose_flag(settings, "hybrid-merge", settings->hybrid_merge, recorded->hybrid_merge);
+	chosen->percore_show_thread = choose_flag(settings, "percore-show-thread", settings->percore_show_thread,
+						  recorded->percore_show_thread);
+	chosen->no_scale = choose_flag(settings, "scale", !settings->scale, recorded->no_scale);
+	chosen->hide_zero_events =
+		choose_flag(settings, "hide-zero-events", settings->hide_zeros, recorded->hide_zero_events);
+	chosen->hide_zeros = recorded->hide_zeros && chosen->kind == AGGR_THREAD;
 	return check_aggregation(recording, chosen->kind, err);
 }
 
@@ -80,34 +88,23 @@ static void begin_page(struct playback *playback)
 	enum html_target target = !recording->run.counts_cpus ? HTML_TASKS
 				  : has_topology              ? HTML_CPUS
 							      : HTML_CPUS_WITHOUT_TOPOLOGY;
-	struct html_page *page = *playback->request->page = html_new(recording->pool, target, &playback->aggregation);
-	vec_each (view, html_views(page))
-		vec_add(recording->pool, &playback->page_outlets,
-			(struct outlet){ reporter_new(recording->pool, playback->machine, &recording->layout.set,
-						      &(*view)->aggregation),
-					 (*view)->sink });
+	*playback->request->page = html_new(recording->pool, target, &playback->shown.aggregation);
+	playback->shown.views = *html_views(*playback->request->page);
 }
 
 static bool begin(struct playback *playback, struct error *err)
 {
 	struct stat_settings *settings = playback->request->settings;
-	const struct recorded_run *run = &playback->recording->run;
-	if (!stat_was_given(settings, "summary"))
-		settings->summary = run->summary;
-	if (!stat_was_given(settings, "metric-only"))
-		settings->metric_only = run->metric_only;
+	const struct recording *recording = playback->recording;
+	settings->summary = choose_flag(settings, "summary", settings->summary, recording->run.summary);
+	settings->metric_only = choose_flag(settings, "metric-only", settings->metric_only, recording->run.metric_only);
 	if (!choose_aggregation(playback, err))
 		return false;
-	playback->aggregation.no_scale =
-		stat_was_given(settings, "scale") ? !settings->scale : run->aggregation.no_scale;
-	playback->aggregation.hide_zeros = run->aggregation.hide_zeros && playback->aggregation.kind == AGGR_THREAD;
-	playback->aggregation.hide_zero_events =
-		stat_was_given(settings, "hide-zero-events") ? settings->hide_zeros : run->aggregation.hide_zero_events;
-	playback->reporter = reporter_new(playback->recording->pool, playback->machine,
-					  &playback->recording->layout.set, &playback->aggregation);
 	if (playback->request->page)
 		begin_page(playback);
-	return !settings->metric_only || playback->aggregation.kind != AGGR_THREAD ||
+	playback->reporting = reporting_new(recording->pool, playback->machine, &playback->shown,
+					    &recording->layout.set, playback->request->sink);
+	return !settings->metric_only || playback->shown.aggregation.kind != AGGR_THREAD ||
 	       error_usage(err, "--metric-only cannot be used with --per-thread");
 }
 
@@ -120,23 +117,16 @@ static bool send(struct playback *playback, struct recorded_round round, const s
 	    !topology_refresh(playback->machine, &changed, err))
 		return false;
 	playback->layout = recording->n_layouts;
+	playback->shown.target_name = playback->request->target_name ?: recording->run.target_name;
 	struct report report = {
 		.kind = round.kind,
-		.target_name = playback->request->target_name ?: recording->run.target_name,
 		.stamp_ns = round.stamp_ns,
 		.has_workload_times = round.has_workload_times,
 		.user_ns = round.user_ns,
 		.system_ns = round.system_ns,
 	};
 	struct snapshot_span span = { round.kind == REPORT_INTERVAL ? &recording->before : NULL, readings };
-	if (!reporter_rows(&playback->reporter, span, &report, err) ||
-	    !playback->request->sink->receive(playback->request->sink, &report, err))
-		return false;
-	vec_each (outlet, &playback->page_outlets)
-		if (!reporter_rows(&outlet->reporter, span, &report, err) ||
-		    !outlet->sink->receive(outlet->sink, &report, err))
-			return false;
-	return true;
+	return reporting_span(&playback->reporting, span, report, err);
 }
 
 /* The last whole round is in `before`, since the recording may end within a round. */
@@ -155,7 +145,8 @@ static bool send_own_summary(struct playback *playback, struct error *err)
 	}
 	struct snapshot *last = &recording->before;
 	for (size_t i = 0; i < last->on_ns.n; i++)
-		last->on_ns.at[i] = playback->reporter.gaps.events[i].out_of_step ? 1 : playback->whole.span_ns;
+		last->on_ns.at[i] =
+			reporting_gaps(&playback->reporting).events[i].out_of_step ? 1 : playback->whole.span_ns;
 	last->counted_ns = playback->whole.span_ns;
 	return send(playback, playback->whole, last, err);
 }
@@ -175,7 +166,7 @@ static bool play_round(struct playback *playback, struct error *err)
 	return send(playback, recording->round, &recording->now, err);
 }
 
-/* The run's own notes know the reasons. Returns whether any count was missing or partial. */
+/* Prefers the recorded notes, which give more exact reasons. Returns whether any count was missing or partial. */
 static bool explain_gaps(const struct playback *playback)
 {
 	const struct recording *recording = playback->recording;
@@ -183,7 +174,7 @@ static bool explain_gaps(const struct playback *playback)
 	vec_each (note, &recording->notes)
 		notes_add(playback->request->notes, "%s", *note);
 	for (size_t i = 0; i < recording->run.events.events.n; i++) {
-		const struct event_gaps *gaps = &playback->reporter.gaps.events[i];
+		const struct event_gaps *gaps = &reporting_gaps(&playback->reporting).events[i];
 		const char *words =
 			recording->logs[i].unsupported ? "not supported: it could not be opened where it was recorded"
 			: gaps->partial_states ? "partial: some of its counters never ran, or have no valid reading"
@@ -204,10 +195,6 @@ bool playback_run(struct recording *recording, const struct playback_request *re
 	while (!recording->has_ended)
 		if (!recording_next(recording, err) || (!recording->has_ended && !play_round(&playback, err)))
 			return false;
-	if (!send_own_summary(&playback, err))
-		return false;
-	if (!(explain_gaps(&playback) || recording->is_cut_short) || !request->settings->strict)
-		return true;
-	error_set(err, 0, "--strict: some counts are missing or partial");
-	return error_hint(err, "the notes say why; with CSV or JSON on standard error they need -v");
+	return send_own_summary(&playback, err) &&
+	       stat_check_strict(request->settings, explain_gaps(&playback) || recording->is_cut_short, err);
 }

@@ -6,8 +6,7 @@
 #include "tool/record/recording.h"
 
 struct playback_request {
-	/* What these do not say is as it was recorded. Once the first round is read, `summary` and `metric_only` are.
-	 */
+	/* The recording decides what these leave open. Its `summary` and `metric_only` are copied into them. */
 	struct stat_settings *settings;
 	const char *target_name; /* in place of the recorded one; or NULL */
 	struct notes *notes;

@@ -21,8 +21,7 @@ struct recorder {
 	struct recorder_output output;
 	struct recorded_run run;
 	struct recorded_machine machine;
-	size_t n_cpus_written;
-	VEC(struct recorded_cpu *) cpus; /* in the order in which they were found */
+	VEC(struct recorded_cpu *) new_cpus; /* that are not yet written */
 	struct perf_view view;
 	struct reading *folded; /* for each event of the view, if it folds the threads */
 
@@ -59,7 +58,7 @@ static bool survey_cpus(struct recorder *recorder, const cpuset *cpus, struct er
 		if (recorded_machine_find(&recorder->machine, *cpu))
 			continue;
 		struct recorded_cpu *recorded = recorded_machine_cpu(&recorder->machine, *cpu);
-		vec_add(recorder->pool, &recorder->cpus, recorded);
+		vec_add(recorder->pool, &recorder->new_cpus, recorded);
 		if (!recorded_cpu_survey(recorder->job->machine, *cpu, recorded, err))
 			return false;
 	}
@@ -112,38 +111,33 @@ struct recorder *recorder_new(const struct stat_job *job, struct error *err)
 	return list_pmus(recorder, err) ? recorder : NULL;
 }
 
-static struct codec begin_supplement(struct recorder *recorder, struct pool *scratch)
-{
-	buffer_clear(&recorder->supplement);
-	return (struct codec){ .out = &recorder->supplement, .pool = scratch };
-}
-
+/* Writes it only if it has changed. */
 static void put_run(struct recorder *recorder, struct pool *scratch)
 {
-	struct buffer *now = &recorder->supplement, *before = &recorder->run_written;
-	struct codec codec = begin_supplement(recorder, scratch);
-	code_run(&codec, &recorder->run);
-	if (now->length == before->length && !memcmp(now->data, before->data, now->length))
+	struct buffer now = { .pool = scratch }, *before = &recorder->run_written;
+	code_run(&(struct codec){ &now, .pool = scratch }, &recorder->run);
+	if (now.length == before->length && !memcmp(now.data, before->data, now.length))
 		return;
-	supplement_put(&recorder->out, SUPPLEMENT_RUN, now);
 	buffer_clear(before);
-	buffer_add(before, now->data, now->length);
+	buffer_add(before, now.data, now.length);
+	supplement_put(&recorder->out, SUPPLEMENT_RUN, &now);
 }
 
 static void put_new_cpus(struct recorder *recorder)
 {
-	struct codec codec = begin_supplement(recorder, NULL);
-	size_t n_new = recorder->cpus.n - recorder->n_cpus_written;
-	if (n_new)
-		code_length(&codec, n_new, CPU_LIMIT);
-	while (recorder->n_cpus_written < recorder->cpus.n)
-		code_cpu(&codec, recorder->cpus.at[recorder->n_cpus_written++]);
+	struct codec codec = { &recorder->supplement };
+	if (recorder->new_cpus.n)
+		code_length(&codec, recorder->new_cpus.n, CPU_LIMIT);
+	vec_each (cpu, &recorder->new_cpus)
+		code_cpu(&codec, *cpu);
+	recorder->new_cpus.n = 0;
 	supplement_put(&recorder->out, SUPPLEMENT_CPUS, &recorder->supplement);
 }
 
 static void begin_recording(struct recorder *recorder, const struct recorded_layout *layout)
 {
 	perf_view_init(&recorder->view, recorder->pool, &recorder->run, layout, &recorder->machine);
+	recorder->view.command_line = recorder->output.command_line;
 	if (recorder->output.is_pipe) {
 		PUT(&recorder->out, uint64_t, FILE_MAGIC);
 		PUT(&recorder->out, uint64_t, PIPE_HEADER_SIZE);
@@ -192,8 +186,7 @@ static bool put_layout(struct recorder *recorder, const struct report_source *so
 		perf_view_put_records(&recorder->view, recorder->output.is_pipe, &recorder->out);
 	put_new_cpus(recorder);
 	track_counters(recorder, &layout, source->span, scratch);
-	struct codec codec = begin_supplement(recorder, scratch);
-	code_layout(&codec, &recorder->run, &layout, &start);
+	code_layout(&(struct codec){ &recorder->supplement, .pool = scratch }, &recorder->run, &layout, &start);
 	supplement_put(&recorder->out, SUPPLEMENT_LAYOUT, &recorder->supplement);
 	return true;
 }
@@ -245,11 +238,11 @@ static void put_round_supplement(struct recorder *recorder, const struct report 
 	const struct report_source *source = report->source;
 	struct recorded_round round = { report->kind,    report->stamp_ns, report->span_ns, report->has_workload_times,
 					report->user_ns, report->system_ns };
-	struct codec codec = begin_supplement(recorder, NULL);
+	struct codec codec = { &recorder->supplement };
 	code_round(&codec, &round, source->set->events->events.n, source->plan->out_of_step);
 	for (struct counter_pos pos = { 0 }; pos.pos < source->set->counters.n; pos.pos++)
 		put_correction(&codec, source, pos, &recorder->tracks.at[pos.pos].known);
-	end_corrections(&codec);
+	code_number(&codec, 0, 0);
 	put_kind_times(&codec, source);
 	supplement_put(&recorder->out, SUPPLEMENT_ROUND, &recorder->supplement);
 }
@@ -313,12 +306,10 @@ bool recorder_finish(struct recorder *recorder, struct error *err)
 {
 	if (!recorder->layout || recorder->has_failed)
 		return true;
-	struct codec codec = begin_supplement(recorder, NULL);
-	code_notes(&codec, &recorder->job->machine->notes->lines);
+	code_notes(&(struct codec){ &recorder->supplement }, &recorder->job->machine->notes->lines);
 	supplement_put(&recorder->out, SUPPLEMENT_END, &recorder->supplement);
 	recorder->header.data.size += recorder->out.length;
 	if (!recorder->output.is_pipe)
-		perf_view_put_features(&recorder->view, &recorder->output.command_line, &recorder->header,
-				       &recorder->out);
+		perf_view_put_features(&recorder->view, &recorder->header, &recorder->out);
 	return flush(recorder, err);
 }

@@ -60,8 +60,7 @@ bool recording_use_layout(struct recording *recording, struct error *err)
 static bool take(struct recording *recording, struct record record, bool *is_round, struct error *err)
 {
 	if (!recording->own && !recording->perfs) {
-		recording->is_ours = own_reader_recognises(record);
-		if (recording->is_ours)
+		if (own_reader_recognises(record))
 			recording->own = own_reader_new(recording);
 		else if (!(recording->perfs = perf_reader_new(recording, err)))
 			return false;

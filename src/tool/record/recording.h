@@ -23,8 +23,7 @@ struct recording {
 	struct event_log *logs;
 	struct recorded_round round;
 	uint64_t n_layouts, n_rounds; /* so far; a summary is no round of its own */
-	bool is_ours;
-	unsigned unknown_aggrs; /* a bit for each `enum aggr_mode` for which it lacks the topology */
+	unsigned unknown_aggrs;       /* a bit for each `enum aggr_mode` for which it lacks the topology */
 
 	/* These are valid at the end. */
 	bool has_ended, is_cut_short;

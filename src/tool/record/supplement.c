@@ -12,7 +12,7 @@ static const unsigned report_kinds[] = { REPORT_INTERVAL, REPORT_SUMMARY, REPORT
 static const unsigned statuses[] = { COUNTER_CLOSED, COUNTER_OPEN, COUNTER_UNSUPPORTED, COUNTER_GROUP_BROKEN,
 				     COUNTER_FAILED };
 
-void supplement_put(struct buffer *out, enum supplement_kind kind, const struct buffer *bytes)
+void supplement_put(struct buffer *out, enum supplement_kind kind, struct buffer *bytes)
 {
 	/* Our record type once belonged to perf, and perf 7.3 warns if such a record is shorter than those were. */
 	enum { SHORTEST_RECORD = 80 };
@@ -28,6 +28,7 @@ void supplement_put(struct buffer *out, enum supplement_kind kind, const struct 
 			buffer_put_char(out, 0);
 		record_end(out, start);
 	}
+	buffer_clear(bytes);
 }
 
 static const struct pmu *code_pmu(struct codec *codec, const struct pmu *given)
@@ -294,11 +295,6 @@ void put_correction(struct codec *codec, const struct report_source *source, str
 	code_number(codec, pos.pos + 1, UINT64_MAX);
 	code_number(codec, state.flags, UINT64_MAX);
 	code_reading(codec, &state.reading);
-}
-
-void end_corrections(struct codec *codec)
-{
-	code_number(codec, 0, 0);
 }
 
 void take_corrections(struct codec *codec, const counter_list *counters, struct snapshot *before, struct snapshot *now)

@@ -29,7 +29,8 @@ struct supplement_head {
 	uint32_t unused;
 };
 
-void supplement_put(struct buffer *out, enum supplement_kind kind, const struct buffer *bytes);
+/* Appends the bytes as records, and empties them. */
+void supplement_put(struct buffer *out, enum supplement_kind kind, struct buffer *bytes);
 
 /* These change nothing when they write. What they read into starts as zeros. */
 
@@ -53,10 +54,9 @@ struct stored_state {
 
 /* What a reader assumes of each counter of a new layout. */
 struct stored_state stored_state_at_start(struct reading reading);
-/* Writes a correction if the counter's state is not *known, and updates *known. */
+/* Writes a correction if the counter's state is not *known, and updates *known. A 0 must follow the last one. */
 void put_correction(struct codec *codec, const struct report_source *source, struct counter_pos pos,
 		    struct stored_state *known);
-void end_corrections(struct codec *codec);
 void take_corrections(struct codec *codec, const counter_list *counters, struct snapshot *before, struct snapshot *now);
 /* After the corrections, for tasks on a hybrid. The rounds of older recordings end before them. */
 void put_kind_times(struct codec *codec, const struct report_source *source);

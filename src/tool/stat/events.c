@@ -1,4 +1,4 @@
-#include "tool/stat/events.h"
+#include "tool/stat/job.h"
 
 #include "engine/event/select/metrics.h"
 
@@ -95,14 +95,10 @@ static void put_pmu_before_event(struct pool *pool, struct event *event)
 bool stat_choose_events(struct stat_job *job, const struct stat_context *context, struct error *err)
 {
 	const struct stat_settings *settings = job->settings;
-	struct event_context *names = pool_one(job->pool, struct event_context);
-	*names = (struct event_context){
-		.machine = job->machine,
-		.cputype = settings->cputype,
-		.table_folders = context->table_folders.at,
-		.n_table_folders = context->table_folders.n,
-		.tables = context->tables,
-	};
+	struct event_context *names = pool_make(
+		job->pool,
+		(struct event_context){ job->machine, settings->cputype, .table_folders = context->table_folders.at,
+					.n_table_folders = context->table_folders.n, .tables = context->tables });
 	struct metric_request metrics = {
 		.names = settings->metrics,
 		.own = context->own_metrics,

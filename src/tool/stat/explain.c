@@ -20,7 +20,7 @@ static bool row_matches(const struct row *row, const char *filter, bool exactly)
 size_t explain_put_report(const struct report *report, const char *filter, enum output_format format,
 			  struct buffer *out)
 {
-	struct pool *scratch = pool_new(out->pool);
+	SCRATCH_POOL(scratch, out->pool);
 	struct trail trail = trail_new(scratch, report);
 	const struct row *end = report->rows + report->n_rows;
 	bool exactly = false;
@@ -39,6 +39,5 @@ size_t explain_put_report(const struct report *report, const char *filter, enum 
 			explain_row_as_text(&trail, row, format == OUTPUT_CSV ? "# " : "", out);
 		n_explained++;
 	}
-	pool_free(scratch);
 	return n_explained;
 }

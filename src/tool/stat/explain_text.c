@@ -2,6 +2,7 @@
 
 #include "base/map.h"
 #include "base/text.h"
+#include "output/naming.h"
 #include "output/number.h"
 
 #include <inttypes.h>
@@ -16,15 +17,14 @@ struct page {
 static void end_line(struct page *page)
 {
 	buffer_put(page->out, page->line_start);
-	text_put_printable(page->out, buffer_text(&page->line));
-	buffer_put_char(page->out, '\n');
+	text_put_line(page->out, buffer_text(&page->line));
 	buffer_clear(&page->line);
 }
 
 static void put_value(struct buffer *line, const struct row *row)
 {
 	if (!count_has_value(row->total->state)) {
-		buffer_put(line, row->total->state == COUNT_UNSUPPORTED ? "<not supported>" : "<not counted>");
+		buffer_put(line, naming_missing_count(row->total->state));
 		return;
 	}
 	number_put_count(line, row->total->value, row->series->scale, number_count_decimals(row->series));
@@ -140,7 +140,7 @@ static const char *targets_of(struct pool *pool, const struct fold *fold)
 
 static void put_steps(struct page *page, const struct trail *trail, const struct row *row)
 {
-	struct pool *pool = pool_new(page->out->pool);
+	SCRATCH_POOL(pool, page->out->pool);
 	folds list = fold_targets(pool, page->line_start, trail, row);
 	struct map index = { .pool = pool };
 	vec_each (fold, &list) {
@@ -159,7 +159,6 @@ static void put_steps(struct page *page, const struct trail *trail, const struct
 		end_line(page);
 		buffer_put(page->out, fold->arithmetic);
 	}
-	pool_free(pool);
 }
 
 static void put_total(struct page *page, const struct trail *trail, const struct row *row)

@@ -1,8 +1,5 @@
 #include "tool/stat/job.h"
 
-#include "tool/stat/events.h"
-#include "tool/stat/regions.h"
-
 #define FREEZE_ON_SMI "/sys/devices/cpu/freeze_on_smi"
 
 enum { DEEPEST_CACHE = 4 };
@@ -66,25 +63,16 @@ struct output_style stat_style_of(const struct stat_settings *settings, struct n
 	};
 }
 
-static int by_id(const void *a, const void *b)
-{
-	return COMPARE(*(const pid_t *)a, *(const pid_t *)b);
-}
-
 static bool parse_ids(struct pool *pool, const char *option, const char *text, id_list *ids, struct error *err)
 {
-	string_vec fields = text_split(pool, text, ',');
-	vec_each (field, &fields) {
-		const char *digits = text_trim((char *)*field);
+	string_vec items = text_items(pool, text, ',');
+	vec_each (item, &items) {
 		int id;
-		if (!*digits)
-			continue;
-		if (!text_to_int(digits, &id) || id <= 0)
-			return error_usage(err, "%s takes ids with commas between, and '%s' is not one", option,
-					   digits);
+		if (!text_to_int(*item, &id) || id <= 0)
+			return error_usage(err, "%s takes ids with commas between, and '%s' is not one", option, *item);
 		vec_add(pool, ids, id);
 	}
-	vec_sort(ids, by_id);
+	vec_sort(ids, compare_ints);
 	return ids->n || error_usage(err, "%s needs at least one id", option);
 }
 
@@ -259,7 +247,7 @@ static void thaw_on_smi(void *backend)
 	files_call((struct backend *)backend, write_file, FREEZE_ON_SMI, "0");
 }
 
-/* An SMI's cost is the time in which APERF ran and the core's counters did not, so they have to stop for it. */
+/* An SMI's cost is measured as the gap between APERF and the core's counters, so those must freeze during an SMI. */
 static bool freeze_on_smi(struct machine *machine, struct pool *until, struct error *err)
 {
 	int frozen = 0;
@@ -273,6 +261,14 @@ static bool freeze_on_smi(struct machine *machine, struct pool *until, struct er
 	if (!frozen)
 		pool_defer(until, thaw_on_smi, machine->backend);
 	return true;
+}
+
+bool stat_check_strict(const struct stat_settings *settings, bool incomplete, struct error *err)
+{
+	if (!settings->strict || !incomplete)
+		return true;
+	error_set(err, 0, "--strict: some counts are missing or partial");
+	return error_hint(err, "the notes say why; with CSV or JSON on standard error they need -v");
 }
 
 bool stat_job_run(struct stat_job *job, struct report_sink *sink, struct outcome *outcome, struct error *err)
@@ -291,8 +287,5 @@ bool stat_job_run(struct stat_job *job, struct report_sink *sink, struct outcome
 	if (!ok)
 		return false;
 	add_notes(job);
-	if (!job->settings->strict || !outcome->incomplete)
-		return true;
-	error_set(err, 0, "--strict: some counts are missing or partial");
-	return error_hint(err, "the notes say why; with CSV or JSON on standard error they need -v");
+	return stat_check_strict(job->settings, outcome->incomplete, err);
 }

@@ -38,3 +38,14 @@ bool stat_job_run(struct stat_job *job, struct report_sink *sink, struct outcome
 bool stat_aggregation_of(const struct stat_settings *settings, struct notes *notes, struct aggregation *aggregation,
 			 struct error *err);
 struct output_style stat_style_of(const struct stat_settings *settings, struct notes *notes);
+/* Fails if --strict was given and some count is missing or partial. */
+bool stat_check_strict(const struct stat_settings *settings, bool incomplete, struct error *err);
+
+/* events.c: adds the events of -e, --pfm-events and the metric options, with -G and --filter applied; then the default
+ * set if there are none, and those of -d. */
+bool stat_choose_events(struct stat_job *job, const struct stat_context *context, struct error *err);
+
+/* regions.c: as measure(), for one run of --regions. The command really runs, even if the job's machine is a fixture.
+ * It counts its own regions with libpmulab, and we only read its ledger. */
+bool measure_regions(struct pool *pool, struct stat_job *job, struct report_sink *sink, struct outcome *outcome,
+		     struct error *err);

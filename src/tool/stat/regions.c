@@ -1,4 +1,4 @@
-#include "tool/stat/regions.h"
+#include "tool/stat/job.h"
 
 #include "api/ledger/ledger.h"
 

@@ -27,13 +27,11 @@ static bool send(struct reporting *reporting, struct outlet *outlet, struct repo
 	return outlet->sink->receive(outlet->sink, report, err);
 }
 
-bool reporting_interval(struct reporting *reporting, struct snapshot_span span, uint64_t stamp_ns, struct error *err)
+bool reporting_span(struct reporting *reporting, struct snapshot_span span, struct report report, struct error *err)
 {
-	vec_each (outlet, &reporting->outlets) {
-		struct report report = { REPORT_INTERVAL, .stamp_ns = stamp_ns };
-		if (!(reporter_rows(&outlet->reporter, span, &report, err) && send(reporting, outlet, &report, err)))
+	vec_each (outlet, &reporting->outlets)
+		if (!reporter_rows(&outlet->reporter, span, &report, err) || !send(reporting, outlet, &report, err))
 			return false;
-	}
 	return true;
 }
 

@@ -28,7 +28,8 @@ struct reporting reporting_new(struct pool *pool, struct machine *machine, const
 			       const struct counter_set *set, struct report_sink *sink);
 /* Makes the plans now, so that the first interval does not wait for them. */
 bool reporting_prepare(struct reporting *reporting, struct error *err);
-bool reporting_interval(struct reporting *reporting, struct snapshot_span span, uint64_t stamp_ns, struct error *err);
+/* Sends the rows of a span. `report` has its kind, its stamp and any workload times. */
+bool reporting_span(struct reporting *reporting, struct snapshot_span span, struct report report, struct error *err);
 bool reporting_add_run(struct reporting *reporting, const struct snapshot *last, struct run_totals totals,
 		       struct error *err);
 /* Sends the mean of the runs that were added since the last total. */

@@ -153,7 +153,8 @@ static bool report_interval(struct run *run, uint64_t now_ns, struct error *err)
 	read_all(run, now_ns);
 	run->intervals++;
 	struct snapshot_span span = { &runner->interval_start, session_snapshot(runner->session) };
-	if (!reporting_interval(&runner->reporting, span, now_ns - run->start_ns, err))
+	if (!reporting_span(&runner->reporting, span,
+			    (struct report){ REPORT_INTERVAL, .stamp_ns = now_ns - run->start_ns }, err))
 		return false;
 	session_drop_gone(runner->session, request_wants_total(run->request));
 	begin_interval(runner);
@@ -194,7 +195,7 @@ static bool signal_workload(struct run *run, int signal, struct error *err)
 	return rc == 0 || error_set(err, -rc, "cannot signal '%s'", run->request->command[0]);
 }
 
-/* For --timeout and the stop command: an end that was asked for, and so a success. */
+/* For --timeout and the stop command. The user asked for this end, so the command's death is no failure. */
 static bool stop(struct run *run, struct error *err)
 {
 	run->we_stopped_workload = true;
