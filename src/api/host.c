@@ -69,23 +69,21 @@ int pmulab_fixture_advance(uint64_t ns)
 	return host_variable("PMULAB_FIXTURE") ? advance(&process_clock_ns, ns) : -ENOTSUP;
 }
 
-bool host_choose_events(const struct host *host, struct machine *machine, struct wanted_events wanted,
+bool host_choose_events(const struct host *host, struct machine *machine, const char *events, const char *metrics,
 			struct event_list *list, struct error *err)
 {
 	struct pool *pool = list->pool;
 	string_vec folders = tables_folders(pool);
 	struct event_context *context = pool_one(pool, struct event_context);
-	struct metric_request metrics = { 0 };
+	struct metric_request request = { 0 };
 	*context = (struct event_context){ machine, .table_folders = folders.at, .n_table_folders = folders.n };
-	machine->counts_cpus = wanted.counts_cpus;
-	machine->chosen_cpus = wanted.chosen_cpus;
-	if (wanted.metrics && *wanted.metrics)
-		vec_add(pool, &metrics.names, pool_strdup(pool, wanted.metrics));
-	if (!own_metrics_load(pool, host->fixture, NULL, &metrics.own, err) ||
-	    (wanted.events && *wanted.events && !events_parse(context, pool_strdup(pool, wanted.events), list, err)) ||
-	    !metrics_select(context, &metrics, list, err))
+	if (metrics && *metrics)
+		vec_add(pool, &request.names, pool_strdup(pool, metrics));
+	if (!own_metrics_load(pool, host->fixture, NULL, &request.own, err) ||
+	    (events && *events && !events_parse(context, pool_strdup(pool, events), list, err)) ||
+	    !metrics_select(context, &request, list, err))
 		return false;
-	return list->events.n || metrics.names.n ||
-	       (events_add_default(context, wanted.counts_cpus, list, err) &&
-		metrics_select_default(context, &metrics, list, err));
+	return list->events.n || request.names.n ||
+	       (events_add_default(context, machine->counts_cpus, list, err) &&
+		metrics_select_default(context, &request, list, err));
 }

@@ -20,13 +20,8 @@ void host_catch_up(const struct host *host, struct backend *backend);
 /* Returns 0 or -errno. */
 int host_advance(const struct host *host, uint64_t ns);
 
-struct wanted_events {
-	const char *events, *metrics; /* as for -e and -M. If both are NULL or empty, the default events */
-	bool counts_cpus;
-	const cpuset *chosen_cpus; /* or NULL */
-};
-
-bool host_choose_events(const struct host *host, struct machine *machine, struct wanted_events wanted,
+/* `events` and `metrics` are as for -e and -M. If both are NULL or empty, it chooses the default events. */
+bool host_choose_events(const struct host *host, struct machine *machine, const char *events, const char *metrics,
 			struct event_list *list, struct error *err);
 
 /* A variable's value; NULL if it is not set, is empty, or the program is setuid. */

@@ -66,13 +66,11 @@ static const char *output_path(const struct region_report *report, struct pool *
 
 static bool write_output(const struct region_report *report, int flags, const struct buffer *text, struct error *err)
 {
-	struct pool *scratch = pool_new(report->pool);
+	SCRATCH_POOL(scratch, report->pool);
 	const char *path = output_path(report, scratch);
 	int fd = file_open(scratch, path, O_WRONLY | O_CREAT | flags);
 	int rc = fd < 0 ? fd : file_write_fd(fd, text->data, text->length);
-	bool ok = rc == 0 || error_set(err, -rc, "cannot write the regions to %s", path);
-	pool_free(scratch);
-	return ok;
+	return rc == 0 || error_set(err, -rc, "cannot write the regions to %s", path);
 }
 
 /* Reports are appended, so that a parent and its children can share a file. So it is emptied at the start. */
@@ -96,10 +94,11 @@ static bool prepare_output(struct region_report *report, struct error *err)
 
 bool region_report_prepare(struct region_report *report, const struct host *host, struct error *err)
 {
-	struct wanted_events wanted = { host_variable("PMULAB_EVENTS"), host_variable("PMULAB_METRICS") };
+	const char *events = host_variable("PMULAB_EVENTS"), *metrics = host_variable("PMULAB_METRICS");
 	report->host = host;
 	report->machine = machine_new(report->pool, host_backend(report->pool, host), &report->notes);
-	return choose_format(report, err) && host_choose_events(host, report->machine, wanted, &report->events, err) &&
+	return choose_format(report, err) &&
+	       host_choose_events(host, report->machine, events, metrics, &report->events, err) &&
 	       prepare_output(report, err);
 }
 
@@ -121,21 +120,19 @@ void region_report_fail(struct region_report *report, const struct error *err)
 	report->failure = *err;
 }
 
-static void say_error(struct pool *pool, const struct error *err)
-{
-	struct buffer plain = { .pool = pool }, line = { .pool = pool };
-	error_describe_briefly(err, &plain);
-	buffer_put(&line, "pmulab: ");
-	text_put_printable(&line, buffer_text(&plain));
-	buffer_put_char(&line, '\n');
-	file_write_fd(STDERR_FILENO, line.data, line.length);
-}
-
 static void put_note(enum output_format format, const char *note, struct buffer *out)
 {
 	buffer_put(out, format == OUTPUT_JSON ? "{\"note\" : " : format == OUTPUT_CSV ? "# " : "pmulab: ");
 	(format == OUTPUT_JSON ? text_put_json : text_put_printable)(out, note);
 	buffer_put(out, format == OUTPUT_JSON ? "}\n" : "\n");
+}
+
+static void say_error(struct pool *pool, const struct error *err)
+{
+	struct buffer plain = { .pool = pool }, line = { .pool = pool };
+	error_describe_briefly(err, &plain);
+	put_note(OUTPUT_TEXT, buffer_text(&plain), &line);
+	file_write_fd(STDERR_FILENO, line.data, line.length);
 }
 
 bool region_report_write(struct region_report *own, const struct ledger *ledger, struct error *err)

@@ -111,8 +111,7 @@ static bool make_rows(void *context, struct error *err)
 	if (!choose_aggregation(set, request, err))
 		return false;
 	struct pool *pool = set->owner->unfinished = pool_new(set->owner->pool), *scratch = pool_new(pool);
-	pmulab_rows *rows = request->rows =
-		pool_copy(pool, &(pmulab_rows){ pool, .notes.pool = pool }, 1, sizeof *rows);
+	pmulab_rows *rows = request->rows = pool_make(pool, (pmulab_rows){ pool, .notes.pool = pool });
 	/* Counters that have come since the later snapshot had counted nothing by then. */
 	struct snapshot to = { 0 };
 	snapshot_copy(scratch, &to, &request->to->readings);

@@ -6,7 +6,7 @@
 
 struct opening {
 	pmulab_machine *machine;
-	struct wanted_events wanted;
+	const char *events, *metrics;
 	enum pmulab_target target;
 	const char *which;
 	pmulab_set *set;
@@ -56,9 +56,9 @@ static bool open_set(void *context, struct error *err)
 	host_catch_up(&owner->host, owner->backend);
 	if (!parse_target(pool, opening->target, opening->which ?: "", &set->target, err))
 		return false;
-	opening->wanted.counts_cpus = set->target.kind == TARGET_CPUS;
-	opening->wanted.chosen_cpus = set->target.cpus;
-	if (!host_choose_events(&owner->host, set->machine, opening->wanted, &set->events, err))
+	set->machine->counts_cpus = set->target.kind == TARGET_CPUS;
+	set->machine->chosen_cpus = set->target.cpus;
+	if (!host_choose_events(&owner->host, set->machine, opening->events, opening->metrics, &set->events, err))
 		return false;
 	struct session_config config = { set->target, .names_threads = true, .has_no_options = true };
 	set->session = session_new(pool, set->machine, &set->events, &config);
@@ -75,7 +75,7 @@ int pmulab_set_open(pmulab_machine *machine, const char *events, const char *met
 {
 	if (!machine || !set)
 		return handles_refuse_null(error);
-	struct opening opening = { machine, { events, metrics }, target, which };
+	struct opening opening = { machine, events, metrics, target, which };
 	int rc = handles_run(machine, open_set, &opening, error);
 	*set = rc ? NULL : opening.set;
 	return rc;
@@ -114,7 +114,7 @@ static bool take_snapshot(void *context, struct error *err)
 		return error_usage(err, "the snapshot to overwrite is of another set");
 	if (!taking->snapshot) {
 		struct pool *pool = set->owner->unfinished = pool_new(set->pool);
-		taking->snapshot = pool_copy(pool, &(pmulab_snapshot){ pool, set }, 1, sizeof(pmulab_snapshot));
+		taking->snapshot = pool_make(pool, (pmulab_snapshot){ pool, set });
 	}
 	host_catch_up(&set->owner->host, set->owner->backend);
 	uint64_t now_ns = counters_call(set->owner->backend, now_ns);

@@ -204,18 +204,14 @@ struct ledger *ledger_new(struct pool *pool, const struct event_list *events, bo
 /* The token guards against a process id that has been given out again. */
 struct ledger *ledger_attach(struct pool *pool, const char *address)
 {
-	struct pool *scratch = pool_new(pool);
+	SCRATCH_POOL(scratch, pool);
 	string_vec parts = text_split(scratch, address, ':');
-	struct ledger *ledger = NULL;
 	struct stat file;
 	uint64_t token, head[2];
-	if (parts.n == 2 && text_to_u64(parts.at[0], 10, &token) && stat(parts.at[1], &file) == 0 &&
-	    S_ISREG(file.st_mode) && (size_t)file.st_size == LEDGER_BYTES) {
-		int fd = file_open(scratch, parts.at[1], O_RDWR);
-		if (fd >= 0 && pread(fd, head, sizeof head, 0) == sizeof head && head[0] == LEDGER_MARK &&
-		    head[1] == token)
-			ledger = map(pool, fd);
-	}
-	pool_free(scratch);
-	return ledger;
+	if (parts.n != 2 || !text_to_u64(parts.at[0], 10, &token) || stat(parts.at[1], &file) != 0 ||
+	    !S_ISREG(file.st_mode) || (size_t)file.st_size != LEDGER_BYTES)
+		return NULL;
+	int fd = file_open(scratch, parts.at[1], O_RDWR);
+	bool is_ours = fd >= 0 && pread(fd, head, sizeof head, 0) == sizeof head && head[0] == LEDGER_MARK;
+	return is_ours && head[1] == token ? map(pool, fd) : NULL;
 }

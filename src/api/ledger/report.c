@@ -40,11 +40,6 @@ struct ledger_reader {
 
 typedef VEC(ledger_offset) offsets;
 
-static int by_offset(const void *a, const void *b)
-{
-	return COMPARE(*(const ledger_offset *)a, *(const ledger_offset *)b);
-}
-
 /* The records of a list, oldest first. */
 static offsets list_records(struct ledger_reader *reader, ledger_offset newest, size_t size)
 {
@@ -54,7 +49,7 @@ static offsets list_records(struct ledger_reader *reader, ledger_offset newest, 
 	for (ledger_offset at = newest; (next = ledger_at(reader->ledger, at, size)) && map_add(&seen, &at, sizeof at);
 	     at = *next)
 		vec_add(reader->pool, &all, at);
-	vec_sort(&all, by_offset);
+	vec_sort(&all, compare_ints); /* ledger_at() has shown that each fits an int */
 	return all;
 }
 
@@ -273,16 +268,10 @@ static void take_notes(struct ledger_reader *reader)
 bool ledger_report(struct pool *pool, const struct ledger *ledger, struct machine *machine, struct event_list *events,
 		   const struct aggregation *aggregation, struct report *report, bool *incomplete, struct error *err)
 {
-	struct ledger_reader reader = { pool,
-					ledger,
-					machine,
-					events,
-					aggregation,
-					session_new(pool, machine, events,
-						    &(struct session_config){ .target.kind = TARGET_SELF }),
-					.nodes_by_path.pool = pool,
-					.visits_by_offset.pool = pool,
-					.threads.pool = pool };
+	struct session *session =
+		session_new(pool, machine, events, &(struct session_config){ .target.kind = TARGET_SELF });
+	struct ledger_reader reader = { pool, ledger, machine, events, aggregation, session };
+	reader.nodes_by_path.pool = reader.visits_by_offset.pool = reader.threads.pool = pool;
 	reader.gaps = reporter_new(pool, machine, session_set(reader.session), aggregation).gaps;
 	take_notes(&reader);
 	offsets regions = list_records(&reader, ledger->regions, sizeof(struct ledger_region));
