@@ -81,10 +81,10 @@ static void take_row(struct loop_counts *result, const struct total *total)
 		[COUNT_INVALID] = "the counter went backwards",
 		[COUNT_UNSUPPORTED] = NULL,
 	};
-	uint64_t value = total->value > UINT64_MAX ? UINT64_MAX : (uint64_t)total->value;
+	uint64_t value = (uint64_t)MIN(total->value, UINT64_MAX);
 	result->fault = result->fault ?: total->partial ? "a part of the count is missing" : faults[total->state];
-	result->lowest = value < result->lowest ? value : result->lowest;
-	result->highest = value > result->highest ? value : result->highest;
+	result->lowest = MIN(result->lowest, value);
+	result->highest = MAX(result->highest, value);
 	result->was_scaled |= total->state == COUNT_SCALED;
 }
 

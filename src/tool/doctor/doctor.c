@@ -26,12 +26,9 @@ struct doctor {
 static void find(struct doctor *doctor, const char *what, const char *detail, const char *remedy)
 {
 	buffer_printf(doctor->out, "%-4s%s%s", remedy ? "no" : "yes", what, *detail ? ": " : "");
-	text_put_printable(doctor->out, detail);
-	if (remedy && *remedy) {
-		buffer_put(doctor->out, "\n      ");
-		text_put_printable(doctor->out, remedy);
-	}
-	buffer_put_char(doctor->out, '\n');
+	text_put_line(doctor->out, detail);
+	if (remedy && *remedy)
+		text_put_line(doctor->out, text_concat(doctor->pool, "      ", remedy));
 }
 
 static struct counter_request request_for(union counter_attr attr, pid_t tid, struct cpu cpu)
@@ -129,7 +126,7 @@ static bool examine_uncore(struct doctor *doctor, struct error *err)
 	vec_each (pmu, all)
 		if ((*pmu)->kind == PMU_UNCORE)
 			vec_add(doctor->pool, &names, (*pmu)->name);
-	size_t shown = names.n < MOST_NAMES ? names.n : MOST_NAMES;
+	size_t shown = MIN(names.n, MOST_NAMES);
 	if (pmu_folder_is_hidden(doctor->machine))
 		find(doctor, "events of named PMUs", "/sys lists no PMUs, so it is masked or not mounted",
 		     "mount sysfs on /sys; it may be read-only");

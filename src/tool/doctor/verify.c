@@ -67,13 +67,11 @@ static void put_line(struct verifier *verifier, enum result result, const struct
 	static const char *const words[] = { [PASS] = "pass", [FAIL] = "fail", [SKIPPED] = "skipped" };
 	verifier->n_results[result]++;
 	buffer_printf(verifier->out, "%-7s %10" PRIu64 " %-20s ", words[result], check->expected, figures);
-	text_put_printable(verifier->out, check->name);
+	text_put_line(verifier->out, check->name);
 	if (reason) {
-		buffer_put(verifier->out, "\n          ");
-		text_put_printable(verifier->out,
-				   text_same(reason, verifier->last_reason) ? "for the same reason" : reason);
+		buffer_put(verifier->out, "          ");
+		text_put_line(verifier->out, text_same(reason, verifier->last_reason) ? "for the same reason" : reason);
 	}
-	buffer_put_char(verifier->out, '\n');
 	verifier->last_reason = reason;
 }
 
@@ -110,17 +108,8 @@ static bool run_and_judge(struct verifier *verifier, struct check check)
 {
 	if (!run_check(verifier, &check))
 		return false;
-	judge(verifier, &check);
-	return true;
-}
-
-/* task-clock goes on while a hypervisor or an interrupt has the CPU, and the thread's CPU time may not. */
-static bool verify_clock(struct verifier *verifier, cpuset cpu)
-{
-	struct check check = check_of(verifier, &task_clock, cpu, "");
-	if (!run_check(verifier, &check))
-		return false;
-	if (check.got.highest <= check.got.elapsed_ns)
+	/* task-clock goes on while a hypervisor or an interrupt has the CPU, and the thread's CPU time may not. */
+	if (check.job.loop == CPU_TIME_LOOP && check.got.highest <= check.got.elapsed_ns)
 		check.excuse = "the host or interrupts may have taken the rest; try again when the machine is idle";
 	judge(verifier, &check);
 	return true;
@@ -223,7 +212,8 @@ bool doctor_verify(struct event_context *context, struct loop_runner *runner, st
 	cpuset first = { runner->cpus.at, 1 }, visited = { 0 };
 	buffer_printf(out, "%-7s %10s %10s %8s  %s\n", "result", "expected", "counted", "off by", "check");
 	if (!run_and_judge(&verifier, check_of(&verifier, &page_faults, first, "")) ||
-	    !verify_clock(&verifier, first) || !verify_cores(&verifier, &visited))
+	    !run_and_judge(&verifier, check_of(&verifier, &task_clock, first, "")) ||
+	    !verify_cores(&verifier, &visited))
 		return false;
 	for (size_t i = runner->cpus.n; i-- > 0 && visited.n < CPUS_COMPARED;)
 		cpuset_add(verifier.pool, &visited, runner->cpus.at[i]);

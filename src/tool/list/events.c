@@ -30,12 +30,10 @@ static bool some_core_has(struct listing *listing, const char *name, bool *has, 
 	struct machine *machine = listing->context->machine;
 	struct event_list list = { .pool = listing->pool };
 	const pmu_list *cores;
-	*has = false;
 	if (!pmu_cores(machine, &cores, err) ||
 	    ((cores->n || pmu_folder_is_hidden(machine)) && !events_parse(listing->context, name, &list, err)))
 		return false;
-	vec_each (event, &list.events)
-		*has = *has || !event_is_unknown_to_kernel(machine->backend, event);
+	*has = !vec_all(event, &list.events, event_is_unknown_to_kernel(machine->backend, event));
 	return true;
 }
 

@@ -6,9 +6,9 @@ struct field {
 	const char *key, *value; /* left out if the value is NULL */
 };
 
-static void put_object(const struct field *fields, size_t n_fields, bool *first, struct buffer *out)
+static void put_object(const struct field *fields, size_t n_fields, struct buffer *out)
 {
-	const char *separator = *first ? "{\n" : ",\n{\n";
+	const char *separator = out->data[out->length - 1] == '}' ? ",\n{\n" : "{\n";
 	for (size_t i = 0; i < n_fields; i++) {
 		if (!fields[i].value)
 			continue;
@@ -17,10 +17,9 @@ static void put_object(const struct field *fields, size_t n_fields, bool *first,
 		separator = ",\n";
 	}
 	buffer_put(out, "\n}");
-	*first = false;
 }
 
-static void put_event(const struct listed_event *event, bool *first, struct buffer *out)
+static void put_event(const struct listed_event *event, struct buffer *out)
 {
 	const struct field fields[] = {
 		{ "Unit", event->category == CATEGORY_PMU ? event->pmu : NULL },
@@ -34,36 +33,32 @@ static void put_event(const struct listed_event *event, bool *first, struct buff
 		{ "PublicDescription", event->long_description },
 		{ "Encoding", event->encoding },
 	};
-	put_object(fields, ARRAY_LENGTH(fields), first, out);
+	put_object(fields, ARRAY_LENGTH(fields), out);
 }
 
-static void put_metric(struct pool *pool, const char *group, const struct metric_definition *metric, bool *first,
-		       struct buffer *out)
+static void put_metric(struct pool *pool, const char *group, const struct metric_definition *metric, struct buffer *out)
 {
 	const struct field fields[] = {
-		{ "MetricGroup", group            ? group
-				 : metric->groups ? metric->groups
-						  : "No_group" },
+		{ "MetricGroup", group ?: metric->groups ?: "No_group" },
 		{ "MetricName", metric->name },
 		{ "MetricExpr", metric->expression },
 		{ "MetricThreshold", metric->threshold },
 		{ "ScaleUnit",
-		  listing_scale_unit(pool, metric->scale != 0 ? metric->scale : 1, metric->unit ? metric->unit : "") },
+		  listing_scale_unit(pool, metric->scale != 0 ? metric->scale : 1, metric->unit ?: "") },
 		{ "BriefDescription", metric->description },
 		{ "PublicDescription", metric->long_description },
 		{ "Unit", metric->pmu },
 	};
-	put_object(fields, ARRAY_LENGTH(fields), first, out);
+	put_object(fields, ARRAY_LENGTH(fields), out);
 }
 
 void listing_put_json(const struct listing *listing, struct buffer *out)
 {
-	bool first = true;
 	buffer_put(out, "[\n");
 	vec_each (event, &listing->events)
-		put_event(event, &first, out);
+		put_event(event, out);
 	vec_each (group, &listing->groups)
 		vec_each (metric, &group->metrics)
-			put_metric(listing->pool, group->name, metric->definition, &first, out);
+			put_metric(listing->pool, group->name, metric->definition, out);
 	buffer_put(out, "\n]\n");
 }

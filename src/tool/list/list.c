@@ -20,13 +20,12 @@ static const struct category_word {
 
 static void select_word(struct pool *pool, const char *word, struct selection *selection)
 {
-	array_each (known, category_words) {
-		if (text_equal(word, known->word) || text_same(word, known->other_word)) {
-			selection->categories |= known->categories;
-			return;
-		}
-	}
-	vec_add(pool, &selection->globs, strpbrk(word, "*?[") ? word : pool_printf(pool, "*%s*", word));
+	const struct category_word *named =
+		array_find(known, category_words, text_equal(word, known->word) || text_same(word, known->other_word));
+	if (named)
+		selection->categories |= named->categories;
+	else
+		vec_add(pool, &selection->globs, strpbrk(word, "*?[") ? word : pool_printf(pool, "*%s*", word));
 }
 
 bool selection_matches(const struct selection *selection, const char *name)
@@ -79,11 +78,9 @@ static void note_gaps(const struct listing *listing)
 bool list_write(struct event_context *context, const struct list_request *request, struct buffer *out,
 		struct error *err)
 {
-	struct listing listing = { .pool = pool_new(context->machine->pool),
-				   .context = context,
-				   .request = request,
-				   .selection.everything = !request->filters.n };
-	listing.probed.pool = listing.pool;
+	SCRATCH_POOL(pool, context->machine->pool);
+	struct listing listing = { pool, context, request, .selection.everything = !request->filters.n,
+				   .probed.pool = pool };
 	vec_each (word, &request->filters)
 		select_word(listing.pool, *word, &listing.selection);
 	if (!listing_collect_events(&listing, err) || !listing_collect_metrics(&listing, err))
@@ -96,6 +93,5 @@ bool list_write(struct event_context *context, const struct list_request *reques
 		listing_put_text(&listing, out);
 		note_gaps(&listing);
 	}
-	pool_free(listing.pool);
 	return true;
 }

@@ -5,7 +5,7 @@
 /* A metric that names no PMU is for the cores of a machine that is not a hybrid. */
 static bool is_for_wanted_pmu(const struct listing *listing, const struct metric_definition *metric)
 {
-	return listing_wants_pmu(listing, metric->pmu ? metric->pmu : "cpu");
+	return listing_wants_pmu(listing, metric->pmu ?: "cpu");
 }
 
 struct collector {

@@ -37,25 +37,25 @@ static const char *chosen_description(const struct list_request *request, const 
 	return request->descriptions || request->long_descriptions ? brief : NULL;
 }
 
-static void put_label(const char *label, size_t line_start, struct buffer *out)
+/* The first line of an entry. `alias` and `label` may be NULL. */
+static void put_title(const char *name, const char *alias, const char *label, struct buffer *out)
 {
-	size_t width = out->length - line_start;
-	buffer_fill(out, ' ', width < LABEL_COLUMN ? LABEL_COLUMN - width : 1);
-	buffer_printf(out, "[%s]", label);
+	size_t line_start = out->length;
+	buffer_put(out, "  ");
+	text_put_printable(out, name);
+	if (alias) {
+		buffer_put(out, " OR ");
+		text_put_printable(out, alias);
+	}
+	int width = (int)(out->length - line_start);
+	if (label)
+		buffer_printf(out, "%*s[%s]", MAX(1, LABEL_COLUMN - width), "", label);
+	buffer_put_char(out, '\n');
 }
 
 static void put_event(const struct listing *listing, const struct listed_event *event, struct buffer *out)
 {
-	size_t line_start = out->length;
-	buffer_put(out, "  ");
-	text_put_printable(out, event->name);
-	if (event->alias) {
-		buffer_put(out, " OR ");
-		text_put_printable(out, event->alias);
-	}
-	if (!event->topic)
-		put_label(category_label(event->category), line_start, out);
-	buffer_put_char(out, '\n');
+	put_title(event->name, event->alias, event->topic ? NULL : category_label(event->category), out);
 	const char *description = chosen_description(listing->request, event->description, event->long_description);
 	if (description) {
 		const char *stop = text_ends_with(description, ".") ? "" : ".";
@@ -71,12 +71,7 @@ static void put_event(const struct listing *listing, const struct listed_event *
 static void put_metric(const struct listing *listing, const struct shown_metric *shown, struct buffer *out)
 {
 	const struct metric_definition *metric = shown->definition;
-	size_t line_start = out->length;
-	buffer_put(out, "  ");
-	text_put_printable(out, metric->name);
-	if (shown->obstacle)
-		put_label("Cannot be counted here", line_start, out);
-	buffer_put_char(out, '\n');
+	put_title(metric->name, NULL, shown->obstacle ? "Cannot be counted here" : NULL, out);
 	const char *description = chosen_description(listing->request, metric->description, metric->long_description);
 	if (description && metric->pmu)
 		description = pool_printf(listing->pool, "%s. Unit: %s", description, metric->pmu);
@@ -95,12 +90,8 @@ static void put_group(const struct listing *listing, const struct shown_group *g
 		buffer_put(out, group->metrics.n ? "\n" : "");
 		text_put_printable(out, group->name);
 		buffer_put(out, group->metrics.n ? ":" : "");
-		if (group->description && listing->request->descriptions) {
-			buffer_put(out, " [");
-			text_put_printable(out, group->description);
-			buffer_put_char(out, ']');
-		}
-		buffer_put_char(out, '\n');
+		bool is_described = group->description && listing->request->descriptions;
+		text_put_line(out, is_described ? text_concat(listing->pool, " [", group->description, "]") : "");
 	}
 	vec_each (metric, &group->metrics)
 		put_metric(listing, metric, out);
@@ -112,10 +103,8 @@ void listing_put_text(const struct listing *listing, struct buffer *out)
 	vec_each (event, &listing->events) {
 		if (!text_same(event->topic, topic))
 			buffer_put_char(out, '\n');
-		if (event->topic && !text_same(event->topic, topic)) {
-			text_put_printable(out, event->topic);
-			buffer_put(out, ":\n");
-		}
+		if (event->topic && !text_same(event->topic, topic))
+			text_put_line(out, text_concat(listing->pool, event->topic, ":"));
 		topic = event->topic;
 		put_event(listing, event, out);
 	}

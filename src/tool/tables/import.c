@@ -36,7 +36,7 @@ static bool make_folders_above(struct pool *pool, const char *path, struct error
 	return true;
 }
 
-/* An empty folder beside the destination, which goes with the pool. What a killed import left there goes now. */
+/* Makes an empty folder beside the destination, which the pool removes. It replaces one that a killed import left. */
 static bool make_work_folder(struct pool *pool, const char *destination, const char **work, struct error *err)
 {
 	if (!make_folders_above(pool, destination, err))
@@ -193,20 +193,15 @@ static bool put_in_place(struct pool *pool, struct tables_import *import, const 
 	return false;
 }
 
-static bool install(struct pool *pool, struct tables_import *import, struct error *err)
-{
-	const char *work = NULL;
-	struct table_files files = { .pool = pool };
-	if (!make_work_folder(pool, import->destination, &work, err) || !gather(import, work, &files, err))
-		return false;
-	const char *folder = pool_printf(pool, "%s/tables", work);
-	return write_files(import, &files, folder, err) && load_all(import, &files, folder, err) &&
-	       put_in_place(pool, import, folder, err);
-}
-
 bool tables_import(struct pool *pool, struct tables_import *import, struct error *err)
 {
-	import->n_models = import->n_events = import->n_metrics = 0;
 	SCRATCH_POOL(scratch, pool);
-	return install(scratch, import, err);
+	const char *work = NULL;
+	struct table_files files = { .pool = scratch };
+	import->n_models = import->n_events = import->n_metrics = 0;
+	if (!make_work_folder(scratch, import->destination, &work, err) || !gather(import, work, &files, err))
+		return false;
+	const char *folder = pool_printf(scratch, "%s/tables", work);
+	return write_files(import, &files, folder, err) && load_all(import, &files, folder, err) &&
+	       put_in_place(scratch, import, folder, err);
 }

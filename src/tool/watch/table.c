@@ -16,13 +16,9 @@ struct watch_feed {
 struct connector {
 	struct watch_table *table;
 	struct buffer key;
-	struct map lines, taken;
+	struct map lines;
+	struct map taken; /* how often each line has had each name */
 };
-
-struct watch_table watch_table_new(struct pool *pool, bool counts_tasks, bool metric_only)
-{
-	return (struct watch_table){ pool, counts_tasks, metric_only, .column_keys.pool = pool };
-}
 
 static uint32_t find_line(struct connector *connector, const struct row *row)
 {
@@ -60,17 +56,14 @@ static uint32_t find_column(struct connector *connector, uint32_t line, const st
 {
 	struct watch_table *table = connector->table;
 	struct buffer *key = &connector->key;
-	for (uint32_t repeat = 0;; repeat++) {
-		buffer_clear(key);
-		buffer_add(key, &repeat, sizeof repeat);
-		buffer_add(key, series->name, strlen(series->name) + 1);
-		buffer_put(key, style ? style->name : "");
-		uint32_t column = (uint32_t)map_intern(&table->column_keys, key->data, key->length, table->columns.n);
-		if (column == table->columns.n)
-			vec_add(table->pool, &table->columns, new_column(table->pool, series, style));
-		if (map_add(&connector->taken, (uint32_t[]){ line, column }, 2 * sizeof(uint32_t)))
-			return column;
-	}
+	buffer_clear(key);
+	buffer_add(key, series->name, strlen(series->name) + 1);
+	buffer_put(key, style ? style->name : "");
+	buffer_add(key, &line, sizeof line);
+	uint32_t n_before = (uint32_t)map_count(&connector->taken, key->data, key->length);
+	memcpy(key->data + key->length - sizeof line, &n_before, sizeof n_before);
+	return (uint32_t)map_index(&table->column_keys, key->data, key->length, table->pool, &table->columns,
+				   new_column(table->pool, series, style));
 }
 
 static void connect_row(struct connector *connector, const struct row *row, uint32_t row_pos)
@@ -99,11 +92,10 @@ static void connect(struct watch_table *table, const struct report *report)
 	table->order.n = 0;
 	table->layout_pool = pool_new(table->pool);
 
-	struct pool *scratch = pool_new(table->layout_pool);
+	SCRATCH_POOL(scratch, table->layout_pool);
 	struct connector connector = { table, { scratch }, { scratch }, { scratch } };
 	for (uint32_t i = 0; i < report->n_rows; i++)
 		connect_row(&connector, &report->rows[i], i);
-	pool_free(scratch);
 	vec_each (line, &table->lines)
 		line->cells = pool_array(table->layout_pool, table->columns.n, struct watch_cell);
 	table->layout = report->layout;

@@ -78,7 +78,8 @@ void watch_init(struct watch *watch, struct stat_job *job)
 		.sink = { receive },
 		.request = request,
 		.notes = job->machine->notes,
-		.table = watch_table_new(job->pool, request->target.kind != TARGET_CPUS, job->settings->metric_only),
+		.table = { job->pool, request->target.kind != TARGET_CPUS, job->settings->metric_only,
+			   .column_keys.pool = job->pool },
 		.sort_column = BY_LABEL,
 		.is_stale = true,
 		.text.pool = job->pool,
@@ -87,7 +88,8 @@ void watch_init(struct watch *watch, struct stat_job *job)
 	for (enum aggr_mode mode = AGGR_GLOBAL; mode < N_AGGR_MODES; mode++)
 		if (can_switch_to(request, mode))
 			vec_add(job->pool, &watch->modes, mode);
-	/* So that the columns are the same in every aggregation, and no line comes and goes with its zeros. */
+	/* Merged PMUs give every aggregation the same columns. Idle threads stay, unless --hide-zero-events is given.
+	 */
 	request->aggregation.pmu_rows = PMUS_MERGED;
 	request->aggregation.hide_zeros = false;
 	request->silent_command = true;
