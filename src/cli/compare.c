@@ -232,7 +232,7 @@ static bool counted_some_event(const struct comparison *comparison)
 {
 	vec_each (quantity, &comparison->quantities)
 		for (size_t i = 0; quantity->is_event && i < comparison->commands.n; i++)
-			if (!comparison->commands.at[i].is_stored && quantity->of_command[i].spread.n)
+			if (!comparison->commands.at[i].stored && quantity->of_command[i].spread.n)
 				return true;
 	return false;
 }

@@ -50,8 +50,7 @@ void exports_describe(const struct invocation *invocation, struct html_about *ab
 {
 	const string_vec *words = &invocation->words;
 	about->command = text_concat(invocation->pool, "pmulab ", words_quote(invocation->pool, words->at, words->n));
-	about->notes = invocation->notes.lines.at;
-	about->n_notes = invocation->notes.lines.n;
+	about->notes = invocation->notes.lines;
 }
 
 bool exports_write_page(struct invocation *invocation, struct html_page *page, struct html_about about,

@@ -12,8 +12,7 @@ struct html_about {
 	const char *command; /* the command line that made it, or NULL */
 	const char *source;  /* "the fixture skylake.yaml"; NULL for a live run */
 	time_t date;         /* when counting began; 0 if that is not known */
-	const char *const *notes;
-	size_t n_notes;
+	string_vec notes;
 };
 
 enum html_target {

@@ -226,7 +226,7 @@ static void says_where_the_counts_are_from(void **state UNUSED)
 	struct html_page *page = html_new(test_pool(), HTML_TASKS, &(struct aggregation){ .no_scale = true });
 	add_report(page, sample_report(test_pool(), ROWS({ "c", 8, .missed_ns = 1 })));
 	const char *html =
-		rendered(page, (struct html_about){ "stat <x", "a&b.yaml", 0, (const char *[]){ "<note>" }, 1 });
+		rendered(page, (struct html_about){ "stat <x", "a&b.yaml", 0, { (const char *[]){ "<note>" }, 1 } });
 	static const char *const parts[] = { "<code>stat &lt;x</code>", "replayed from a&amp;b.yaml",
 					     "<li>&lt;note&gt;</li>", ">unscaled</span>" };
 	array_each (wanted, parts)

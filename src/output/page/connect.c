@@ -1,5 +1,4 @@
-/* Finds the track, unit and cell of each row and metric of a layout by their names, so that these outlast the layout.
- */
+/* Finds the track, unit and cell of each row and metric by name, so that they stay the same when the layout changes. */
 #include "base/text.h"
 #include "output/naming.h"
 #include "output/number.h"

@@ -27,10 +27,11 @@ void document_put_between(struct buffer *out, const char *before, const char *te
 	buffer_put(out, after);
 }
 
-void document_group_digits(struct buffer *out, size_t start, struct buffer *scratch)
+void document_group_digits(struct buffer *out, size_t start)
 {
 	static const struct number_style style = { ".", ",", "\3" };
-	width_localize(out, start, &style, true, scratch);
+	SCRATCH_POOL(scratch, out->pool);
+	width_localize(out, start, &style, true, &(struct buffer){ scratch });
 }
 
 static void put_date(time_t date, struct buffer *out)
@@ -59,13 +60,13 @@ void document_begin(const char *title, const string_vec *facts, const struct htm
 	buffer_put(out, "</header>\n");
 }
 
-void document_put_notes(const char *const *notes, size_t n_notes, struct buffer *out)
+void document_put_notes(const string_vec *notes, struct buffer *out)
 {
-	if (!n_notes)
+	if (!notes->n)
 		return;
 	buffer_put(out, "<ul class=\"notes\">\n");
-	for (size_t i = 0; i < n_notes; i++)
-		document_put_between(out, "<li>", notes[i], "</li>\n");
+	vec_each (note, notes)
+		document_put_between(out, "<li>", *note, "</li>\n");
 	buffer_put(out, "</ul>\n");
 }
 

@@ -15,9 +15,9 @@ void document_put_text(struct buffer *out, const char *text);
 /* The same between two pieces of markup. Appends nothing if `text` is NULL. */
 void document_put_between(struct buffer *out, const char *before, const char *text, const char *after);
 /* Puts commas into the number that was appended since `start`. */
-void document_group_digits(struct buffer *out, size_t start, struct buffer *scratch);
+void document_group_digits(struct buffer *out, size_t start);
 
 /* Up to the end of the heading. `facts` are a few words each, such as "8 intervals". */
 void document_begin(const char *title, const string_vec *facts, const struct html_about *about, struct buffer *out);
-void document_put_notes(const char *const *notes, size_t n_notes, struct buffer *out);
+void document_put_notes(const string_vec *notes, struct buffer *out);
 void document_end(struct buffer *out);

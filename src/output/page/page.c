@@ -23,8 +23,7 @@ static void add_view(struct html_page *page, enum html_target target, const stru
 		.with_geometry = target == HTML_CPUS,
 		.no_scale = asked->no_scale,
 	};
-	vec_add(pool, &page->sinks,
-		pool_copy(pool, &(struct view){ aggregation, &view->sink }, 1, sizeof(struct view)));
+	vec_add(pool, &page->sinks, pool_make(pool, (struct view){ aggregation, &view->sink }));
 }
 
 static bool has_view(enum html_target target, enum aggr_mode asked, enum aggr_mode kind)
@@ -64,11 +63,6 @@ static bool repeats_totals(const struct page_view *view)
 	       vec_all(unit, &view->units, unit->socket == view->units.at[0].socket);
 }
 
-static void drop_needless_views(struct html_page *page)
-{
-	vec_filter(view, &page->views, !repeats_totals(*view));
-}
-
 static string_vec facts_of(struct pool *pool, const struct page_view *view)
 {
 	string_vec facts = { 0 };
@@ -87,8 +81,7 @@ static void put_notes(const struct html_page *page, const struct html_about *abo
 {
 	struct pool *pool = page->tracks.pool;
 	string_vec notes = { 0 };
-	for (size_t i = 0; i < about->n_notes; i++)
-		vec_add(pool, &notes, about->notes[i]);
+	vec_append(pool, &notes, &about->notes);
 	if (page->tracks.overflowed)
 		vec_add(pool, &notes,
 			pool_printf(pool, "Only the first %d events and metrics are on this page.", MOST_TRACKS));
@@ -98,7 +91,7 @@ static void put_notes(const struct html_page *page, const struct html_about *abo
 				pool_printf(pool, "By %s, only the first %d rows of each event are on this page.",
 					    (*view)->kind ? aggr_specs[(*view)->kind].name : "cgroup or region",
 					    MOST_UNITS));
-	document_put_notes(notes.at, notes.n, out);
+	document_put_notes(&notes, out);
 }
 
 void html_render(struct html_page *page, const struct html_about *about, struct buffer *out)
@@ -106,7 +99,7 @@ void html_render(struct html_page *page, const struct html_about *about, struct 
 	struct pool *pool = page->tracks.pool;
 	const struct page_view *whole = page->views.at[0];
 	string_vec facts = facts_of(pool, whole);
-	drop_needless_views(page);
+	vec_filter(view, &page->views, !repeats_totals(*view));
 	document_begin(text_concat(pool, "Counts for ", whole->target_name ?: "a run that gave none"), &facts, about,
 		       out);
 	buffer_put(out, "<section id=\"regions\" hidden><h2>Regions</h2></section>\n"

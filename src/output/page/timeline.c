@@ -8,7 +8,6 @@ enum {
 	COARSE_DROPPED_BITS = 14, /* leaves an error of at most 1 in 1,024 */
 	DIGIT_BITS = 5,
 	MORE_DIGITS = 1 << DIGIT_BITS,
-	LONGEST_RUN = 64, /* in characters */
 };
 
 static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
@@ -51,14 +50,12 @@ static double value_of(int64_t code, unsigned dropped_bits)
 	return code < 0 ? -size : size;
 }
 
-static char *write_number(char *at, char sign, uint64_t number)
+static void put_number(struct buffer *out, const char *sign, uint64_t number)
 {
-	if (sign)
-		*at++ = sign;
+	buffer_put(out, sign);
 	for (; number >= MORE_DIGITS; number >>= DIGIT_BITS)
-		*at++ = digits[MORE_DIGITS + number % MORE_DIGITS];
-	*at++ = digits[number];
-	return at;
+		buffer_put_char(out, digits[MORE_DIGITS + number % MORE_DIGITS]);
+	buffer_put_char(out, digits[number]);
 }
 
 static int64_t read_number(const char **at)
@@ -101,6 +98,13 @@ void timeline_read(const char *text, unsigned dropped_bits,
 	}
 }
 
+static void put_repeats(struct line *line)
+{
+	if (line->repeats)
+		put_number(&line->text, "*", line->repeats);
+	line->repeats = 0;
+}
+
 static void write_sample(struct timeline *timeline, struct line *line, uint32_t step, struct coded_sample sample)
 {
 	bool follows = line->next_step && step == line->next_step;
@@ -109,24 +113,21 @@ static void write_sample(struct timeline *timeline, struct line *line, uint32_t 
 		line->next_step++;
 		return;
 	}
-	char *start = buffer_reserve(&line->text, LONGEST_RUN), *at = start;
-	if (line->repeats)
-		at = write_number(at, '*', line->repeats);
+	size_t start = line->text.length;
+	put_repeats(line);
 	if (step > line->next_step)
-		at = write_number(at, '.', step - line->next_step);
+		put_number(&line->text, ".", step - line->next_step);
 	if (sample.marks != line->last.marks)
-		at = write_number(at, '!', sample.marks);
+		put_number(&line->text, "!", sample.marks);
 	int64_t change = (int64_t)sample.value - line->last.value;
-	at = write_number(at, 0, (uint64_t)(change < 0 ? -2 * change - 1 : 2 * change));
+	put_number(&line->text, "", (uint64_t)(change < 0 ? -2 * change - 1 : 2 * change));
 	if (sample.low != sample.high) {
-		at = write_number(at, '~', (uint64_t)((int64_t)sample.value - sample.low));
-		at = write_number(at, 0, (uint64_t)((int64_t)sample.high - sample.value));
+		put_number(&line->text, "~", (uint64_t)((int64_t)sample.value - sample.low));
+		put_number(&line->text, "", (uint64_t)((int64_t)sample.high - sample.value));
 	}
-	line->text.length += (size_t)(at - start);
-	timeline->bytes += (size_t)(at - start);
+	timeline->bytes += line->text.length - start;
 	timeline->marks_used[sample.marks] = true;
 	line->last = sample;
-	line->repeats = 0;
 	line->next_step = step + 1;
 }
 
@@ -194,19 +195,16 @@ void timeline_add(struct timeline *timeline, struct line_id id, double value, un
 		   (struct sample){ value, value, value, marks }, timeline->interval_ns);
 }
 
-static const char *text_of(struct line *line)
+static char *end_line(struct timeline *timeline, struct line *line)
 {
-	char *end = buffer_reserve(&line->text, LONGEST_RUN);
-	if (line->repeats)
-		line->text.length += (size_t)(write_number(end, '*', line->repeats) - end);
-	line->repeats = 0;
+	close_step(timeline, line);
+	put_repeats(line);
 	return buffer_text(&line->text);
 }
 
 const char *timeline_end_line(struct timeline *timeline, struct line_id id)
 {
-	close_step(timeline, &timeline->lines.at[id.index]);
-	return text_of(&timeline->lines.at[id.index]);
+	return end_line(timeline, &timeline->lines.at[id.index]);
 }
 
 struct rewriter {
@@ -227,7 +225,6 @@ static void rewrite_sample(void *context, size_t step, struct sample sample)
 static void rewrite(struct timeline *timeline, bool halve, unsigned dropped_bits)
 {
 	struct timeline old = *timeline;
-	struct rewriter rewriter = { timeline, old.steps.at, halve };
 	memset(&timeline->steps, 0, sizeof timeline->steps);
 	for (size_t i = 0; i < old.steps.n; i++) {
 		if (timeline->steps.n == i >> halve)
@@ -239,12 +236,11 @@ static void rewrite(struct timeline *timeline, bool halve, unsigned dropped_bits
 	timeline->dropped_bits = dropped_bits;
 	timeline->bytes = 0;
 	vec_each (line, &timeline->lines) {
-		close_step(&old, line);
-		struct line old_line = *line;
+		char *text = end_line(&old, line);
 		*line = new_line(timeline->pool, line->zero_if_absent);
-		rewriter.line = line;
-		timeline_read(text_of(&old_line), old.dropped_bits, rewrite_sample, &rewriter);
-		pool_release(old_line.text.data);
+		timeline_read(text, old.dropped_bits, rewrite_sample,
+			      &(struct rewriter){ timeline, old.steps.at, halve, line });
+		pool_release(text);
 	}
 	pool_release(old.steps.at);
 }

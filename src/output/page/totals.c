@@ -62,7 +62,7 @@ static void put_number(struct table *table, const struct track *track, struct ce
 		number_put_count(table->out, total.count.value, track->series.scale, track->decimals);
 	else
 		number_put_fixed(table->out, track_value(track, &total), track->decimals);
-	document_group_digits(table->out, start, &table->scratch);
+	document_group_digits(table->out, start);
 }
 
 static void put_value(struct table *table, const struct track *track, const struct cell *cell)

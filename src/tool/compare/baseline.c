@@ -28,7 +28,7 @@ struct baseline baseline_of(struct pool *pool, const struct comparison *comparis
 	struct baseline baseline = { .machine = machine, .choice = choice };
 	for (size_t i = 0; i < comparison->commands.n; i++) {
 		const struct compared_command *command = &comparison->commands.at[i];
-		if (command->is_stored)
+		if (command->stored)
 			continue;
 		struct stored_command stored = { command->name, command->line, command->through_shell };
 		vec_each (quantity, &comparison->quantities)

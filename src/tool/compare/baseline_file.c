@@ -142,17 +142,11 @@ bool baseline_load(struct pool *pool, const char *path, struct baseline *baselin
 	return ok;
 }
 
-static void put_text(struct buffer *out, const char *before, const char *text)
-{
-	buffer_put(out, before);
-	text_put_json(out, text);
-}
-
 static void put_texts(struct buffer *out, const char *before, const string_vec *texts)
 {
 	buffer_printf(out, "%s[", before);
 	vec_each (text, texts)
-		put_text(out, text == texts->at ? "" : ", ", *text);
+		put_json_after(out, text == texts->at ? "" : ", ", *text);
 	buffer_put_char(out, ']');
 }
 
@@ -167,8 +161,8 @@ static void put_number(struct buffer *out, double number)
 static void put_quantity(struct buffer *out, const struct stored_quantity *quantity)
 {
 	const struct samples *samples = &quantity->samples;
-	put_text(out, "\n        {\"name\": ", quantity->name);
-	put_text(out, ", \"unit\": ", quantity->unit);
+	put_json_after(out, "\n        {\"name\": ", quantity->name);
+	put_json_after(out, ", \"unit\": ", quantity->unit);
 	buffer_printf(out, "%s, \"runs\": [", samples->multiplexed ? ", \"multiplexed\": true" : "");
 	for (size_t i = 0; i < samples->values.n; i++) {
 		buffer_printf(out, "%s%s", i ? "," : "", i % SAMPLES_PER_LINE ? " " : "\n          ");
@@ -179,8 +173,8 @@ static void put_quantity(struct buffer *out, const struct stored_quantity *quant
 
 static void put_command(struct buffer *out, const struct stored_command *command)
 {
-	put_text(out, "\n    {\n      \"name\": ", command->name);
-	put_text(out, ",\n      \"command\": ", command->line);
+	put_json_after(out, "\n    {\n      \"name\": ", command->name);
+	put_json_after(out, ",\n      \"command\": ", command->line);
 	buffer_printf(out, ",\n      \"shell\": %s,\n      \"results\": [", command->through_shell ? "true" : "false");
 	vec_each (quantity, &command->quantities) {
 		buffer_put(out, quantity == command->quantities.at ? "" : ",");
@@ -201,9 +195,9 @@ bool baseline_save(struct pool *pool, const struct baseline *baseline, const cha
 
 	struct buffer out = { .pool = pool };
 	buffer_printf(&out, "{\n  \"" VERSION_KEY "\": %d,\n  \"machine\": {", VERSION);
-	put_text(&out, "\n    \"arch\": ", baseline->machine.arch);
-	put_text(&out, ",\n    \"cpu\": ", baseline->machine.cpu);
-	put_text(&out, ",\n    \"kernel\": ", baseline->machine.kernel);
+	put_json_after(&out, "\n    \"arch\": ", baseline->machine.arch);
+	put_json_after(&out, ",\n    \"cpu\": ", baseline->machine.cpu);
+	put_json_after(&out, ",\n    \"kernel\": ", baseline->machine.kernel);
 	put_texts(&out, ",\n    \"pmus\": ", &baseline->machine.pmus);
 	put_texts(&out, "\n  },\n  \"events\": ", &baseline->choice.events);
 	put_texts(&out, ",\n  \"metrics\": ", &baseline->choice.metrics);

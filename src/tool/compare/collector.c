@@ -25,8 +25,9 @@ static void add_stored_samples(struct collector *collector, struct quantity *qua
 {
 	SCRATCH_POOL(scratch, collector->pool);
 	for (size_t i = 0; i < collector->comparison->commands.n; i++) {
+		const struct stored_command *command = collector->comparison->commands.at[i].stored;
 		const struct stored_quantity *stored =
-			collector->stored[i] ? find_stored(scratch, collector->stored[i], quantity, repeats) : NULL;
+			command ? find_stored(scratch, command, quantity, repeats) : NULL;
 		if (!stored)
 			continue;
 		quantity->of_command[i].multiplexed = stored->samples.multiplexed;
@@ -41,14 +42,10 @@ static struct quantity *quantity_for(struct collector *collector, struct quantit
 	struct pool *pool = collector->pool;
 	struct comparison *comparison = collector->comparison;
 	const char *region = collector->region ? collector->region->path : NULL;
-	char *name = text_concat(pool, region ?: "", region ? ": " : "", model.name);
-	size_t pos;
-	int repeats = -1;
-	do {
-		char *key = pool_printf(pool, "%d %s", ++repeats, name);
-		pos = map_intern_text(&collector->quantities, key, comparison->quantities.n);
-		pool_release(key);
-	} while (pos < comparison->quantities.n && collector->last_run.at[pos] == collector->runs);
+	char *name = text_concat(collector->run_pool, region ?: "", region ? ": " : "", model.name);
+	int repeats = (int)map_count(&collector->names_of_run, name, strlen(name));
+	size_t pos = map_intern_text(&collector->quantities, pool_printf(collector->run_pool, "%d %s", repeats, name),
+				     comparison->quantities.n);
 	if (pos == comparison->quantities.n) {
 		model.name = pool_strdup(pool, name);
 		model.region = region ? pool_strdup(pool, region) : NULL;
@@ -57,10 +54,7 @@ static struct quantity *quantity_for(struct collector *collector, struct quantit
 		model.is_repeat = repeats > 0;
 		model.of_command = pool_array(pool, comparison->commands.n, struct samples);
 		add_stored_samples(collector, vec_add(pool, &comparison->quantities, model), repeats);
-		vec_add(pool, &collector->last_run, 0);
 	}
-	pool_release(name);
-	collector->last_run.at[pos] = collector->runs;
 	return &comparison->quantities.at[pos];
 }
 
@@ -78,16 +72,16 @@ static struct quantity named_for_kind(struct pool *pool, const char *name, const
 	return (struct quantity){ text_concat(pool, kind->name, "/", name, "/"), .short_name = name };
 }
 
-static void observe_metric(struct collector *collector, struct pool *scratch, const char *event_name,
-			   const struct pmu *kind, const struct metric_value *metric)
+static void observe_metric(struct collector *collector, const char *event_name, const struct pmu *kind,
+			   const struct metric_value *metric)
 {
 	const struct metric_style *style = metric->style;
 	/* A rate is a count over a time, and both of those are compared already. */
 	if (style->kind == METRIC_RATE || (style->kind != METRIC_EXPRESSION && metric->status))
 		return;
-	struct quantity model = named_for_kind(scratch, style->name, kind);
+	struct quantity model = named_for_kind(collector->run_pool, style->name, kind);
 	if (style->kind != METRIC_EXPRESSION)
-		model = (struct quantity){ text_concat(scratch, event_name, ": ", style->name),
+		model = (struct quantity){ text_concat(collector->run_pool, event_name, ": ", style->name),
 					   .short_name = kind ? NULL : style->name };
 	model.unit = style->kind == METRIC_PERCENT ? "%" : style->unit;
 	model.decimals = style->decimals + 1;
@@ -99,9 +93,8 @@ static void observe_metric(struct collector *collector, struct pool *scratch, co
 static void observe_row(struct collector *collector, const struct row *row, const struct event *event,
 			const struct pmu *kind)
 {
-	SCRATCH_POOL(scratch, collector->pool);
 	const struct total *total = row->total;
-	struct quantity model = named_for_kind(scratch, row->series->name, kind);
+	struct quantity model = named_for_kind(collector->run_pool, row->series->name, kind);
 	model.short_name = kind ? event->name : NULL;
 	model.unit = row->series->unit;
 	model.decimals = number_count_decimals(row->series) ?: 1;
@@ -112,7 +105,7 @@ static void observe_row(struct collector *collector, const struct row *row, cons
 	if (total->state <= COUNT_IDLE && !total->partial)
 		observe(collector, quantity, (double)total->value * row->series->scale, total->state == COUNT_SCALED);
 	for (uint32_t i = 0; i < row->n_metrics; i++)
-		observe_metric(collector, scratch, model.name, kind, &row->metrics[i]);
+		observe_metric(collector, model.name, kind, &row->metrics[i]);
 }
 
 static const struct event *event_of(const struct collector *collector, const struct row *row)
@@ -162,14 +155,16 @@ static bool receive_merged(struct report_sink *sink, const struct report *report
 	return true;
 }
 
-struct collector collector_new(struct pool *pool, struct comparison *comparison, const struct stored_command **stored)
+struct collector collector_new(struct pool *pool, struct comparison *comparison)
 {
-	return (struct collector){ pool, comparison, stored, { receive }, { receive_merged }, .quantities.pool = pool };
+	return (struct collector){ pool, comparison, { receive }, { receive_merged }, .quantities.pool = pool };
 }
 
 void collector_begin_run(struct collector *collector, const struct event_list *events)
 {
-	collector->runs++;
+	pool_free(collector->run_pool);
+	collector->run_pool = pool_new(collector->pool);
+	collector->names_of_run = (struct map){ .pool = collector->run_pool };
 	collector->events = events;
 	collector->observations.n = 0;
 }

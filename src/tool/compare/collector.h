@@ -14,23 +14,23 @@ struct observation {
 struct collector {
 	struct pool *pool;
 	struct comparison *comparison;
-	const struct stored_command **stored; /* for each of its commands; NULL for one that is run */
 	struct report_sink sink;
 	struct report_sink merged_sink; /* for the same run with the kinds of core of a hybrid merged */
 
 	struct map quantities; /* by name, and by how often the run had that name before */
-	VEC(int) last_run;     /* for each quantity, the last run that had it */
-	int runs;
 
 	/* Of the current run. */
 	const struct event_list *events;
+	struct pool *run_pool;
+	struct map names_of_run; /* how often it has had each name */
 	VEC(struct observation) observations;
 	uint64_t span_ns;
 	const struct region_id *region; /* of the row that is being observed; or NULL */
 };
 
-/* The comparison has all its commands. As each quantity first appears, it takes its samples from `stored`. */
-struct collector collector_new(struct pool *pool, struct comparison *comparison, const struct stored_command **stored);
+/* The comparison must have all its commands before the first run. A new quantity gets the samples of the stored ones.
+ */
+struct collector collector_new(struct pool *pool, struct comparison *comparison);
 
 void collector_begin_run(struct collector *collector, const struct event_list *events);
 /* Adds the wall time and the peak memory. Unless `counts_are_valid`, drops all else. */

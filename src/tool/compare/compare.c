@@ -47,25 +47,24 @@ static uint32_t runs_of_stored(const struct stored_command *command)
 	return (uint32_t)most;
 }
 
-/* Adds a command's baseline to the comparison. The command gets a shell if that had one, to be charged alike. */
+/* Adds a command's baseline to the comparison. If the baseline counted a shell, the command is run in one too. */
 static bool add_stored(struct comparer *comparer, struct compared_command *command, struct error *err)
 {
 	struct comparison *comparison = comparer->comparison;
-	const struct stored_command **stored = &comparer->collector.stored[comparison->commands.n];
-	if (!baseline_find(comparer->request->baseline, command->name, stored, err))
+	const struct stored_command *stored;
+	if (!baseline_find(comparer->request->baseline, command->name, &stored, err))
 		return false;
 	command->reference = comparison->commands.n;
-	command->through_shell = (*stored)->through_shell || needs_shell(command->line);
-	if (command->through_shell != (*stored)->through_shell)
+	command->through_shell = stored->through_shell || needs_shell(command->line);
+	if (command->through_shell != stored->through_shell)
 		notes_add(comparer->context->notes, "warning: '%s' needs a shell, which its baseline did not count",
 			  command->name);
 	comparison_add_command(comparer->pool, comparison,
 			       (struct compared_command){ .name = command->name,
-							  .line = (*stored)->line,
-							  .is_stored = true,
-							  .through_shell = (*stored)->through_shell,
+							  .line = stored->line,
+							  .stored = stored,
 							  .reference = command->reference,
-							  .runs = runs_of_stored(*stored) });
+							  .runs = runs_of_stored(stored) });
 	return true;
 }
 
@@ -124,10 +123,8 @@ static bool prepare_job(struct comparer *comparer, size_t pos, struct error *err
 	run->silent_command = !request->show_output;
 	run->wants_peak_memory = true;
 	struct view merged = { { .hybrid_merge = true }, &comparer->collector.merged_sink };
-	vec_each (event, &contender->job.events.events)
-		if (event_is_hybrid(event) && !run->views.n)
-			vec_add(contender->job.pool, &run->views,
-				pool_copy(contender->job.pool, &merged, 1, sizeof merged));
+	if (vec_any(event, &contender->job.events.events, event_is_hybrid(event)))
+		vec_add(pool, &run->views, pool_make(pool, merged));
 	run->pre_option = "--prepare";
 	if (request->prepare.n)
 		run->pre = request->prepare.at[pos % request->prepare.n];
@@ -195,8 +192,7 @@ static bool warm_up(struct comparer *comparer, struct error *err)
 static bool has_enough(const struct comparer *comparer)
 {
 	const struct compare_request *request = comparer->request;
-	double enough = request->max_seconds > 0 && request->max_seconds < ENOUGH_SECONDS ? request->max_seconds
-											  : ENOUGH_SECONDS;
+	double enough = request->max_seconds > 0 ? MIN(request->max_seconds, ENOUGH_SECONDS) : ENOUGH_SECONDS;
 	if (request->runs)
 		return comparer->rounds == request->runs;
 	return comparer->rounds == MOST_ROUNDS ||
@@ -250,26 +246,20 @@ static bool add_rounds_until_decided(struct comparer *comparer, struct error *er
 	}
 }
 
-static bool has_outliers(struct pool *pool, const struct samples *samples)
-{
-	double *sorted =
-		samples->values.n ? pool_copy(pool, samples->values.at, samples->values.n, sizeof *sorted) : NULL;
-	bool found = count_outliers(sorted, samples->values.n) > 0;
-	pool_release(sorted);
-	return found;
-}
-
 static void warn_of_runs(const struct comparer *comparer, const struct contender *contender)
 {
 	const char *label = comparer->comparison->commands.at[contender->command].label;
 	struct notes *notes = comparer->context->notes;
 	string_vec names = { 0 };
+	VEC(double) sorted = { 0 };
 	if (contender->failures)
 		notes_add(notes, "%d runs of %s failed, the first with status %d; --show-output shows what they print",
 			  contender->failures, label, contender->first_failure);
-	vec_each (quantity, &comparer->comparison->quantities)
-		if (has_outliers(comparer->pool, &quantity->of_command[contender->command]))
+	vec_each (quantity, &comparer->comparison->quantities) {
+		vec_assign(comparer->pool, &sorted, &quantity->of_command[contender->command].values);
+		if (count_outliers(sorted.at, sorted.n))
 			vec_add(comparer->pool, &names, quantity->name);
+	}
 	if (names.n)
 		notes_add(notes, "%s has outliers in %.600s; they widen the intervals, and a quieter machine has fewer",
 			  label, text_join(comparer->pool, names.at, names.n, ", "));
@@ -318,8 +308,7 @@ bool compare_run(struct pool *pool, const struct compare_request *request, const
 		.backend = backend,
 		.comparison = comparison,
 		.contenders = pool_array(pool, n_commands, struct contender),
-		.collector = collector_new(pool, comparison,
-					   pool_array(pool, 2 * n_commands, const struct stored_command *)),
+		.collector = collector_new(pool, comparison),
 		.random = { 0x330e, (unsigned short)seed, (unsigned short)(seed >> 16) },
 	};
 	if (!add_commands(&comparer, err))

@@ -40,9 +40,8 @@ enum gate_result quantity_gate_result(const struct comparison *comparison, const
 {
 	enum gate_result worst = GATE_NONE;
 	vec_each (judgement, &comparison->judgements)
-		if (&comparison->quantities.at[judgement->quantity] == quantity && judgement->command == command &&
-		    judgement->result > worst)
-			worst = judgement->result;
+		if (&comparison->quantities.at[judgement->quantity] == quantity && judgement->command == command)
+			worst = MAX(worst, judgement->result);
 	return worst;
 }
 
@@ -50,7 +49,13 @@ const char *quantity_absence(const struct quantity *quantity, const struct compa
 {
 	if (quantity->unsupported)
 		return "not supported";
-	return command->is_stored ? "not in baseline" : "not counted";
+	return command->stored ? "not in baseline" : "not counted";
+}
+
+void put_json_after(struct buffer *out, const char *before, const char *text)
+{
+	buffer_put(out, before);
+	text_put_json(out, text);
 }
 
 const char *name_within_region(const char *name, const char *region)

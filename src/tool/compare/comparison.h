@@ -9,7 +9,7 @@ struct compared_command {
 	const char *label; /* "A", "B"... */
 	const char *name;  /* from --name, or else the command line */
 	const char *line;
-	bool is_stored;
+	const struct stored_command *stored; /* NULL if it was run */
 	bool through_shell;
 	size_t reference; /* the position of the command that it is compared with; its own if there is none */
 	uint32_t runs;
@@ -68,6 +68,8 @@ enum gate_result quantity_gate_result(const struct comparison *comparison, const
 /* "not supported", "not counted" or "not in baseline": why a command has no sample of it. */
 const char *quantity_absence(const struct quantity *quantity, const struct compared_command *command);
 
+/* Appends `before` as it is, then `text` as a JSON string. */
+void put_json_after(struct buffer *out, const char *before, const char *text);
 /* What follows "REGION:" in a name, or NULL if it does not begin so. With a NULL region, the whole name. */
 const char *name_within_region(const char *name, const char *region);
 /* A text that is the same for all spellings of an event, such as `faults` and `page-faults`. It ends with the

@@ -113,7 +113,7 @@ static bool check_is_stored(const struct gate *gate, const struct comparison *co
 {
 	for (size_t i = 0; i < comparison->commands.n; i++) {
 		const struct compared_command *command = &comparison->commands.at[i];
-		if (!command->is_stored || quantity->unsupported || quantity->of_command[i].spread.n > 1)
+		if (!command->stored || quantity->unsupported || quantity->of_command[i].spread.n > 1)
 			continue;
 		error_set(err, 0, "%s cannot judge %s, which the baseline of '%s' lacks", option_of(gate),
 			  quantity->name, command->name);
@@ -171,8 +171,8 @@ static struct judgement judge(struct pool *pool, const struct gate *gate, const 
 	const char *unit = gate->is_percent ? "%" : *quantity->unit ? text_concat(pool, " ", quantity->unit) : "";
 	const char *claim = pool_printf(
 		pool, "more than %.15g%s %s in %s", gate->limit, unit, gate->fails_if == HIGHER ? "higher" : "lower",
-		reference->is_stored ? pool_printf(pool, "'%s' than in its baseline", command->name)
-				     : pool_printf(pool, "%s than in %s", command->label, reference->label));
+		reference->stored ? pool_printf(pool, "'%s' than in its baseline", command->name)
+				  : pool_printf(pool, "%s than in %s", command->label, reference->label));
 	if (judgement.result == GATE_FAILED)
 		judgement.reason = pool_printf(pool, "%s is %s", quantity->name, claim);
 	else if (judgement.result == GATE_INCONCLUSIVE)
@@ -216,7 +216,6 @@ bool gates_judge(struct pool *pool, const gate_list *gates, struct comparison *c
 				return false;
 	}
 	vec_each (judgement, &comparison->judgements)
-		if (judgement->result > *worst)
-			*worst = judgement->result;
+		*worst = MAX(*worst, judgement->result);
 	return true;
 }

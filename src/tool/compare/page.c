@@ -13,24 +13,18 @@ enum {
 	COLOURS = 8,
 };
 
-struct painter {
-	const struct comparison *comparison;
-	struct buffer *out;
-	struct buffer scratch;
-};
-
 /* From 0 to 1. */
 static double share_of(struct interval axis, double value)
 {
 	return axis.high > axis.low ? fmin(1, fmax(0, (value - axis.low) / (axis.high - axis.low))) : 0.5;
 }
 
-static void put_amount(struct painter *painter, const struct quantity *quantity, double amount)
+static void put_amount(struct buffer *out, const struct quantity *quantity, double amount)
 {
-	size_t start = painter->out->length;
-	number_put_fixed(painter->out, amount, quantity->decimals);
-	document_group_digits(painter->out, start, &painter->scratch);
-	document_put_between(painter->out, " ", *quantity->unit ? quantity->unit : NULL, "");
+	size_t start = out->length;
+	number_put_fixed(out, amount, quantity->decimals);
+	document_group_digits(out, start);
+	document_put_between(out, " ", *quantity->unit ? quantity->unit : NULL, "");
 }
 
 static struct interval axis_of_changes(const struct comparison *comparison)
@@ -58,12 +52,11 @@ static void put_change_plot(struct buffer *out, const struct change *change, str
 	buffer_put(out, "</svg>");
 }
 
-static void put_change(struct painter *painter, const struct quantity *quantity, size_t pos, struct interval axis)
+static void put_change(struct buffer *out, const struct comparison *comparison, const struct quantity *quantity,
+		       size_t pos, struct interval axis)
 {
-	const struct comparison *comparison = painter->comparison;
 	const struct compared_command *command = &comparison->commands.at[pos];
 	enum gate_result gate = quantity_gate_result(comparison, quantity, pos);
-	struct buffer *out = painter->out;
 	struct change change;
 	if (!quantity_change(comparison, quantity, pos, USUAL_CONFIDENCE, &change))
 		return;
@@ -86,12 +79,11 @@ static void put_change(struct painter *painter, const struct quantity *quantity,
 	buffer_put(out, "</span></div>\n");
 }
 
-static void put_changes(struct painter *painter)
+static void put_changes(struct buffer *out, const struct comparison *comparison)
 {
-	const struct comparison *comparison = painter->comparison;
 	struct interval axis = axis_of_changes(comparison);
 	buffer_printf(
-		painter->out,
+		out,
 		"<section id=\"changes\"><h2>Changes</h2>\n<p class=\"hint\">A dot is the change of the mean, and "
 		"a bar its 95%% confidence interval. A hollow dot lies beyond the axis.</p>\n<div class=\"card\">\n"
 		"<div class=\"change\"><p "
@@ -99,8 +91,8 @@ static void put_changes(struct painter *painter)
 		axis.low, axis.high);
 	vec_each (quantity, &comparison->quantities)
 		for (size_t i = 0; i < comparison->commands.n; i++)
-			put_change(painter, quantity, i, axis);
-	buffer_put(painter->out, "</div></section>\n");
+			put_change(out, comparison, quantity, i, axis);
+	buffer_put(out, "</div></section>\n");
 }
 
 /* Runs that would fall on the same spot share a dot, so the page stays small and no outlier is lost. */
@@ -123,66 +115,64 @@ static void put_dots(struct buffer *out, const struct samples *samples, struct i
 	buffer_put(out, "</svg>");
 }
 
-static void put_runs_of_command(struct painter *painter, const struct quantity *quantity, size_t pos,
-				struct interval axis)
+static void put_runs_of_command(struct buffer *out, const struct comparison *comparison,
+				const struct quantity *quantity, size_t pos, struct interval axis)
 {
-	const struct compared_command *command = &painter->comparison->commands.at[pos];
+	const struct compared_command *command = &comparison->commands.at[pos];
 	const struct samples *samples = &quantity->of_command[pos];
-	struct buffer *out = painter->out;
 	buffer_printf(out, "<div class=\"runs\" style=\"--colour: var(--line-%zu)\"><p><b>%s</b> ", pos % COLOURS,
 		      command->label);
 	if (!samples->values.n) {
 		buffer_printf(out, "<i>%s</i></p></div>\n", quantity_absence(quantity, command));
 		return;
 	}
-	put_amount(painter, quantity, samples->spread.mean);
+	put_amount(out, quantity, samples->spread.mean);
 	buffer_printf(out, " <small>mean of %zu</small>%s</p>", samples->values.n,
 		      samples->multiplexed ? " <span class=\"tag scaled\">scaled</span>" : "");
 	put_dots(out, samples, axis);
 	buffer_put(out, "</div>\n");
 }
 
-static void put_runs(struct painter *painter, const struct quantity *quantity)
+static void put_runs(struct buffer *out, const struct comparison *comparison, const struct quantity *quantity)
 {
-	size_t n_commands = painter->comparison->commands.n;
+	size_t n_commands = comparison->commands.n;
 	struct interval axis = { INFINITY, -INFINITY };
 	for (size_t i = 0; i < n_commands; i++)
 		vec_each (value, &quantity->of_command[i].values)
 			axis = (struct interval){ fmin(axis.low, *value), fmax(axis.high, *value) };
-	document_put_between(painter->out, "<div class=\"card\"><h3>", quantity->name, "</h3>\n");
+	document_put_between(out, "<div class=\"card\"><h3>", quantity->name, "</h3>\n");
 	for (size_t i = 0; i < n_commands; i++)
-		put_runs_of_command(painter, quantity, i, axis);
+		put_runs_of_command(out, comparison, quantity, i, axis);
 	if (axis.low < axis.high) {
-		buffer_put(painter->out, "<p class=\"axis\"><span>");
-		put_amount(painter, quantity, axis.low);
-		buffer_put(painter->out, "</span><span>");
-		put_amount(painter, quantity, axis.high);
-		buffer_put(painter->out, "</span></p>");
+		buffer_put(out, "<p class=\"axis\"><span>");
+		put_amount(out, quantity, axis.low);
+		buffer_put(out, "</span><span>");
+		put_amount(out, quantity, axis.high);
+		buffer_put(out, "</span></p>");
 	}
-	buffer_put(painter->out, "</div>\n");
+	buffer_put(out, "</div>\n");
 }
 
 void compare_put_page(const struct comparison *comparison, const struct html_about *about, struct buffer *out)
 {
-	struct painter painter = { comparison, out, { .pool = out->pool } };
 	document_begin("Comparison", &(string_vec){ 0 }, about, out);
 	buffer_put(out, "<section id=\"commands\"><div class=\"card\">\n");
 	vec_each (command, &comparison->commands) {
 		buffer_printf(out, "<p><b>%s</b> ", command->label);
 		document_put_text(out, command->name);
-		buffer_printf(out, " <small>%s%u runs</small></p>\n", command->is_stored ? "baseline, " : "",
+		buffer_printf(out, " <small>%s%u runs</small></p>\n", command->stored ? "baseline, " : "",
 			      command->runs);
 	}
 	buffer_put(out, "</div>\n");
-	document_put_notes(about->notes, about->n_notes, out);
+	document_put_notes(&about->notes, out);
 	buffer_put(out, "</section>\n");
 	if (comparison->commands.n > 1)
-		put_changes(&painter);
+		put_changes(out, comparison);
 	buffer_put(out,
 		   "<section id=\"runs\"><h2>Runs</h2>\n<p class=\"hint\">A dot is one run, with the first at the top. "
 		   "A line marks the mean.</p>\n<div class=\"charts\">\n");
 	vec_each (quantity, &comparison->quantities)
-		put_runs(&painter, quantity);
+		put_runs(out, comparison, quantity);
 	buffer_put(out, "</div></section>\n");
 	document_end(out);
 }

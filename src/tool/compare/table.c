@@ -33,7 +33,7 @@ struct line {
 
 typedef VEC(struct line) lines;
 
-/* Users' text, such that neither a terminal nor Markdown takes any of it for more than text. */
+/* Escapes a user's text for a terminal, and for Markdown if that is the format. */
 static const char *escaped(struct pool *pool, const char *text, enum table_format format)
 {
 	struct buffer printable = { .pool = pool }, marked = { .pool = pool };
@@ -76,8 +76,7 @@ static void put_text(const lines *table, int n_columns, struct buffer *out)
 	int widths[N_COLUMNS] = { 0 };
 	vec_each (line, table)
 		for (int i = 0; i < n_columns; i++)
-			if ((int)strlen(line->cells[i]) > widths[i])
-				widths[i] = (int)strlen(line->cells[i]);
+			widths[i] = MAX(widths[i], (int)strlen(line->cells[i]));
 	vec_each (line, table) {
 		for (int i = 0; i < n_columns; i++)
 			buffer_printf(out, "%*s%s", columns[i].to_the_right ? widths[i] : -widths[i], line->cells[i],
@@ -107,21 +106,15 @@ static void put_json(const struct comparison *comparison, const struct quantity 
 	const struct spread *spread = &quantity->of_command[pos].spread;
 	enum gate_result gate = quantity_gate_result(comparison, quantity, pos);
 	struct change change;
-	buffer_put(out, "{\"name\" : ");
-	text_put_json(out, quantity->name);
-	if (quantity->region) {
-		buffer_put(out, ", \"region\" : ");
-		text_put_json(out, quantity->region);
-	}
-	buffer_put(out, ", \"unit\" : ");
-	text_put_json(out, quantity->unit);
-	buffer_printf(out, ", \"label\" : \"%s\", \"command\" : ", command->label);
-	text_put_json(out, command->line);
-	if (!text_equal(command->name, command->line)) {
-		buffer_put(out, ", \"command_name\" : ");
-		text_put_json(out, command->name);
-	}
-	if (command->is_stored)
+	put_json_after(out, "{\"name\" : ", quantity->name);
+	if (quantity->region)
+		put_json_after(out, ", \"region\" : ", quantity->region);
+	put_json_after(out, ", \"unit\" : ", quantity->unit);
+	put_json_after(out, ", \"label\" : ", command->label);
+	put_json_after(out, ", \"command\" : ", command->line);
+	if (!text_equal(command->name, command->line))
+		put_json_after(out, ", \"command_name\" : ", command->name);
+	if (command->stored)
 		buffer_put(out, ", \"baseline\" : true");
 	buffer_printf(out, ", \"runs\" : %u", spread->n);
 	if (spread->n)
@@ -159,8 +152,7 @@ void compare_put_table(const struct comparison *comparison, enum table_format fo
 			vec_add(pool, &table, line_of(pool, comparison, quantity, i, format));
 	vec_each (command, &comparison->commands)
 		buffer_printf(out, "%s%s: %s (%s%u runs)\n", format == TABLE_MARKDOWN ? "- " : "", command->label,
-			      escaped(pool, command->name, format), command->is_stored ? "baseline, " : "",
-			      command->runs);
+			      escaped(pool, command->name, format), command->stored ? "baseline, " : "", command->runs);
 	buffer_put_char(out, '\n');
 	(format == TABLE_MARKDOWN ? put_markdown : put_text)(&table, comparison->judgements.n ? N_COLUMNS : GATE, out);
 }
