@@ -105,8 +105,8 @@ void cli_warn_of_recording(struct invocation *invocation, const struct recording
 bool perf_put_version(const char *program_name, struct buffer *out, struct error *err);
 /* Whether it is one of those subcommands of perf that we lack. */
 bool perf_has_subcommand(const char *subcommand);
-/* Becomes the next perf on PATH, with these words. Returns only if there is none. */
-bool perf_hand_over(struct pool *pool, const char *const *words, size_t n_words, struct error *err);
+/* Becomes the next perf on PATH, with the same words. Returns only if there is none. */
+bool perf_hand_over(const struct invocation *invocation, struct error *err);
 
 /* The row of --fixture for an option table whose settings have a field `const char *fixture`. */
 #define FIXTURE_OPTION(settings_type)                                                                                  \

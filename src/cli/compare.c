@@ -162,7 +162,8 @@ struct session {
 	struct baseline baseline;
 	struct comparison comparison;
 	enum gate_result worst;
-	struct html_about about;
+	const struct fixture *fixture; /* or NULL */
+	time_t date;
 };
 
 static bool load_baseline(struct session *session, struct backend *backend, struct error *err)
@@ -208,8 +209,8 @@ static bool write_page(struct session *session, struct error *err)
 	struct buffer page = { .pool = session->invocation->pool };
 	if (!session->settings.html)
 		return true;
-	exports_describe(session->invocation, &session->about);
-	compare_put_page(&session->comparison, &session->about, &page);
+	struct html_about about = exports_about(session->invocation, session->fixture, session->date);
+	compare_put_page(&session->comparison, &about, &page);
 	return file_replace(session->settings.html, page.data, page.length, err);
 }
 
@@ -302,8 +303,8 @@ static bool run(struct invocation *invocation, struct error *err)
 	    !fixture_has_model(chosen.fixture, "pmulab compare", err) ||
 	    !load_baseline(&session, chosen.backend, err) || !check_regions(settings, err))
 		return false;
-	session.about.source = exports_name_source(pool, chosen.fixture);
-	session.about.date = processes_call(chosen.backend, date);
+	session.fixture = chosen.fixture;
+	session.date = processes_call(chosen.backend, date);
 	struct stat_context context = { chosen.backend, &invocation->notes, .table_folders = tables_folders(pool) };
 	context.real_backend =
 		settings->request.choice.regions && chosen.fixture ? real_backend_new(pool) : chosen.backend;

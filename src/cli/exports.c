@@ -28,38 +28,34 @@ void exports_open(struct exports *exports, struct invocation *invocation, struct
 		return;
 	exports->page =
 		html_new(pool, request->target.kind == TARGET_CPUS ? HTML_CPUS : HTML_TASKS, &request->aggregation);
-	exports->about = (struct html_about){ .date = processes_call(job->machine->backend, date) };
+	exports->date = processes_call(job->machine->backend, date);
 	request->summary = true;
 	vec_append(pool, &request->views, html_views(exports->page));
 }
 
 bool exports_close(struct exports *exports, const struct fixture *fixture, struct error *err)
 {
-	if (!exports->page)
-		return true;
-	exports->about.source = exports_name_source(exports->invocation->pool, fixture);
-	return exports_write_page(exports->invocation, exports->page, exports->about, exports->settings->html, err);
+	return !exports->page || exports_write_page(exports->invocation->pool, exports->page,
+						    exports_about(exports->invocation, fixture, exports->date),
+						    exports->settings->html, err);
 }
 
-const char *exports_name_source(struct pool *pool, const struct fixture *fixture)
+struct html_about exports_about(const struct invocation *invocation, const struct fixture *fixture, time_t date)
 {
-	return fixture ? text_concat(pool, fixture->log ? "the capture " : "the fixture ", fixture->path) : NULL;
+	struct pool *pool = invocation->pool;
+	const char *command =
+		text_concat(pool, "pmulab ", words_quote(pool, invocation->words.at, invocation->words.n));
+	const char *source =
+		fixture ? text_concat(pool, fixture->log ? "the capture " : "the fixture ", fixture->path) : NULL;
+	return (struct html_about){ command, source, date, invocation->notes.lines };
 }
 
-void exports_describe(const struct invocation *invocation, struct html_about *about)
+bool exports_write_page(struct pool *pool, struct html_page *page, struct html_about about, const char *path,
+			struct error *err)
 {
-	const string_vec *words = &invocation->words;
-	about->command = text_concat(invocation->pool, "pmulab ", words_quote(invocation->pool, words->at, words->n));
-	about->notes = invocation->notes.lines;
-}
-
-bool exports_write_page(struct invocation *invocation, struct html_page *page, struct html_about about,
-			const char *path, struct error *err)
-{
-	struct buffer text = { .pool = invocation->pool };
+	struct buffer text = { .pool = pool };
 	if (!html_has_counts(page))
 		return true;
-	exports_describe(invocation, &about);
 	html_render(page, &about, &text);
 	return file_replace(path, text.data, text.length, err);
 }

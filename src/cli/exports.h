@@ -11,7 +11,7 @@ struct exports {
 	struct invocation *invocation;
 	const struct stat_settings *settings;
 	struct html_page *page;
-	struct html_about about;
+	time_t date; /* when counting began */
 	struct prometheus *prometheus;
 	struct buffer text;
 };
@@ -22,10 +22,8 @@ void exports_open(struct exports *exports, struct invocation *invocation, struct
 /* Writes the page, if anything was reported. `fixture` is NULL for a live run. */
 bool exports_close(struct exports *exports, const struct fixture *fixture, struct error *err);
 
-/* "the fixture PATH" or "the capture PATH", for a page's heading. NULL for NULL. */
-const char *exports_name_source(struct pool *pool, const struct fixture *fixture);
-/* Fills in the command line and the notes. */
-void exports_describe(const struct invocation *invocation, struct html_about *about);
-/* Does so and writes the page, unless it has no counts. */
-bool exports_write_page(struct invocation *invocation, struct html_page *page, struct html_about about,
-			const char *path, struct error *err);
+/* What a page says of this run, with the notes so far. `fixture` is NULL for a live run. */
+struct html_about exports_about(const struct invocation *invocation, const struct fixture *fixture, time_t date);
+/* Writes nothing if the page has no counts. */
+bool exports_write_page(struct pool *pool, struct html_page *page, struct html_about about, const char *path,
+			struct error *err);

@@ -13,8 +13,7 @@
 
 struct program {
 	const char *name;
-	const char *const *words;
-	size_t n_words;
+	string_vec words;
 	int status;
 };
 
@@ -67,9 +66,9 @@ static bool is_one_of(const char *word, const char *a, const char *b, const char
 static bool dispatch(const struct program *program, struct invocation *invocation, struct error *err)
 {
 	struct buffer text = { .pool = invocation->pool };
-	bool wants_help = program->n_words && is_one_of(program->words[0], "help", "--help", "-h");
-	const char *const *words = program->words + wants_help;
-	size_t n_words = program->n_words - wants_help, n_matched;
+	bool wants_help = program->words.n && is_one_of(program->words.at[0], "help", "--help", "-h");
+	const char *const *words = program->words.at + wants_help;
+	size_t n_words = program->words.n - wants_help, n_matched;
 	if (!n_words) {
 		put_overview(&text);
 		invocation->status = wants_help ? 0 : EXIT_USAGE;
@@ -78,12 +77,9 @@ static bool dispatch(const struct program *program, struct invocation *invocatio
 	if (is_one_of(words[0], "version", "--version", "-v"))
 		return perf_put_version(program->name, &text, err) && cli_print(&text, err);
 	const struct subcommand *subcommand = find_subcommand(words, n_words, &n_matched);
-	if (!subcommand && perf_has_subcommand(words[0]))
-		return perf_hand_over(invocation->pool, program->words, program->n_words, err);
 	if (!subcommand)
-		return refuse_subcommand(words[0], err);
-	for (size_t i = 0; i < n_words; i++)
-		vec_add(invocation->pool, &invocation->words, words[i]);
+		return perf_has_subcommand(words[0]) ? perf_hand_over(invocation, err)
+						     : refuse_subcommand(words[0], err);
 	if (subcommand->parses_its_words && !wants_help)
 		return subcommand->run(invocation, err);
 	if (!options_parse(invocation->pool, subcommand->spec, words + n_matched, n_words - n_matched,
@@ -97,7 +93,7 @@ static bool dispatch(const struct program *program, struct invocation *invocatio
 static bool run_program(struct pool *pool, void *context, struct error *err)
 {
 	struct program *program = context;
-	struct invocation invocation = { .pool = pool, .notes.pool = pool };
+	struct invocation invocation = { pool, program->words, .notes.pool = pool };
 	bool ok = dispatch(program, &invocation, err);
 	cli_say_notes(&invocation);
 	if (!ok) {
@@ -137,7 +133,7 @@ static void reserve_closed_standard_descriptors(void)
 
 int main(int argc, char **argv)
 {
-	struct program program = { basename(argv[0]), (const char *const *)argv + 1, (size_t)argc - 1, 0 };
+	struct program program = { basename(argv[0]), { (const char **)argv + 1, (size_t)argc - 1 } };
 	struct error err;
 	reserve_closed_standard_descriptors();
 	outlive_file_size_limit();

@@ -40,10 +40,11 @@ static bool is_another_program(const char *path)
 	return stat("/proc/self/exe", &self) || other.st_dev != self.st_dev || other.st_ino != self.st_ino;
 }
 
-bool perf_hand_over(struct pool *pool, const char *const *words, size_t n_words, struct error *err)
+bool perf_hand_over(const struct invocation *invocation, struct error *err)
 {
-	const char **argv = pool_array(pool, n_words + 2, const char *);
-	memcpy(argv + 1, words, n_words * sizeof *words);
+	struct pool *pool = invocation->pool;
+	const char **argv = pool_array(pool, invocation->words.n + 2, const char *);
+	memcpy(argv + 1, invocation->words.at, invocation->words.n * sizeof *argv);
 	const char *pid = pool_printf(pool, "%d:", getpid());
 	const char *tried = text_after(getenv(HANDED_OVER) ?: "", pid) ?: "";
 	string_vec folders = text_split(pool, getenv("PATH") ?: "", ':');
@@ -55,6 +56,6 @@ bool perf_hand_over(struct pool *pool, const char *const *words, size_t n_words,
 		setenv(HANDED_OVER, pool_printf(pool, "%s%s%s", pid, tried, entry), true);
 		execv(argv[0], (char *const *)argv);
 	}
-	error_usage(err, "this use of '%s' needs perf itself, and there is no other perf on PATH", words[0]);
+	error_usage(err, "this use of '%s' needs perf itself, and there is no other perf on PATH", argv[1]);
 	return error_hint(err, "pmulab only counts; on Debian, the package linux-perf has the rest");
 }

@@ -80,13 +80,10 @@ static bool print(struct report_sink *sink, const struct report *report, struct 
 static bool write_page(struct invocation *invocation, struct html_page *page, const struct recording *recording,
 		       const char *path, struct error *err)
 {
-	const char *warning = recording_warning(recording);
-	struct html_about about = {
-		.source = text_concat(invocation->pool, "the recording ", recording->input->name,
-				      warning ? ", which is cut short" : ""),
-		.date = recording->run.date,
-	};
-	return exports_write_page(invocation, page, about, path, err);
+	struct html_about about = exports_about(invocation, NULL, recording->run.date);
+	about.source = text_concat(invocation->pool, "the recording ", recording->input->name,
+				   recording->is_cut_short ? ", which is cut short" : "");
+	return exports_write_page(invocation->pool, page, about, path, err);
 }
 
 bool stat_report_run(struct invocation *invocation, struct error *err)

@@ -83,11 +83,6 @@ static bool refill_standard_input(const struct perfdata_input *input, struct err
 	return true;
 }
 
-static bool hand_over(const struct invocation *invocation, struct error *err)
-{
-	return perf_hand_over(invocation->pool, invocation->words.at, invocation->words.n, err);
-}
-
 struct lister {
 	struct record_observer observer;
 	struct report_sink sink;
@@ -143,16 +138,16 @@ static bool run(struct invocation *invocation, struct error *err)
 	struct perfdata_input input = { 0 };
 	if (!options_parse(pool, spec, invocation->words.at + 1, invocation->words.n - 1, arguments, err) ||
 	    arguments->operands.n)
-		return hand_over(invocation, err);
+		return perf_hand_over(invocation, err);
 	if (arguments->wants_help)
 		return cli_print_help(pool, spec, err);
 	if (!cli_store_options(invocation, &settings, err))
 		return false;
 	if (!cli_open_recording(pool, settings.input, &input, err)) /* samples may be a folder */
-		return err->cause == EISDIR && hand_over(invocation, err);
+		return err->cause == EISDIR && perf_hand_over(invocation, err);
 	if (input.has_samples)
 		return (input.fd != STDIN_FILENO || input.can_seek || refill_standard_input(&input, err)) &&
-		       hand_over(invocation, err);
+		       perf_hand_over(invocation, err);
 	if (spec == &script_spec || settings.dump)
 		return list(invocation, &input, settings.dump, err);
 	error_usage(err, "%s holds counts, not samples", input.name);

@@ -4,18 +4,12 @@
 /* Events that were not supported have no records, so the file's size does not limit the number of their counters. */
 enum { MOST_MADE_UP_COUNTERS = 1 << 20 };
 
-struct arrival {
-	struct cell_key key;
-	struct counter_pos counter;
-};
-
 struct perf_reader {
 	struct recording *recording;
 	struct perf_header header;
 	bool has_begun, has_final, is_within_round;
-	VEC(struct stat_body) newcomers; /* of this round */
-	/* In the order in which their records first came, which is not that of the counters. */
-	VEC(struct arrival) arrivals;
+	VEC(struct stat_body) newcomers;  /* of this round */
+	VEC(struct counter_pos) arrivals; /* the counters, in the order in which their records first came */
 	size_t next_arrival;
 };
 
@@ -124,16 +118,16 @@ static bool lay_out(struct perf_reader *reader, struct error *err)
 	struct pool *pool = pool_new(recording->pool);
 	drafts all = { 0 };
 	vec_each (arrival, &reader->arrivals) {
-		size_t pos = arrival->counter.pos;
+		size_t pos = arrival->pos;
 		vec_add(pool, &all,
 			(struct draft){ layout->set.counters.at[pos], recording->before.states.at[pos],
-					recording->now.states.at[pos], arrival->key, all.n });
+					recording->now.states.at[pos], layout->cells.at[pos], all.n });
 	}
 	if (!draft_newcomers(reader, pool, &all, err))
 		return false;
 	reader->newcomers.n = 0;
 	while (reader->arrivals.n < all.n)
-		vec_add(recording->pool, &reader->arrivals, (struct arrival){ 0 });
+		vec_add(recording->pool, &reader->arrivals, (struct counter_pos){ 0 });
 	draft_unsupported(reader, pool, &all);
 	if (!recording_has_room(recording, all.n, err))
 		return false;
@@ -143,8 +137,7 @@ static bool lay_out(struct perf_reader *reader, struct error *err)
 		if (draft > all.at && !by_cpu_and_thread(draft - 1, draft))
 			return perfdata_input_damaged(recording->input, "a round that reads one counter twice", err);
 		if (draft->arrival != SIZE_MAX)
-			reader->arrivals.at[draft->arrival] =
-				(struct arrival){ draft->cell, { (uint32_t)layout->set.counters.n } };
+			reader->arrivals.at[draft->arrival].pos = (uint32_t)layout->set.counters.n;
 		vec_add(recording->pool, &layout->set.counters, draft->counter);
 		vec_add(recording->pool, &recording->before.states, draft->before);
 		vec_add(recording->pool, &recording->now.states, draft->now);
@@ -175,7 +168,7 @@ static bool take_stat(struct perf_reader *reader, struct cursor body, struct err
 	if (!stat.key.id)
 		return true;
 	if (reader->next_arrival < reader->arrivals.n)
-		recording->next_counter = reader->arrivals.at[reader->next_arrival++].counter.pos;
+		recording->next_counter = reader->arrivals.at[reader->next_arrival++].pos;
 	size_t pos = recording_find_counter(recording, stat.key);
 	if (pos != MAP_ABSENT) {
 		const struct counter_set *set = &recording->layout.set;
