@@ -19,7 +19,7 @@ struct settings {
 };
 
 #define AT(field) offsetof(struct settings, field)
-/* A later option yields its prefixes to the first ones, so that --fail and --e keep their meanings. */
+/* A prefix means one of these only if it fits no other option, so that --fail and --e keep their meanings. */
 #define LATER OPTION_OURS
 
 static const struct option_spec options[] = {
@@ -135,7 +135,7 @@ static bool read_gates(struct invocation *invocation, struct settings *settings,
 	return true;
 }
 
-/* The one output that may also be an input. */
+/* Whether --save-baseline replaces the file of --baseline. No other output may also be an input. */
 static bool renews_baseline(const struct settings *settings)
 {
 	struct stat old, new;

@@ -80,25 +80,30 @@ static struct option_use use_of_code(const struct command_spec *command, int cod
 	return use;
 }
 
-static bool refuse_long_option(struct parser *parser, const char *word, struct error *err)
+/* `spelled` is the option with its dashes. Unless `name` is NULL, the long option nearest to it is suggested. */
+static bool refuse_unknown(const struct parser *parser, const char *spelled, const char *name, struct error *err)
 {
-	const char *name = pool_strndup(parser->pool, word + 2, strcspn(word + 2, "="));
 	struct suggestion suggestion = { .typed = name };
-	string_vec meanings = { 0 };
-	for (const struct option *option = parser->all.at; option->name; option++) {
-		if (text_after(option->name, name))
-			vec_add(parser->pool, &meanings, option->name);
+	for (const struct option *option = parser->all.at; name && option->name; option++)
 		suggestion_offer(&suggestion, option->name);
-	}
-	if (optopt)
-		return error_usage(err, "option '--%s' takes no value", name);
-	if (meanings.n > 1) {
-		error_usage(err, "option '--%s' is ambiguous", name);
-		return error_hint(err, "it could be --%s", text_join(parser->pool, meanings.at, meanings.n, ", --"));
-	}
-	error_usage(err, "unknown option '--%s'", name);
+	error_usage(err, "unknown option '%s'", spelled);
 	error_hint(err, "`pmulab %s --help` lists the options", parser->command->name);
 	return suggestion_hint(&suggestion, "--", err);
+}
+
+static bool refuse_long_option(struct parser *parser, const char *word, struct error *err)
+{
+	const char *spelled = pool_strndup(parser->pool, word, strcspn(word, "=")), *name = spelled + 2;
+	string_vec meanings = { 0 };
+	for (const struct option *option = parser->all.at; option->name; option++)
+		if (text_after(option->name, name))
+			vec_add(parser->pool, &meanings, option->name);
+	if (optopt)
+		return error_usage(err, "option '--%s' takes no value", name);
+	if (meanings.n < 2)
+		return refuse_unknown(parser, spelled, name, err);
+	error_usage(err, "option '--%s' is ambiguous", name);
+	return error_hint(err, "it could be --%s", text_join(parser->pool, meanings.at, meanings.n, ", --"));
 }
 
 static bool refuse(struct parser *parser, int code, const char *word, struct error *err)
@@ -109,12 +114,7 @@ static bool refuse(struct parser *parser, int code, const char *word, struct err
 	}
 	if (text_after(word, "--"))
 		return refuse_long_option(parser, word, err);
-	error_usage(err, "unknown option '-%c'", optopt);
-	error_hint(err, "`pmulab %s --help` lists the options", parser->command->name);
-	struct suggestion suggestion = { .typed = word + 1 };
-	for (const struct option *option = parser->all.at; option->name && word[2]; option++)
-		suggestion_offer(&suggestion, option->name);
-	return suggestion_hint(&suggestion, "--", err);
+	return refuse_unknown(parser, (char[]){ '-', (char)optopt, '\0' }, word[2] ? word + 1 : NULL, err);
 }
 
 /* perf's names get the first try, so that none of ours can make one of its prefixes ambiguous. */

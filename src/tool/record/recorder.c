@@ -249,7 +249,7 @@ static void put_round_supplement(struct recorder *recorder, const struct report 
 
 static void put_round(struct recorder *recorder, const struct report *report)
 {
-	/* perf would print a summary as one more interval. */
+	/* A summary gets none of perf's records, because perf would print it as one more interval. */
 	if (report->kind == REPORT_SUMMARY) {
 		put_round_supplement(recorder, report);
 		return;
@@ -284,7 +284,7 @@ static bool record(struct recorder *recorder, const struct report *report, struc
 	return flush(recorder, err);
 }
 
-/* Whichever of the two cannot be written, the other still gets the counts. */
+/* If the recording cannot be written, the next sink still gets the report, and the other way round. */
 static bool receive(struct report_sink *sink, const struct report *report, struct error *err)
 {
 	struct recorder *recorder = CONTAINER_OF(sink, struct recorder, sink);

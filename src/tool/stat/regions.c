@@ -14,7 +14,7 @@ static bool keep_times(struct report_sink *sink, const struct report *report, st
 	return true;
 }
 
-/* Only the command gets the ledger's address, since the hooks are not to be counted. */
+/* Only the command gets the ledger's address, so that the regions of --pre and --post are not counted. */
 static bool run_command(struct pool *pool, struct stat_job *job, const char *address, struct run_times_sink *times,
 			struct outcome *outcome, struct error *err)
 {
