@@ -76,8 +76,10 @@ static neighbourhoods find_neighbours(const struct perf_view *view, unsigned sha
 		if (sharing >= SAME_NODE &&
 		    (*key = sharing == SAME_NODE ? cpu->node : cpu->caches[sharing - SAME_L1]) < 0)
 			continue;
-		size_t pos = map_index(&by_key, key, key_size, view->pool, &all, (struct neighbours){ *key });
-		vec_add(view->pool, &all.at[pos].cpus, (struct cpu){ cpu->number });
+		size_t pos = map_intern(&by_key, key, key_size, all.n);
+		struct neighbours *own =
+			pos < all.n ? &all.at[pos] : vec_add(view->pool, &all, (struct neighbours){ *key });
+		vec_add(view->pool, &own->cpus, (struct cpu){ cpu->number });
 	}
 	return all;
 }
