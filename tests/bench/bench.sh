@@ -84,7 +84,7 @@ threads() {
 	exec 3< <(exec "$build/tests/real/programs/churn" 5000 1 0 600000)
 	farm=$!
 	read -ru 3
-	intervals "\`--per-thread -I 100\`, 5,000 threads" 3 100 25 "-p $farm --per-thread -o report -e $three" 3 "threads $farm"
+	intervals "\`--per-thread -I 100\`, 5,000 threads" 9 100 40 "-p $farm --per-thread -o report -e $three" 3 "threads $farm"
 	kill $farm
 	farm=''
 }
