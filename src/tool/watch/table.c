@@ -20,6 +20,11 @@ struct connector {
 	struct map taken; /* how often each line has had each name */
 };
 
+struct watch_table watch_table_new(struct pool *pool, bool counts_tasks, bool metric_only)
+{
+	return (struct watch_table){ pool, counts_tasks, metric_only, .column_keys.pool = pool };
+}
+
 static uint32_t find_line(struct connector *connector, const struct row *row)
 {
 	struct watch_table *table = connector->table;

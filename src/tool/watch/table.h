@@ -34,7 +34,6 @@ struct watch_line {
 	bool shown;
 };
 
-/* To start one, set its first three fields and the pool of `column_keys`. */
 struct watch_table {
 	struct pool *pool;
 	bool counts_tasks, metric_only;
@@ -58,6 +57,7 @@ struct watch_rank {
 	const struct watch_line *line;
 };
 
+struct watch_table watch_table_new(struct pool *pool, bool counts_tasks, bool metric_only);
 /* Allocates only if the layout has changed. */
 void watch_table_take(struct watch_table *table, const struct report *report);
 

@@ -78,8 +78,7 @@ void watch_init(struct watch *watch, struct stat_job *job)
 		.sink = { receive },
 		.request = request,
 		.notes = job->machine->notes,
-		.table = { job->pool, request->target.kind != TARGET_CPUS, job->settings->metric_only,
-			   .column_keys.pool = job->pool },
+		.table = watch_table_new(job->pool, request->target.kind != TARGET_CPUS, job->settings->metric_only),
 		.sort_column = BY_LABEL,
 		.is_stale = true,
 		.text.pool = job->pool,
@@ -88,8 +87,7 @@ void watch_init(struct watch *watch, struct stat_job *job)
 	for (enum aggr_mode mode = AGGR_GLOBAL; mode < N_AGGR_MODES; mode++)
 		if (can_switch_to(request, mode))
 			vec_add(job->pool, &watch->modes, mode);
-	/* Merged PMUs give every aggregation the same columns. Idle threads stay, unless --hide-zero-events is given.
-	 */
+	/* Merged PMUs give every aggregation the same columns. Only --hide-zero-events hides idle threads. */
 	request->aggregation.pmu_rows = PMUS_MERGED;
 	request->aggregation.hide_zeros = false;
 	request->silent_command = true;
