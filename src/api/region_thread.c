@@ -180,9 +180,8 @@ struct region_node *region_thread_find(const struct region_thread *thread, const
 	return pos == MAP_ABSENT ? NULL : thread->nodes.at[pos];
 }
 
-bool region_thread_add(void *name, struct error *err)
+bool region_thread_add(struct region_thread *thread, const char *name, struct error *err)
 {
-	struct region_thread *thread = region_self;
 	struct node_key key;
 	if (thread->is_exhausted)
 		return error_set(err, ENOMEM, "out of memory");

@@ -38,6 +38,11 @@ static inline bool read_frame(struct region_thread *thread, uint64_t *frame)
 							      : read_slowly(thread, frame);
 }
 
+static bool add_to_open_region(void *name, struct error *err)
+{
+	return region_thread_add(region_self, name, err);
+}
+
 static int refuse(enum misuse misuse, int cause, const char *name)
 {
 	regions_note_misuse(misuse, name);
@@ -56,7 +61,7 @@ static int find_child(struct region_thread *thread, const char *name)
 		return refuse(TOO_DEEP, EOVERFLOW, name);
 	}
 	struct region_node *node = region_thread_find(thread, name, length);
-	int rc = node ? 0 : regions_locked(region_thread_add, (void *)name);
+	int rc = node ? 0 : regions_locked(add_to_open_region, (void *)name);
 	thread->has_refused |= rc < 0;
 	thread->open->n_refused += rc < 0 && thread->depth && text_equal(name, thread->open->name);
 	if (rc < 0)

@@ -81,9 +81,8 @@ int region_enter(struct region_thread *thread, const char *name, bool is_inherit
  * its records, it starts new ones. */
 bool region_thread_open(struct region_thread *thread, struct error *err);
 void region_thread_close(struct region_thread *thread);
-/* A guarded_job: adds a child to the open region of region_self, as the last of `nodes`. Fails with ENOSPC past a
- * limit. */
-bool region_thread_add(void *name, struct error *err);
+/* Adds a child to the open region, as the last of `nodes`. Fails with ENOSPC past a limit. */
+bool region_thread_add(struct region_thread *thread, const char *name, struct error *err);
 
 /* These two need no lock. */
 

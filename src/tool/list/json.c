@@ -6,9 +6,9 @@ struct field {
 	const char *key, *value; /* left out if the value is NULL */
 };
 
-static void put_object(const struct field *fields, size_t n_fields, struct buffer *out)
+static void put_object(const struct field *fields, size_t n_fields, bool *first, struct buffer *out)
 {
-	const char *separator = out->data[out->length - 1] == '}' ? ",\n{\n" : "{\n";
+	const char *separator = *first ? "{\n" : ",\n{\n";
 	for (size_t i = 0; i < n_fields; i++) {
 		if (!fields[i].value)
 			continue;
@@ -17,9 +17,10 @@ static void put_object(const struct field *fields, size_t n_fields, struct buffe
 		separator = ",\n";
 	}
 	buffer_put(out, "\n}");
+	*first = false;
 }
 
-static void put_event(const struct listed_event *event, struct buffer *out)
+static void put_event(const struct listed_event *event, bool *first, struct buffer *out)
 {
 	const struct field fields[] = {
 		{ "Unit", event->category == CATEGORY_PMU ? event->pmu : NULL },
@@ -33,10 +34,11 @@ static void put_event(const struct listed_event *event, struct buffer *out)
 		{ "PublicDescription", event->long_description },
 		{ "Encoding", event->encoding },
 	};
-	put_object(fields, ARRAY_LENGTH(fields), out);
+	put_object(fields, ARRAY_LENGTH(fields), first, out);
 }
 
-static void put_metric(struct pool *pool, const char *group, const struct metric_definition *metric, struct buffer *out)
+static void put_metric(struct pool *pool, const char *group, const struct metric_definition *metric, bool *first,
+		       struct buffer *out)
 {
 	const struct field fields[] = {
 		{ "MetricGroup", group ?: metric->groups ?: "No_group" },
@@ -49,16 +51,17 @@ static void put_metric(struct pool *pool, const char *group, const struct metric
 		{ "PublicDescription", metric->long_description },
 		{ "Unit", metric->pmu },
 	};
-	put_object(fields, ARRAY_LENGTH(fields), out);
+	put_object(fields, ARRAY_LENGTH(fields), first, out);
 }
 
 void listing_put_json(const struct listing *listing, struct buffer *out)
 {
+	bool first = true;
 	buffer_put(out, "[\n");
 	vec_each (event, &listing->events)
-		put_event(event, out);
+		put_event(event, &first, out);
 	vec_each (group, &listing->groups)
 		vec_each (metric, &group->metrics)
-			put_metric(listing->pool, group->name, metric->definition, out);
+			put_metric(listing->pool, group->name, metric->definition, &first, out);
 	buffer_put(out, "\n]\n");
 }
