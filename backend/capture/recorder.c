@@ -106,7 +106,7 @@ static int wait_for(struct backend *backend, uint64_t deadline_ns, struct wakeup
 		recorder->client->cpus_changed(recorder->client);
 	put_deadline(recorder, deadline_ns);
 	shorten_step(recorder);
-	recorder->has_waited = true;
+	recorder->client->has_waited = true;
 	end_step(recorder);
 	int rc = processes_call(recorder->inner, wait, deadline_ns, out);
 	if (rc == 0)
@@ -131,7 +131,7 @@ static bool mark(struct backend *backend, enum run_mark which)
 	} else if (which == MARK_DONE) {
 		buffer_put(lines, " done\n");
 		recorder->is_done = true;
-		recorder->runs_done++;
+		recorder->client->has_whole_run = true;
 	} else if (lines->length && recorder->tick_length == lines->length) {
 		buffer_clear(lines);
 		buffer_printf(lines, " tick %" PRIu64 "\n", recorder->clock_ns - recorder->deadline_ns);
@@ -273,16 +273,6 @@ void log_recorder_give(struct backend *backend, const string_vec *words)
 	vec_each (word, words)
 		log_put_word(lines, *word);
 	buffer_put_char(lines, '\n');
-}
-
-size_t log_recorder_runs_done(struct backend *backend)
-{
-	return recorder_of(backend)->runs_done;
-}
-
-bool log_recorder_has_waited(struct backend *backend)
-{
-	return recorder_of(backend)->has_waited;
 }
 
 void log_recorder_end(struct backend *backend)

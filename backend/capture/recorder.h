@@ -15,6 +15,10 @@ struct recorder_client {
 	const char *(*thread_name)(struct recorder_client *client, const char *name);
 	/* A CPU has come or gone in this step: the moment to read what a replay may want to know of it. */
 	void (*cpus_changed)(struct recorder_client *client);
+
+	/* The recorder sets these. */
+	bool has_waited;    /* a run has its counters open and its command started */
+	bool has_whole_run; /* a run is in the log up to its last reading */
 };
 
 /* `twin` is the machine as the capture describes it. A file that reads the same there stays out of the log. */
@@ -25,9 +29,5 @@ struct backend *log_recorder_new(struct pool *pool, struct backend *inner, struc
 
 /* Before the first run: keeps words that player_given() hands back. */
 void log_recorder_give(struct backend *backend, const string_vec *words);
-/* How many runs are in the log up to their last reading. */
-size_t log_recorder_runs_done(struct backend *backend);
-/* Whether a run has got as far as waiting, with its counters open and its command started. */
-bool log_recorder_has_waited(struct backend *backend);
 /* Writes the last step. */
 void log_recorder_end(struct backend *backend);

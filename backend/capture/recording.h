@@ -33,8 +33,6 @@ struct recorder {
 	size_t tick_length;    /* of `lines` if so far they could be shortened to a tick; else 0 */
 	bool woke_at_deadline; /* and the clock has not been read since */
 	bool cpus_changed, is_done;
-	bool has_waited;
-	size_t runs_done;
 
 	struct answers answers;
 	struct map processes;                /* by thread */

@@ -39,56 +39,53 @@ static bool is_alive(const struct kernel *kernel, const struct model_task *task)
 	return span_has(task_life(task, live_run(kernel)), kernel->now);
 }
 
-static void describe_status(struct folder_view folder, const struct thread_facts *thread)
+static void describe_status(struct folder_view folder, struct thread_facts thread)
 {
 	struct buffer *out = view_open(folder, "status");
 	if (!out)
 		return;
-	int uid = thread->foreign ? OTHER_UID : folder.lookup->kernel->model->privileged ? 0 : ORDINARY_UID;
+	int uid = thread.foreign ? OTHER_UID : folder.lookup->kernel->model->privileged ? 0 : ORDINARY_UID;
 	buffer_put(out, "Name:\t");
-	for (const char *c = thread->comm; *c; c++)
+	for (const char *c = thread.comm; *c; c++)
 		if (*c == '\n' || *c == '\\')
 			buffer_put(out, *c == '\n' ? "\\n" : "\\\\");
 		else
 			buffer_put_char(out, *c);
 	buffer_printf(out, "\nState:\t%s\nTgid:\t%d\nPid:\t%d\nPPid:\t1\nUid:\t%d\t%d\t%d\t%d\n",
-		      thread->is_zombie ? "Z (zombie)" : "S (sleeping)", thread->pid, thread->tid, uid, uid, uid, uid);
+		      thread.is_zombie ? "Z (zombie)" : "S (sleeping)", thread.pid, thread.tid, uid, uid, uid, uid);
 }
 
-static void describe_thread(struct folder_view folder, const struct thread_facts *thread)
+/* Returns the thread's own folder. */
+static struct folder_view describe_thread(struct folder_view parent, struct thread_facts thread)
 {
-	view_line(folder, "comm", "%s", thread->comm);
+	struct folder_view folder = view_folder(parent, view_numbered(parent, "", thread.tid));
+	view_line(folder, "comm", "%s", thread.comm);
 	view_line(folder, "cgroup", "0::/");
 	describe_status(folder, thread);
 	view_line(folder, "stat",
 		  "%d (%s) %c 1 %d %d 0 -1 0 0 0 0 0 %" PRIu64 " %" PRIu64 " 0 0 20 0 1 0 %" PRIu64
 		  " 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 17 0 0 0 0 0 0 0 0 0 0 0 0 0 0",
-		  thread->tid, thread->comm, thread->is_zombie ? 'Z' : 'S', thread->pid, thread->pid,
-		  thread->times.user_ns / NS_PER_TICK, thread->times.system_ns / NS_PER_TICK,
-		  thread->started / NS_PER_TICK);
+		  thread.tid, thread.comm, thread.is_zombie ? 'Z' : 'S', thread.pid, thread.pid,
+		  thread.times.user_ns / NS_PER_TICK, thread.times.system_ns / NS_PER_TICK,
+		  thread.started / NS_PER_TICK);
+	return folder;
 }
 
 static void describe_task(struct folder_view tasks, const struct model_task *task)
 {
-	if (!is_alive(tasks.lookup->kernel, task))
-		return;
-	struct thread_facts facts = facts_of_task(tasks.lookup->kernel, task);
-	describe_thread(view_folder(tasks, view_numbered(tasks, "", task->tid)), &facts);
+	if (is_alive(tasks.lookup->kernel, task))
+		describe_thread(tasks, facts_of_task(tasks.lookup->kernel, task));
 }
 
 /* `pid` is the process's id in the model. */
-static void describe_process(struct folder_view proc, const struct thread_facts *shown, pid_t pid)
+static void describe_process(struct folder_view proc, struct thread_facts shown, pid_t pid)
 {
 	const struct kernel *kernel = proc.lookup->kernel;
-	struct folder_view folder = view_folder(proc, view_numbered(proc, "", shown->tid));
-	describe_thread(folder, shown);
-	struct folder_view tasks = view_folder(folder, "task");
+	struct folder_view tasks = view_folder(describe_thread(proc, shown), "task");
 	if (!tasks.lookup)
 		return;
-	if (pid == WORKLOAD_PID) {
-		struct thread_facts first = facts_of_run(kernel);
-		describe_thread(view_folder(tasks, view_numbered(tasks, "", first.tid)), &first);
-	}
+	if (pid == WORKLOAD_PID)
+		describe_thread(tasks, facts_of_run(kernel));
 	pid_t tid;
 	const struct model_task *sought = view_sought_number(tasks, "", &tid) ? model_task(kernel->model, tid) : NULL;
 	if (sought && sought->pid == pid)
@@ -112,13 +109,11 @@ static void describe_id(struct folder_view proc, pid_t id)
 		struct thread_facts facts = facts_of_task(kernel, task ?: process->threads);
 		facts.tid = id;
 		facts.is_zombie = task && !is_alive(kernel, task);
-		describe_process(proc, &facts, id);
+		describe_process(proc, facts, id);
 	} else if (task && is_alive(kernel, task)) {
-		struct thread_facts facts = facts_of_task(kernel, task);
-		describe_process(proc, &facts, task->pid);
+		describe_process(proc, facts_of_task(kernel, task), task->pid);
 	} else if (live_run(kernel) && id == kernel->run->pid) {
-		struct thread_facts facts = facts_of_run(kernel);
-		describe_process(proc, &facts, WORKLOAD_PID);
+		describe_process(proc, facts_of_run(kernel), WORKLOAD_PID);
 	}
 }
 

@@ -72,13 +72,13 @@ static void replace_case(struct capture *capture, const char *message)
 static void write_steps(struct recorder_client *client, const char *lines, size_t length)
 {
 	struct capture *capture = CONTAINER_OF(client, struct capture, client);
-	if (!capture->write_errno && (capture->has_report || log_recorder_has_waited(capture->recorder)))
+	if (!capture->write_errno && (capture->has_report || client->has_waited))
 		capture->write_errno = -capture_file_start(&capture->file);
 	if (!capture->write_errno)
 		capture->write_errno = -capture_file_append(&capture->file, lines, length);
 	if (capture->write_errno || !capture->file.real_path || capture->head_has_report)
 		return;
-	if (capture->has_report || log_recorder_runs_done(capture->recorder))
+	if (capture->has_report || client->has_whole_run)
 		set_status(capture, 0);
 	if (capture->has_report)
 		replace_case(capture, NULL);
@@ -162,21 +162,18 @@ static void give_args(struct capture *capture)
 	struct pool *pool = capture->pool;
 	const struct stat_settings *settings = capture->settings;
 	string_vec args = anonymize_args(capture->anonymizer, pool), line = text_split(pool, "args", ' ');
+	size_t n_command = !settings->command ? 0 : settings->anonymize ? 2 : settings->arguments.operands.n + 1;
+	vec_append(pool, &line, &args);
+	vec_assign(pool, &capture->case_args, &args);
+	capture->case_args.n -= n_command;
 	/* Several runs would each have a report with the names of the first. */
 	capture->case_has_one_run = settings->runs == REPEAT_FOREVER || (settings->runs != 1 && settings->interval_ms);
-	size_t n_options = args.n - (!settings->command    ? 0
-				     : settings->anonymize ? 2
-							   : settings->arguments.operands.n + 1);
-	for (size_t i = 0; i <= args.n; i++) {
-		if (i == n_options && capture->case_has_one_run) {
-			vec_add(pool, &capture->case_args, "--no-table");
-			vec_add(pool, &capture->case_args, "--repeat=1");
-		}
-		if (i == args.n)
-			break;
-		vec_add(pool, &capture->case_args, args.at[i]);
-		vec_add(pool, &line, args.at[i]);
+	if (capture->case_has_one_run) {
+		vec_add(pool, &capture->case_args, "--no-table");
+		vec_add(pool, &capture->case_args, "--repeat=1");
 	}
+	for (size_t i = args.n - n_command; i < args.n; i++)
+		vec_add(pool, &capture->case_args, args.at[i]);
 	log_recorder_give(capture->recorder, &line);
 	if (settings->anonymize)
 		log_recorder_give(capture->recorder, &(string_vec){ (const char *[]){ "anonymous" }, 1 });

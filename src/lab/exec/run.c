@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <poll.h>
+#include <search.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -117,15 +118,11 @@ static void close_all_but(const int *kept, size_t n_kept)
 {
 	int highest = STDERR_FILENO;
 	for (size_t i = 0; i < n_kept; i++)
-		highest = kept[i] > highest ? kept[i] : highest;
+		highest = MAX(highest, kept[i]);
 	close_range((unsigned)highest + 1, UINT_MAX, 0);
-	for (int fd = 0; fd <= highest; fd++) {
-		bool is_kept = fd == STDERR_FILENO;
-		for (size_t i = 0; i < n_kept; i++)
-			is_kept |= kept[i] == fd;
-		if (!is_kept)
+	for (int fd = 0; fd <= highest; fd++)
+		if (fd != STDERR_FILENO && !lfind(&fd, kept, &n_kept, sizeof *kept, compare_ints))
 			close(fd);
-	}
 }
 
 static struct supervisor *start(struct pool *pool, struct run *run, struct outcome *outcome)

@@ -2,7 +2,8 @@
  */
 #include "lab/exec/supervisor/state.h"
 
-#include <dirent.h>
+#include "base/folder.h"
+
 #include <elf.h>
 #include <signal.h>
 #include <sys/epoll.h>
@@ -43,14 +44,12 @@ bool descends_from(struct pool *pool, pid_t tid, pid_t ancestor)
 pid_vec threads_of(struct pool *pool, pid_t pid)
 {
 	pid_vec tids = { 0 };
-	DIR *folder = opendir(pool_printf(pool, "/proc/%d/task", pid));
-	if (!folder)
-		return tids;
+	string_vec names;
 	pid_t tid;
-	for (const struct dirent *entry; (entry = readdir(folder));)
-		if (text_to_int(entry->d_name, &tid))
+	folder_list(pool, pool_printf(pool, "/proc/%d/task", pid), &names);
+	vec_each (name, &names)
+		if (text_to_int(*name, &tid))
 			vec_add(pool, &tids, tid);
-	closedir(folder);
 	return tids;
 }
 
