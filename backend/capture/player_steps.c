@@ -90,7 +90,7 @@ static struct captured *add_captured(struct player *player, const char *event, c
 		vec_add(player->pool, &player->alikes, (struct alike){ added, added });
 	else
 		player->alikes.at[pos].last = player->alikes.at[pos].last->next_alike = added;
-	map_add(&player->targets, target, strlen(target));
+	map_add_text(&player->targets, target);
 	return added;
 }
 
@@ -106,7 +106,7 @@ static void load_open(struct line *line)
 	struct captured *added = add_captured(player, event, target, counter);
 	added->leader = added->leader ?: added;
 	vec_add(player->pool, &player->counters, added);
-	map_add(&player->opened_events, event, strlen(event));
+	map_add_text(&player->opened_events, event);
 }
 
 static void load_refused(struct line *line)

@@ -33,7 +33,7 @@ static void overlay_listing(struct lookup *lookup, const struct overlay *folder)
 	for (size_t i = folder->first_child; i; i = overlays[i].next_sibling) {
 		const struct overlay *child = &overlays[i];
 		if (child->hides)
-			map_add(&replaced, child->name, strlen(child->name));
+			map_add_text(&replaced, child->name);
 	}
 	vec_each (entry, &generated)
 		if (map_find_text(&replaced, entry->name) == MAP_ABSENT)

@@ -52,3 +52,8 @@ static inline bool map_add(struct map *map, const void *key, size_t key_size)
 		const char *text_ = (key);                         \
 		map_index(map, text_, strlen(text_), __VA_ARGS__); \
 	})
+
+static inline bool map_add_text(struct map *map, const char *key)
+{
+	return map_add(map, key, strlen(key));
+}

@@ -54,7 +54,7 @@ void capture_head_put_metrics(struct buffer *out, const metric_definitions *metr
 	struct map names = { .pool = pool_new(out->pool) };
 	yaml_open_list(&yaml, "metrics", YAML_BLOCK);
 	vec_each (metric, metrics) {
-		if (!map_add(&names, metric->name, strlen(metric->name)))
+		if (!map_add_text(&names, metric->name))
 			continue; /* the first definition is the one in use */
 		yaml_open_map(&yaml, NULL, YAML_BLOCK);
 		yaml_text(&yaml, "name", metric->name);

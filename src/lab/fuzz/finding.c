@@ -101,7 +101,7 @@ static void write_row(struct yaml_writer *yaml, struct map *written, const struc
 		keys |= (scenario_is_by_area(scenario) && !row->cpus_unknown ? KEY_CPUS : 0) |
 			(scenario->runs > 1 ? KEY_SPREAD : 0);
 	struct expected_row wanted = expectation_of(written->pool, row, keys);
-	if (map_add(written, key, strlen(key)))
+	if (map_add_text(written, key))
 		expectation_write(yaml, &wanted);
 }
 

@@ -62,22 +62,13 @@ static void shrink_cpus(struct shrinker *shrinker)
 	}
 }
 
-static void shrink_numbers(struct shrinker *shrinker)
+/* `number` is a member of *candidate. */
+static void shrink_number(struct shrinker *shrinker, struct scenario *candidate, int *number, int least)
 {
-	static const struct {
-		size_t offset;
-		int least;
-	} numbers[] = {
-		{ offsetof(struct scenario, turns), 1 },
-		{ offsetof(struct scenario, runs), 2 },
-		{ offsetof(struct scenario, boxes), 2 },
-	};
-	array_each (number, numbers) {
-		struct scenario candidate = *shrinker->best;
-		int *value = (int *)((char *)&candidate + number->offset), most = *value;
-		for (*value = number->least; *value < most && !offer(shrinker, candidate);)
-			++*value;
-	}
+	*candidate = *shrinker->best;
+	int most = *number;
+	for (*number = least; *number < most && !offer(shrinker, *candidate);)
+		++*number;
 }
 
 static void shrink_traits(struct shrinker *shrinker)
@@ -93,13 +84,16 @@ bool shrink(struct pool *pool, const struct bench *bench, struct scenario *scena
 	    struct error *err)
 {
 	struct shrinker shrinker = { pool, bench, scenario, failure, .err = err };
+	struct scenario candidate;
 	do {
 		shrinker.improved = false;
 		shrink_events(&shrinker);
 		shrink_traits(&shrinker);
 		shrink_cpus(&shrinker);
 		shrink_threads(&shrinker);
-		shrink_numbers(&shrinker);
+		shrink_number(&shrinker, &candidate, &candidate.turns, 1);
+		shrink_number(&shrinker, &candidate, &candidate.runs, 2);
+		shrink_number(&shrinker, &candidate, &candidate.boxes, 2);
 	} while (shrinker.improved);
 	return !shrinker.failed;
 }

@@ -41,30 +41,23 @@ const char *spell_event(struct pool *pool, const struct scenario *scenario, cons
 	}
 }
 
-static void put_item(struct buffer *list, const char *item)
-{
-	if (list->length)
-		buffer_put_char(list, ',');
-	buffer_put(list, item);
-}
-
 /* The group stands where its first member does. */
 static const char *event_list(struct pool *pool, const struct scenario *scenario)
 {
-	struct buffer list = { .pool = pool }, group = { .pool = pool };
+	string_vec list = { 0 }, group = { 0 };
 	scenario_each (event, scenario, events)
 		if (event->grouped)
-			put_item(&group, spell_event(pool, scenario, event, EVERY_UNIT));
+			vec_add(pool, &group, spell_event(pool, scenario, event, EVERY_UNIT));
 	scenario_each (event, scenario, events) {
 		for (int i = 0; !event->grouped && i <= event->twice; i++)
-			put_item(&list, spell_event(pool, scenario, event, EVERY_UNIT));
-		if (event->grouped && group.length) {
-			put_item(&list,
-				 pool_printf(pool, "{%s}%s", buffer_text(&group), scenario->weak_group ? ":W" : ""));
-			buffer_clear(&group);
+			vec_add(pool, &list, spell_event(pool, scenario, event, EVERY_UNIT));
+		if (event->grouped && group.n) {
+			const char *members = text_join(pool, group.at, group.n, ",");
+			vec_add(pool, &list, pool_printf(pool, "{%s}%s", members, scenario->weak_group ? ":W" : ""));
+			group.n = 0;
 		}
 	}
-	return buffer_text(&list);
+	return text_join(pool, list.at, list.n, ",");
 }
 
 static void put_target(struct buffer *line, const struct scenario *scenario)
@@ -77,16 +70,17 @@ static void put_target(struct buffer *line, const struct scenario *scenario)
 		if (scenario_cpu_is_chosen(cpu))
 			cpuset_add(pool, &chosen, cpu->cpu);
 	}
-	struct buffer ids = { .pool = pool };
+	string_vec ids = { 0 };
 	scenario_each (thread, scenario, threads)
 		if (scenario->target == ON_THREADS || scenario_tid(scenario, thread) == scenario_pid(thread))
-			put_item(&ids, pool_printf(pool, "%d", scenario_tid(scenario, thread)));
+			vec_add(pool, &ids, pool_printf(pool, "%d", scenario_tid(scenario, thread)));
 	if (leaves_out)
 		buffer_printf(line, "-C %s ", cpuset_text(pool, &chosen));
 	else if (scenario->target == ON_CPUS || scenario->target == ON_EVERY_THREAD)
 		buffer_put(line, "-a ");
 	else if (scenario->target != ON_COMMAND)
-		buffer_printf(line, "-%c %s ", scenario->target == ON_THREADS ? 't' : 'p', buffer_text(&ids));
+		buffer_printf(line, "-%c %s ", scenario->target == ON_THREADS ? 't' : 'p',
+			      text_join(pool, ids.at, ids.n, ","));
 }
 
 static void put_time(struct buffer *line, const struct scenario *scenario)

@@ -30,11 +30,6 @@ static struct pmu_draft *draft_of(struct speller *speller, const struct pmu *pmu
 	return &pmus->at[pos];
 }
 
-static bool claim(struct speller *speller, const char *key)
-{
-	return map_add(&speller->taken, key, strlen(key));
-}
-
 /* What stands between the slashes of "pmu/name/", or before the colon of "name:u". */
 static const char *body_of(struct pool *pool, const char *name)
 {
@@ -56,8 +51,8 @@ static bool spell_generic(struct speller *speller, const struct event *event, st
 	const char *mode = attr->exclude_kernel == attr->exclude_user ? NULL : attr->exclude_kernel ? "user" : "kernel";
 	if (mode && text_equal(body, event->name)) /* the modifier was on its group */
 		return false;
-	if (!claim(speller, pool_printf(speller->pool, "%u %llu %s %s", attr->type, attr->config, mode ?: "",
-					event->cgroup ?: "")))
+	if (!map_add_text(&speller->taken, pool_printf(speller->pool, "%u %llu %s %s", attr->type, attr->config,
+						       mode ?: "", event->cgroup ?: "")))
 		return false;
 	if (generic_is_core(&generic) && !speller->is_hybrid)
 		draft_of(speller, speller->core);
@@ -90,11 +85,11 @@ static struct spelling spell_alias(struct speller *speller, const struct event *
 		.per_package = event->per_package,
 		.snapshot = event->snapshot,
 	};
-	if (!claim(speller, pool_printf(pool, "%s/%s/", pmu->name, alias.terms)))
+	if (!map_add_text(&speller->taken, pool_printf(pool, "%s/%s/", pmu->name, alias.terms)))
 		alias.terms = pool_printf(pool, "%s,config2=%zu", alias.terms, pos);
 	const char *typed = event->name;
 	if (!is_plain_alias(pool, event, alias.name) ||
-	    !claim(speller, pool_printf(pool, "%s/%s/", pmu->name, alias.name))) {
+	    !map_add_text(&speller->taken, pool_printf(pool, "%s/%s/", pmu->name, alias.name))) {
 		const char *terms = pool_printf(pool, "name='%s'%s", event->name, event->percore ? ",percore=1" : "");
 		alias.name = pool_printf(pool, "event_%" PRIu32, event->origin.id);
 		typed = speller->origin_sizes[event->origin.id] > 1

@@ -52,22 +52,17 @@ static bool names_a_cpu_model(struct backend *backend)
 	return files_call(backend, identify_cpu, ANY_CPU, &identity) == 0 && identity.cpuid[0];
 }
 
-static void add_name(struct map *names, const char *name)
-{
-	map_add(names, name, strlen(name));
-}
-
 static void list_names(const struct event_list *events, struct map *names)
 {
 	vec_each (event, &events->events) {
-		add_name(names, event->name);
-		add_name(names, event->unique_name);
+		map_add_text(names, event->name);
+		map_add_text(names, event->unique_name);
 	}
 	vec_each (use, &events->metrics)
-		add_name(names, use->metric->style.name);
+		map_add_text(names, use->metric->style.name);
 	for (enum role role = 0; role < N_ROLES; role++)
 		for (const struct ratio *const *ratio = ratios_of(role); *ratio; ratio++)
-			add_name(names, (*ratio)->style.name);
+			map_add_text(names, (*ratio)->style.name);
 }
 
 static bool run(struct pool *pool, struct replayer *replayer, const struct stat_settings *settings, struct notes *notes,

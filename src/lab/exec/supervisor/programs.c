@@ -34,7 +34,7 @@ struct program *program_new(struct supervisor *supervisor, pid_t pid, uint64_t b
 	program->wants_virtual = is_named_virtual(&supervisor->settings, program->name) || (is_peer && runs_stat);
 	program->is_sealed = is_peer && program->wants_virtual;
 	if (program->wants_virtual)
-		map_add(&supervisor->program_names, program->name, strlen(program->name));
+		map_add_text(&supervisor->program_names, program->name);
 	return program;
 }
 
@@ -45,7 +45,7 @@ static void collect_uncovered(struct supervisor *supervisor, const struct progra
 	vec_each (event, fake_uncovered_events(program->kernel)) {
 		SCRATCH_POOL(scratch, program->pool);
 		const char *name = uncovered_event_name(scratch, event);
-		if (map_add(&supervisor->uncovered_index, name, strlen(name)))
+		if (map_add_text(&supervisor->uncovered_index, name))
 			vec_add(supervisor->pool, &supervisor->uncovered, pool_strdup(supervisor->pool, name));
 	}
 }

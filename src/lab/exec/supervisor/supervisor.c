@@ -31,7 +31,7 @@ void supervisor_say(struct supervisor *supervisor, bool once, const char *format
 {
 	char text[2 * PATH_MAX];
 	FORMAT_INTO(text, format);
-	if (once && !map_add(&supervisor->said, text, strlen(text)))
+	if (once && !map_add_text(&supervisor->said, text))
 		return;
 	struct buffer line = { .pool = supervisor->pool };
 	buffer_put(&line, SUPERVISOR_SIGNATURE);

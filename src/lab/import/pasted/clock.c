@@ -41,7 +41,7 @@ uint32_t interval_ms_of(const struct pasted_report *report, const period_vec *pe
 	/* People ask for round numbers, and a wake-up is a little late or, after a late one, early. */
 	uint64_t ms = least / NS_PER_MS, step = ms >= 950 ? 100 : ms >= 95 ? 10 : ms >= 19 ? 5 : 1;
 	uint64_t round = (least + step * NS_PER_MS / 4) / (step * NS_PER_MS) * step;
-	return (uint32_t)(round < 1 ? 1 : round > INT32_MAX ? INT32_MAX : round);
+	return (uint32_t)(MIN(MAX(round, 1), INT32_MAX));
 }
 
 period_vec periods_of(struct pool *pool, const struct pasted_report *report)

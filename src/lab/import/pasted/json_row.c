@@ -66,10 +66,8 @@ static bool split_members(struct pool *pool, const char *text, member_vec *membe
 
 static const char *value_of(const member_vec *members, const char *key)
 {
-	vec_each (member, members)
-		if (text_equal(member->key, key))
-			return member->value;
-	return NULL;
+	const struct member *found = vec_find(member, members, text_equal(member->key, key));
+	return found ? found->value : NULL;
 }
 
 /* False if the member is there and is not a number. */

@@ -90,7 +90,7 @@ static string_vec write_metrics(struct case_writer *work, const finding_vec *fin
 				event->decimals);
 	vec_each (finding, findings) {
 		const char *name = metric_name(finding);
-		if (finding->formula->is_metric && !finding->row->cgroup && map_add(&seen, name, strlen(name)))
+		if (finding->formula->is_metric && !finding->row->cgroup && map_add_text(&seen, name))
 			write_metric(work, &names, name, finding->metric->label, expression_of(replica, finding),
 				     finding->metric->value.decimals);
 	}
@@ -117,7 +117,7 @@ static bool agrees(struct case_writer *work, const struct pasted_row *row, const
 	if (text_equal(printed, replayed))
 		return true;
 	const char *kind = text_concat(work->pool, what, " ", row->event);
-	if (work->noted.n == MOST_DIFFERENCES_NOTED || !map_add(&work->noted, kind, strlen(kind)))
+	if (work->noted.n == MOST_DIFFERENCES_NOTED || !map_add_text(&work->noted, kind))
 		work->n_not_noted++;
 	else
 		notes_add(work->replica->notes,

@@ -221,7 +221,7 @@ static void declare_tracepoints(struct replica *replica)
 		if (event->parts.kind != NAME_TRACEPOINT || !is_file_name(event->parts.body))
 			continue;
 		event->counter = event->parts.body;
-		if (map_add(&seen, event->counter, strlen(event->counter)))
+		if (map_add_text(&seen, event->counter))
 			vec_add(replica->pool, &replica->tracepoints, event->counter);
 	}
 }

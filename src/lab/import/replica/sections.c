@@ -78,7 +78,7 @@ static void write_cgroups(const struct replica *replica, struct yaml_writer *yam
 	struct map seen = { .pool = replica->pool };
 	vec_each (event, &replica->events) {
 		const char *cgroup = event->first->cgroup;
-		if (!cgroup || text_equal(cgroup, "/") || !map_add(&seen, cgroup, strlen(cgroup)))
+		if (!cgroup || text_equal(cgroup, "/") || !map_add_text(&seen, cgroup))
 			continue;
 		if (seen.n == 1)
 			yaml_open_list(yaml, "cgroups", YAML_FLOW);
