@@ -308,12 +308,11 @@ static void load_answer(struct line *line, const char *call)
 static const struct verb {
 	const char *name;
 	void (*load)(struct line *line);
-	bool ends_step;
 } verbs[] = {
 	{ "tick", load_tick },
-	{ "wait", load_wait, true },
-	{ "run", load_run, true },
-	{ "end", load_end, true },
+	{ "wait", load_wait },
+	{ "run", load_run },
+	{ "end", load_end },
 	{ "woke", load_woke },
 	{ "now", load_now },
 	{ "read", load_read },
@@ -336,31 +335,23 @@ static const struct verb {
 	{ "control" },
 };
 
-/* Returns whether it ends the step. */
-static bool load_line(struct line *line)
+static void load_line(struct line *line)
 {
 	const char *first = optional_word(line);
 	if (!first)
-		return false;
+		return;
 	if (*first >= '0' && *first <= '9') {
 		load_readings(line, as_difference(line, first));
-		return false;
-	}
-	if (*first == SHORT_STEP) {
+	} else if (*first == SHORT_STEP) {
 		load_short_step(line, first + 1);
-		return true;
-	}
-	array_each (verb, verbs) {
-		if (!text_equal(first, verb->name))
-			continue;
-		if (verb->load)
-			verb->load(line);
-		else
+	} else {
+		const struct verb *known = array_find(verb, verbs, text_equal(first, verb->name));
+		want(line, known, "a word that this pmulab knows, such as 'tick' or 'open'");
+		if (known && known->load)
+			known->load(line);
+		else if (known)
 			load_answer(line, first);
-		return verb->ends_step;
 	}
-	want(line, false, "a word that this pmulab knows, such as 'tick' or 'open'");
-	return false;
 }
 
 bool player_load_step(struct player *player)
@@ -371,12 +362,12 @@ bool player_load_step(struct player *player)
 			       .deadline_ns = player->next_deadline_ns,
 			       .wakeup.cause = WAKE_REPLAY_ENDED,
 			       .times = { step->times.at, 0, step->times.room } };
-	for (bool is_whole = false; !is_whole;) {
+	while (step->ending == ENDS_NOT_YET) {
 		struct line line = { player, log_read_line(reader), NULL };
 		if (!line.rest)
 			return !player_refuse(player, "cannot read %s: %s", reader->log->path,
 					      reader->failure ? strerror(reader->failure) : "it has been changed");
-		is_whole = load_line(&line);
+		load_line(&line);
 		want(&line, !optional_word(&line), "the end of the line");
 		if (line.wanted)
 			return !player_refuse(player, "%s:%zu: the capture is damaged: wanted %s", reader->log->path,

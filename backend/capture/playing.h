@@ -47,7 +47,7 @@ struct step {
 	VEC(uint64_t) times; /* what now_ns() gave */
 	size_t times_taken;
 	bool has_round, is_done;
-	enum { ENDS_WAITING, ENDS_RUN, ENDS_LOG } ending;
+	enum { ENDS_NOT_YET, ENDS_WAITING, ENDS_RUN, ENDS_LOG } ending;
 };
 
 struct player {

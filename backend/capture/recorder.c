@@ -1,4 +1,4 @@
-/* The recorder's steps: the clock, the waits and the workload. */
+/* The recorder's steps: the waits and the workload. */
 #include "backend/capture/recording.h"
 
 #include <inttypes.h>
@@ -9,18 +9,6 @@ static void end_step(struct recorder *recorder)
 	buffer_clear(&recorder->lines);
 	recorder->step++;
 	recorder->tick_length = 0;
-}
-
-static uint64_t now_ns(struct backend *backend)
-{
-	struct recorder *recorder = recorder_of(backend);
-	uint64_t now = counters_call(recorder->inner, now_ns);
-	bool may_be_tick = recorder->woke_at_deadline && recorder->lines.length == strlen(" woke deadline\n");
-	buffer_printf(&recorder->lines, " now %" PRIu64 "\n", now - recorder->origin_ns - recorder->clock_ns);
-	recorder->clock_ns = now - recorder->origin_ns;
-	recorder->tick_length = may_be_tick ? recorder->lines.length : 0;
-	recorder->woke_at_deadline = false;
-	return now;
 }
 
 static void put_deadline(struct recorder *recorder, uint64_t deadline_ns)
@@ -215,18 +203,6 @@ static const struct file_ops file_ops = {
 	.identify_cpu = identify_cpu,
 };
 
-static const struct counter_ops counter_ops = {
-	.open_cgroup = record_open_cgroup,
-	.open_counter = record_open_counter,
-	.enable = record_enable,
-	.disable = record_disable,
-	.set_filter = record_set_filter,
-	.read_counter = record_read_counter,
-	.close = record_close,
-	.read_times = record_read_times,
-	.now_ns = now_ns,
-};
-
 static const struct process_ops process_ops = {
 	.raise_descriptor_limit = raise_descriptor_limit,
 	.date = date,
@@ -250,7 +226,7 @@ struct backend *log_recorder_new(struct pool *pool, struct backend *inner, struc
 {
 	struct recorder *recorder = pool_one(pool, struct recorder);
 	*recorder = (struct recorder){
-		.backend = { &file_ops, &counter_ops, &process_ops },
+		.backend = { &file_ops, &recorder_counter_ops, &process_ops },
 		.pool = pool,
 		.inner = inner,
 		.twin = twin,

@@ -1,4 +1,4 @@
-/* Counters: what was opened, and each reading as its difference from the one before. */
+/* Counters: what was opened, and each reading as its difference from the one before. Also the clock. */
 #include "backend/capture/recording.h"
 
 #include <inttypes.h>
@@ -10,7 +10,7 @@ static struct recorded_handle *entry_of(struct recorder *recorder, struct handle
 	return &recorder->handles.at[handle.fd];
 }
 
-int record_open_cgroup(struct backend *backend, const char *path, struct handle *out)
+static int record_open_cgroup(struct backend *backend, const char *path, struct handle *out)
 {
 	struct recorder *recorder = recorder_of(backend);
 	int rc = counters_call(recorder->inner, open_cgroup, path, out);
@@ -31,7 +31,7 @@ static void put_request(struct recorder *recorder, const struct counter_request 
 	log_put_word(&recorder->lines, buffer_text(&recorder->word));
 }
 
-int record_open_counter(struct backend *backend, const struct counter_request *request, struct handle *out)
+static int record_open_counter(struct backend *backend, const struct counter_request *request, struct handle *out)
 {
 	struct recorder *recorder = recorder_of(backend);
 	struct buffer *lines = &recorder->lines;
@@ -73,19 +73,19 @@ static int record_switch(struct recorder *recorder, const char *call, struct han
 	return record_result(recorder, call, buffer_text(&recorder->word), rc);
 }
 
-int record_enable(struct backend *backend, struct handle counter)
+static int record_enable(struct backend *backend, struct handle counter)
 {
 	struct recorder *recorder = recorder_of(backend);
 	return record_switch(recorder, "enable", counter, counters_call(recorder->inner, enable, counter));
 }
 
-int record_disable(struct backend *backend, struct handle counter)
+static int record_disable(struct backend *backend, struct handle counter)
 {
 	struct recorder *recorder = recorder_of(backend);
 	return record_switch(recorder, "disable", counter, counters_call(recorder->inner, disable, counter));
 }
 
-int record_set_filter(struct backend *backend, struct handle counter, const char *filter)
+static int record_set_filter(struct backend *backend, struct handle counter, const char *filter)
 {
 	struct recorder *recorder = recorder_of(backend);
 	int rc = counters_call(recorder->inner, set_filter, counter, filter);
@@ -149,7 +149,7 @@ static void put_loss(struct recorder *recorder, struct recorded_handle *counter,
 	buffer_put_char(&recorder->lines, '\n');
 }
 
-ssize_t record_read_counter(struct backend *backend, struct handle counter, void *bytes, size_t size)
+static ssize_t record_read_counter(struct backend *backend, struct handle counter, void *bytes, size_t size)
 {
 	enum { ENABLED = 1, RUNNING, N_HEAD };
 	struct recorder *recorder = recorder_of(backend);
@@ -174,7 +174,7 @@ ssize_t record_read_counter(struct backend *backend, struct handle counter, void
 	return got;
 }
 
-void record_close(struct backend *backend, struct handle handle)
+static void record_close(struct backend *backend, struct handle handle)
 {
 	struct recorder *recorder = recorder_of(backend);
 	struct recorded_handle *entry = entry_of(recorder, handle);
@@ -190,3 +190,27 @@ void record_close(struct backend *backend, struct handle handle)
 	if (!recorder->is_done)
 		buffer_printf(&recorder->lines, " close %zu\n", entry->id);
 }
+
+static uint64_t now_ns(struct backend *backend)
+{
+	struct recorder *recorder = recorder_of(backend);
+	uint64_t now = counters_call(recorder->inner, now_ns);
+	bool may_be_tick = recorder->woke_at_deadline && recorder->lines.length == strlen(" woke deadline\n");
+	buffer_printf(&recorder->lines, " now %" PRIu64 "\n", now - recorder->origin_ns - recorder->clock_ns);
+	recorder->clock_ns = now - recorder->origin_ns;
+	recorder->tick_length = may_be_tick ? recorder->lines.length : 0;
+	recorder->woke_at_deadline = false;
+	return now;
+}
+
+const struct counter_ops recorder_counter_ops = {
+	.open_cgroup = record_open_cgroup,
+	.open_counter = record_open_counter,
+	.enable = record_enable,
+	.disable = record_disable,
+	.set_filter = record_set_filter,
+	.read_counter = record_read_counter,
+	.close = record_close,
+	.read_times = record_read_times,
+	.now_ns = now_ns,
+};

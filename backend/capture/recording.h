@@ -66,10 +66,4 @@ int record_read_times(struct backend *backend, struct time_owner owner, struct c
 
 /* recorder_counters.c */
 
-int record_open_cgroup(struct backend *backend, const char *path, struct handle *out);
-int record_open_counter(struct backend *backend, const struct counter_request *request, struct handle *out);
-int record_enable(struct backend *backend, struct handle counter);
-int record_disable(struct backend *backend, struct handle counter);
-int record_set_filter(struct backend *backend, struct handle counter, const char *filter);
-ssize_t record_read_counter(struct backend *backend, struct handle counter, void *bytes, size_t size);
-void record_close(struct backend *backend, struct handle handle);
+extern const struct counter_ops recorder_counter_ops;

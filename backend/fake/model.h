@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/fake/fake.h"
+#include "backend/fake/pmu_files.h"
 #include "base/map.h"
 #include "base/text.h"
 
@@ -66,22 +67,10 @@ struct event_numbers {
 	uint64_t type, config[5];
 };
 
-struct named_text {
-	const char *name, *text;
-};
-
-typedef VEC(struct named_text) named_texts;
-
 struct model_term {
 	const char *name, *text;
 	unsigned word; /* which of config[] */
 	uint64_t bits;
-};
-
-struct model_alias {
-	const char *name, *terms;
-	const char *scale, *unit; /* or NULL */
-	bool per_package, snapshot;
 };
 
 /* What a generic event is on one PMU. */
@@ -115,7 +104,7 @@ struct model_pmu {
 	VEC(struct generic_event) generics;
 	uint64_t lowest_other_rate, highest_other_rate;
 	VEC(struct model_term) terms;
-	VEC(struct model_alias) aliases;
+	VEC(struct alias_files) aliases;
 	struct map term_index, alias_index;
 	VEC(uint64_t) known_configs; /* all that DRIVER_MSR opens */
 	named_texts caps;

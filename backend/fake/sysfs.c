@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-static void describe_alias(struct folder_view events, const struct model_alias *alias)
+static void describe_alias(struct folder_view events, const struct alias_files *alias)
 {
 	const struct named_text extras[] = { { "scale", alias->scale },
 					     { "unit", alias->unit },

@@ -45,18 +45,12 @@ static bool is_within(const struct expected_row *wanted, const struct result_row
 
 static bool value_agrees(const struct expected_row *wanted, const struct result_row *row, struct buffer *scratch)
 {
-	switch (wanted->outcome) {
-	case EXPECT_NUMBER:
-		buffer_clear(scratch);
-		result_put_value(scratch, row, wanted->value.decimals);
-		return text_equal(wanted->value.digits, buffer_text(scratch)) || is_within(wanted, row);
-	case EXPECT_NOT_COUNTED:
-		return row->outcome == RESULT_NOT_COUNTED;
-	case EXPECT_NOT_SUPPORTED:
-		return row->outcome == RESULT_NOT_SUPPORTED;
-	default:
-		return wanted->outcome == EXPECT_ANY_VALUE;
-	}
+	if (wanted->outcome == EXPECT_ANY_VALUE)
+		return true;
+	buffer_clear(scratch);
+	result_put_value(scratch, row, wanted->value.decimals);
+	const char *value = wanted->outcome == EXPECT_NUMBER ? wanted->value.digits : outcome_words[wanted->outcome];
+	return text_equal(value, buffer_text(scratch)) || is_within(wanted, row);
 }
 
 static bool agrees(const struct expected_row *wanted, const struct result_row *row, struct buffer *scratch)

@@ -77,7 +77,7 @@ static struct spelling spell_alias(struct speller *speller, const struct event *
 	const struct pmu *pmu = event->pmu && event->pmu->type > PERF_TYPE_HW_CACHE ? event->pmu
 				: is_core                                           ? speller->core
 										    : &stand_in;
-	struct alias_draft alias = {
+	struct alias_files alias = {
 		.name = body_of(pool, event->name),
 		.terms = pool_printf(pool, "config=%#llx", attr->config),
 		.scale = event->scale == 1 ? NULL : pool_printf(pool, "%.17g", event->scale),

@@ -112,10 +112,10 @@ static bool is_file_name(const char *name)
 	       (isalnum((unsigned char)*name) || *name == '_') && strlen(name) < 200;
 }
 
-static struct alias_draft alias_for(const struct report_event *event, const char *name, const char *terms)
+static struct alias_files alias_for(const struct report_event *event, const char *name, const char *terms)
 {
 	const char *unit = event->parts.kind == NAME_CLOCK ? "msec" : event->first->unit;
-	return (struct alias_draft){ name, terms, event->scale_text, *unit ? unit : NULL };
+	return (struct alias_files){ name, terms, event->scale_text, *unit ? unit : NULL };
 }
 
 /* Gives the alias as sysfs names it, or NULL if it cannot be one. */
@@ -208,7 +208,7 @@ static void lay_out_fields(struct declarer *declarer)
 			const char *bits = pool_printf(replica->pool, field->bits > 1 ? "%s:%d-%d" : "%s:%d",
 						       words[*next / WORD_BITS], low, low + field->bits - 1);
 			vec_add(replica->pool, &replica->pmus.at[field->pmu].formats,
-				(struct draft_file){ field->name, bits });
+				(struct named_text){ field->name, bits });
 			*next += field->bits;
 		}
 	}
@@ -260,7 +260,7 @@ const char *replica_declare_stand_in(struct replica *replica, struct report_even
 	event->pmu = need_pmu(replica, stand_in_pmu, NULL);
 	struct pmu_draft *pmu = &replica->pmus.at[event->pmu];
 	if (!pmu->formats.n)
-		vec_add(pool, &pmu->formats, (struct draft_file){ "event", "config:0-15" });
+		vec_add(pool, &pmu->formats, (struct named_text){ "event", "config:0-15" });
 	size_t code = pmu->aliases.n + 1;
 	const char *name = pool_printf(pool, "event%zu", code);
 	vec_add(pool, &pmu->aliases, alias_for(event, name, pool_printf(pool, "event=%zu", code)));
