@@ -22,7 +22,6 @@ struct target *session_add_target(struct session *session, struct target target)
 {
 	target.name = target.name ? pool_strdup(session->pool, target.name) : NULL;
 	target.arrival = session->arrivals++;
-	target.seen = true;
 	return *vec_add(session->pool, &session->set.targets, pool_copy(session->pool, &target, 1, sizeof target));
 }
 
