@@ -26,12 +26,11 @@ struct libpfm {
 static bool load(struct libpfm *pfm, struct error *err)
 {
 	void *library = dlopen(LIBRARY, RTLD_NOW);
-	if (library) {
-		pfm->initialize = dlsym(library, "pfm_initialize");
-		pfm->encode = dlsym(library, "pfm_get_os_event_encoding");
-		pfm->describe = dlsym(library, "pfm_strerror");
-	}
-	if (!pfm->initialize || !pfm->encode || !pfm->describe) {
+	/* Stop at the first failure, because a later success would clear dlerror(). */
+	pfm->initialize = library ? dlsym(library, "pfm_initialize") : NULL;
+	pfm->encode = pfm->initialize ? dlsym(library, "pfm_get_os_event_encoding") : NULL;
+	pfm->describe = pfm->encode ? dlsym(library, "pfm_strerror") : NULL;
+	if (!pfm->describe) {
 		error_set(err, 0, "--pfm-events needs " LIBRARY ": %s", dlerror());
 		error_hint(err, "install it: sudo apt-get install libpfm4");
 		return false;
