@@ -40,7 +40,7 @@ static bool make_pass(struct runner *runner, int run, struct run_end *end, struc
 	if (!run_once(runner, end, err))
 		return false;
 	note_status(runner, run, end, outcome);
-	if (end->times.has_workload_times)
+	if (end->totals.has_workload_times)
 		outcome->detached |=
 			detachment_noted(runner->session, request, runner->notes, end->coverage, end->workload.times);
 	outcome->workload = end->workload;
@@ -63,7 +63,7 @@ static bool add_run(struct runner *runner, int run, const struct snapshot *readi
 {
 	if (!end->interrupted || !runner->reporting.has_runs)
 		return !request_wants_total(runner->request) ||
-		       reporting_add_run(&runner->reporting, readings, end->times, err);
+		       reporting_add_run(&runner->reporting, readings, end->totals, err);
 	notes_add(runner->notes, "run %d was cut short, and is left out of the mean", run);
 	return true;
 }

@@ -35,25 +35,28 @@ bool reporting_span(struct reporting *reporting, struct snapshot_span span, stru
 	return true;
 }
 
-bool reporting_add_run(struct reporting *reporting, const struct snapshot *last, struct report times, struct error *err)
+bool reporting_add_run(struct reporting *reporting, const struct snapshot *last, struct run_totals totals,
+		       struct error *err)
 {
 	vec_each (outlet, &reporting->outlets)
 		if (!reporter_add_run(&outlet->reporter, last, err))
 			return false;
-	reporting->last = times;
+	reporting->last = totals;
 	reporting->has_runs = true;
 	return true;
 }
 
 bool reporting_total(struct reporting *reporting, struct error *err)
 {
+	const struct run_totals *last = &reporting->last;
 	reporting->has_runs = false;
 	vec_each (outlet, &reporting->outlets) {
-		struct report report = reporting->last;
-		report.kind = reporting->request->interval_ms ? REPORT_SUMMARY : REPORT_TOTAL;
+		struct report report = { reporting->request->interval_ms ? REPORT_SUMMARY : REPORT_TOTAL,
+					 .stamp_ns = last->stamp_ns, .user_ns = last->workload_times.user_ns,
+					 .system_ns = last->workload_times.system_ns };
 		if (!reporter_mean_rows(&outlet->reporter, &report, err))
 			return false;
-		report.has_workload_times &= report.runs == 1;
+		report.has_workload_times = last->has_workload_times && report.runs == 1;
 		if (!send(reporting, outlet, &report, err))
 			return false;
 	}

@@ -168,7 +168,7 @@ static void end_counting(struct run *run)
 	if (run->workload_lives && run->end->coverage == COVERS_ALL)
 		run->end->coverage = COVERS_START;
 	run->delay_due = run->tick_due = run->timeout_due = run->rescan_due = NO_DEADLINE;
-	run->end->times.stamp_ns = run->read_ns - run->start_ns;
+	run->end->totals.stamp_ns = run->read_ns - run->start_ns;
 	session_restore_gone(run->runner->session);
 }
 
@@ -256,9 +256,8 @@ static bool on_workload_end(struct run *run, struct workload_end workload, struc
 {
 	run->workload_lives = false;
 	run->end->workload = workload;
-	run->end->times.user_ns = workload.times.user_ns;
-	run->end->times.system_ns = workload.times.system_ns;
-	run->end->times.has_workload_times = run->request->target.kind == TARGET_COMMAND;
+	run->end->totals.workload_times = workload.times;
+	run->end->totals.has_workload_times = run->request->target.kind == TARGET_COMMAND;
 	if (!run->we_stopped_workload || run->request->timeout_gives_status)
 		run->end->status = workload.signal ? SIGNAL_STATUS + workload.signal : workload.exit_code;
 	return take_last_reading(run, err);

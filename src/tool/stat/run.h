@@ -23,7 +23,7 @@ struct run_end {
 	int status;       /* to exit with */
 	bool interrupted; /* by a signal, a stop command or the end of a replay: no further run should start */
 	enum coverage coverage;
-	struct report times; /* has only the stamp and the workload times */
+	struct run_totals totals;
 	struct workload_end workload;
 };
 
