@@ -39,7 +39,8 @@ static void put_comment(struct buffer *out, const char *text)
 {
 	SCRATCH_POOL(scratch, out->pool);
 	string_vec lines = text_split(scratch, text, '\n');
-	lines.n -= !**vec_last(&lines); /* what follows the last newline */
+	if (text_equal(*vec_last(&lines), "")) /* nothing follows the last newline */
+		lines.n--;
 	vec_each (line, &lines) {
 		buffer_put(out, "#   ");
 		text_put_line(out, *line);

@@ -182,8 +182,7 @@ static string_vec make_args(const struct importer *importer)
 	args_add_if(pool, &args, how->percore_show_thread, "--percore-show-thread", NULL);
 	args_add_if(pool, &args, run->aggregation.no_scale, "--no-scale", NULL);
 	args_add_if(pool, &args, run->interval_ms, "-I", pool_printf(pool, "%u", run->interval_ms));
-	args_add_if(pool, &args, true, events.n ? "-e" : "-n",
-		    events.n ? text_join(pool, events.at, events.n, ",") : NULL);
+	args_add(pool, &args, events.n ? "-e" : "-n", events.n ? text_join(pool, events.at, events.n, ",") : NULL);
 	args_add_if(pool, &args, excerpt->cgroups.n, excerpt->each_cgroup ? "--for-each-cgroup" : "-G",
 		    text_join(pool, cgroups.at, cgroups.n, ","));
 	vec_add(pool, &args, "true");

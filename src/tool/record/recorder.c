@@ -242,7 +242,7 @@ static void put_round_supplement(struct recorder *recorder, const struct report 
 	code_round(&codec, &round, source->set->events->events.n, source->plan->out_of_step);
 	for (struct counter_pos pos = { 0 }; pos.pos < source->set->counters.n; pos.pos++)
 		put_correction(&codec, source, pos, &recorder->tracks.at[pos.pos].known);
-	code_number(&codec, 0, 0);
+	end_corrections(&codec);
 	put_kind_times(&codec, source);
 	supplement_put(&recorder->out, SUPPLEMENT_ROUND, &recorder->supplement);
 }

@@ -297,6 +297,11 @@ void put_correction(struct codec *codec, const struct report_source *source, str
 	code_reading(codec, &state.reading);
 }
 
+void end_corrections(struct codec *codec)
+{
+	code_number(codec, 0, 0);
+}
+
 void take_corrections(struct codec *codec, const counter_list *counters, struct snapshot *before, struct snapshot *now)
 {
 	for (size_t number; (number = code_number(codec, 0, counters->n));) {

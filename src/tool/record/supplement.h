@@ -54,9 +54,10 @@ struct stored_state {
 
 /* What a reader assumes of each counter of a new layout. */
 struct stored_state stored_state_at_start(struct reading reading);
-/* Writes a correction if the counter's state is not *known, and updates *known. A 0 must follow the last one. */
+/* Writes a correction if the counter's state is not *known, and updates *known. */
 void put_correction(struct codec *codec, const struct report_source *source, struct counter_pos pos,
 		    struct stored_state *known);
+void end_corrections(struct codec *codec);
 void take_corrections(struct codec *codec, const counter_list *counters, struct snapshot *before, struct snapshot *now);
 /* After the corrections, for tasks on a hybrid. The rounds of older recordings end before them. */
 void put_kind_times(struct codec *codec, const struct report_source *source);

@@ -66,7 +66,8 @@ static uint32_t find_column(struct connector *connector, uint32_t line, const st
 	buffer_put(key, style ? style->name : "");
 	buffer_add(key, &line, sizeof line);
 	uint32_t n_before = (uint32_t)map_count(&connector->taken, key->data, key->length);
-	memcpy(key->data + key->length - sizeof line, &n_before, sizeof n_before);
+	key->length -= sizeof line; /* all lines share the column, so its key ends with the repeat instead */
+	buffer_add(key, &n_before, sizeof n_before);
 	return (uint32_t)map_index(&table->column_keys, key->data, key->length, table->pool, &table->columns,
 				   new_column(table->pool, series, style));
 }

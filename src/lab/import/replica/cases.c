@@ -246,7 +246,7 @@ static string_vec selection_of(const struct case_writer *work, enum case_kind ki
 	struct pool *pool = replica->pool;
 	string_vec words = { 0 }, events = { 0 }, cgroups = { 0 };
 	if (kind != CASE_COUNTS) {
-		args_add_if(pool, &words, true, "-M", text_join(pool, metrics->at, metrics->n, ","));
+		args_add(pool, &words, "-M", text_join(pool, metrics->at, metrics->n, ","));
 		/* In a group every event would get the leader's running percentage. */
 		bool is_multiplexed = vec_any(event, &replica->events, event->has_gaps);
 		if (is_multiplexed || kind == CASE_COLUMNS)
@@ -262,7 +262,7 @@ static string_vec selection_of(const struct case_writer *work, enum case_kind ki
 			is_software && event->has_gaps ? pool_printf(pool, "{%s}", event->typed) : event->typed);
 		vec_add(pool, &cgroups, event->first->cgroup ?: "");
 	}
-	args_add_if(pool, &words, true, "-e", text_join(pool, events.at, events.n, ","));
+	args_add(pool, &words, "-e", text_join(pool, events.at, events.n, ","));
 	args_add_if(pool, &words, work->has_cgroups, "-G", text_join(pool, cgroups.at, cgroups.n, ","));
 	return words;
 }

@@ -27,12 +27,17 @@ void trial_open_expectation(struct yaml_writer *yaml, struct row_key key, bool h
 	yaml_text(yaml, key.is_metric ? "metric" : "event", key.name);
 }
 
+void args_add(struct pool *pool, string_vec *args, const char *option, const char *value)
+{
+	vec_add(pool, args, option);
+	if (value)
+		vec_add(pool, args, value);
+}
+
 void args_add_if(struct pool *pool, string_vec *args, bool applies, const char *option, const char *value)
 {
 	if (applies)
-		vec_add(pool, args, option);
-	if (applies && value)
-		vec_add(pool, args, value);
+		args_add(pool, args, option, value);
 }
 
 void args_add_aggregation(struct pool *pool, string_vec *args, enum aggr_mode mode, int cache_level)

@@ -14,6 +14,7 @@ struct row_key trial_key_of(const struct result_row *row);
 /* Opens the map of an expectation that selects the row with this key. */
 void trial_open_expectation(struct yaml_writer *yaml, struct row_key key, bool has_intervals, bool has_cgroups);
 /* `value` may be NULL. */
+void args_add(struct pool *pool, string_vec *args, const char *option, const char *value);
 void args_add_if(struct pool *pool, string_vec *args, bool applies, const char *option, const char *value);
 /* `cache_level` is 0 for the last. */
 void args_add_aggregation(struct pool *pool, string_vec *args, enum aggr_mode mode, int cache_level);
