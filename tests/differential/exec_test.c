@@ -88,6 +88,8 @@ static const struct exec_row {
 	{ "a path with a doubled slash", FILES "opens /" PMUS "/uncore_box/type", SIX_TIMES("14 ") },
 	{ "a path with a dot", FILES "opens /." PMUS "/uncore_box/type", SIX_TIMES("14 ") },
 	{ "a path that starts in a real folder", FILES "opens /usr/.." PMUS "/uncore_box/type", SIX_TIMES("14 ") },
+	{ "a path up from a link", FILES "opens /sys/devices/system/cpu/cpu7/node1/../../cpu/online",
+	  SIX_TIMES("0,2-11 ") },
 	{ "a path from the root folder", FILES_IN("/", "opens sys/devices/uncore_box/type"), SIX_TIMES("14 ") },
 	{ "a path from /proc", FILES_IN("/proc", "opens 4000001/comm"), SIX_TIMES("worker ") },
 	{ "a path up from a real folder", FILES_IN("/usr", "stats ../sys/devices/uncore_box"),
@@ -308,6 +310,22 @@ static void a_thread_that_waits_in_open_can_be_cancelled(void **state UNUSED)
 			    "1 ");
 }
 
+/* As a sanitizer's runtime is. This one makes every file look absent. */
+static void a_library_that_is_loaded_later_sees_each_open(void **state UNUSED)
+{
+	const char *folder = test_folder();
+	test_write(folder, "hide.c",
+		   "#include <errno.h>\n"
+		   "int open(const char *path, int flags) { errno = ENOENT; return -1; }\n"
+		   "int open64(const char *path, int flags) { return open(path, flags); }\n");
+	assert_status(test_shell("cd %s; cc -shared -fPIC -o hide.so hide.c", folder), 0);
+	struct shell_result got =
+		test_shell("pmulab exec " REAL_CLOCK "sh -c 'LD_PRELOAD=$LD_PRELOAD:%s/hide.so " CLIENTS
+			   "probe_files opens " MACHINE "'",
+			   folder);
+	assert_string_equal(got.out, TWICE("ENOENT ") FOUR_TIMES("pmulab: 1 "));
+}
+
 static void the_library_is_found_once_installed(void **state UNUSED)
 {
 	const char *prefix = test_folder();
@@ -332,6 +350,7 @@ int main(void)
 	ADD_TABLE(passes_signals_on, signal_rows);
 	ADD_TEST(a_real_signal_on_the_virtual_clock_is_pointed_out);
 	ADD_TEST(a_thread_that_waits_in_open_can_be_cancelled);
+	ADD_TEST(a_library_that_is_loaded_later_sees_each_open);
 	ADD_TEST(the_library_is_found_once_installed);
 	return run_added_tests("exec");
 }

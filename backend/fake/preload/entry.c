@@ -1,6 +1,7 @@
 #include "backend/fake/preload/entry.h"
 
 #include <dlfcn.h>
+#include <gnu/lib-names.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -10,7 +11,7 @@ enum { EXIT_ENDLESS = 255 };
 extern struct real_function first_real[] __asm__("__start_real_functions");
 extern struct real_function end_of_reals[] __asm__("__stop_real_functions");
 
-static _Atomic bool is_virtual;
+static _Atomic bool is_virtual, hides_only_libc;
 
 void *real_address(struct real_function *function)
 {
@@ -22,8 +23,11 @@ void *real_address(struct real_function *function)
 /* The real functions are found now, since dlsym is not safe in a signal handler or after vfork. */
 __attribute__((constructor)) static void arrive(void)
 {
+	void *libc = dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD);
+	bool all_in_libc = true;
 	for (struct real_function *function = first_real; function != end_of_reals; function++)
-		real_address(function);
+		all_in_libc &= real_address(function) == dlsym(libc, function->name);
+	hides_only_libc = all_in_libc;
 	dlerror();
 	is_virtual = ask_supervisor(REQUEST_ARRIVE, 0) == 1;
 }
@@ -31,6 +35,11 @@ __attribute__((constructor)) static void arrive(void)
 __attribute__((destructor)) static void depart(void)
 {
 	ask_virtual(REQUEST_DEPART, 0);
+}
+
+bool libc_is_next(void)
+{
+	return hides_only_libc;
 }
 
 bool clock_is_virtual(void)

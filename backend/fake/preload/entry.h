@@ -52,6 +52,8 @@ static inline long libc_result(long result)
 		return (__typeof__(real))libc_result(result_); \
 	} while (0)
 
+/* False if a later library, such as a sanitizer's, stands in for one of our functions too. It must see every call. */
+bool libc_is_next(void);
 bool clock_is_virtual(void);
 /* As ask_supervisor(), but NOT_OURS unless the clock is virtual. */
 long ask_virtual(enum supervisor_request request, uintptr_t argument);

@@ -29,7 +29,7 @@ static bool is_outside_fake(const char *path)
 
 static bool is_real(const char *path)
 {
-	if (!path || strstr(path, ".."))
+	if (!libc_is_next() || !path || strstr(path, ".."))
 		return false;
 	char folder[LONGEST_FOLDER];
 	int saved = errno;
@@ -49,29 +49,44 @@ static int open_marked(const char *path, int flags)
 }
 
 /* An open that may write or create must stop, since the supervisor can forbid it. */
-ENTRY(int, open, const char *path, int flags, ...)
-{
-	if (!(flags & (O_ACCMODE | O_CREAT | O_TRUNC)) && is_real(path))
-		return open_marked(path, flags);
-	va_list args;
-	va_start(args, flags);
-	mode_t mode = (flags & O_CREAT) || (flags & O_TMPFILE) == O_TMPFILE ? va_arg(args, mode_t) : 0;
-	va_end(args);
-	return REAL(open)(path, flags, mode);
-}
+#define OPEN_ENTRY(name)                                                                                        \
+	ENTRY(int, name, const char *path, int flags, ...)                                                      \
+	{                                                                                                       \
+		if (!(flags & (O_ACCMODE | O_CREAT | O_TRUNC)) && is_real(path))                                \
+			return open_marked(path, flags);                                                        \
+		va_list args;                                                                                   \
+		va_start(args, flags);                                                                          \
+		mode_t mode = (flags & O_CREAT) || (flags & O_TMPFILE) == O_TMPFILE ? va_arg(args, mode_t) : 0; \
+		va_end(args);                                                                                   \
+		return REAL(name)(path, flags, mode);                                                           \
+	}
 
-ENTRY(int, stat, const char *path, struct stat *out)
-{
-	return is_real(path) ? (int)syscall(SYS_newfstatat, marked(AT_FDCWD), path, out, 0) : REAL(stat)(path, out);
-}
+#define STAT_ENTRY(name)                                                                            \
+	ENTRY(int, name, const char *path, struct stat *out)                                        \
+	{                                                                                           \
+		return is_real(path) ? (int)syscall(SYS_newfstatat, marked(AT_FDCWD), path, out, 0) \
+				     : REAL(name)(path, out);                                       \
+	}
 
 /* A faked file is a memfd, which no folder links to. */
-ENTRY(int, fstat, int fd, struct stat *out)
+static bool stat_real_file(int fd, struct stat *out)
 {
-	if (fd >= 0 && syscall(SYS_newfstatat, marked(fd), "", out, AT_EMPTY_PATH) == 0 && out->st_nlink > 0)
-		return 0;
-	return REAL(fstat)(fd, out);
+	return libc_is_next() && fd >= 0 && syscall(SYS_newfstatat, marked(fd), "", out, AT_EMPTY_PATH) == 0 &&
+	       out->st_nlink > 0;
 }
+
+#define FSTAT_ENTRY(name)                                                 \
+	ENTRY(int, name, int fd, struct stat *out)                        \
+	{                                                                 \
+		return stat_real_file(fd, out) ? 0 : REAL(name)(fd, out); \
+	}
+
+OPEN_ENTRY(open)
+OPEN_ENTRY(open64)
+STAT_ENTRY(stat)
+STAT_ENTRY(stat64)
+FSTAT_ENTRY(fstat)
+FSTAT_ENTRY(fstat64)
 
 static bool is_in_usr(const char *path)
 {
@@ -81,7 +96,7 @@ static bool is_in_usr(const char *path)
 /* libc makes a system call for each part of a path. The kernel resolves one in /usr, where the headers are, at once. */
 ENTRY(char *, realpath, const char *name, char *out)
 {
-	if (!name || !is_in_usr(name))
+	if (!libc_is_next() || !name || !is_in_usr(name))
 		return REAL(realpath)(name, out);
 	int fd = entry_open(name, O_PATH | O_CLOEXEC);
 	if (fd < 0)

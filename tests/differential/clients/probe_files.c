@@ -143,10 +143,15 @@ static void stops(const char *path)
 	enum { ROUNDS = 1000 };
 	struct rusage before, after;
 	struct stat status;
+	struct stat64 large;
 	getrusage(RUSAGE_THREAD, &before);
 	for (int i = 0; i < ROUNDS; i++) {
 		int fd = open(path, O_RDONLY);
 		if (fd < 0 || fstat(fd, &status) < 0 || stat(path, &status) < 0)
+			exit(1);
+		close(fd);
+		fd = open64(path, O_RDONLY);
+		if (fd < 0 || fstat64(fd, &large) < 0 || stat64(path, &large) < 0)
 			exit(1);
 		close(fd);
 	}

@@ -122,15 +122,25 @@ const char *faked_descriptor_path(struct call *call, int fd)
 	return fd >= 0 && call->supervisor->paths.n ? read_descriptor(call, fd, path) : NULL;
 }
 
+/* ".." leads to the parent of a link's target. Returns the new length. */
+static size_t go_up(struct call *call, char path[PATH_MAX], size_t length)
+{
+	path[length] = '\0';
+	struct fake_path found = path_is_faked(call, path) ? describe(call, path, true) : (struct fake_path){ 0 };
+	if (found.kind == FAKE_FOLDER)
+		snprintf(path, PATH_MAX, "%s", pool_strdup(call->pool, found.real_path));
+	const char *slash = strrchr(path, '/');
+	return slash ? (size_t)(slash - path) : 0;
+}
+
 /* Follows `name` from `path`, where "" is the root. False if the result is too long. */
-static bool walk(char path[PATH_MAX], const char *name)
+static bool walk(struct call *call, char path[PATH_MAX], const char *name)
 {
 	size_t length = text_equal(path, "/") ? 0 : strlen(path);
 	for (size_t step; *name; name += step + (name[step] == '/')) {
 		step = strcspn(name, "/");
 		if (step == 2 && name[0] == '.' && name[1] == '.') {
-			while (length > 0 && path[--length] != '/')
-				continue;
+			length = go_up(call, path, length);
 		} else if (step > 1 || (step == 1 && name[0] != '.')) {
 			if (length + step + 2 > PATH_MAX)
 				return false;
@@ -163,7 +173,7 @@ void locate(struct call *call, int folder_fd, uint64_t name_address, struct loca
 	if (!name[0] && !call->supervisor->paths.n)
 		return;
 	bool from_faked = name[0] != '/' && read_descriptor(call, folder_fd, out->path);
-	if ((name[0] != '/' && out->path[0] != '/') || (!name[0] && !from_faked) || !walk(out->path, name))
+	if ((name[0] != '/' && out->path[0] != '/') || (!name[0] && !from_faked) || !walk(call, out->path, name))
 		return;
 	out->must_be_folder = text_ends_with(name, "/") || text_ends_with(name, "/.");
 	out->kind = path_is_faked(call, out->path) ? LOCATION_FAKED : (from_faked ? LOCATION_PROXY : LOCATION_REAL);
