@@ -121,10 +121,10 @@ static void user_time_is_the_commands(void **state UNUSED)
 	test_need_own_counters();
 	const char *spin = "bash -c 'for ((i = 0; i < 100000; i++)); do :; done'";
 	string_vec lines = lines_of(test_shell(CSV "-I 50 -e task-clock,user_time,system_time %s", spin));
-	assert_float_equal(sum_of(lines, "_time", 1) / 1e6, sum_of(lines, "task-clock", 1), 100);
+	assert_within(sum_of(lines, "_time", 1) / 1e6, sum_of(lines, "task-clock", 1), 100);
 	lines = lines_of(test_shell("bash -c 'while :; do :; done' & " CSV "-t $! -e task-clock,user_time,system_time "
 				    "--timeout 300; kill $!"));
-	assert_float_equal(sum_of(lines, "_time", 0) / 1e6, sum_of(lines, "task-clock", 0), 100);
+	assert_within(sum_of(lines, "_time", 0) / 1e6, sum_of(lines, "task-clock", 0), 100);
 }
 
 static void a_cpus_user_time_holds_the_commands(void **state UNUSED)

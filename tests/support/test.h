@@ -36,6 +36,13 @@ int run_added_tests(const char *group);
 		if (!strstr(text_, part_))                                \
 			fail_with("\"%s\" is not in:\n%s", part_, text_); \
 	} while (0)
+/* In place of cmocka's assert_float_equal, which rounds to a float and lets NaN pass. */
+#define assert_within(got, wanted, margin)                              \
+	do {                                                            \
+		double got_ = (got), wanted_ = (wanted);                \
+		if (!(__builtin_fabs(got_ - wanted_) <= (margin)))      \
+			fail_with("%.17g is not %.17g", got_, wanted_); \
+	} while (0)
 /* As fail_msg, but the compiler and the analyzer know that it does not return. */
 #define fail_with(...)                   \
 	do {                             \

@@ -133,7 +133,7 @@ static void repeats_as_listed(void **state)
 	repeat_put_mean(&repeat, &last);
 	assert_int_equal((uint64_t)last.total.value, row->mean);
 	assert_int_equal(last.total.partial, row->partial);
-	assert_float_equal(spread_percent(&repeat.spread), row->spread, 0.0001);
+	assert_within(spread_percent(&repeat.spread), row->spread, 0.0001);
 }
 
 static void a_large_mean_does_not_swallow_the_spread(void **state UNUSED)
@@ -141,7 +141,7 @@ static void a_large_mean_does_not_swallow_the_spread(void **state UNUSED)
 	struct spread spread = { 0 };
 	for (int i = 1; i <= 3; i++)
 		spread_add(&spread, 1e12 + i);
-	assert_float_equal(spread_error(&spread), 0.57735, 0.00001);
+	assert_within(spread_error(&spread), 0.57735, 0.00001);
 }
 
 int main(void)

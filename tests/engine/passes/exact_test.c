@@ -56,8 +56,8 @@ static void gives_the_true_count_of_a_rate_with_phases(void **state UNUSED)
 	struct result exact = test_stat(intel(), "--exact -e " TWELVE " app");
 	assert_true(value_of(&multiplexed, "r1") > 1.1 * 9900);
 	assert_exact(&exact, "3 passes");
-	assert_float_equal(value_of(&exact, "r1"), 9900, 0);
-	assert_float_equal(value_of(&exact, "r12"), 1000, 0);
+	assert_within(value_of(&exact, "r1"), 9900, 0);
+	assert_within(value_of(&exact, "r12"), 1000, 0);
 	assert_contains(exact.output, "1.000000000 seconds time elapsed");
 	assert_null(strstr(exact.output, "instructions"));
 }
@@ -112,7 +112,7 @@ static void keeps_the_inputs_of_a_metric_together(void **state UNUSED)
 			  "  {event: r2, run: 2, rate: 20}, {event: r3, run: 2, rate: 20}]\n",
 			  "--exact -M sum,ratio app");
 	assert_exact(&result, "2 passes");
-	assert_float_equal(value_of(&result, "ratio"), 1, 0);
+	assert_within(value_of(&result, "ratio"), 1, 0);
 }
 
 /* Each pass takes twice as long as the one before, so a ratio across passes would be wrong. */
@@ -134,7 +134,7 @@ static void keeps_the_inputs_of_a_ratio_together(void **state)
 			  "counters: [{event: branches, rate: 100}, {event: branch-misses, rate: 10},\n"
 			  "  {event: cycles, rate: 2e9}]\n",
 			  pool_printf(test_pool(), "--exact -e %s app", row->events));
-	assert_float_equal(value_of(&result, row->name), row->value, 1e-6);
+	assert_within(value_of(&result, row->name), row->value, 1e-6);
 }
 
 /* The least are worked out from the machines' counters, with the watchdog on. */
@@ -165,7 +165,7 @@ static void scales_no_count_of_a_hybrid(void **state UNUSED)
 	struct result result = test_stat(test_read("fixtures/machines/core-i7-12700h.yaml"),
 					 "--exact --hybrid-merge -e instructions," TWELVE " app");
 	assert_contains(result.messages, "made 2 passes");
-	assert_float_equal(value_of(&result, "instructions") / 1e6, 8900, 0);
+	assert_within(value_of(&result, "instructions") / 1e6, 8900, 0);
 }
 
 static const struct ending {
@@ -198,7 +198,7 @@ static void marks_a_pass_that_is_multiplexed_anyway(void **state UNUSED)
 					 "counters: [{event: r2, rate: 100, running: 0.5}]\n",
 					 "--exact -e r1,r2,r3 app");
 	assert_contains(result.output, "(50.00%)");
-	assert_float_equal(value_of(&result, "r2"), 100, 0);
+	assert_within(value_of(&result, "r2"), 100, 0);
 }
 
 static void checks_the_cpu_time_where_instructions_cannot_be_counted(void **state UNUSED)

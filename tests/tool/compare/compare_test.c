@@ -14,7 +14,7 @@ static const struct t_row {
 static void finds_students_t(void **state)
 {
 	const struct t_row *row = *state;
-	assert_float_equal(student_t(row->freedom, 0.95), row->t, 0.001);
+	assert_within(student_t(row->freedom, 0.95), row->t, 0.001);
 }
 
 static const struct change_row {
@@ -48,9 +48,9 @@ static void works_out_the_change(void **state)
 	assert_int_equal(got.direction, row->want.direction);
 	assert_int_equal(got.has_percent, row->want.has_percent);
 	assert_int_equal(got.has_interval, row->want.has_interval);
-	assert_float_equal(got.percent, row->want.percent, 0.001);
-	assert_float_equal(got.low, row->want.low, 0.001);
-	assert_float_equal(got.high, row->want.high, 0.001);
+	assert_within(got.percent, row->want.percent, 0.001);
+	assert_within(got.low, row->want.low, 0.001);
+	assert_within(got.high, row->want.high, 0.001);
 }
 
 /* Ten runs each, with a standard deviation of 3%. ./new counts 10% more than ./old and ./same. */
