@@ -49,7 +49,7 @@ int main(int argc, char **argv)
 		return 2;
 	struct work work = { strtol(argv[2], NULL, 10), strtol(argv[3], NULL, 10), strtol(argv[4], NULL, 10) };
 	pthread_t thread;
-	alarm(MOST_SECONDS);
+	alarm(MOST_SECONDS + (unsigned)(work.nap_ms / 1000));
 	pthread_attr_init(&work.small);
 	pthread_attr_setstacksize(&work.small, STACK_BYTES);
 	for (long i = strtol(argv[1], NULL, 10); i > 0; i--)
