@@ -6,6 +6,9 @@ folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT
 cd "$folder"
 
+# On an Intel host with no PMU, perf's default events include top-down ones, and it refuses to run without them.
+export PERF_CPUID=AuthenticAMD-25-11-1
+
 fail() {
 	echo "$1" >&2
 	exit 1
@@ -26,7 +29,8 @@ done
 
 for options in '-e page-faults' '-e page-faults,duration_time' ''; do
 	# shellcheck disable=SC2086 # the options are several words
-	LC_ALL=C "$PERF_7_3" stat record -o theirs.data $options -- true >live 2>&1
+	LC_ALL=C "$PERF_7_3" stat record -o theirs.data $options -- true >live 2>&1 ||
+		fail "perf cannot record, with '$options': $(cat live)"
 	LC_ALL=C "$PMULAB" stat report -i theirs.data >said 2>&1 || fail "we cannot read perf's, with '$options': $(cat said)"
 	if [ -z "$(faults live)" ] || [ "$(faults live)" != "$(faults said)" ]; then
 		fail "we read other counts than perf printed, with '$options'"
