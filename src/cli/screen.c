@@ -13,7 +13,7 @@
 /* clang-format off */
 #define EACH_FUNCTION(DO) \
 	DO(newterm) DO(endwin) DO(delscreen) DO(cbreak) DO(noecho) DO(curs_set) DO(keypad) DO(nodelay) DO(set_escdelay) \
-	DO(newwin) DO(wresize) DO(resizeterm) DO(getmaxx) DO(getmaxy) DO(werase) DO(wattrset) DO(mvwaddstr) \
+	DO(newwin) DO(wresize) DO(resizeterm) DO(getmaxx) DO(getmaxy) DO(wmove) DO(wclrtoeol) DO(wattrset) DO(mvwaddstr) \
 	DO(mvwinnstr) DO(wrefresh) DO(wgetch) DO(tigetstr) DO(typeahead) DO(leaveok) \
 	DO(setupterm) DO(set_curterm) DO(del_curterm)
 /* clang-format on */
@@ -23,7 +23,8 @@ enum { ESCAPE_WAIT_MS = 50, LONGEST_CHARACTER = 4 };
 struct screen {
 	struct canvas canvas;
 	SCREEN *terminal;
-	WINDOW *window; /* NULL while the screen is closed */
+	WINDOW *window;    /* NULL while the screen is closed */
+	size_t lines_used; /* from the top, apart from the last line. The others need no clearing or comparing */
 #define DECLARE(name) __typeof__(name) *(name);
 	EACH_FUNCTION(DECLARE)
 };
@@ -32,6 +33,8 @@ static void put(struct canvas *canvas, size_t line, size_t column, const char *t
 {
 	struct screen *screen = CONTAINER_OF(canvas, struct screen, canvas);
 	attr_t attributes = (style & CANVAS_BOLD ? A_BOLD : 0) | (style & CANVAS_INVERSE ? A_REVERSE : 0);
+	if (line + 1 < canvas->height)
+		screen->lines_used = MAX(screen->lines_used, line + 1);
 	screen->wattrset(screen->window, (int)attributes);
 	screen->mvwaddstr(screen->window, (int)line, (int)column, text);
 }
@@ -111,7 +114,14 @@ struct canvas *screen_blank(struct screen *screen)
 {
 	screen->canvas.width = (size_t)screen->getmaxx(screen->window);
 	screen->canvas.height = (size_t)screen->getmaxy(screen->window);
-	screen->werase(screen->window);
+	screen->wattrset(screen->window, 0);
+	for (size_t line = 0; line < screen->canvas.height; line++) {
+		if (line < screen->lines_used || line + 1 == screen->canvas.height) {
+			screen->wmove(screen->window, (int)line, 0);
+			screen->wclrtoeol(screen->window);
+		}
+	}
+	screen->lines_used = 0;
 	return &screen->canvas;
 }
 
@@ -138,6 +148,7 @@ void screen_put_text(struct screen *screen, struct buffer *out)
 void screen_resize(struct screen *screen)
 {
 	struct winsize size;
+	screen->lines_used = SIZE_MAX;
 	if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && screen->resizeterm(size.ws_row, size.ws_col) == OK)
 		screen->wresize(screen->window, size.ws_row, size.ws_col);
 }
