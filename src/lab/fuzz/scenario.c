@@ -53,6 +53,16 @@ const struct scenario_cpu *scenario_first_of(const struct scenario *scenario, co
 	return cpu;
 }
 
+const struct scenario_cpu *scenario_last_of(const struct scenario *scenario, const struct scenario_cpu *cpu,
+					    enum level level)
+{
+	const struct scenario_cpu *last = cpu;
+	scenario_each (other, scenario, cpus)
+		if (!other->offline && other->area[level] == cpu->area[level])
+			last = other;
+	return last;
+}
+
 int scenario_pid(const struct scenario_thread *thread)
 {
 	return 100 * (thread->process + 1);

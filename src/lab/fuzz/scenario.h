@@ -144,9 +144,11 @@ int scenario_turn_end_ms(const struct scenario *scenario, int turn);
 
 /* The id that sysfs gives a CPU's socket, die, cluster or core. */
 int scenario_id(const struct scenario *scenario, const struct scenario_cpu *cpu, enum level level);
-/* The first online CPU that shares `level` with this one. */
+/* The first or the last online CPU that shares `level` with this one. */
 const struct scenario_cpu *scenario_first_of(const struct scenario *scenario, const struct scenario_cpu *cpu,
 					     enum level level);
+const struct scenario_cpu *scenario_last_of(const struct scenario *scenario, const struct scenario_cpu *cpu,
+					    enum level level);
 int scenario_pid(const struct scenario_thread *thread);
 int scenario_tid(const struct scenario *scenario, const struct scenario_thread *thread);
 /* `cgroup` counts from 1; 0 gives NULL. */

@@ -10,11 +10,7 @@ enum level sources_domain(const struct scenario *scenario, const struct scenario
 const struct scenario_cpu *sources_holder(const struct scenario *scenario, const struct scenario_cpu *cpu,
 					  enum level domain)
 {
-	const struct scenario_cpu *holder = scenario_first_of(scenario, cpu, domain);
-	scenario_each (other, scenario, cpus)
-		if (scenario->late_holders && !other->offline && other->area[domain] == cpu->area[domain])
-			holder = other;
-	return holder;
+	return (scenario->late_holders ? scenario_last_of : scenario_first_of)(scenario, cpu, domain);
 }
 
 static bool has_unit(const struct scenario *scenario, const struct scenario_event *event, int unit)

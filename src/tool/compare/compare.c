@@ -150,14 +150,18 @@ static bool run_one(struct comparer *comparer, struct contender *contender, bool
 	return true;
 }
 
-/* The order is new each time, so that neither drift nor what ran just before favours a command. The progress line
- * reads "STAGE ROUND of ROUNDS", where `rounds` is 0 while it is not known. */
-static bool run_round(struct comparer *comparer, bool keep, const char *stage, int round, int rounds, struct error *err)
+/* `rounds` is 0 while it is not known. */
+static void show_progress(const struct comparer *comparer, const char *stage, int round, int rounds)
 {
 	char line[80];
 	snprintf(line, sizeof line, rounds ? "%s %d of %d" : "%s %d", stage, round, rounds);
 	if (comparer->request->show_progress)
 		comparer->request->show_progress(line);
+}
+
+/* The order is new each time, so that neither drift nor what ran just before favours a command. */
+static bool run_round(struct comparer *comparer, bool keep, struct error *err)
+{
 	size_t order[COMPARE_MOST_COMMANDS] = { 0 }, n = comparer->request->commands.n;
 	for (size_t i = 0; i < n; i++) {
 		size_t other = (size_t)(erand48(comparer->random) * (double)(i + 1));
@@ -178,9 +182,11 @@ static double seconds_so_far(const struct comparer *comparer)
 static bool warm_up(struct comparer *comparer, struct error *err)
 {
 	int warmups = comparer->request->warmups;
-	for (int i = 1; i <= warmups && !comparer->comparison->interrupted_status; i++)
-		if (!run_round(comparer, false, "warm-up", i, warmups, err))
+	for (int i = 1; i <= warmups && !comparer->comparison->interrupted_status; i++) {
+		show_progress(comparer, "warm-up", i, warmups);
+		if (!run_round(comparer, false, err))
 			return false;
+	}
 	return true;
 }
 
@@ -203,7 +209,8 @@ static bool run_rounds(struct comparer *comparer, struct error *err)
 		if (comparer->rounds == 1 &&
 		    !gates_check_names(comparer->pool, &request->gates, comparer->comparison, err))
 			return false;
-		if (!run_round(comparer, true, "round", ++comparer->rounds, request->runs, err))
+		show_progress(comparer, "round", ++comparer->rounds, request->runs);
+		if (!run_round(comparer, true, err))
 			return false;
 	}
 	return true;
@@ -232,10 +239,11 @@ static bool add_rounds_until_decided(struct comparer *comparer, struct error *er
 		comparer->comparison->gate_confidence = confidence_of_look(look);
 		if (!some_gate_is_inconclusive(comparer) || !may_add_round(comparer))
 			return true;
-		for (int next_look = 2 * comparer->rounds; comparer->rounds < next_look && may_add_round(comparer);)
-			if (!run_round(comparer, true, "a gate is not decided: round", ++comparer->rounds, next_look,
-				       err))
+		for (int next_look = 2 * comparer->rounds; comparer->rounds < next_look && may_add_round(comparer);) {
+			show_progress(comparer, "a gate is not decided: round", ++comparer->rounds, next_look);
+			if (!run_round(comparer, true, err))
 				return false;
+		}
 	}
 }
 
