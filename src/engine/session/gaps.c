@@ -31,7 +31,7 @@ static void add_cause(struct explainer *explainer, const char *name, const char 
 	if (pos == explainer->causes.n)
 		vec_add(explainer->pool, &explainer->causes, (struct cause){ .words = words });
 	const char *both = pool_printf(explainer->pool, "%zu %s", pos, name);
-	if (map_add(&explainer->said, both, strlen(both)))
+	if (map_add_text(&explainer->said, both))
 		vec_add(explainer->pool, &explainer->causes.at[pos].names, name);
 }
 

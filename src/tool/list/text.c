@@ -121,7 +121,7 @@ void listing_put_text(const struct listing *listing, struct buffer *out)
 
 static void put_name(struct map *seen, const char *name, struct buffer *out)
 {
-	if (!map_add(seen, name, strlen(name)))
+	if (!map_add_text(seen, name))
 		return;
 	text_put_printable(out, name);
 	buffer_put_char(out, ' ');

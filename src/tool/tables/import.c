@@ -160,7 +160,7 @@ static bool load_all(struct tables_import *import, const struct table_files *fil
 {
 	struct notes notes = { .pool = files->pool };
 	struct map seen = { .pool = files->pool };
-	map_add(&seen, TABLES_COMMON, strlen(TABLES_COMMON)); /* it is loaded with each model */
+	map_add_text(&seen, TABLES_COMMON); /* it is loaded with each model */
 	vec_each (file, &files->list) {
 		size_t length = strcspn(file->name, "/");
 		if (is_plain(file->name) && map_add(&seen, file->name, length) &&

@@ -103,7 +103,7 @@ static const char *find_root(const struct table_files *members)
 static void take_architectures(const struct table_files *members, const char *root, struct table_files *files)
 {
 	struct map architectures = { .pool = files->pool };
-	map_add(&architectures, TABLES_COMMON, strlen(TABLES_COMMON));
+	map_add_text(&architectures, TABLES_COMMON);
 	vec_each (member, &members->list) {
 		const char *name = text_after(member->name, root);
 		if (name && text_equal(strchrnul(name, '/'), "/" MAPFILE_NAME))

@@ -129,7 +129,7 @@ bool tables_models(struct pool *pool, const char *folder, const char *arch, stru
 		return false;
 	struct map seen = { .pool = pool };
 	vec_each (row, &rows)
-		if (map_add(&seen, row->model, strlen(row->model)))
+		if (map_add_text(&seen, row->model))
 			vec_add(pool, models, row->model);
 	return true;
 }
