@@ -54,7 +54,7 @@ static const struct scene {
 	  "localedef -i en_US -f UTF-8 ./en_US.UTF-8; export LOCPATH=$PWD "
 	  "PMULAB_FIXTURE=$OLDPWD/fixtures/regressions/perf-6.12/ratios.yaml;"
 	  "for o in -B --no-big-num -x/; do LC_ALL=en_US.UTF-8 perf stat $o -e cycles true 2>&1 | grep -o "
-	  "'5[0-9,]\\{9,\\}'; done",
+	  "'^ *5[0-9,]\\{9,\\}'; done | tr -d ' '",
 	  "5,432,000,000\n5432000000\n5432000000\n" },
 };
 
