@@ -320,7 +320,7 @@ static void every_table_loads_whole(void **state)
 			n_metrics += !metric->compat && !metric->common;
 		pool_free(pool);
 	}
-	assert_string_equal(text_join(test_pool(), notes.lines.at, notes.lines.n, "\n"), "");
+	assert_string_equal(test_notes(&notes), "");
 	print_message("%zu models, %zu events, %zu metrics\n", models.n, n_events, n_metrics);
 }
 

@@ -10,6 +10,14 @@ struct event_context *test_context(struct sysfs *sysfs)
 	return context;
 }
 
+struct event_list test_events(struct event_context *context, const char *text)
+{
+	struct event_list list = { .pool = test_pool() };
+	struct error err;
+	assert_ok(events_parse(context, text, &list, &err), &err);
+	return list;
+}
+
 static void put_if(struct buffer *out, const char *format, unsigned long long value)
 {
 	if (value)

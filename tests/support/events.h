@@ -6,6 +6,8 @@
 
 /* A context on this machine, with the tests' vendor tables. */
 struct event_context *test_context(struct sysfs *sysfs);
+/* The events of an -e argument. A fault in it fails the test. */
+struct event_list test_events(struct event_context *context, const char *text);
 /* For each event "unique name=type:config", then what is not the default, with " | " between events:
  * c1 to c4 (config1 to config4), -u -k -h -I -G -H (exclude bits), p (precise_ip), D, e, g (group), W, o (origin, where
  * it is not the event's place), scale and unit, per-pkg, snapshot, percore, filter. Numbers of the attr are in hex. */

@@ -131,7 +131,7 @@ void sysfs_fail(struct sysfs *sysfs, const char *path, int cause)
 
 const char *sysfs_notes(const struct sysfs *sysfs)
 {
-	return text_join(test_pool(), sysfs->notes.lines.at, sysfs->notes.lines.n, "\n");
+	return test_notes(&sysfs->notes);
 }
 
 #define FORMATS "format/event=config:0-7; format/umask=config:8-15;"

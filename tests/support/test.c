@@ -84,6 +84,19 @@ const char *test_read(const char *path)
 	return buffer_text(&text);
 }
 
+const char *test_json(const char *text)
+{
+	char *json = pool_strdup(test_pool(), text);
+	for (char *quote = json; (quote = strchr(quote, '\''));)
+		*quote = '"';
+	return json;
+}
+
+const char *test_notes(const struct notes *notes)
+{
+	return text_join(test_pool(), notes->lines.at, notes->lines.n, "\n");
+}
+
 static bool is_under_valgrind(void)
 {
 	return strstr(getenv("TEST_WRAPPER") ?: "", "valgrind");

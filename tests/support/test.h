@@ -7,6 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/notes.h"
 #include "base/text.h"
 
 #include <cmocka.h>
@@ -60,3 +61,8 @@ const char *test_folder(void);
 /* Writes a file, and the folders above it, below `folder`. Returns its path. */
 const char *test_write(const char *folder, const char *name, const char *text);
 const char *test_read(const char *path);
+
+/* JSON that was written with ' for ". */
+const char *test_json(const char *text);
+/* The notes, with a newline between them. */
+const char *test_notes(const struct notes *notes);

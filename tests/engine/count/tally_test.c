@@ -57,7 +57,7 @@ static void spreads_as_listed(void **state)
 	struct spread spread = { 0 };
 	for (size_t i = 0; i < row->n; i++)
 		spread_add(&spread, row->samples[i]);
-	/* These are exact in binary, and assert_within() would let a NaN pass. */
+	/* These are exact in binary. */
 	assert_true(spread_error(&spread) == row->error);
 	assert_true(spread_percent(&spread) == row->percent);
 }

@@ -6,14 +6,6 @@
 
 #include <errno.h>
 
-static struct event_list parsed(struct event_context *context, const char *text)
-{
-	struct event_list list = { .pool = test_pool() };
-	struct error err;
-	assert_ok(events_parse(context, text, &list, &err), &err);
-	return list;
-}
-
 /* A context whose vendor table has only these events. */
 static struct event_context *with_table(struct sysfs *sysfs, const char *json)
 {
@@ -65,7 +57,7 @@ static void probes_the_kernel(void **state)
 	static const struct counter_ops ops = { .open_counter = answer_open, .close = count_close };
 	const struct probe_row *row = *state;
 	struct kernel kernel = { .backend.counters = &ops, .answer = row->answer };
-	struct event_list list = parsed(test_context(sysfs_server()), "branches");
+	struct event_list list = test_events(test_context(sysfs_server()), "branches");
 	assert_int_equal(event_is_unknown_to_kernel(&kernel.backend, list.events.at), row->unknown);
 	assert_int_equal(kernel.n_open, 0);
 	/* The probe counts nothing, needs no privilege, and suits a PMU that cannot leave guests out. */
@@ -154,14 +146,14 @@ static void a_latency_belongs_to_one_kind_of_core(void **state UNUSED)
 
 static void a_latency_may_be_less_than_a_cycle(void **state UNUSED)
 {
-	struct event_list list = parsed(with_table(sysfs_hybrid(), LATENCIES), "cpu_core/loads.any/R");
+	struct event_list list = test_events(with_table(sysfs_hybrid(), LATENCIES), "cpu_core/loads.any/R");
 	assert_int_equal(list.events.at[0].source, SOURCE_LEVEL);
 	assert_true((double)list.events.at[0].constant * list.events.at[0].scale == 0.5);
 }
 
 static void a_latency_that_no_table_gives_is_uncountable(void **state UNUSED)
 {
-	struct event_list list = parsed(test_context(sysfs_server()), "cycles:R");
+	struct event_list list = test_events(test_context(sysfs_server()), "cycles:R");
 	assert_true(list.events.at[0].uncountable);
 	assert_true(list.events.at[0].optional);
 }
@@ -170,14 +162,14 @@ static void a_vendors_name_comes_before_a_generic_one_in_capitals(void **state U
 {
 	struct event_context *context =
 		with_table(sysfs_server(), "[{\"EventName\": \"BRANCHES\", \"EventCode\": \"0xc4\"}]");
-	struct event_list list = parsed(context, "cpu/BRANCHES/,cpu/CYCLES/");
+	struct event_list list = test_events(context, "cpu/BRANCHES/,cpu/CYCLES/");
 	assert_string_equal(describe_events(&list), "cpu/BRANCHES/=4:c4 -G | cpu/CYCLES/=0:0 -G");
 }
 
 static void an_alias_of_every_kind_of_core_needs_no_tables(void **state UNUSED)
 {
 	struct event_context *context = test_context(sysfs_hybrid());
-	assert_int_equal(parsed(context, "mem-loads").events.n, 2);
+	assert_int_equal(test_events(context, "mem-loads").events.n, 2);
 	assert_null(context->tables);
 }
 
@@ -186,7 +178,7 @@ static void only_a_hardware_events_name_gives_an_alias_its_ratios(void **state U
 {
 	struct sysfs *sysfs = sysfs_server();
 	sysfs_put_all(sysfs, SYSFS_PMUS "/cpu/events", "LLC-loads=event=0x2e; task-clock=event=0x2f");
-	struct event_list list = parsed(test_context(sysfs), "cpu/instructions/,cpu/LLC-loads/,cpu/task-clock/");
+	struct event_list list = test_events(test_context(sysfs), "cpu/instructions/,cpu/LLC-loads/,cpu/task-clock/");
 	assert_int_equal(role_of_event(&list.events.at[0]), ROLE_INSTRUCTIONS);
 	assert_int_not_equal(role_of_event(&list.events.at[1]), ROLE_CACHE_REFERENCES);
 	assert_int_equal(role_of_event(&list.events.at[2]), ROLE_OTHER);
@@ -194,7 +186,7 @@ static void only_a_hardware_events_name_gives_an_alias_its_ratios(void **state U
 
 static void added_slots_do_not_take_their_followers_name(void **state UNUSED)
 {
-	struct event_list list = parsed(test_context(sysfs_server()), "cpu/topdown-retiring,name=x/");
+	struct event_list list = test_events(test_context(sysfs_server()), "cpu/topdown-retiring,name=x/");
 	assert_string_equal(describe_events(&list), "slots=4:400 -G g1 o1 | x=4:8000 -G g1 o0");
 	assert_false(list.events.at[0].named);
 	assert_true(list.events.at[1].named);
@@ -234,14 +226,14 @@ static void takes_a_filter_or_not(void **state)
 	struct sysfs *sysfs = sysfs_server();
 	struct error err;
 	sysfs_put_all(sysfs, SYSFS_PMUS, "kprobe/type=6; breakpoint/type=5");
-	struct event_list list = parsed(test_context(sysfs), row->text);
+	struct event_list list = test_events(test_context(sysfs), row->text);
 	assert_int_equal(events_set_filter(&list, "a", &err), row->takes_filter);
 	assert_int_equal(list.events.at[0].filter != NULL, row->takes_filter);
 }
 
 static void a_name_of_modifier_letters_falls_back_with_a_colon(void **state UNUSED)
 {
-	struct event_list list = parsed(test_context(sysfs_server()), "cycles/name=Hub/");
+	struct event_list list = test_events(test_context(sysfs_server()), "cycles/name=Hub/");
 	event_fall_back_to_user(test_pool(), list.events.at);
 	assert_string_equal(list.events.at[0].name, "Hub:u");
 }

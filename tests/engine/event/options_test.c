@@ -4,14 +4,6 @@
 
 #include <dlfcn.h>
 
-static struct event_list parsed(struct event_context *context, const char *text)
-{
-	struct event_list list = { .pool = test_pool() };
-	struct error err;
-	assert_ok(events_parse(context, text, &list, &err), &err);
-	return list;
-}
-
 static const char *names_of(const struct event_list *list)
 {
 	string_vec names = { 0 };
@@ -24,18 +16,18 @@ static void only_what_is_needed_is_read(void **state UNUSED)
 {
 	struct sysfs *sysfs = sysfs_server();
 	struct event_context *context = test_context(sysfs);
-	parsed(context, "task-clock,{cs,page-faults},duration_time");
+	test_events(context, "task-clock,{cs,page-faults},duration_time");
 	assert_int_equal(sysfs->n_reads, 0);
 	/* The list of PMUs, the type and CPUs of `cpu`, and whether `hv` is a core. */
-	parsed(context, "cycles,instructions,r1a");
+	test_events(context, "cycles,instructions,r1a");
 	assert_int_equal(sysfs->n_reads, 4);
-	parsed(context, "imc/rd/,tsc");
+	test_events(context, "imc/rd/,tsc");
 	assert_null(context->tables);
 }
 
 static void merged_names_are_as_typed(void **state UNUSED)
 {
-	struct event_list list = parsed(test_context(sysfs_server()), "imc_[02]/RD/, cycles:u");
+	struct event_list list = test_events(test_context(sysfs_server()), "imc_[02]/RD/, cycles:u");
 	assert_string_equal(names_of(&list), "imc_[02]/RD/ imc_[02]/RD/ cycles:u");
 }
 
@@ -118,7 +110,7 @@ static void filters_go_to_the_last_argument(void **state UNUSED)
 
 static void one_mode_for_all(void **state UNUSED)
 {
-	struct event_list list = parsed(test_context(sysfs_new()), "cs,faults:k");
+	struct event_list list = test_events(test_context(sysfs_new()), "cs,faults:k");
 	events_keep_to_mode(&list, USER_MODE);
 	assert_string_equal(describe_events(&list), "cs=1:3 -k | faults:k=1:2 -k -h");
 	assert_true(list.events.at[0].modes_chosen);
@@ -140,7 +132,7 @@ static const struct fallback_row {
 static void falls_back_to_user_mode(void **state)
 {
 	const struct fallback_row *row = *state;
-	struct event *event = parsed(test_context(sysfs_server()), row->text).events.at;
+	struct event *event = test_events(test_context(sysfs_server()), row->text).events.at;
 	event_fall_back_to_user(test_pool(), event);
 	assert_string_equal(event->unique_name, row->want);
 	assert_true(event->attr.base.exclude_kernel && event->attr.base.exclude_hv && !event->attr.base.exclude_user);
@@ -148,7 +140,7 @@ static void falls_back_to_user_mode(void **state)
 
 static void hybrid_names_fall_back_as_in_perf(void **state UNUSED)
 {
-	struct event_list list = parsed(test_context(sysfs_hybrid()), "cycles,cpu_core/r2/");
+	struct event_list list = test_events(test_context(sysfs_hybrid()), "cycles,cpu_core/r2/");
 	list.events.at[1].optional = true;
 	vec_each (event, &list.events)
 		event_fall_back_to_user(test_pool(), event);

@@ -154,9 +154,8 @@ static const struct counter_state *state_after(const struct trace_case *row, siz
 #define BACK_ONLINE TWO_CPUS CPU_PMU "timeline: [{at: 1, offline: 1}, {at: 2, online: 1}]\n"
 #define FOLLOW_HOTPLUG "at 1.5e9, hotplug, at 3e9, hotplug"
 
-static void a_counter_is_reopened_only_if_it_had_been_enabled(void **state)
+static void a_counter_is_reopened_only_if_it_had_been_enabled(void **state UNUSED)
 {
-	(void)state;
 	struct trace_case row = { .yaml = BACK_ONLINE "counters: [{event: r1, running: 0}]\n", .events = "r1", CPUS };
 	row.steps = "open, " FOLLOW_HOTPLUG;
 	assert_false(state_after(&row, 1)->reopened);
@@ -164,9 +163,8 @@ static void a_counter_is_reopened_only_if_it_had_been_enabled(void **state)
 	assert_true(state_after(&row, 1)->reopened);
 }
 
-static void naming_duration_time_loses_none_of_it(void **state)
+static void naming_duration_time_loses_none_of_it(void **state UNUSED)
 {
-	(void)state;
 	struct trace_case row = { .yaml = ONE_THREAD,
 				  .events = "duration_time,cs",
 				  .steps = "open, enable cs, at 1e9, rescan, enable duration_time, at 3e9, read",
@@ -175,9 +173,8 @@ static void naming_duration_time_loses_none_of_it(void **state)
 	assert_int_equal(state_after(&row, 0)->reading.value, 3 * NS_PER_SECOND);
 }
 
-static void each_event_has_its_own_time_switched_on(void **state)
+static void each_event_has_its_own_time_switched_on(void **state UNUSED)
 {
-	(void)state;
 	struct trace_case row = { .yaml = "",
 				  .events = "cs,faults",
 				  .steps = "open, enable cs, at 10, enable faults, at 30, read",

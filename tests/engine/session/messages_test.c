@@ -172,14 +172,13 @@ static void says_as_listed(void **state)
 static const char *explain(struct tracer *tracer, struct event_gaps *events)
 {
 	session_explain_gaps(tracer->session, (struct gaps){ events });
-	return text_join(test_pool(), tracer->notes.lines.at, tracer->notes.lines.n, "\n");
+	return test_notes(&tracer->notes);
 }
 
 #define BOXES "pmus: {uncore_box_0: {type: 20, cpumask: 0}, uncore_box_1: {type: 21, cpumask: 0}}\n"
 
-static void the_library_is_not_advised_to_use_an_option(void **state)
+static void the_library_is_not_advised_to_use_an_option(void **state UNUSED)
 {
-	(void)state;
 	struct trace_case row = { .yaml = BOXES "tasks: [{pid: 100}]\n",
 				  .events = "uncore_box_0/config=1/",
 				  .steps = "open",
@@ -192,9 +191,8 @@ static void the_library_is_not_advised_to_use_an_option(void **state)
 		"uncore_box_0/config=1/: not supported: its PMU counts only whole CPUs, not tasks or cgroups");
 }
 
-static void a_fault_on_one_box_gets_the_verdict_of_the_merged_rows(void **state)
+static void a_fault_on_one_box_gets_the_verdict_of_the_merged_rows(void **state UNUSED)
 {
-	(void)state;
 	struct trace_case row = {
 		.yaml = BOXES, .events = "uncore_box/config=1/", .steps = "open", .config.target.kind = TARGET_CPUS
 	};
@@ -209,9 +207,8 @@ static void a_fault_on_one_box_gets_the_verdict_of_the_merged_rows(void **state)
 }
 
 /* A region's thread is given the events of metrics, but not the metrics. */
-static void a_forbidden_event_is_no_error_where_its_metric_is_unknown(void **state)
+static void a_forbidden_event_is_no_error_where_its_metric_is_unknown(void **state UNUSED)
 {
-	(void)state;
 	struct trace_case row = {
 		.yaml = FAILS("cs", "open: EPERM"), .events = "cs", .steps = "open", .config.target.kind = TARGET_SELF
 	};

@@ -213,5 +213,5 @@ static inline const char *spy_dummies(const struct spy *spy)
 
 static inline const char *spy_notes(const struct spy *spy)
 {
-	return text_join(test_pool(), spy->notes.lines.at, spy->notes.lines.n, "\n");
+	return test_notes(&spy->notes);
 }

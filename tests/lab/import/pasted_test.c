@@ -48,8 +48,7 @@ static struct outcome read_text(const char *text, char point)
 	struct error err = { 0 };
 	outcome.ok = pasted_read(test_pool(), &(struct pasted_text){ "in", text, strlen(text), point },
 				 &outcome.reports, &notes, &err);
-	outcome.said = pool_printf(test_pool(), "%s%s%s", text_join(test_pool(), notes.lines.at, notes.lines.n, "\n"),
-				   err.what, err.hint);
+	outcome.said = pool_printf(test_pool(), "%s%s%s", test_notes(&notes), err.what, err.hint);
 	return outcome;
 }
 

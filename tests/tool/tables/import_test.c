@@ -55,7 +55,7 @@ static const char *terms_in(const char *tables_folder, const char *name)
 
 static const char *all_notes(void)
 {
-	return text_join(test_pool(), notes.lines.at, notes.lines.n, "\n");
+	return test_notes(&notes);
 }
 
 static const struct source_row {

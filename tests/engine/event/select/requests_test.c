@@ -72,10 +72,7 @@ static int read_file(struct backend *backend, const char *path, struct buffer *o
 
 static void write_table(const char *folder, const char *path, const char *entries)
 {
-	char *text = pool_printf(test_pool(), "[%s]", entries ?: "");
-	for (char *quote = text; (quote = strchr(quote, '\''));)
-		*quote = '"';
-	test_write(folder, path, text);
+	test_write(folder, path, test_json(pool_printf(test_pool(), "[%s]", entries ?: "")));
 }
 
 static struct event_context *new_context(const struct request_row *row)
@@ -95,12 +92,6 @@ static struct event_context *new_context(const struct request_row *row)
 	context->table_folders = pool_copy(pool, (const void *)&folder, 1, sizeof folder);
 	context->n_table_folders = 1;
 	return context;
-}
-
-static const char *notes_of(const struct event_context *context)
-{
-	const string_vec *lines = &context->machine->notes->lines;
-	return text_join(test_pool(), lines->at, lines->n, "\n");
 }
 
 /* "a:1 b:1 c": each with its group. A '-' marks one that has no row unless a metric is shown there. */
@@ -254,9 +245,9 @@ static void comes_to(void **state)
 	if (row->events)
 		assert_string_equal(events_of(&list), row->events);
 	if (row->note)
-		assert_contains(notes_of(context), row->note);
+		assert_contains(test_notes(context->machine->notes), row->note);
 	else
-		assert_string_equal(notes_of(context), "");
+		assert_string_equal(test_notes(context->machine->notes), "");
 }
 
 static void an_earlier_miss_of_the_tables_is_not_forgotten(void **state UNUSED)
@@ -302,7 +293,7 @@ static void finds_the_obstacle(void **state)
 	struct metric_checker checker = { context, catalogue_new(context, NULL), lacks_b_and_chip_0 };
 	struct catalogue_entry entry = { { "m", row->expression } };
 	assert_contains(metric_obstacle(&checker, &entry) ?: "none", row->obstacle);
-	assert_contains(notes_of(context), row->note);
+	assert_contains(test_notes(context->machine->notes), row->note);
 	assert_int_equal(context->machine->notes->lines.n, *row->note != 0);
 }
 

@@ -82,12 +82,8 @@ static struct event_context *new_context(const char *machine_yaml)
 {
 	struct pool *pool = test_pool();
 	const char *folder = test_folder();
-	array_each (file, table_files) {
-		char *text = pool_strdup(pool, file->text);
-		for (char *quote = text; (quote = strchr(quote, '\''));)
-			*quote = '"';
-		test_write(folder, file->path, text);
-	}
+	array_each (file, table_files)
+		test_write(folder, file->path, test_json(file->text));
 	struct notes *notes = pool_one(pool, struct notes);
 	notes->pool = pool;
 	struct event_context *context = pool_one(pool, struct event_context);

@@ -7,11 +7,8 @@
 static struct shell_result stat_with_table(const char *machine, const char *table, const char *args)
 {
 	const char *folder = test_folder();
-	char *json = pool_strdup(test_pool(), table);
-	for (char *quote = json; (quote = strchr(quote, '\''));)
-		*quote = '"';
 	test_write(folder, "x86/mapfile.csv", "GenuineIntel-6-11,v1,model,core\n");
-	test_write(folder, "x86/model/all.json", json);
+	test_write(folder, "x86/model/all.json", test_json(table));
 	test_write(folder, "machine.yaml", text_concat(test_pool(), "pmulab: 1\n", machine));
 	return test_shell("cd '%s' && PMULAB_TABLES=. pmulab stat --fixture machine.yaml %s", folder, args);
 }

@@ -15,10 +15,7 @@ static struct error err;
 
 static const char *put(const char *name, const char *json)
 {
-	char *text = pool_strdup(test_pool(), json);
-	for (char *quote = text; (quote = strchr(quote, '\''));)
-		*quote = '"';
-	return test_write(folder, name, text);
+	return test_write(folder, name, test_json(json));
 }
 
 /* Files may be added until the first question. */

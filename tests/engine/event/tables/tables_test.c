@@ -43,7 +43,7 @@ static const char *look_up(struct tables *tables, const char *name)
 
 static const char *all_notes(void)
 {
-	return text_join(test_pool(), notes.lines.at, notes.lines.n, "\n");
+	return test_notes(&notes);
 }
 
 static const struct lookup_row {
@@ -124,9 +124,7 @@ static void encodes_fields(void **state)
 	const struct field_row *row = *state;
 	char *topic =
 		pool_printf(test_pool(), "[{'EventName':'sound','EventCode':'9'},{'EventName':'e',%s}]", row->fields);
-	for (char *quote = topic; (quote = strchr(quote, '\''));)
-		*quote = '"';
-	struct tables *tables = open_tables(folder_with(MAPFILE, topic), "x86", SERVER);
+	struct tables *tables = open_tables(folder_with(MAPFILE, test_json(topic)), "x86", SERVER);
 	assert_string_equal(look_up(tables, "e"), row->want);
 	assert_string_equal(look_up(tables, "sound"), "/event=0x9/");
 	assert_int_equal(notes.lines.n, row->note != NULL);
